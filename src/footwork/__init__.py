@@ -1,0 +1,32 @@
+"""Character movement for Python: from a stick input to a capsule that walks, runs and jumps."""
+
+from footwork.errors import FileError, FootworkError, InputError
+from footwork.level.builder import LevelBuilder
+from footwork.level.hits import Hit, Hits
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.modes.settings import Settings
+from footwork.world.character import Character, Floor
+from footwork.world.crowd import Crowd
+from footwork.world.events import Event, Events
+from footwork.world.snapshot import Snapshot
+from footwork.world.world import World
+
+__all__ = [
+    "Character",
+    "Crowd",
+    "Event",
+    "Events",
+    "FileError",
+    "Floor",
+    "FootworkError",
+    "Hit",
+    "Hits",
+    "InputError",
+    "Level",
+    "LevelBuilder",
+    "Settings",
+    "Snapshot",
+    "Vec3",
+    "World",
+]

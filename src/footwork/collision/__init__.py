@@ -1,0 +1,1 @@
+"""The triangle tree, and exact tests of capsules and rays against it."""

@@ -1,0 +1,62 @@
+"""When a moving capsule, or a ray, first meets one triangle."""
+
+from footwork.collision.distance import contact
+from footwork.collision.shapes import SLOP, Capsule, Hit, Triangle, hit_on
+from footwork.jit import inlined
+from footwork.math import Vec3
+
+PARALLEL = 1e-9
+"""A move that closes in by less than this share of its length runs alongside."""
+
+_MOST_NEWTON_STEPS = 64
+
+
+@inlined
+def earlier_hit(best: Hit, capsule: Capsule, move: Vec3, triangle: Triangle) -> Hit:
+    """The capsule's hit on this triangle if that comes before `best`, or else `best`.
+
+    The gap is convex in time, so Newton's steps from the start never pass the impact. They aim
+    `SLOP` inside the triangle and then back out, so that merely brushing an edge is no hit.
+    """
+    # The triangle's plane alone rules most triangles out, and gives the first step.
+    height = (capsule.base - triangle.a).dot(triangle.normal)
+    tip_height = height + capsule.axis.dot(triangle.normal)
+    side = 1.0 if height + tip_height >= 0.0 else -1.0
+    room = min(height * side, tip_height * side) - capsule.radius + SLOP
+    closing = -move.dot(triangle.normal) * side
+    if room > max(closing, 0.0) * best.fraction:
+        return best
+    time = room / closing if room > 0.0 else 0.0
+
+    for _ in range(_MOST_NEWTON_STEPS):
+        near = contact(Capsule(capsule.base + move * time, capsule.axis, capsule.radius), triangle)
+        closing = -move.dot(near.normal)
+        if closing <= 0.0 or closing * closing <= PARALLEL * PARALLEL * move.dot(move):
+            return best
+        if near.gap < -0.9 * SLOP:
+            fraction = max(time + near.gap / closing, 0.0)
+            if fraction >= best.fraction:
+                return best
+            return hit_on(triangle, fraction, near.normal, near.point)
+        time += (near.gap + SLOP) / closing
+        if time > best.fraction:
+            return best
+    return best
+
+
+@inlined
+def earlier_ray_hit(best: Hit, origin: Vec3, move: Vec3, triangle: Triangle) -> Hit:
+    """The hit of the line from `origin` to `origin + move` if that comes before `best`."""
+    a, b, c = triangle.a - origin, triangle.b - origin, triangle.c - origin
+    # Neighbours compute a shared edge's term with opposite signs, so no ray slips between.
+    first, second, third = move.dot(a.cross(b)), move.dot(b.cross(c)), move.dot(c.cross(a))
+    if min(first, second, third) < 0.0 and max(first, second, third) > 0.0:
+        return best
+    closing = move.dot(triangle.normal)
+    if closing * closing <= PARALLEL * PARALLEL * move.dot(move):
+        return best
+    fraction = a.dot(triangle.normal) / closing
+    if not 0.0 <= fraction <= best.fraction:
+        return best
+    normal = triangle.normal if closing < 0.0 else -triangle.normal
+    return hit_on(triangle, fraction, normal, origin + move * fraction)

@@ -1,0 +1,66 @@
+"""Rays, sweeps and overlaps of any length against a whole tree, many at a time."""
+
+from footwork.collision.impact import earlier_hit, earlier_ray_hit
+from footwork.collision.nearby import Nearby, deepest_overlap
+from footwork.collision.shapes import MISS, Box, Capsule, Hit, swept_box
+from footwork.collision.tree import Tree, after, inverses, node_box, sweeps_into
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math import ZERO, Vec3
+
+
+class Query(Record):
+    capsule: Capsule  # A ray starts at its base.
+    move: Vec3
+    hit: Hit
+    distance: float  # Travelled before the hit; for an overlap, minus its depth.
+
+
+@routine
+def cast_ray(tree: Tree, origin: Vec3, move: Vec3) -> Hit:
+    """The first triangle on the line from `origin` to `origin + move`."""
+    best, index, inverse = MISS, 0, inverses(move)
+    while index < len(tree.nodes):
+        node = tree.nodes[index]
+        entered = sweeps_into(Box(origin, origin), inverse, best.fraction, node_box(node))
+        if entered:
+            for row in range(node.link, node.link + node.count):
+                best = earlier_ray_hit(best, origin, move, tree.triangles[row])
+        index = after(node, index, entered)
+    return best
+
+
+@routine
+def _cast_capsule(tree: Tree, capsule: Capsule, move: Vec3) -> Hit:
+    best, index, inverse, box = MISS, 0, inverses(move), swept_box(capsule, ZERO)
+    while index < len(tree.nodes):
+        node = tree.nodes[index]
+        entered = sweeps_into(box, inverse, best.fraction, node_box(node))
+        if entered:
+            for row in range(node.link, node.link + node.count):
+                best = earlier_hit(best, capsule, move, tree.triangles[row])
+        index = after(node, index, entered)
+    return best
+
+
+@kernel
+def cast_rays(tree: Tree, queries: Table[Query]) -> None:
+    for row in range(len(queries)):
+        query = queries[row]
+        query.hit = cast_ray(tree, query.capsule.base, query.move)
+        query.distance = query.hit.fraction * query.move.length()
+
+
+@kernel
+def cast_capsules(tree: Tree, queries: Table[Query]) -> None:
+    for row in range(len(queries)):
+        query = queries[row]
+        query.hit = _cast_capsule(tree, query.capsule, query.move)
+        query.distance = query.hit.fraction * query.move.length()
+
+
+@kernel
+def find_overlaps(nearby: Nearby, queries: Table[Query]) -> None:
+    for row in range(len(queries)):
+        query = queries[row]
+        query.hit, depth = deepest_overlap(nearby, query.capsule)
+        query.distance = -depth

@@ -1,0 +1,24 @@
+"""The errors that footwork raises for bad input."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class FootworkError(Exception):
+    """Base of every error that footwork raises on purpose. Nothing has changed when it does."""
+
+
+class InputError(FootworkError, ValueError):
+    """An argument, a setting or the content of a file is not valid."""
+
+
+class FileError(FootworkError, OSError):
+    """A file cannot be read or written."""
+
+
+def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
+    """Say that `name` is no known `what`, with the nearest valid name or else all of them."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+    return f"unknown {what} {name!r}; {hint}"

@@ -1,0 +1,144 @@
+"""A glTF or GLB file: its document, and the arrays that its accessors describe."""
+
+import base64
+import binascii
+import re
+import struct
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from footwork import files
+from footwork.errors import InputError
+from footwork.formats.gltf_schema import Document
+from footwork.formats.mesh import MOST_TRIANGLES
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_UNDERSTOOD = ("KHR_mesh_quantization", "EXT_mesh_gpu_instancing")
+_ONLY_APPEARANCE = re.compile(r"_(materials?|textures?|lights?|techniques|audio|animation)(_|$)")
+
+Item = TypeVar("Item")
+Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+
+def pick(items: list[Item], index: int, what: str) -> Item:
+    if index >= len(items):
+        raise InputError(f"{what} index {index} is out of range, as the file has {len(items)}")
+    return items[index]
+
+
+def validated(kind: type[Model], data: Any) -> Model:
+    """A part of a document, from JSON text or from what that holds."""
+    try:
+        return (kind.model_validate_json if isinstance(data, str) else kind.model_validate)(data)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"not valid glTF 2: {place}{': ' * bool(place)}{first['msg']}") from None
+
+
+class Gltf:
+    def __init__(self, content: bytes, folder: Path) -> None:
+        self._folder = folder
+        self._buffers: dict[int, bytes] = {}
+        text, self._binary = _chunks(content) if content.startswith(b"glTF") else (content, None)
+        self.document = validated(Document, text.decode("utf-8-sig", errors="replace"))
+        for name in self.document.extensions_required:
+            if name not in _UNDERSTOOD and not _ONLY_APPEARANCE.search(name):
+                raise InputError(
+                    f"needs the extension {name}, which footwork does not decode; "
+                    "export the file without it"
+                )
+
+    def floats(self, index: int, shape: str) -> NDArray[np.float64]:
+        """An accessor's values, (count, width), as the numbers they stand for."""
+        stored = self._read(index, shape)
+        with np.errstate(invalid="ignore"):
+            values = stored.astype(np.float64)
+        if not np.isfinite(values).all():
+            raise InputError(f"accessor {index} holds NaN or infinity")
+        if self.document.accessors[index].normalized and stored.dtype.kind != "f":
+            return np.maximum(values / np.iinfo(stored.dtype).max, -1.0)
+        return values
+
+    def indices(self, index: int) -> NDArray[np.int64]:
+        stored = self._read(index, "SCALAR")
+        if stored.dtype.kind == "f":
+            raise InputError(f"accessor {index} holds indices, which must be whole numbers")
+        return stored[:, 0].astype(np.int64)
+
+    def _read(self, index: int, shape: str) -> NDArray[Any]:
+        accessor = pick(self.document.accessors, index, "accessor")
+        with files.naming(f"accessor {index}"):
+            if accessor.type != shape:
+                raise InputError(f"is {accessor.type} where {shape} is needed")
+            if accessor.count > 3 * MOST_TRIANGLES:
+                raise InputError(f"has {accessor.count:,} items; the limit is {3 * MOST_TRIANGLES:,}")
+            component, width = accessor.component_type, _WIDTHS[shape]
+            if accessor.buffer_view is None:
+                values = np.zeros((accessor.count, width), _COMPONENTS[component])
+            else:
+                values = self._view(accessor, component, accessor.count, width)
+            if sparse := accessor.sparse:
+                rows = self._view(sparse.indices, sparse.indices.component_type, sparse.count, 1)
+                if rows.max() >= accessor.count:
+                    raise InputError(f"sparse index {rows.max()} is out of range")
+                values = values.copy()
+                values[rows[:, 0]] = self._view(sparse.values, component, sparse.count, width)
+            return values
+
+    def _view(self, source: Any, component: int, count: int, width: int) -> NDArray[Any]:
+        view = pick(self.document.buffer_views, source.buffer_view, "buffer view")
+        dtype = np.dtype(_COMPONENTS[component])
+        stride = view.byte_stride or dtype.itemsize * width
+        data = memoryview(self._buffer(view.buffer))[view.byte_offset :][: view.byte_length]
+        data = data[source.byte_offset :]
+        if count and stride * (count - 1) + dtype.itemsize * width > len(data):
+            raise InputError(f"reaches past the end of buffer view {source.buffer_view}")
+        return np.ndarray((count, width), dtype, data, strides=(stride, dtype.itemsize))
+
+    def _buffer(self, index: int) -> bytes:
+        if index not in self._buffers:
+            buffer = pick(self.document.buffers, index, "buffer")
+            data = self._binary or b"" if buffer.uri is None else self._fetch(buffer.uri)
+            if len(data) < buffer.byte_length:
+                raise InputError(
+                    f"buffer {index} is cut short: {len(data):,} of {buffer.byte_length:,} bytes"
+                )
+            self._buffers[index] = data
+        return self._buffers[index]
+
+    def _fetch(self, uri: str) -> bytes:
+        if uri.startswith("data:"):
+            try:
+                return base64.b64decode(uri.partition(",")[2])
+            except (binascii.Error, ValueError):
+                raise InputError("an embedded buffer is not valid base64") from None
+        relative = Path(unquote(uri).replace("\\", "/"))
+        if re.search(r"^\w+:|\0", str(relative)) or relative.anchor or ".." in relative.parts:
+            raise InputError(f"buffer {uri[:100]!r} is not in the file's own folder")
+        return files.read_bytes(self._folder / relative)
+
+
+def _chunks(content: bytes) -> tuple[bytes, bytes | None]:
+    """The JSON and the binary chunk of a GLB."""
+    if len(content) < 20:
+        raise InputError("the file is cut short within its header")
+    version, size = struct.unpack_from("<II", content, 4)
+    if version != 2:
+        raise InputError(f"is glTF version {version}; footwork reads version 2")
+    if len(content) < size:
+        raise InputError(f"the file is cut short: {len(content):,} of {size:,} bytes")
+    chunks: dict[bytes, bytes] = {}
+    start = 12
+    while start + 8 <= size and len(chunks) < 2:
+        length, kind = struct.unpack_from("<I4s", content, start)
+        if kind in (b"JSON", b"BIN\0"):
+            chunks[kind] = content[start + 8 : start + 8 + length]
+        start += 8 + length
+    return chunks.get(b"JSON", b"").rstrip(b"\0"), chunks.get(b"BIN\0")

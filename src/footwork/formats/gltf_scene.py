@@ -1,0 +1,133 @@
+"""The triangles of a glTF file's default scene, in the scene's own coordinates."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from footwork import files
+from footwork.errors import InputError
+from footwork.formats.gltf import Gltf, pick, validated
+from footwork.formats.gltf_schema import Document, Instancing, Node, Primitive
+from footwork.formats.mesh import MOST_TRIANGLES, Part
+from footwork.math.rotations import Floats, quaternion_matrix
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+def read_gltf(content: bytes, folder: Path) -> list[Part]:
+    gltf = Gltf(content, folder)
+    document, parts, total = gltf.document, [], 0
+
+    @functools.cache
+    def shapes_of(mesh: int, weights: tuple[float, ...]) -> list[Floats]:
+        return [_triangles(gltf, each, weights) for each in document.meshes[mesh].primitives]
+
+    for index, node, matrix in _placed_nodes(document):
+        if node.mesh is None:
+            continue
+        mesh = pick(document.meshes, node.mesh, "mesh")
+        name = node.name or mesh.name or f"node {index}"
+        with files.naming(f"object {name!r}"):
+            matrices = matrix @ _instances(gltf, node)
+            shapes = shapes_of(node.mesh, tuple(node.weights or mesh.weights))
+            total += len(matrices) * sum(map(len, shapes))
+            if total > MOST_TRIANGLES:
+                raise InputError(f"takes the scene past the limit of {MOST_TRIANGLES:,} triangles")
+        for primitive, shape in zip(mesh.primitives, shapes, strict=True):
+            material = document.materials[primitive.material :][:1]
+            material = [] if primitive.material is None else material
+            surface = _surface_tag([node, mesh, *material]) or "".join(m.name or "" for m in material)
+            parts.append(Part(_transformed(shape, matrices), name, surface))
+    return parts
+
+
+def _surface_tag(items: list[Any]) -> str:
+    """The first custom property called `surface`."""
+    tags = [item.extras.get("surface") for item in items if isinstance(item.extras, dict)]
+    return next((str(tag) for tag in tags if tag), "")
+
+
+def _placed_nodes(document: Document) -> Iterator[tuple[int, Node, Floats]]:
+    """Each node of the default scene, parents first, with its matrix in the scene."""
+    if document.scenes:
+        roots = pick(document.scenes, document.scene, "scene").nodes
+    else:
+        children = {child for node in document.nodes for child in node.children}
+        roots = [index for index in range(len(document.nodes)) if index not in children]
+    waiting, seen = [(index, np.eye(4)) for index in reversed(roots)], set()
+    while waiting:
+        index, parent = waiting.pop()
+        node = pick(document.nodes, index, "node")
+        if index in seen:
+            raise InputError(f"node {index} is its own ancestor, or has two parents")
+        seen.add(index)
+        if node.matrix is None:
+            with files.naming(f"node {index}"):
+                local = _matrices(*map(np.atleast_2d, (node.translation, node.rotation, node.scale)))[0]
+        else:
+            local = np.reshape(node.matrix, (4, 4)).T
+        matrix = parent @ local
+        yield index, node, matrix
+        waiting += [(child, matrix) for child in reversed(node.children)]
+
+
+def _matrices(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+    if not np.linalg.norm(rotations, axis=1).all():
+        raise InputError("a rotation is a quaternion of length zero")
+    matrices = np.tile(np.eye(4), (max(map(len, (translations, rotations, scales))), 1, 1))
+    matrices[:, :3, :3] = quaternion_matrix(rotations) * scales[:, None, :]
+    matrices[:, :3, 3] = translations
+    return matrices
+
+
+def _instances(gltf: Gltf, node: Node) -> Floats:
+    if "EXT_mesh_gpu_instancing" not in node.extensions:
+        return np.eye(4)[None]
+    given = validated(Instancing, node.extensions["EXT_mesh_gpu_instancing"]).attributes
+    if len({pick(gltf.document.accessors, i, "accessor").count for i in given.values()}) != 1:
+        raise InputError("its instances' attributes differ in length")
+    defaults = {"TRANSLATION": [0.0] * 3, "ROTATION": [0.0, 0.0, 0.0, 1.0], "SCALE": [1.0] * 3}
+    return _matrices(
+        *(
+            gltf.floats(given[name], f"VEC{len(default)}") if name in given else np.array([default])
+            for name, default in defaults.items()
+        )
+    )
+
+
+def _transformed(triangles: Floats, matrices: Floats) -> Floats:
+    linear = matrices[:, :3, :3]
+    points = triangles.reshape(-1, 3) @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    copies = points.reshape(len(matrices), len(triangles), 3, 3)
+    mirrored = np.linalg.det(linear) < 0
+    copies[mirrored] = copies[mirrored][:, :, ::-1]  # So that the same side stays the front.
+    return np.asarray(copies.reshape(-1, 3, 3))
+
+
+def _triangles(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> Floats:
+    if primitive.mode < _TRIANGLES or "POSITION" not in primitive.attributes:
+        return np.zeros((0, 3, 3))
+    vertices = gltf.floats(primitive.attributes["POSITION"], "VEC3")
+    for weight, target in zip(weights, primitive.targets, strict=False):
+        if weight and "POSITION" in target:
+            offsets = gltf.floats(target["POSITION"], "VEC3")
+            if offsets.shape != vertices.shape:
+                raise InputError("a morph target differs in length from its mesh")
+            vertices = vertices + weight * offsets
+
+    order = np.arange(len(vertices)) if primitive.indices is None else gltf.indices(primitive.indices)
+    for bad in order[(order < 0) | (order >= len(vertices))][:1]:
+        raise InputError(f"vertex index {bad} is out of range, as there are {len(vertices)} vertices")
+    if primitive.mode == _TRIANGLES:
+        if len(order) % 3:
+            raise InputError(f"{len(order)} corners do not make whole triangles")
+        return vertices[order.reshape(-1, 3)]
+    first = np.arange(len(order) - 2)
+    if primitive.mode == _STRIP:
+        corners = [first, first + 1 + first % 2, first + 2 - first % 2]
+    else:
+        corners = [first + 1, first + 2, first * 0]
+    return vertices[order[np.stack(corners, axis=1)]]

@@ -1,0 +1,104 @@
+"""The parts of a glTF 2.0 document that footwork reads. All others are ignored."""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt
+from pydantic.alias_generators import to_camel
+
+Index = NonNegativeInt
+ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+Triple = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
+
+
+class _Item(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(alias_generator=to_camel)
+
+    name: str | None = None
+    extras: Any = None
+    extensions: dict[str, Any] = {}
+
+
+class Buffer(_Item):
+    byte_length: NonNegativeInt
+    uri: str | None = None
+
+
+class BufferView(_Item):
+    buffer: Index
+    byte_length: NonNegativeInt
+    byte_offset: NonNegativeInt = 0
+    byte_stride: Annotated[int, Field(ge=0, le=252)] = 0
+
+
+class SparseValues(_Item):
+    buffer_view: Index
+    byte_offset: NonNegativeInt = 0
+
+
+class SparseIndices(SparseValues):
+    component_type: Literal[5121, 5123, 5125]
+
+
+class Sparse(_Item):
+    count: PositiveInt
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(_Item):
+    component_type: ComponentType
+    count: NonNegativeInt
+    type: str
+    buffer_view: Index | None = None
+    byte_offset: NonNegativeInt = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Primitive(_Item):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Annotated[int, Field(ge=0, le=6)] = 4
+    targets: list[dict[str, Index]] = []
+
+
+class Mesh(_Item):
+    primitives: list[Primitive]
+    weights: list[FiniteFloat] = []
+
+
+class Node(_Item):
+    children: list[Index] = []
+    mesh: Index | None = None
+    matrix: Annotated[list[FiniteFloat], Field(min_length=16, max_length=16)] | None = None
+    translation: Triple = [0.0, 0.0, 0.0]
+    rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)] = [0.0, 0.0, 0.0, 1.0]
+    scale: Triple = [1.0, 1.0, 1.0]
+    weights: list[FiniteFloat] | None = None
+
+
+class Instancing(_Item):
+    attributes: dict[str, Index]
+
+
+class Scene(_Item):
+    nodes: list[Index] = []
+
+
+class Asset(_Item):
+    version: Annotated[str, Field(pattern=r"^2\.")]
+
+
+class Document(_Item):
+    asset: Asset
+    extensions_required: list[str] = []
+    scene: Index = 0
+    scenes: list[Scene] = []
+    nodes: list[Node] = []
+    meshes: list[Mesh] = []
+    materials: list[_Item] = []
+    accessors: list[Accessor] = []
+    buffer_views: list[BufferView] = []
+    buffers: list[Buffer] = []

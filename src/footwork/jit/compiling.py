@@ -1,0 +1,98 @@
+"""The decorators that compile a function, and the cache that keeps the result."""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.registry import CPUDispatcher
+
+from footwork.jit.linking import Pipeline
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Nothing allocates, so reference counting is off. Fast-math stays off: results are exact.
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def routine(function: Function) -> Function:
+    """Compile `function` for the use of other compiled code. From Python it runs as Python."""
+    return _compile(_Routine, function, no_cpython_wrapper=True)
+
+
+def inlined(function: Function) -> Function:
+    """A `routine` that is copied into its callers, for the innermost loops."""
+    return _compile(_Routine, function, no_cpython_wrapper=True, forceinline=True)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call from Python. It runs without the GIL."""
+    return _compile(_Kernel, getattr(function, "py_func", function), nogil=True)
+
+
+def _compile(dispatcher: type, function: Function, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled = dispatcher(function, targetoptions=_OPTIONS | options, pipeline_class=Pipeline)
+    return cast(Function, compiled)
+
+
+class _Routine(CPUDispatcher):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.py_func(*args, **kwargs)
+
+
+class _Kernel(CPUDispatcher):
+    _cache: Any
+
+    def compile(self, signature: Any) -> Any:
+        if isinstance(self._cache, NullCache):
+            # With nowhere to write, Numba raises; the kernel then compiles in every run.
+            with contextlib.suppress(RuntimeError):
+                self._cache = _KernelCache(self.py_func)
+        return super().compile(signature)
+
+
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = shared_folder
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load its whole compiler, 0.6 s that finished kernels do not need.
+        compiled = self._load_overload(signature, context)
+        if compiled is None:
+            _announce_compiling()
+        return compiled
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Numba would add a closure's cells, which pickle differently in every run. A kernel
+        # made in a closure is told from its siblings by its `__qualname__` instead.
+        return signature, codegen.magic_tuple()
+
+
+@functools.cache
+def _cache_folder() -> Path:
+    """A folder for this exact source: Numba alone would not notice that a callee changed."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(source.read_bytes())
+    root = os.environ.get("FOOTWORK_CACHE_DIR") or platformdirs.user_cache_dir("footwork")
+    return Path(root) / digest.hexdigest()[:16]
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("footwork").warning(
+        "footwork: compiling for this machine; this takes some seconds and is kept for next time"
+    )

@@ -1,0 +1,208 @@
+"""Flat records that read the same in Python and in compiled code.
+
+    class Ball(Record):
+        position: Vec3
+        bounces: int
+
+    balls = Table(Ball, 100)
+    balls[3].position += Vec3(0.0, 1.0, 0.0)     # here, or in a kernel
+    balls.array["position"]                      # the same memory, as a (100, 3) array
+
+A field is a number, a named tuple of fields (read as a copy), another record (held in place),
+or a table. A table field is a link: Python sets it, and the holder keeps the table alive.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.jit.record_types import RecordType, TableType
+
+Float32 = Annotated[float, "float32"]
+Int32 = Annotated[int, "int32"]
+
+_NUMBERS: dict[Any, str] = {float: "d", int: "q", bool: "?", Float32: "f", Int32: "i"}
+_LINK = struct.Struct("2q")
+
+
+class _RecordClass(type):
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        # With no instance dictionary, a misspelt field is an error and not a lost write.
+        return super().__new__(cls, name, bases, {"__slots__": (), **namespace})
+
+
+class Record(metaclass=_RecordClass):
+    """One row of a `Table`. A subclass lists its fields as annotations; all start at zero."""
+
+    __slots__ = ("_address", "_offset", "_table")
+    _address: int
+    _offset: int
+    _table: "Table[Any]"
+    _dtype: ClassVar[np.dtype[np.void]]
+    _numba_type_: ClassVar[RecordType]
+
+    def __init_subclass__(cls) -> None:
+        kinds = _fields(cls)
+        # NumPy cannot view an array whose rows have no bytes.
+        cls._dtype = _layout(kinds or {"unused": bool})
+        offsets = _offsets(cls._dtype)
+        for name, kind in kinds.items():
+            setattr(cls, name, property(*_accessors(kind, offsets[name])))
+        fields = tuple((name, offsets[name], _numba_type(kind)) for name, kind in kinds.items())
+        cls._numba_type_ = RecordType(cls.__name__, fields, cls._dtype.itemsize)
+
+    @classmethod
+    def new(cls, **fields: Any) -> Self:
+        """A record with memory of its own."""
+        record = Table(cls, 1)[0]
+        for name, value in fields.items():
+            setattr(record, name, value)
+        return record
+
+    @classmethod
+    def _at(cls, table: "Table[Any]", offset: int) -> Self:
+        record = cls()
+        record._table, record._offset, record._address = table, offset, table._address + offset
+        return record
+
+
+Row = TypeVar("Row", bound=Record)
+
+
+class Table(Generic[Row]):
+    """A fixed number of records. `array` is their memory as a structured NumPy array."""
+
+    def __init__(self, record: type[Row], length: int) -> None:
+        self.record = record
+        self.array: NDArray[np.void] = np.zeros(length, record._dtype)
+        self._memory = self.array.view(np.uint8).data
+        self._address = self.array.ctypes.data
+        self._length = length
+        self._links: dict[int, Table[Any]] = {}
+        self._numba_type_ = TableType(record._numba_type_)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, index: int) -> Row:
+        if not 0 <= index < self._length:
+            raise IndexError(f"row {index} of a table of {self._length}")
+        return self.record._at(self, int(index) * self.array.itemsize)
+
+    def __setitem__(self, index: int, record: Row) -> None:
+        _copy(record, self[index])
+
+    def resized(self, length: int) -> "Table[Row]":
+        """A copy that is cut short, or filled up with zeros."""
+        table = Table(self.record, length)
+        size = min(length, self._length) * self.array.itemsize
+        table._memory[:size] = self._memory[:size]
+        table._links = dict(self._links)
+        return table
+
+
+def _copy(source: Record, target: Record) -> None:
+    start, size = source._offset, source._dtype.itemsize
+    target._table._memory[target._offset : target._offset + size] = source._table._memory[
+        start : start + size
+    ]
+    for offset, table in list(source._table._links.items()):
+        if start <= offset < start + size:
+            target._table._links[offset - start + target._offset] = table
+
+
+def _fields(holder: type) -> dict[str, Any]:
+    hints = get_type_hints(holder, include_extras=True)
+    return {name: _stored_as(kind) for name, kind in hints.items() if not name.startswith("_")}
+
+
+def _stored_as(kind: Any) -> Any:
+    """`Annotated[Looks, Stored]` is the record `Stored`, with the attributes of `Looks`."""
+    stored = getattr(kind, "__metadata__", [None])[0]
+    return stored if isinstance(stored, _RecordClass) else kind
+
+
+def _is_vector(kind: Any) -> bool:
+    return issubclass(kind, tuple) and set(_fields(kind).values()) == {float}
+
+
+def _layout(kinds: dict[str, Any]) -> np.dtype[np.void]:
+    return np.dtype([(name, _dtype(kind)) for name, kind in kinds.items()], align=True)
+
+
+def _offsets(dtype: np.dtype[np.void]) -> dict[str, int]:
+    return {name: field[1] for name, field in (dtype.fields or {}).items()}
+
+
+def _dtype(kind: Any) -> np.dtype[Any]:
+    if kind in _NUMBERS:
+        return np.dtype(_NUMBERS[kind])
+    if get_origin(kind) is Table:
+        return np.dtype((np.int64, 2))
+    if not (isinstance(kind, type) and issubclass(kind, Record | tuple) and kind is not tuple):
+        raise TypeError(f"a record's field can be a float, int, bool or Vec3, not {kind!r}")
+    if issubclass(kind, Record):
+        return kind._dtype
+    return np.dtype((float, len(_fields(kind)))) if _is_vector(kind) else _layout(_fields(kind))
+
+
+def _numba_type(kind: Any) -> Any:
+    if kind in _NUMBERS:
+        return numba.from_dtype(np.dtype(_NUMBERS[kind]))
+    if get_origin(kind) is Table:
+        return TableType(kind.__args__[0]._numba_type_)
+    if issubclass(kind, Record):
+        return kind._numba_type_
+    members = [_numba_type(member) for member in _fields(kind).values()]
+    return numba.types.BaseTuple.from_types(members, kind)
+
+
+_Accessors = tuple[Callable[[Record], Any], Callable[[Record, Any], None]]
+
+
+def _accessors(kind: Any, offset: int) -> _Accessors:
+    """The getter and setter of a field `offset` bytes into its record."""
+    if kind in _NUMBERS:
+        number = struct.Struct(_NUMBERS[kind])
+        return (
+            lambda row: number.unpack_from(row._table._memory, row._offset + offset)[0],
+            lambda row, value: number.pack_into(row._table._memory, row._offset + offset, value),
+        )
+    if get_origin(kind) is Table:
+        return _link_accessors(offset)
+    if issubclass(kind, Record):
+        return (
+            lambda row: kind._at(row._table, row._offset + offset),
+            lambda row, value: _copy(value, kind._at(row._table, row._offset + offset)),
+        )
+    if _is_vector(kind):
+        vector = struct.Struct(f"{len(kind._fields)}d")
+        make = tuple.__new__
+        return (
+            lambda row: make(kind, vector.unpack_from(row._table._memory, row._offset + offset)),
+            lambda row, value: vector.pack_into(row._table._memory, row._offset + offset, *value),
+        )
+    return _tuple_accessors(kind, offset)
+
+
+def _link_accessors(offset: int) -> _Accessors:
+    def link(row: Record, table: Table[Any]) -> None:
+        row._table._links[row._offset + offset] = table
+        _LINK.pack_into(row._table._memory, row._offset + offset, table._address, len(table))
+
+    return lambda row: row._table._links[row._offset + offset], link
+
+
+def _tuple_accessors(kind: Any, offset: int) -> _Accessors:
+    offsets = _offsets(_dtype(kind))
+    members = [_accessors(member, offset + offsets[name]) for name, member in _fields(kind).items()]
+
+    def write(row: Record, values: tuple[Any, ...]) -> None:
+        for (_, write_member), value in zip(members, values, strict=True):
+            write_member(row, value)
+
+    return lambda row: kind(*[read_member(row) for read_member, _ in members]), write

@@ -1,0 +1,1 @@
+"""Levels: loading them, building them, and asking what is where."""

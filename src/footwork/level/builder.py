@@ -1,0 +1,141 @@
+"""`LevelBuilder`: levels made of boxes, ramps, stairs and height fields."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from footwork import checks
+from footwork.errors import InputError
+from footwork.formats.mesh import Part
+from footwork.level.level import Level
+from footwork.math import Vec3, VectorLike
+from footwork.math.rotations import UP_OF, Axis, Floats, basis
+
+Outline = list[tuple[float, float]]
+
+
+class LevelBuilder:
+    """Collects shapes, then `build`s a `Level`. Each method returns the builder.
+
+    Points are in the game's own axes, with `up` saying which is up. Every shape takes a `name`
+    and a `surface` tag, which `hero.floor`, hits and events report.
+    """
+
+    def __init__(self, up: Axis = "y") -> None:
+        self._axis = checks.choice(up, "up axis", UP_OF)
+        self._up = UP_OF[self._axis]
+        self._parts: list[Part] = []
+
+    def triangles(self, triangles: ArrayLike, *, name: str = "mesh", surface: str = "") -> Self:
+        """Add an (n, 3, 3) array of corners."""
+        corners = checks.floats(triangles, "triangles", None, 3, 3).copy()
+        self._parts.append(Part(corners, str(name), str(surface)))
+        return self
+
+    def level(self, level: Level, offset: VectorLike = (0, 0, 0)) -> Self:
+        """Add all of another level, moved by `offset`, with its names and tags."""
+        shift = checks.vector(offset, "offset")
+        moved = checks.instance(level, "level", Level).triangles + shift
+        parts, starts = np.unique(level._parts, return_index=True)
+        for part, triangles in zip(parts, np.split(moved, starts[1:]), strict=False):
+            self._parts.append(Part(triangles, *level._tags[part]))
+        return self
+
+    def box(
+        self, low: VectorLike, high: VectorLike, *, name: str = "box", surface: str = ""
+    ) -> Self:
+        """Add a box between two opposite corners. With no thickness, it is a single sheet."""
+        first, second = checks.vector(low, "low"), checks.vector(high, "high")
+        (x0, y0, z0), (x1, y1, z1) = first.minimum(second), first.maximum(second)
+        sides = _prism([[(z0, y0), (z1, y0), (z1, y1), (z0, y1)]], x0, x1)
+        return self.triangles(sides, name=name, surface=surface)
+
+    def ramp(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        width: float,
+        *,
+        name: str = "ramp",
+        surface: str = "",
+    ) -> Self:
+        """Add a solid wedge. `start` and `end` are the middles of its slope's two ends."""
+        foot, ahead, run, rise = self._flight(start, end)
+        outline = [(0.0, 0.0), (run, 0.0), (run, rise)]
+        return self._extrude([outline], foot, ahead, width, name, surface)
+
+    def stairs(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        width: float,
+        steps: int,
+        *,
+        name: str = "stairs",
+        surface: str = "",
+    ) -> Self:
+        """Add solid stairs, from the foot of the first riser to the far edge of the last tread."""
+        foot, ahead, run, rise = self._flight(start, end)
+        marks = np.linspace(0, 1, checks.count(steps, "steps", 1, 100_000) + 1).tolist()
+        blocks = [
+            [(run * near, 0.0), (run * far, 0.0), (run * far, rise * far), (run * near, rise * far)]
+            for near, far in zip(marks, marks[1:], strict=False)  # noqa: RUF007
+        ]
+        return self._extrude(blocks, foot, ahead, width, name, surface)
+
+    def height_field(
+        self,
+        heights: ArrayLike,
+        cell_size: float = 1.0,
+        origin: VectorLike = (0, 0, 0),
+        *,
+        name: str = "terrain",
+        surface: str = "",
+    ) -> Self:
+        """Add terrain. `heights[i, j]` is `i` cells along X and `j` along the other level axis."""
+        grid = checks.floats(heights, "heights", None, None)
+        if min(grid.shape) < 2:
+            raise InputError(f"heights must be at least 2 by 2, not {grid.shape}")
+        across = UP_OF["z" if self._axis == "y" else "y"]
+        i, j = np.indices(grid.shape)[..., None] * checks.positive(cell_size, "cell_size")
+        points = i * (1, 0, 0) + j * across + grid[..., None] * self._up
+        points += checks.vector(origin, "origin")
+        a, b, c, d = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
+        corners = [a, b, c, a, c, d] if self._axis == "y" else [a, c, b, a, d, c]
+        cells = np.stack(corners, axis=2).reshape(-1, 3, 3)
+        return self.triangles(cells, name=name, surface=surface)
+
+    def build(self) -> Level:
+        return Level(self._parts, self._axis)
+
+    def _flight(self, start: VectorLike, end: VectorLike) -> tuple[Vec3, Vec3, float, float]:
+        """The lower end, the level direction to the higher one, the run and the rise."""
+        ends = checks.vector(start, "start"), checks.vector(end, "end")
+        foot, head = sorted(ends, key=self._up.dot)
+        run = (head - foot).across(self._up)
+        if run.length() == 0:
+            raise InputError(f"start and end must not be one above the other ({self._axis} is up)")
+        return foot, run.unit(), run.length(), (head - foot).dot(self._up)
+
+    def _extrude(
+        self, outlines: list[Outline], foot: Vec3, ahead: Vec3, width: float, name: str, surface: str
+    ) -> Self:
+        half = checks.positive(width, "width") / 2
+        frame = basis(np.array(ahead), np.array(self._up))
+        sides = _prism(outlines, -half, half) @ frame.T + foot
+        return self.triangles(sides, name=name, surface=surface)
+
+
+def _prism(outlines: list[Outline], left: float, right: float) -> Floats:
+    """Closed, outward-facing solids from convex anticlockwise (z, y) outlines, drawn along x."""
+    triangles = []
+    for outline in outlines:
+        near, far = ([(x, y, z) for z, y in outline] for x in (left, right))
+        for corner in range(len(outline)):
+            a, b, c, d = near[corner - 1], far[corner - 1], far[corner], near[corner]
+            triangles += [(a, b, c), (a, c, d)]
+        for corner in range(1, len(outline) - 1):
+            triangles += [(near[0], near[corner], near[corner + 1])]
+            triangles += [(far[0], far[corner + 1], far[corner])]
+    return np.array(triangles)

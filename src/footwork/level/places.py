@@ -1,0 +1,53 @@
+"""Finds places where a character can stand."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.errors import InputError
+from footwork.math.rotations import UP_OF, Floats, forward_for
+
+if TYPE_CHECKING:
+    from footwork.level.level import Level
+
+_CLEARANCE = 0.01
+_MOST_EMPTY_ROUNDS = 8
+
+
+def random_places(
+    level: "Level", count: int, seed: int, radius: float, height: float, max_slope: float
+) -> Floats:
+    up = np.array(UP_OF[level.up])
+    rise, limit = level._normals @ up, math.cos(math.radians(max_slope))
+    weights = level._areas * (rise >= limit)
+    # Winding tells floors from ceilings, unless the file has it the wrong way round.
+    if not weights.any():
+        weights = level._areas * (rise <= -limit)
+
+    random, places, empty_rounds = np.random.default_rng(seed), np.zeros((0, 3)), 0
+    while len(places) < count:
+        if not weights.any() or empty_rounds == _MOST_EMPTY_ROUNDS:
+            raise InputError(
+                "found no walkable place with room for the capsule; check the up axis and the scale"
+            )
+        chosen = random.choice(len(weights), 2 * (count - len(places)) + 256, p=weights / weights.sum())
+        points = np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], len(chosen)), level.triangles[chosen])
+        # A round bottom rests above the point under it on a slope.
+        feet = points + up * ((radius + _CLEARANCE) / np.abs(rise[chosen]) - radius)[:, None]
+        feet = feet[~level.overlap_many(feet, radius, height).found]
+        feet = feet[~_inside_a_solid(level, feet + up * radius)]
+        places, empty_rounds = np.concatenate([places, feet]), 0 if len(feet) else empty_rounds + 1
+    return places[:count]
+
+
+def _inside_a_solid(level: "Level", points: Floats) -> NDArray[np.bool_]:
+    """Whether only the backs of triangles are seen, looking up and to four sides."""
+    up = UP_OF[level.up]
+    ahead = forward_for(up)
+    inside = np.ones(len(points), bool)
+    for way in (up, ahead, -ahead, ahead.cross(up), up.cross(ahead)):
+        hits = level.raycast_many(points[inside], way)
+        inside[inside] = hits.found & (level._normals[hits.triangle] @ way > 0)
+    return inside

@@ -1,0 +1,1 @@
+"""The move modes, one a file, and the settings that tune them."""

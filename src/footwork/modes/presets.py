@@ -1,0 +1,60 @@
+"""Named starting points for settings. Each lists what it changes from the declared defaults."""
+
+import math
+from typing import Any
+
+PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "smooth": {},
+    "arcade": {
+        "walk": {
+            "max_speed": 7.0,
+            "acceleration": 40.0,
+            "deceleration": 50.0,
+            "directional_acceleration": 0.5,
+            "turn_strength": 12.0,
+            "acceleration_halflife": 0.03,
+            "deceleration_halflife": 0.02,
+            "rotation_halflife": 0.06,
+        },
+        "jump": {"speed": 9.0, "release_factor": 0.4, "coyote_time": 0.12, "buffer_time": 0.15},
+        "fall": {"gravity_scale": 2.2, "air_control": 0.7, "air_braking": 0.3},
+    },
+    "spring": {
+        "walk": {
+            # Far more than the springs can use, yet finite, so that air control stays gradual.
+            "acceleration": 1000.0,
+            "deceleration": 1000.0,
+            "turn_strength": 0.0,
+            "acceleration_halflife": 0.2,
+            "deceleration_halflife": 0.2,
+            "acceleration_compensation": 0.0,
+            "rotation_halflife": 0.2,
+            "rotation_double_spring": False,
+        },
+        "fall": {"air_control": 0.005},
+    },
+    "classic": {
+        "walk": {
+            "model": "classic",
+            "max_speed": 6.0,
+            "acceleration": 20.48,
+            "deceleration": 20.48,
+            "rotation_halflife": 0.08,
+            "rotation_double_spring": False,
+        },
+        "jump": {"speed": 4.2, "coyote_time": 0.0, "buffer_time": 0.0},
+        "fall": {"air_control": 0.05},
+    },
+    "instant": {
+        "walk": {
+            "acceleration": math.inf,
+            "deceleration": math.inf,
+            "turn_strength": 0.0,
+            "acceleration_halflife": 0.0,
+            "deceleration_halflife": 0.0,
+            "rotation_halflife": 0.0,
+        },
+        "jump": {"coyote_time": 0.0, "buffer_time": 0.0},
+        "fall": {"air_control": 1.0, "air_braking": 1.0, "max_speed": math.inf},
+    },
+}

@@ -1,0 +1,145 @@
+"""`Settings`: all of one character's tables of settings, from Python or from TOML."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pydantic
+import tomli_w
+
+from footwork import checks, files
+from footwork.errors import InputError, unknown_name
+from footwork.modes.fall import FallSettings
+from footwork.modes.mode import settings_class
+from footwork.modes.presets import PRESETS
+from footwork.modes.registry import MODES
+from footwork.movement.sections import Section
+from footwork.movement.settings import CapsuleSettings, CrouchSettings, JumpSettings, WalkSettings
+
+FORMAT_VERSION = 1
+_SHARED = {"capsule": CapsuleSettings, "jump": JumpSettings, "crouch": CrouchSettings}
+
+
+def section_classes() -> dict[str, type[Section]]:
+    return _SHARED | {name: _settings_class(mode) for name, mode in MODES.items()}
+
+
+_settings_class = functools.cache(settings_class)
+
+
+class Settings:
+    """How a character moves. Frozen, so one can be shared by any number of characters.
+
+    Settings("arcade", walk={"max_speed": 9}, jump={"air_jumps": 1})
+    """
+
+    capsule: CapsuleSettings
+    walk: WalkSettings
+    jump: JumpSettings
+    crouch: CrouchSettings
+    fall: FallSettings
+    _sections: dict[str, Section]
+    _hash: int
+
+    def __init__(self, preset: str = "smooth", **sections: Mapping[str, Any]) -> None:
+        self._fill(PRESETS[checks.choice(preset, "preset", PRESETS)], sections)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
+        """From the same keys as a file: `preset`, and one table for each section."""
+        sections = {str(key): v for key, v in checks.instance(values, "settings", Mapping).items()}
+        files.check_version(sections.pop("version", FORMAT_VERSION), FORMAT_VERSION)
+        preset = checks.choice(sections.pop("preset", "smooth"), "preset", PRESETS)
+        return cls.__new__(cls)._fill(PRESETS[preset], sections)
+
+    @classmethod
+    def load(cls, path: files.PathLike) -> "Settings":
+        """From a TOML file."""
+        values = files.read_toml(path)
+        with files.naming(path):
+            if not values:
+                raise InputError("the file holds no settings")
+            return cls.from_dict(values)
+
+    def replace(
+        self, changes: Mapping[str, Any] | None = None, /, **sections: Mapping[str, Any]
+    ) -> "Settings":
+        """A copy with some keys changed: `settings.replace(walk={"max_speed": 8})`."""
+        given = {**checks.instance({} if changes is None else changes, "changes", Mapping)}
+        if "preset" in given | sections:
+            raise InputError("replace() keeps the other values; for a preset use Settings(preset)")
+        return Settings.__new__(Settings)._fill(self.to_dict(), given | sections)
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """Every value, in the form that `from_dict` takes."""
+        return {name: part.model_dump(exclude_none=True) for name, part in self._sections.items()}
+
+    def save(self, path: files.PathLike) -> None:
+        """Write every value as TOML, so that the file means the same if defaults change."""
+        with files.replacing(path) as file:
+            tomli_w.dump({"version": FORMAT_VERSION, **self.to_dict()}, file)
+
+    def _fill(self, base: Mapping[str, Any], changes: Mapping[str, Any]) -> "Settings":
+        classes = section_classes()
+        for name, values in changes.items():
+            if name not in classes:
+                raise InputError(_unknown_key(name, ["preset", *classes]))
+            if not isinstance(values, Mapping | classes[name]):
+                raise InputError(f"{name} must be a table of settings, not {values!r}")
+        sections = {
+            name: _validated(name, kind, base.get(name, {}) | dict(changes.get(name, {})))
+            for name, kind in classes.items()
+        }
+        _check_crouch(sections["capsule"], sections["crouch"])
+        vars(self).update(sections, _sections=sections, _hash=hash(tuple(sections.values())))
+        return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("Settings are frozen; make a changed copy with replace()")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self._sections == other._sections
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Settings.from_dict, (self.to_dict(),)
+
+    def __repr__(self) -> str:
+        changed = {name: v.model_dump(exclude_defaults=True) for name, v in self._sections.items()}
+        return f"Settings({', '.join(f'{name}={v}' for name, v in changed.items() if v)})"
+
+
+def _validated(name: str, kind: type[Section], values: dict[str, Any]) -> Section:
+    for key, value in values.items():
+        if key not in kind.model_fields:
+            raise InputError(_unknown_key(f"{name}.{key}", [f"{name}.{k}" for k in kind.model_fields]))
+        if isinstance(value, np.generic):
+            values[key] = value.item()
+    try:
+        return kind.model_validate(values)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        if not first["loc"]:
+            raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+        key, problem = str(first["loc"][0]), first["msg"].replace("Input should", "must")
+        raise InputError(f"{name}.{key} {problem}, not {first['input']!r}") from None
+
+
+def _unknown_key(key: str, valid: list[str]) -> str:
+    """A typo is matched in its own table; a right name in the wrong table is sent to its own."""
+    last = str(key).rpartition(".")[2]
+    homes = [f"{n}.{last}" for n, kind in section_classes().items() if last in kind.model_fields]
+    if homes:
+        return f"unknown setting {key!r}; did you mean {' or '.join(map(repr, homes))}?"
+    return unknown_name("setting", key, valid)
+
+
+def _check_crouch(capsule: Any, crouch: Any) -> None:
+    if crouch.height is not None and not 2 * capsule.radius <= crouch.height <= capsule.height:
+        raise InputError(
+            f"crouch.height must be from the capsule's diameter, {2 * capsule.radius:g}, "
+            f"to its height, {capsule.height:g}, not {crouch.height:g}"
+        )

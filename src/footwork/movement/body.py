@@ -1,0 +1,87 @@
+"""All that one character remembers from tick to tick. A snapshot is a copy of these records."""
+
+from typing import NamedTuple
+
+from footwork.collision.shapes import NO_TRIANGLE
+from footwork.jit import Record
+from footwork.math import ZERO, Vec3
+
+SKIN = 0.005
+"""The gap in metres that a character keeps from the level. Other tolerances are shares of it."""
+
+
+class Floor(NamedTuple):
+    """What holds a character up."""
+
+    found: bool
+    point: Vec3
+    normal: Vec3  # From the point to the capsule. On an edge it tilts; `face` does not.
+    face: Vec3  # The normal of the surface stood on.
+    triangle: int
+
+
+NO_FLOOR = Floor(False, ZERO, ZERO, ZERO, NO_TRIANGLE)
+
+
+class Body(Record):
+    id: int
+    alive: bool
+
+    # Progress through the current tick.
+    busy: bool  # A mode still has to run.
+    fresh: bool  # No mode has yet been offered the jump button.
+    entering: bool
+    time_left: float
+    mode_changes: int
+    event_count: int
+
+    mode: int
+    next_mode: int  # Queued; 0 for none.
+    settings_row: int
+
+    position: Vec3  # Of the feet, the capsule's lowest point.
+    velocity: Vec3  # On the ground it is horizontal, whatever the slope.
+    up: Vec3
+    gravity: Vec3
+    radius: float
+    height: float
+    floor: Floor
+    wall: Vec3  # Normal of the last thing that blocked it in this tick, or zero.
+    placed: bool  # Spawned or teleported, and not yet checked for a floor.
+    disturbed: bool  # Moved or resized without a sweep, so it may overlap something.
+    stuck: bool
+
+    # Smooth Walking's state.
+    intermediate_velocity: Vec3
+    acceleration: Vec3
+
+    facing: Vec3
+    facing_goal: Vec3
+    turn_rate: float  # Radians a second about `up`.
+    lead_angle: float  # From the facing to the first spring of a double spring.
+    lead_rate: float
+
+    jump_wanted: bool
+    jump_buffer: float  # Seconds for which an unused press stays wanted.
+    jumping: bool  # Rising from a jump that can still be cut short.
+    walked_off: bool  # Left the ground without a jump or a launch.
+
+    # Input. `stick` and `force` last for one step or advance.
+    stick: Vec3
+    look: Vec3
+    force: Vec3
+    impulse: Vec3
+    launch: Vec3
+    launching: bool
+    jump_pressed: bool
+    jump_held: bool
+    crouch_held: bool
+
+    # As the tick began.
+    previous_position: Vec3
+    previous_velocity: Vec3
+    previous_facing: Vec3
+    previous_wall: Vec3
+    previous_step_lag: float
+
+    step_lag: float  # Metres by which the drawn position trails a step up or down.

@@ -1,0 +1,39 @@
+"""A table of settings: declared once, validated once, and packed into a record for kernels."""
+
+import functools
+from typing import Any, get_type_hints
+
+import pydantic
+
+from footwork.jit import Record
+
+_STANDS_FOR_INFINITY = 1e12  # Unlike infinity, it can be multiplied by zero.
+_PACKED_KINDS = (float, int, bool)
+
+
+class Section(pydantic.BaseModel):
+    """Kernels see its float, int and bool fields, and its properties of those types."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+
+
+def setting(default: Any, meaning: str, **limits: float) -> Any:
+    """Declare a setting. Limits are `ge`, `gt`, `le` and `lt`."""
+    bounds: dict[str, Any] = limits
+    return pydantic.Field(default, description=meaning, **bounds)
+
+
+@functools.cache
+def record_of(section: type[Section]) -> type[Record]:
+    kinds = {name: field.annotation for name, field in section.model_fields.items()}
+    for ancestor in reversed(section.__mro__[: section.__mro__.index(Section)]):
+        for name, member in vars(ancestor).items():
+            if isinstance(member, property):
+                kinds[name] = get_type_hints(member.fget).get("return")
+    packed = {name: kind for name, kind in kinds.items() if kind in _PACKED_KINDS}
+    return type(Record)(section.__name__, (Record,), {"__annotations__": packed})
+
+
+def pack(section: Section, record: Any) -> None:
+    for name in record.__annotations__:
+        setattr(record, name, min(getattr(section, name), _STANDS_FOR_INFINITY))

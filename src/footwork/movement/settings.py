@@ -1,0 +1,121 @@
+"""The settings that every mode can read: the capsule, and how it walks, jumps and crouches."""
+
+import math
+from typing import Annotated, Literal, Self
+
+import pydantic
+
+from footwork.jit import Record
+from footwork.movement.sections import Section, record_of, setting
+
+FASTEST = 10_000.0
+
+
+class CapsuleSettings(Section):
+    """The body."""
+
+    radius: float = setting(0.3, "Radius, in m.", ge=0.01, le=100)
+    height: float = setting(1.8, "Height from feet to crown, in m.", ge=0.02, le=1000)
+    mass: float = setting(70.0, "Mass that impulses and forces act on, in kg.", ge=0.001, le=1e6)
+    solid: Literal[False] = setting(False, "Characters pass through each other.")
+
+    @pydantic.model_validator(mode="after")
+    def _holds_its_ends(self) -> Self:
+        if self.height < 2 * self.radius:
+            raise ValueError(
+                f"height {self.height:g} is less than the diameter, {2 * self.radius:g}"
+            )
+        return self
+
+
+class WalkSettings(Section):
+    """Moving on the ground, and turning."""
+
+    model: Literal["smooth", "classic"] = setting(
+        "smooth", "`smooth` for Smooth Walking, `classic` for friction and braking."
+    )
+    max_speed: float = setting(5.0, "Speed at full stick, in m/s.", ge=0, le=FASTEST)
+    acceleration: float = setting(8.0, "Rate of gaining speed, in m/s².", ge=0)
+    deceleration: float = setting(14.0, "Rate of losing speed, in m/s².", ge=0)
+    directional_acceleration: float = setting(
+        0.0,
+        "Smooth: the share of acceleration that pushes along the stick, not toward the goal "
+        "velocity. 0 turns like a quadcopter, 1 like an airboat.",
+        ge=0,
+        le=1,
+    )
+    turn_strength: float = setting(
+        1.0, "Smooth: how fast velocity swings round to the stick, in half-lives a second.", ge=0
+    )
+    acceleration_halflife: float = setting(
+        0.1, "Smooth: softness of speeding up, in s.", ge=0, le=60
+    )
+    deceleration_halflife: float = setting(
+        0.05, "Smooth: softness of slowing down, in s.", ge=0, le=60
+    )
+    acceleration_compensation: float = setting(
+        1.0, "Smooth: the share of that softness's lag made up for when speeding up.", ge=0, le=1
+    )
+    deceleration_compensation: float = setting(
+        0.0, "Smooth: the share of that softness's lag made up for when slowing down.", ge=0, le=1
+    )
+    friction: float = setting(8.0, "Classic: grip in turns and drag in stops, in 1/s.", ge=0)
+    rotation_halflife: float = setting(0.15, "Softness of turning the facing, in s.", ge=0, le=60)
+    rotation_double_spring: bool = setting(True, "Ease into a turn as well as out of it.")
+    max_slope: float = setting(45.0, "Steepest ground to stand on, in degrees.", ge=0, le=89)
+    step_height: float = setting(0.4, "Highest step to walk up, in m.", ge=0, le=100)
+    snap_height: float = setting(0.4, "Deepest step to walk down, not fall, in m.", ge=0, le=100)
+    step_smoothing_halflife: float = setting(
+        0.05, "Softness of steps in the drawn position, in s.", ge=0, le=60
+    )
+    stop_at_ledges: bool = setting(False, "Never walk off a drop deeper than `snap_height`.")
+    flat_bottom: bool = setting(False, "Stand level with an edge instead of sinking round it.")
+    speed_along_slope: bool = setting(False, "Measure speed along the ground, not horizontally.")
+
+    @property
+    def is_classic(self) -> bool:
+        return self.model == "classic"
+
+    @property
+    def walkable_cosine(self) -> float:
+        # The margin lets a slope built at exactly the limit pass, even from a float32 file.
+        return math.cos(math.radians(self.max_slope + 0.001))
+
+
+class JumpSettings(Section):
+    """Jumping."""
+
+    speed: float = setting(5.0, "Upward speed at take-off, in m/s. 0 disables.", ge=0, le=FASTEST)
+    release_factor: float = setting(
+        0.5, "The share of upward speed kept on `stop_jumping()`.", ge=0, le=1
+    )
+    coyote_time: float = setting(
+        0.1, "How long after walking off an edge a jump still works, in s.", ge=0, le=60
+    )
+    buffer_time: float = setting(
+        0.1, "How long before landing a press is remembered, in s.", ge=0, le=60
+    )
+    air_jumps: int = setting(0, "Further jumps allowed before landing.", ge=0, le=1_000_000)
+
+
+class CrouchSettings(Section):
+    """Crouching."""
+
+    height: float | None = setting(
+        None, "Capsule height, in m. Left out, it is two thirds of the standing height.", gt=0
+    )
+    speed_factor: float = setting(0.5, "The share of `walk.max_speed` kept.", ge=0, le=10)
+
+
+class SharedSettings(Record):
+    """All of the above, as a kernel sees them."""
+
+    capsule: Annotated[CapsuleSettings, record_of(CapsuleSettings)]
+    walk: Annotated[WalkSettings, record_of(WalkSettings)]
+    jump: Annotated[JumpSettings, record_of(JumpSettings)]
+    crouch: Annotated[CrouchSettings, record_of(CrouchSettings)]
+    crouched_height: float
+
+
+def crouched_height(capsule: CapsuleSettings, crouch: CrouchSettings) -> float:
+    return crouch.height or max(capsule.height / 1.5, 2 * capsule.radius)

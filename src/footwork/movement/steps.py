@@ -1,0 +1,63 @@
+"""Telling a step from a wall. The answer never depends on speed or on the tick rate."""
+
+from footwork.collision.shapes import Hit
+from footwork.jit import routine
+from footwork.movement.body import NO_FLOOR, SKIN, Floor
+from footwork.movement.floor import LEVEL_WITH, footing, height_above, is_flush
+from footwork.movement.mover import Mover, reach, sweep
+
+_MOST_PROBES = 3
+
+
+@routine
+def _probe_for_top(mover: Mover, surface: Floor, hit: Hit) -> Floor:
+    """Feel for the top of a riser: up to the step limit, a little forward, and down."""
+    body, up = mover.body, mover.body.up
+    limit = mover.settings.walk.step_height
+    forward = -hit.normal.across(up).unit()
+    lift = (hit.point - body.position).dot(up) + limit - height_above(surface, hit.point, up)
+    lifted = reach(mover, body.position, up * (lift + SKIN))
+    for probes in range(_MOST_PROBES):
+        to_limit = limit - height_above(surface, hit.point, up)
+        lean = -hit.normal.dot(forward)
+        if to_limit < 0.0 or lean <= 0.0:
+            break
+        if probes > 0 and not is_flush(hit.normal, hit.face):
+            nudge = 0.5 * body.radius * lean  # Half-way over a ridge.
+        else:
+            nudge = to_limit * hit.normal.dot(up) / lean  # To where the riser meets the limit.
+        ahead = reach(mover, lifted, forward * (nudge + SKIN))
+        if (ahead - lifted).length() < LEVEL_WITH:
+            break
+        lifted = ahead
+        hit = sweep(mover, lifted, up * -((lifted - body.position).dot(up) + SKIN))
+        if not hit.found:
+            break
+        top = footing(mover, hit)
+        if top.found:
+            return top
+    return NO_FLOOR
+
+
+@routine
+def find_step(mover: Mover, surface: Floor, hit: Hit) -> Floor:
+    """The top of what was hit, if it is walkable and within a step of the surface being left."""
+    up = mover.body.up
+    limit = mover.settings.walk.step_height + LEVEL_WITH
+    if hit.normal.dot(up) < -0.5 or height_above(surface, hit.point, up) > limit:
+        return NO_FLOOR
+    top = footing(mover, hit)
+    if not top.found:
+        top = _probe_for_top(mover, surface, hit)
+    return top if top.found and height_above(surface, top.point, up) <= limit else NO_FLOOR
+
+
+@routine
+def step_up(mover: Mover, top: Floor) -> bool:
+    """Raise the feet to the top of a step, or as far as the headroom lets them."""
+    body = mover.body
+    lift = (top.point - body.position).dot(body.up) + SKIN
+    if lift <= 0.0:
+        return False
+    before, body.position = body.position, reach(mover, body.position, body.up * lift)
+    return (body.position - before).length() > LEVEL_WITH

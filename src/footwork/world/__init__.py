@@ -1,0 +1,1 @@
+"""The Python face of the simulation: worlds, characters, crowds, events and snapshots."""

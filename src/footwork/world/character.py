@@ -1,0 +1,230 @@
+"""`Character`: a handle on one character in a world."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footwork import checks
+from footwork.errors import InputError
+from footwork.math import ZERO, Vec3, VectorLike
+from footwork.math.rotations import Floats
+from footwork.modes.settings import Settings
+from footwork.movement.body import Body
+from footwork.movement.names import name_of
+from footwork.world.simulation import Simulation
+
+Quaternion = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """What a character is standing on."""
+
+    point: Vec3
+    """Where the capsule touches it."""
+    normal: Vec3
+    """Of the surface."""
+    contact_normal: Vec3
+    """From `point` to the capsule. It tilts away from `normal` on an edge."""
+    triangle: int
+    """An index into `level.triangles`."""
+    object: str
+    surface: str
+
+
+class Character:
+    """Made by `World.spawn`. Commands take effect in the next tick; values read are copies."""
+
+    __slots__ = ("_id", "_rows", "_simulation")
+
+    def __init__(self, simulation: Simulation, id: int) -> None:
+        self._simulation, self._id, self._rows = simulation, id, slice(id, id + 1)
+
+    def move(self, direction: VectorLike) -> None:
+        """Push the stick toward a world direction; length 1 is full speed.
+
+        Calls add up, are capped at length 1, and are cleared by the next `step` or `advance`.
+        """
+        self._living.stick += checks.vector(direction, "move direction")
+
+    def look(self, direction: VectorLike | None) -> None:
+        """Face this way from now on, whichever way it moves. `None` faces the movement again."""
+        self._living.look = ZERO if direction is None else checks.vector(direction, "look direction").unit()
+
+    def jump(self) -> None:
+        """Press jump. The press waits for a tick; the jump is full unless `stop_jumping` follows."""
+        body = self._living
+        body.jump_pressed = body.jump_held = True
+
+    def stop_jumping(self) -> None:
+        """Release jump, which cuts a rising jump short."""
+        self._living.jump_held = False
+
+    def crouch(self, held: bool = True) -> None:
+        """Crouch until `crouch(False)`. It then stands up as soon as there is headroom."""
+        self._living.crouch_held = bool(held)
+
+    def launch(self, velocity: VectorLike) -> None:
+        """Replace the velocity, in m/s. Any upward part leaves the ground."""
+        body = self._living
+        body.launch = checks.vector(velocity, "launch velocity")
+        body.launching = True
+
+    def add_impulse(self, impulse: VectorLike) -> None:
+        """Change the velocity once by `impulse / capsule.mass`; the impulse is in N·s."""
+        self._living.impulse += checks.vector(impulse, "impulse")
+
+    def add_force(self, force: VectorLike) -> None:
+        """Push with a force, in N, during the next `step` or `advance`."""
+        self._living.force += checks.vector(force, "force")
+
+    def teleport(
+        self, position: VectorLike, *, facing: VectorLike | None = None, keep_velocity: bool = False
+    ) -> None:
+        """Put the feet somewhere at once, with nothing drawn in between."""
+        chosen = np.array([self._living.alive])
+        place = np.array([checks.vector(position, "position")])
+        facings = None if facing is None else np.array([checks.vector(facing, "facing")])
+        self._simulation.teleport(self._rows, chosen, place, facings, keep_velocity)
+
+    def despawn(self) -> None:
+        """Take it out of the world. Its last state stays readable, and its id is not used again."""
+        self._body.alive = False
+
+    def predict(self, seconds: float, move: VectorLike | None = None) -> Floats:
+        """The feet after each coming tick, (ticks, 3), if the input stayed as it is now.
+
+        `move` stands in for the stick. It collides like the real thing, and changes nothing.
+        """
+        stick = self._living.stick if move is None else checks.vector(move, "move")
+        path: Floats = self._simulation.predict(self._rows, seconds, np.array([stick]))[0]
+        return path
+
+    @property
+    def id(self) -> int:
+        """Its number in the world, which events use."""
+        return self._id
+
+    @property
+    def alive(self) -> bool:
+        return self._simulation.roster.bodies[self._id].alive
+
+    @property
+    def position(self) -> Vec3:
+        """Of the feet: the capsule's lowest point."""
+        return self._body.position
+
+    @property
+    def velocity(self) -> Vec3:
+        """In m/s. On the ground it is horizontal, whatever the slope."""
+        return self._body.velocity
+
+    @property
+    def facing(self) -> Vec3:
+        """A unit vector at right angles to `up`."""
+        return self._body.facing
+
+    @property
+    def up(self) -> Vec3:
+        return self._body.up
+
+    @property
+    def rotation(self) -> Quaternion:
+        """(x, y, z, w), for a model that faces +Z with Y up, or -Y in a world with Z up."""
+        return self._rotation(drawn=False)
+
+    @property
+    def draw_position(self) -> Vec3:
+        """Where to draw the feet: between ticks after `advance`, and eased over steps."""
+        return Vec3(*self._simulation.draw_positions(self._spawned_rows)[0].tolist())
+
+    @property
+    def draw_rotation(self) -> Quaternion:
+        """`rotation`, between ticks after `advance`."""
+        return self._rotation(drawn=True)
+
+    @property
+    def mode(self) -> str:
+        """The name of its move mode, such as "walk" or "fall"."""
+        return name_of(self._body.mode)
+
+    @property
+    def grounded(self) -> bool:
+        return self._body.floor.found
+
+    @property
+    def floor(self) -> Floor | None:
+        """What it stands on, or `None` in the air."""
+        found, point, contact_normal, face, triangle = self._body.floor
+        if not found:
+            return None
+        return Floor(point, face, contact_normal, triangle, *self._simulation.level.tags(triangle))
+
+    @property
+    def wall(self) -> Vec3 | None:
+        """The normal of the wall, steep face or ceiling that blocked it in the last tick."""
+        normal = self._body.wall
+        return normal if any(normal) else None
+
+    @property
+    def height(self) -> float:
+        """Of the capsule at present, in m."""
+        return self._body.height
+
+    @property
+    def crouched(self) -> bool:
+        """Whether the capsule is lower than its standing height."""
+        return self.height < self.settings.capsule.height
+
+    @property
+    def stuck(self) -> bool:
+        """Whether it was put, or has grown, where it does not fit and no way out was found."""
+        return self._body.stuck
+
+    @property
+    def settings(self) -> Settings:
+        """Assign to change them."""
+        return self._simulation.roster.settings[self._body.settings_row]
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        checked = checks.instance(settings, "settings", Settings)
+        self._simulation.roster.assign(self._spawned_rows, [checked])
+
+    @property
+    def _body(self) -> Body:
+        roster = self._simulation.roster
+        if self._id >= roster.count:
+            raise InputError(f"character {self._id} was spawned after the restored snapshot")
+        return roster.bodies[self._id]
+
+    @property
+    def _living(self) -> Body:
+        body = self._body
+        if not body.alive:
+            raise InputError(f"character {self._id} has been despawned")
+        return body
+
+    @property
+    def _spawned_rows(self) -> slice:
+        return slice(self._body.id, self._id + 1)
+
+    def _rotation(self, drawn: bool) -> Quaternion:
+        x, y, z, w = self._simulation.rotations(self._spawned_rows, drawn)[0].tolist()
+        return x, y, z, w
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Character)
+            and other._simulation is self._simulation
+            and other._id == self._id
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._id)
+
+    def __repr__(self) -> str:
+        if not self.alive:
+            return f"<Character {self._id}, despawned>"
+        x, y, z = self.position
+        return f"<Character {self._id}, {self.mode} at ({x:.3f}, {y:.3f}, {z:.3f})>"

@@ -1,0 +1,182 @@
+"""`Crowd`: a handle on many characters, commanded and read as arrays."""
+
+import operator
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from footwork import checks
+from footwork.math.rotations import Floats
+from footwork.modes.settings import Settings
+from footwork.world.character import Character
+from footwork.world.events import names_of
+from footwork.world.simulation import Simulation, settings_for
+
+Mask = NDArray[np.bool_]
+
+
+class Crowd:
+    """Made by `World.spawn_many`. It has `Character`'s commands, for all rows at once.
+
+    Vectors are (n, 3), or one vector for all. A mask is (n,) bool; left out, it is all rows.
+    Rows never shift: a despawned one keeps its last state and ignores commands.
+    """
+
+    def __init__(self, simulation: Simulation, rows: slice) -> None:
+        self._simulation, self._rows = simulation, rows
+
+    def move(self, directions: ArrayLike) -> None:
+        self._add("stick", directions, "move directions", None)
+
+    def look(self, directions: ArrayLike | None) -> None:
+        """A zero row faces its movement again, and `None` makes all do so."""
+        given = self._vectors((0, 0, 0) if directions is None else directions, "look directions")
+        lengths = np.linalg.norm(given, axis=1, keepdims=True)
+        self._set("look", given / np.where(lengths > 0, lengths, 1.0), self._chosen(None))
+
+    def jump(self, mask: ArrayLike | None = None) -> None:
+        chosen = self._chosen(mask)
+        self._set("jump_pressed", True, chosen)
+        self._set("jump_held", True, chosen)
+
+    def stop_jumping(self, mask: ArrayLike | None = None) -> None:
+        self._set("jump_held", False, self._chosen(mask))
+
+    def crouch(self, held: ArrayLike = True) -> None:
+        """Rows that are true crouch, and the others stand up."""
+        self._set("crouch_held", checks.mask(held, "held", len(self)), self._chosen(None))
+
+    def launch(self, velocities: ArrayLike, mask: ArrayLike | None = None) -> None:
+        chosen = self._chosen(mask)
+        self._set("launch", self._vectors(velocities, "launch velocities"), chosen)
+        self._set("launching", True, chosen)
+
+    def add_impulse(self, impulses: ArrayLike, mask: ArrayLike | None = None) -> None:
+        self._add("impulse", impulses, "impulses", mask)
+
+    def add_force(self, forces: ArrayLike, mask: ArrayLike | None = None) -> None:
+        self._add("force", forces, "forces", mask)
+
+    def teleport(
+        self,
+        positions: ArrayLike,
+        mask: ArrayLike | None = None,
+        *,
+        facing: ArrayLike | None = None,
+        keep_velocity: bool = False,
+    ) -> None:
+        """`positions` has a row for every character; only the masked ones are used."""
+        places = self._vectors(positions, "positions")
+        facings = None if facing is None else self._vectors(facing, "facing")
+        self._simulation.teleport(self._rows, self._chosen(mask), places, facings, keep_velocity)
+
+    def despawn(self, mask: ArrayLike | None = None) -> None:
+        self._set("alive", False, self._chosen(mask))
+
+    def set_settings(
+        self, settings: Settings | Sequence[Settings], mask: ArrayLike | None = None
+    ) -> None:
+        """One `Settings` for all the masked rows, or a list with one for every row."""
+        given, chosen = settings_for(settings, len(self)), np.flatnonzero(self._chosen(mask))
+        each = given if len(given) == 1 else [given[row] for row in chosen]
+        self._simulation.roster.assign(chosen + self._rows.start, each)
+
+    def predict(self, seconds: float, move: ArrayLike | None = None) -> Floats:
+        """(n, ticks, 3): see `Character.predict`."""
+        sticks = None if move is None else self._vectors(move, "move")
+        return self._simulation.predict(self._rows, seconds, sticks)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """Each row's `Character.id`. They run on from the first without gaps."""
+        return np.arange(self._rows.start, self._rows.stop)
+
+    @property
+    def alive(self) -> Mask:
+        return self._bodies["alive"].copy()
+
+    @property
+    def positions(self) -> Floats:
+        return self._bodies["position"].copy()
+
+    @property
+    def velocities(self) -> Floats:
+        return self._bodies["velocity"].copy()
+
+    @property
+    def facings(self) -> Floats:
+        return self._bodies["facing"].copy()
+
+    @property
+    def ups(self) -> Floats:
+        return self._bodies["up"].copy()
+
+    @property
+    def rotations(self) -> Floats:
+        """(n, 4) quaternions."""
+        return self._simulation.rotations(self._rows, drawn=False)
+
+    @property
+    def draw_positions(self) -> Floats:
+        return self._simulation.draw_positions(self._rows)
+
+    @property
+    def draw_rotations(self) -> Floats:
+        return self._simulation.rotations(self._rows, drawn=True)
+
+    @property
+    def modes(self) -> NDArray[np.str_]:
+        return names_of(self._bodies["mode"])
+
+    @property
+    def grounded(self) -> Mask:
+        return self._bodies["floor"]["found"].copy()
+
+    @property
+    def floor_triangles(self) -> NDArray[np.int64]:
+        """Indices into `level.triangles`; -1 in the air."""
+        return np.where(self.grounded, self._bodies["floor"]["triangle"], -1)
+
+    @property
+    def heights(self) -> Floats:
+        return self._bodies["height"].copy()
+
+    @property
+    def stuck(self) -> Mask:
+        return self._bodies["stuck"].copy()
+
+    def __len__(self) -> int:
+        return int(self._rows.stop - self._rows.start)
+
+    def __getitem__(self, index: int) -> Character:
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no character {index} in a crowd of {len(self)}")
+        return Character(self._simulation, self._rows.start + int(index) % len(self))
+
+    def __iter__(self) -> Iterator[Character]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Crowd of {len(self)}>"
+
+    @property
+    def _bodies(self) -> NDArray[np.void]:
+        return self._simulation.bodies(self._rows)
+
+    def _vectors(self, value: ArrayLike, name: str) -> Floats:
+        return checks.vectors(value, name, len(self))
+
+    def _chosen(self, mask: ArrayLike | None) -> Mask:
+        alive = self.alive
+        return alive if mask is None else alive & checks.mask(mask, "mask", len(self))
+
+    def _set(self, field: str, values: ArrayLike, chosen: Mask) -> None:
+        column = self._bodies[field]
+        np.copyto(column.T, np.transpose(values), where=chosen)
+
+    def _add(self, field: str, value: ArrayLike, name: str, mask: ArrayLike | None) -> None:
+        given, chosen = self._vectors(value, name), self._chosen(mask)
+        # Column by column, NumPy runs three long loops where it would run n short ones.
+        for column, addition in zip(self._bodies[field].T, given.T, strict=True):
+            column += addition * chosen

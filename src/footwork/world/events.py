@@ -1,0 +1,135 @@
+"""What happened during a step, one event at a time or as columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
+from footwork.movement.mover import MODE_EVENT, STEP_EVENT, STUCK_EVENT, EventRow
+from footwork.movement.names import name_of
+from footwork.world.ticker import EventRows
+
+_LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT)
+
+
+class _Characters(Protocol):
+    @property
+    def _rows(self) -> slice: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that happened to one character."""
+
+    kind: str
+    """`jump`, `land`, `step`, `hit`, `mode` or `stuck`."""
+    character: int
+    """Its `id`."""
+    tick: int
+    """Counted from 1: `world.tick` just after the tick in which it happened."""
+    position: Vec3
+    """Of the feet."""
+    normal: Vec3
+    """Of the surface landed on, stepped on or hit."""
+    speed: float
+    """In m/s: upward for a jump, downward for a landing, into the surface for a hit."""
+    height: float
+    """In m: of a step, or the depth of the overlap when stuck."""
+    object: str | None
+    surface: str | None
+    mode: str
+    """The mode it happened in; for a change of mode, the new one."""
+    previous_mode: str | None
+    """For a change of mode, the old one."""
+
+
+class Events(Sequence[Event]):
+    """Events in order of tick, then character, then time. Columns are arrays, a row an event."""
+
+    def __init__(self, pieces: list[EventRows], level: Level) -> None:
+        self._pieces, self._level = pieces, level
+
+    @cached_property
+    def _rows(self) -> EventRows:
+        rows = np.concatenate(self._pieces or [np.zeros(0, EventRow._dtype)], dtype=EventRow._dtype)
+        return rows[np.lexsort((rows["character"], rows["tick"]))]
+
+    @property
+    def kind(self) -> NDArray[np.str_]:
+        return names_of(self._rows["kind"])
+
+    @property
+    def character(self) -> NDArray[np.int64]:
+        return self._rows["character"].copy()
+
+    @property
+    def tick(self) -> NDArray[np.int64]:
+        return self._rows["tick"].copy()
+
+    @property
+    def position(self) -> Floats:
+        return self._rows["position"].copy()
+
+    @property
+    def normal(self) -> Floats:
+        return self._rows["normal"].copy()
+
+    @property
+    def speed(self) -> Floats:
+        return np.where(np.isin(self._rows["kind"], _LENGTH_EVENTS), 0.0, self._rows["amount"])
+
+    @property
+    def height(self) -> Floats:
+        return np.where(np.isin(self._rows["kind"], _LENGTH_EVENTS), self._rows["amount"], 0.0)
+
+    @property
+    def mode(self) -> NDArray[np.str_]:
+        rows = self._rows
+        return names_of(np.where(rows["kind"] == MODE_EVENT, rows["next_mode"], rows["mode"]))
+
+    def of(self, characters: _Characters) -> "Events":
+        """Those of one `Character` or `Crowd`."""
+        rows, ids = characters._rows, self._rows["character"]
+        return Events([self._rows[(rows.start <= ids) & (ids < rows.stop)]], self._level)
+
+    def after(self, tick: int) -> "Events":
+        """Those of later ticks. After a `restore`, it leaves out what the game has already seen."""
+        return Events([self._rows[self._rows["tick"] > tick]], self._level)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._pieces))
+
+    def __iter__(self) -> Iterator[Event]:
+        return map(self._event, self._rows.tolist() if self._pieces else ())
+
+    @overload
+    def __getitem__(self, index: int) -> Event: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Events": ...
+    def __getitem__(self, index: int | slice) -> "Event | Events":
+        if isinstance(index, slice):
+            return Events([self._rows[index]], self._level)
+        return self._event(self._rows[index].item())
+
+    def __repr__(self) -> str:
+        kinds, counts = np.unique(self.kind, return_counts=True)
+        return f"<Events: {', '.join(map('{} {}'.format, counts, kinds)) or 'none'}>"
+
+    def _event(self, row: tuple[int, int, int, Floats, Floats, float, int, int, int]) -> Event:
+        kind, character, tick, position, normal, amount, triangle, mode, next_mode = row
+        speed, height = (0.0, amount) if kind in _LENGTH_EVENTS else (amount, 0.0)
+        tags = self._level.tags(triangle) if triangle >= 0 else (None, None)
+        modes = (name_of(next_mode), name_of(mode)) if kind == MODE_EVENT else (name_of(mode), None)
+        vectors = Vec3(*position.tolist()), Vec3(*normal.tolist())
+        return Event(name_of(kind), character, tick, *vectors, speed, height, *tags, *modes)
+
+
+def names_of(keys: NDArray[np.int64]) -> NDArray[np.str_]:
+    distinct, places = np.unique(keys, return_inverse=True)
+    return np.array([name_of(key) for key in distinct.tolist()], np.str_)[places]
