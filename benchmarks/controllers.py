@@ -62,7 +62,11 @@ class Rapier(_FromLists):
     def __init__(self, workload: Workload) -> None:
         import rapier3d as rp
 
-        self.workload, self.world, self.pose = workload, rp.PhysicsWorld(), rp.Isometry3.from_translation
+        self.workload, self.world, self.pose = (
+            workload,
+            rp.PhysicsWorld(),
+            rp.Isometry3.from_translation,
+        )
         self.world.add_collider(rp.Collider.trimesh(*workload.mesh()))
         self.world.step()
         length = rp.CharacterLength.absolute
@@ -78,7 +82,9 @@ class Rapier(_FromLists):
     def run(self, headings, jumps):
         world, move_shape, states = self.world, self.controller.move_shape, []
         scene = world.rigid_bodies, world.colliders, world.query_pipeline, self.shape
-        for (x, y, z, rise, grounded), (dx, _, dz), jump in zip(self.states, headings, jumps, strict=True):
+        for (x, y, z, rise, grounded), (dx, _, dz), jump in zip(
+            self.states, headings, jumps, strict=True
+        ):
             rise = _rise(rise, grounded, jump)
             wanted = (dx * SPEED * SECONDS, rise * SECONDS, dz * SPEED * SECONDS)
             result = move_shape(SECONDS, *scene, self.pose(x, y, z), wanted)
@@ -109,7 +115,9 @@ class Culverin(_FromLists):
 
     def run(self, headings, jumps):
         positions, rises = [], []
-        for character, rise, (dx, _, dz), jump in zip(self.characters, self.rises, headings, jumps, strict=True):
+        for character, rise, (dx, _, dz), jump in zip(
+            self.characters, self.rises, headings, jumps, strict=True
+        ):
             rise = _rise(rise, character.is_grounded(), jump)
             character.move((dx * SPEED, rise, dz * SPEED), SECONDS)
             positions.append(character.get_position())

@@ -78,7 +78,9 @@ class Gltf:
             if accessor.type != shape:
                 raise InputError(f"is {accessor.type} where {shape} is needed")
             if accessor.count > 3 * MOST_TRIANGLES:
-                raise InputError(f"has {accessor.count:,} items; the limit is {3 * MOST_TRIANGLES:,}")
+                raise InputError(
+                    f"has {accessor.count:,} items; the limit is {3 * MOST_TRIANGLES:,}"
+                )
             component, width = accessor.component_type, _WIDTHS[shape]
             if accessor.buffer_view is None:
                 values = np.zeros((accessor.count, width), _COMPONENTS[component])

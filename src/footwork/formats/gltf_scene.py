@@ -39,7 +39,9 @@ def read_gltf(content: bytes, folder: Path) -> list[Part]:
         for primitive, shape in zip(mesh.primitives, shapes, strict=True):
             material = document.materials[primitive.material :][:1]
             material = [] if primitive.material is None else material
-            surface = _surface_tag([node, mesh, *material]) or "".join(m.name or "" for m in material)
+            surface = _surface_tag([node, mesh, *material]) or "".join(
+                m.name or "" for m in material
+            )
             parts.append(Part(_transformed(shape, matrices), name, surface))
     return parts
 
@@ -66,7 +68,9 @@ def _placed_nodes(document: Document) -> Iterator[tuple[int, Node, Floats]]:
         seen.add(index)
         if node.matrix is None:
             with files.naming(f"node {index}"):
-                local = _matrices(*map(np.atleast_2d, (node.translation, node.rotation, node.scale)))[0]
+                local = _matrices(
+                    *map(np.atleast_2d, (node.translation, node.rotation, node.scale))
+                )[0]
         else:
             local = np.reshape(node.matrix, (4, 4)).T
         matrix = parent @ local
@@ -118,9 +122,13 @@ def _triangles(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> 
                 raise InputError("a morph target differs in length from its mesh")
             vertices = vertices + weight * offsets
 
-    order = np.arange(len(vertices)) if primitive.indices is None else gltf.indices(primitive.indices)
+    order = (
+        np.arange(len(vertices)) if primitive.indices is None else gltf.indices(primitive.indices)
+    )
     for bad in order[(order < 0) | (order >= len(vertices))][:1]:
-        raise InputError(f"vertex index {bad} is out of range, as there are {len(vertices)} vertices")
+        raise InputError(
+            f"vertex index {bad} is out of range, as there are {len(vertices)} vertices"
+        )
     if primitive.mode == _TRIANGLES:
         if len(order) % 3:
             raise InputError(f"{len(order)} corners do not make whole triangles")

@@ -119,7 +119,13 @@ class LevelBuilder:
         return foot, run.unit(), run.length(), (head - foot).dot(self._up)
 
     def _extrude(
-        self, outlines: list[Outline], foot: Vec3, ahead: Vec3, width: float, name: str, surface: str
+        self,
+        outlines: list[Outline],
+        foot: Vec3,
+        ahead: Vec3,
+        width: float,
+        name: str,
+        surface: str,
     ) -> Self:
         half = checks.positive(width, "width") / 2
         frame = basis(np.array(ahead), np.array(self._up))

@@ -54,7 +54,9 @@ class Hits:
             Vec3(*column[index].tolist()) for column in (self.point, self.normal, self.face_normal)
         )
         triangle = int(self.triangle[index])
-        return Hit(float(self.distance[index]), point, normal, face, triangle, *self._tags(triangle))
+        return Hit(
+            float(self.distance[index]), point, normal, face, triangle, *self._tags(triangle)
+        )
 
     def __repr__(self) -> str:
         return f"<Hits: {np.count_nonzero(self.found)} of {len(self)}>"

@@ -32,8 +32,12 @@ def random_places(
             raise InputError(
                 "found no walkable place with room for the capsule; check the up axis and the scale"
             )
-        chosen = random.choice(len(weights), 2 * (count - len(places)) + 256, p=weights / weights.sum())
-        points = np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], len(chosen)), level.triangles[chosen])
+        chosen = random.choice(
+            len(weights), 2 * (count - len(places)) + 256, p=weights / weights.sum()
+        )
+        points = np.einsum(
+            "ij,ijk->ik", random.dirichlet([1, 1, 1], len(chosen)), level.triangles[chosen]
+        )
         # A round bottom rests above the point under it on a slope.
         feet = points + up * ((radius + _CLEARANCE) / np.abs(rise[chosen]) - radius)[:, None]
         feet = feet[~level.overlap_many(feet, radius, height).found]

@@ -115,7 +115,9 @@ class Settings:
 def _validated(name: str, kind: type[Section], values: dict[str, Any]) -> Section:
     for key, value in values.items():
         if key not in kind.model_fields:
-            raise InputError(_unknown_key(f"{name}.{key}", [f"{name}.{k}" for k in kind.model_fields]))
+            raise InputError(
+                _unknown_key(f"{name}.{key}", [f"{name}.{k}" for k in kind.model_fields])
+            )
         if isinstance(value, np.generic):
             values[key] = value.item()
     try:

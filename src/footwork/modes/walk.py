@@ -7,7 +7,7 @@ from footwork.math import Vec3
 from footwork.modes.mode import Mode
 from footwork.movement.air import leap
 from footwork.movement.body import NO_FLOOR, SKIN
-from footwork.movement.ground import move_along_floor, shortened_by_slope, snap_to_floor
+from footwork.movement.ground import level_with_edge, move_along_floor, shortened_by_slope, snap_to_floor
 from footwork.movement.ledges import take_back_at_ledge
 from footwork.movement.mover import Mover, change_mode, expect_move
 from footwork.movement.names import FALL
@@ -26,6 +26,8 @@ class Walk(Mode):
         body = mover.body
         set_velocity(body, body.velocity.across(body.up))
         body.jumping = False
+        if self.settings.flat_bottom and body.floor.found:
+            level_with_edge(mover)
 
     def tick(self, mover: Mover) -> None:
         body = mover.body

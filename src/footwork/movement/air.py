@@ -67,7 +67,9 @@ def move_through_air(mover: Mover, move: Vec3) -> float:
 def leap(mover: Mover, speed: float) -> None:
     """Jump: leave the floor at an upward speed, and use up the press."""
     body = mover.body
-    emit(mover, JUMP_EVENT, speed, body.up, body.floor.triangle if body.floor.found else NO_TRIANGLE)
+    emit(
+        mover, JUMP_EVENT, speed, body.up, body.floor.triangle if body.floor.found else NO_TRIANGLE
+    )
     body.velocity = body.velocity.across(body.up) + body.up * speed
     body.floor = NO_FLOOR
     body.jump_wanted, body.jumping, body.walked_off = False, True, False

@@ -88,27 +88,47 @@ def footing(mover: Mover, hit: Hit) -> Floor:
     return top
 
 
+@inlined
+def is_within_step(mover: Mover, surface: Floor, point: Vec3) -> bool:
+    limit = mover.settings.walk.step_height + LEVEL_WITH
+    return height_above(surface, point, mover.body.up) <= limit
+
+
 @routine
-def find_floor(mover: Mover, feet: Vec3, depth: float) -> Landing:
-    """Lower the capsule by up to `depth`, sliding down steep faces, until something holds it."""
+def lower(mover: Mover, feet: Vec3, depth: float, surface: Floor) -> Landing:
+    """Lower the capsule by up to `depth`, sliding down steep faces, until something holds it.
+
+    A walker gives the `surface` that it is on. An edge more than a step above that is a wall.
+    """
     up = mover.body.up
     planes, heading, perch, steep = NO_PLANES, -up, feet, ZERO
     for slides in range(_MOST_SLIDES):
-        hit = sweep(mover, feet, heading * depth)
-        feet = feet + heading * (depth * hit.fraction)
+        path = heading * (depth / max(-heading.dot(up), 0.25))
+        hit = sweep(mover, feet, path)
+        feet = feet + path * hit.fraction
         if not hit.found:
             break
         if slides == 0:
             perch, steep = feet, hit.normal
         floor = footing(mover, hit)
-        if floor.found:
+        if floor.found and (
+            not surface.found
+            or is_flush(hit.normal, hit.face)
+            or is_within_step(mover, surface, hit.point)
+        ):
             return Landing(floor, feet, perch, slides > 0)
         planes = with_plane(planes, hit.normal, heading)
         heading, depth = allowed(-up, planes), depth * (1.0 - hit.fraction)
         # Steep faces that meet push back together, like one face along their crease.
         support = (up + heading).unit()
-        if is_walkable(mover, support):
+        if slides > 0 and is_walkable(mover, support):
             floor = Floor(True, hit.point, support, support, hit.triangle)
             return Landing(floor, feet, perch, True)
     no_floor = Floor(False, ZERO, steep, ZERO, NO_FLOOR.triangle)
     return Landing(no_floor, feet, perch, steep.dot(steep) > 0.0)
+
+
+@routine
+def find_floor(mover: Mover, feet: Vec3, depth: float) -> Landing:
+    """What would hold the capsule up within `depth` below `feet`, and where. Nothing is moved."""
+    return lower(mover, feet, depth, NO_FLOOR)

@@ -6,8 +6,8 @@ from footwork.collision.shapes import Hit
 from footwork.jit import inlined, routine
 from footwork.math import Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
-from footwork.movement.floor import LEVEL_WITH, find_floor, height_above, is_flush
-from footwork.movement.mover import STEP_EVENT, Mover, emit, is_walkable, sweep, touch_wall
+from footwork.movement.floor import LEVEL_WITH, height_above, is_flush, is_within_step, lower
+from footwork.movement.mover import STEP_EVENT, Mover, emit, is_walkable, reach, sweep, touch_wall
 from footwork.movement.planes import NO_PLANES, Planes, allowed, with_plane
 from footwork.movement.steps import find_step, step_up
 
@@ -30,9 +30,7 @@ def _wall_on(slope: Vec3, normal: Vec3, up: Vec3) -> Vec3:
 def _is_ramp(mover: Mover, surface: Floor, hit: Hit) -> bool:
     """Whether a hit can be rolled over: a walkable face, or a low edge met well underfoot."""
     return is_walkable(mover, hit.normal) and (
-        is_flush(hit.normal, hit.face)
-        or height_above(surface, hit.point, mover.body.up)
-        <= mover.settings.walk.step_height + LEVEL_WITH
+        is_flush(hit.normal, hit.face) or is_within_step(mover, surface, hit.point)
     )
 
 
@@ -98,7 +96,9 @@ def snap_to_floor(mover: Mover, start: Vec3, move: Vec3, step: Floor) -> None:
     body, up, walk = mover.body, mover.body.up, mover.settings.walk
     left, raised, stride = body.floor, body.position, move.length()
     depth = max((raised - start).dot(up), 0.0) + walk.snap_height + stride + 2.0 * SKIN
-    floor, position, perch, slid = find_floor(mover, raised, depth)
+    if walk.flat_bottom:
+        depth += body.radius
+    floor, position, perch, slid = lower(mover, raised, depth, step if step.found else left)
 
     if slid and step.found:
         body.position = perch  # Part-way up a leaning riser, still judged from the floor below.
@@ -106,8 +106,8 @@ def snap_to_floor(mover: Mover, start: Vec3, move: Vec3, step: Floor) -> None:
         # Sliding off a steep face must not carry the walker further than it meant to go.
         too_far = slid and (position - start).across(up).length() > stride + LEVEL_WITH
         body.position, body.floor = perch if too_far else position, floor
-        if walk.flat_bottom and not is_flush(floor.normal, floor.face):
-            body.position = _level_with_edge(mover, raised)
+        if walk.flat_bottom:
+            level_with_edge(mover)
         if step.found and height_above(left, floor.point, up) > 2.0 * SKIN:
             height = height_above(left, floor.point, up)
             emit(mover, STEP_EVENT, height, floor.face, floor.triangle)
@@ -118,13 +118,13 @@ def snap_to_floor(mover: Mover, start: Vec3, move: Vec3, step: Floor) -> None:
 
 
 @routine
-def _level_with_edge(mover: Mover, raised: Vec3) -> Vec3:
-    """Take back as much of the last drop as sank the feet round an edge."""
+def level_with_edge(mover: Mover) -> None:
+    """For a flat bottom: lift the feet by as much as they have sunk round an edge."""
     body, floor = mover.body, mover.body.floor
     centre = body.position + body.up * body.radius
     sunk = (body.radius + SKIN - (centre - floor.point).dot(floor.face)) / floor.face.dot(body.up)
-    dropped = raised - body.position
-    return body.position + dropped * min(max(sunk, 0.0) / max(dropped.length(), LEVEL_WITH), 1.0)
+    if sunk > LEVEL_WITH:
+        body.position = reach(mover, body.position, body.up * sunk)
 
 
 @routine

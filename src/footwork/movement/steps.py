@@ -3,7 +3,7 @@
 from footwork.collision.shapes import Hit
 from footwork.jit import routine
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
-from footwork.movement.floor import LEVEL_WITH, footing, height_above, is_flush
+from footwork.movement.floor import LEVEL_WITH, footing, height_above, is_flush, is_within_step
 from footwork.movement.mover import Mover, reach, sweep
 
 _MOST_PROBES = 3
@@ -42,14 +42,12 @@ def _probe_for_top(mover: Mover, surface: Floor, hit: Hit) -> Floor:
 @routine
 def find_step(mover: Mover, surface: Floor, hit: Hit) -> Floor:
     """The top of what was hit, if it is walkable and within a step of the surface being left."""
-    up = mover.body.up
-    limit = mover.settings.walk.step_height + LEVEL_WITH
-    if hit.normal.dot(up) < -0.5 or height_above(surface, hit.point, up) > limit:
+    if hit.normal.dot(mover.body.up) < -0.5 or not is_within_step(mover, surface, hit.point):
         return NO_FLOOR
     top = footing(mover, hit)
     if not top.found:
         top = _probe_for_top(mover, surface, hit)
-    return top if top.found and height_above(surface, top.point, up) <= limit else NO_FLOOR
+    return top if top.found and is_within_step(mover, surface, top.point) else NO_FLOOR
 
 
 @routine

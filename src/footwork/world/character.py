@@ -49,7 +49,9 @@ class Character:
 
     def look(self, direction: VectorLike | None) -> None:
         """Face this way from now on, whichever way it moves. `None` faces the movement again."""
-        self._living.look = ZERO if direction is None else checks.vector(direction, "look direction").unit()
+        self._living.look = (
+            ZERO if direction is None else checks.vector(direction, "look direction").unit()
+        )
 
     def jump(self) -> None:
         """Press jump. The press waits for a tick; the jump is full unless `stop_jumping` follows."""
