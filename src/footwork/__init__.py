@@ -1,9 +1,11 @@
 """Character movement for Python: from a stick input to a capsule that walks, runs and jumps."""
 
 from footwork.errors import FileError, FootworkError, InputError
+from footwork.input import ActionEvent, Actions, Button, Stick, camera_relative
 from footwork.level.builder import LevelBuilder
 from footwork.level.hits import Hit, Hits
 from footwork.level.level import Level
+from footwork.level.playground import playground
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 from footwork.world.character import Character, Floor
@@ -13,6 +15,9 @@ from footwork.world.snapshot import Snapshot
 from footwork.world.world import World
 
 __all__ = [
+    "ActionEvent",
+    "Actions",
+    "Button",
     "Character",
     "Crowd",
     "Event",
@@ -27,6 +32,9 @@ __all__ = [
     "LevelBuilder",
     "Settings",
     "Snapshot",
+    "Stick",
     "Vec3",
     "World",
+    "camera_relative",
+    "playground",
 ]

@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,6 +49,12 @@ def choice(value: str, name: str, valid: Collection[str]) -> str:
 def instance(value: object, name: str, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
         raise InputError(f"{name} must be a {kind.__name__}, not {_show(value)}")
+    return value
+
+
+def mapping(value: object, name: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{name} must be a dict, not {_show(value)}")
     return value
 
 
@@ -108,7 +114,7 @@ def mask(value: ArrayLike | None, name: str, rows: int) -> NDArray[np.bool_]:
     # Whole numbers could as well be row indices, so they are not guessed at.
     if array.dtype != bool and array.size:
         raise InputError(f"{name} must hold True or False, not {array.dtype}; try .astype(bool)")
-    return np.broadcast_to(array.astype(bool, copy=False), (rows,))
+    return array.astype(bool, copy=False) if array.ndim else np.full(rows, array)
 
 
 def indices(value: ArrayLike, name: str, limit: int) -> NDArray[np.int64]:

@@ -9,6 +9,7 @@ PARALLEL = 1e-9
 """A move that closes in by less than this share of its length runs alongside."""
 
 _MOST_NEWTON_STEPS = 64
+_ROUNDING = 1e-14
 
 
 @inlined
@@ -48,9 +49,13 @@ def earlier_hit(best: Hit, capsule: Capsule, move: Vec3, triangle: Triangle) -> 
 def earlier_ray_hit(best: Hit, origin: Vec3, move: Vec3, triangle: Triangle) -> Hit:
     """The hit of the line from `origin` to `origin + move` if that comes before `best`."""
     a, b, c = triangle.a - origin, triangle.b - origin, triangle.c - origin
-    # Neighbours compute a shared edge's term with opposite signs, so no ray slips between.
-    first, second, third = move.dot(a.cross(b)), move.dot(b.cross(c)), move.dot(c.cross(a))
-    if min(first, second, third) < 0.0 and max(first, second, third) > 0.0:
+    ab, bc, ca = triangle.b - triangle.a, triangle.c - triangle.b, triangle.a - triangle.c
+    # Which side of each edge the line passes. Within rounding of an edge counts as inside,
+    # so that no ray slips between two triangles.
+    first, second, third = move.dot(a.cross(ab)), move.dot(b.cross(bc)), move.dot(c.cross(ca))
+    outside = min(-min(first, second, third), max(first, second, third))
+    size = ab.dot(ab) + bc.dot(bc)
+    if outside > 0.0 and outside**2 > _ROUNDING**2 * move.dot(move) * (a.dot(a) + size) * size:
         return best
     closing = move.dot(triangle.normal)
     if closing * closing <= PARALLEL * PARALLEL * move.dot(move):

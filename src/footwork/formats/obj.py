@@ -1,30 +1,46 @@
 """Wavefront OBJ: vertices, faces, and the object and material that each face is under."""
 
 import itertools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from footwork.errors import InputError
 from footwork.formats.mesh import Part
 from footwork.formats.polygons import Indices, triangulate
+from footwork.math.rotations import Floats
 
 _NO_GROUP = ("", "default", "(null)", "off")
+_CONTINUED = re.compile(r"^[ \t]*[vf][ \t](?:.*\\[ \t]*\r?\n)+.*", re.MULTILINE)
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass
-class _Words:
-    """The file's numbers, still as text, with their lines for error messages."""
+class _Rows:
+    """What follows one keyword, line by line, still as text."""
 
-    coordinates: list[str] = field(default_factory=list)
-    vertex_lines: list[int] = field(default_factory=list)
-    corners: list[str] = field(default_factory=list)
-    face_sizes: list[int] = field(default_factory=list)
-    face_lines: list[int] = field(default_factory=list)
-    tags: dict[int, tuple[str, str]] = field(default_factory=dict)  # From this face on.
+    texts: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+    def parse(self, parser: Callable[[list[str]], Parsed], expected: str) -> Parsed:
+        """Parse all at once. If that fails, halve the rows until the first bad one is found."""
+        try:
+            return parser(self.texts)
+        except ValueError:
+            good, bad = 0, len(self.texts)
+        while bad - good > 1:
+            middle = (good + bad) // 2
+            try:
+                parser(self.texts[good:middle])
+                good = middle
+            except ValueError:
+                bad = middle
+        found = self.texts[good].strip()[:60]
+        raise InputError(f"line {self.lines[good]}: {expected}, not {found!r}; is it cut short?")
 
 
 def read_obj(content: bytes, default_name: str) -> list[Part]:
@@ -32,73 +48,78 @@ def read_obj(content: bytes, default_name: str) -> list[Part]:
     text = content.decode("utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError("not UTF-8 text; save it as UTF-8")
-    words = _split(text, default_name)
-    vertex_lines, sizes = np.array(words.vertex_lines, int), np.array(words.face_sizes, int)
+    if "\\" in text:
+        text = _CONTINUED.sub(_joined, text)
+    points, faces, tags = _sort_lines(text, default_name)
+    if not faces.texts:
+        return []
+    vertices = points.parse(_vertices, "a vertex is 3 finite numbers")
+    given, sizes = faces.parse(_corners, "a face is 3 or more vertex indices")
 
-    vertices = _numbers(words.coordinates, float, vertex_lines.repeat(3)).reshape(-1, 3)
-    if not np.isfinite(vertices).all():
-        line = vertex_lines[~np.isfinite(vertices).all(axis=1)][0]
-        raise InputError(f"line {line}: the vertex is NaN or infinite")
-
-    corner_lines = np.repeat(np.array(words.face_lines, int), sizes)
-    corners = [word.partition("/")[0] for word in words.corners] if "/" in text else words.corners
-    given = _numbers(corners, int, corner_lines)
     # A negative index counts back from the last vertex above its face.
-    indices = given - 1
-    backward = given < 0
-    indices[backward] += np.searchsorted(vertex_lines, corner_lines[backward]) + 1
+    lines, indices, backward = np.repeat(faces.lines, sizes), given - 1, given < 0
+    if backward.any():
+        indices[backward] += np.searchsorted(points.lines, lines[backward]) + 1
     for bad in np.flatnonzero((indices < 0) | (indices >= len(vertices)))[:1]:
         raise InputError(
-            f"line {corner_lines[bad]}: vertex index {given[bad]} is out of range, "
+            f"line {lines[bad]}: vertex index {given[bad]} is out of range, "
             f"as the file has {len(vertices)} vertices, counted from 1"
         )
 
     triangles = vertices[triangulate(vertices, indices, sizes)]
-    starts = np.concatenate([[0], np.cumsum(sizes - 2)])[[*words.tags, len(sizes)]]
-    spans = zip(itertools.pairwise(starts), words.tags.values(), strict=True)
-    return [Part(triangles[start:stop], *tags) for (start, stop), tags in spans]
+    starts = np.concatenate([[0], np.cumsum(sizes - 2)])[[*tags, len(sizes)]]
+    spans = zip(itertools.pairwise(starts), tags.values(), strict=True)
+    return [Part(triangles[start:stop], *names) for (start, stop), names in spans]
 
 
-def _split(text: str, default_name: str) -> _Words:
-    found = _Words(tags={0: (default_name, "")})
-    owner, name, material, carried = default_name, default_name, "", ""
-    for number, line in enumerate(text.splitlines(), 1):
-        if carried or "\\" in line:
-            line, carried = carried + line.rstrip(), ""
-            if line.endswith("\\") and line.split()[0] in ("v", "f"):
-                carried = line[:-1] + " "
-                continue
-        words = (line.partition("#")[0] if "#" in line else line).split()
-        keyword = words.pop(0) if words else ""
-        if keyword == "f" and len(words) >= 3:
-            found.corners += words
-            found.face_sizes.append(len(words))
-            found.face_lines.append(number)
-        elif keyword == "v" and len(words) >= 3:
-            found.coordinates += words[:3]
-            found.vertex_lines.append(number)
-        elif keyword in ("v", "f"):
-            what = "a vertex needs 3 numbers" if keyword == "v" else "a face needs 3 corners"
-            raise InputError(f"line {number}: {what} but has {len(words)}; is the file cut short?")
-        elif keyword == "surf":
-            raise InputError(f"line {number}: free-form surfaces are not supported; export a mesh")
+def _joined(lines: re.Match[str]) -> str:
+    """Lines that end in a backslash as one, then blank ones to keep the numbering."""
+    return " ".join(lines[0].replace("\\", " ").split()) + "\n" * lines[0].count("\n")
+
+
+def _sort_lines(text: str, default_name: str) -> tuple[_Rows, _Rows, dict[int, tuple[str, str]]]:
+    """Vertices, faces, and the object name and material from some face on."""
+    rows, tags = {"v": _Rows(), "f": _Rows()}, {0: (default_name, "")}
+    owner, name, material = default_name, default_name, ""
+    for number, line in enumerate(text.replace("\t", " ").splitlines(), 1):
+        keyword, _, rest = line.lstrip().partition(" ")
+        if keyword in rows:
+            found = rows[keyword]
+            found.texts.append(rest)
+            found.lines.append(number)
         elif keyword in ("o", "g", "usemtl"):
-            label = line.strip()[len(keyword) :].partition(" # ")[0].strip()
+            label = rest.partition(" # ")[0].strip()
             if keyword == "usemtl":
                 material = label
             elif keyword == "o":
                 owner = name = label or default_name
             else:
                 name = owner if label in _NO_GROUP else label
-            found.tags[len(found.face_sizes)] = (name, material)
-    return found
+            tags[len(rows["f"].texts)] = (name, material)
+        elif keyword == "surf":
+            raise InputError(f"line {number}: free-form surfaces are not supported; export a mesh")
+    return rows["v"], rows["f"], tags
 
 
-def _numbers(words: list[str], kind: Callable[[str], Any], lines: Indices) -> NDArray[Any]:
-    unread = iter(words)
-    try:
-        return np.fromiter(map(kind, unread), np.dtype(kind), len(words))  # type: ignore[call-overload,no-any-return]
-    except (ValueError, OverflowError):
-        bad = len(words) - sum(1 for _ in unread) - 1
-        what = "a number" if kind is float else "a vertex index"
-        raise InputError(f"line {lines[bad]}: {words[bad][:40]!r} is not {what}") from None
+def _vertices(texts: list[str]) -> Floats:
+    # The first row is ours, because NumPy warns of a table with none.
+    vertices = np.loadtxt(["0 0 0", *texts], usecols=(0, 1, 2), ndmin=2)[1:]
+    if len(vertices) != len(texts) or not np.isfinite(vertices).all():
+        raise ValueError
+    return vertices
+
+
+def _corners(texts: list[str]) -> tuple[Indices, Indices]:
+    """All faces' vertex indices end to end, and each face's size."""
+    text = "\n".join(["", *texts, ""])
+    if "#" in text:
+        text = re.sub("#.*", "", text)
+    if "/" in text:
+        text = re.sub(r"/\S*", "", text)
+    letters = np.frombuffer(text.encode(), np.uint8)
+    word_ends = np.flatnonzero((letters[:-1] > ord(" ")) & (letters[1:] <= ord(" ")))
+    sizes = np.diff(np.searchsorted(word_ends, np.flatnonzero(letters == ord("\n"))))
+    corners = np.fromstring(text, np.int64, sep=" ")
+    if sizes.min() < 3 or len(corners) != sizes.sum():
+        raise ValueError
+    return corners, sizes

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import os
@@ -48,6 +49,10 @@ class _Routine(CPUDispatcher):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.py_func(*args, **kwargs)
 
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        # Numba would compile a copy for each constant that is passed.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), keywords)
+
 
 class _Kernel(CPUDispatcher):
     _cache: Any
@@ -57,7 +62,14 @@ class _Kernel(CPUDispatcher):
             # With nowhere to write, Numba raises; the kernel then compiles in every run.
             with contextlib.suppress(RuntimeError):
                 self._cache = _KernelCache(self.py_func)
-        return super().compile(signature)
+        # Compiling makes millions of objects that live on, and collecting finds nothing in them.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 class _KernelCache(FunctionCache):

@@ -7,33 +7,64 @@ do it again for each caller. That took over half of the first run's time.
 from types import SimpleNamespace
 from typing import Any
 
-from llvmlite.binding import Linkage
+import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _RoutineLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """Only enough to shrink the code before it is copied into each kernel."""
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
+
+class _RoutineLibrary(_Library):
     """Holds a routine for kernels to link in. It is never run, so it has no address."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0
 
 
-class _KernelLibrary(JITCodeLibrary):
+class _KernelLibrary(_Library):
+    def finalize(self) -> None:
+        self._linking_libraries = _callers_first(self)
+        super().finalize()
+
     def _optimize_final_module(self) -> None:
         # Private routines can be inlined, reshaped or dropped.
         for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:
+            if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        # One pass where Numba makes two: its first only serves reference counting.
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.loop_unrolling = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+def _callers_first(kernel: _KernelLibrary) -> list[Any]:
+    """Every library that a kernel needs. The linker drops a routine that nothing calls yet."""
+    callees_first: dict[Any, None] = {}
+
+    def visit(caller: Any) -> None:
+        for library in caller._linking_libraries:
+            if library not in callees_first:
+                if isinstance(library, _RoutineLibrary):
+                    visit(library)
+                callees_first[library] = None
+
+    visit(kernel)
+    return list(reversed(callees_first))
 
 
 class Pipeline(Compiler):

@@ -96,6 +96,10 @@ class Table(Generic[Row]):
     def __setitem__(self, index: int, record: Row) -> None:
         _copy(record, self[index])
 
+    def bytes_of(self, rows: int) -> bytes:
+        """A copy of the first rows; far quicker than NumPy's, which goes field by field."""
+        return bytes(self._memory[: rows * self.array.itemsize])
+
     def resized(self, length: int) -> "Table[Row]":
         """A copy that is cut short, or filled up with zeros."""
         table = Table(self.record, length)

@@ -1,5 +1,6 @@
 """`LevelBuilder`: levels made of boxes, ramps, stairs and height fields."""
 
+import itertools
 from typing import Self
 
 import numpy as np
@@ -36,16 +37,14 @@ class LevelBuilder:
     def level(self, level: Level, offset: VectorLike = (0, 0, 0)) -> Self:
         """Add all of another level, moved by `offset`, with its names and tags."""
         shift = checks.vector(offset, "offset")
-        moved = checks.instance(level, "level", Level).triangles + shift
-        parts, starts = np.unique(level._parts, return_index=True)
-        for part, triangles in zip(parts, np.split(moved, starts[1:]), strict=False):
-            self._parts.append(Part(triangles, *level._tags[part]))
+        for part in checks.instance(level, "level", Level)._split():
+            self._parts.append(part._replace(triangles=part.triangles + shift))
         return self
 
     def box(
         self, low: VectorLike, high: VectorLike, *, name: str = "box", surface: str = ""
     ) -> Self:
-        """Add a box between two opposite corners. With no thickness, it is a single sheet."""
+        """Add a box between two opposite corners. It may have no thickness."""
         first, second = checks.vector(low, "low"), checks.vector(high, "high")
         (x0, y0, z0), (x1, y1, z1) = first.minimum(second), first.maximum(second)
         sides = _prism([[(z0, y0), (z1, y0), (z1, y1), (z0, y1)]], x0, x1)
@@ -80,7 +79,7 @@ class LevelBuilder:
         marks = np.linspace(0, 1, checks.count(steps, "steps", 1, 100_000) + 1).tolist()
         blocks = [
             [(run * near, 0.0), (run * far, 0.0), (run * far, rise * far), (run * near, rise * far)]
-            for near, far in zip(marks, marks[1:], strict=False)  # noqa: RUF007
+            for near, far in itertools.pairwise(marks)
         ]
         return self._extrude(blocks, foot, ahead, width, name, surface)
 

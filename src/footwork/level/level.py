@@ -228,6 +228,11 @@ class Level:
         capsules["axis"] = axis * (height - 2 * radius)
         return table
 
+    def _split(self) -> list[Part]:
+        parts, starts = np.unique(self._parts, return_index=True)
+        pieces = zip(parts, np.split(self._triangles, starts[1:]), strict=False)
+        return [Part(triangles, *self._tags[part]) for part, triangles in pieces]
+
     @cached_property
     def _tree(self) -> Tree:
         return build_tree(self._triangles, self._normals)

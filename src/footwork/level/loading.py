@@ -5,6 +5,9 @@ from pathlib import Path
 from footwork import files
 from footwork.errors import InputError, unknown_name
 from footwork.formats.mesh import Part
+from footwork.formats.obj import read_obj
+from footwork.formats.ply import read_ply
+from footwork.formats.stl import read_stl
 
 _SUFFIXES = (".obj", ".gltf", ".glb", ".stl", ".ply")
 
@@ -16,15 +19,8 @@ def read_parts(path: Path) -> list[Part]:
     content = files.read_bytes(path)
     if not content or content.isspace():
         raise InputError("the file is empty")
-    # Each reader is imported when needed: together they would add half a second to start-up.
-    if suffix == ".obj":
-        from footwork.formats.obj import read_obj
-
-        return read_obj(content, path.stem)
     if suffix in (".gltf", ".glb"):
-        from footwork.formats.gltf_scene import read_gltf
+        from footwork.formats.gltf_scene import read_gltf  # Its schema is slow to import.
 
         return read_gltf(content, path.parent)
-    from footwork.formats.stl_ply import read_ply, read_stl
-
-    return (read_stl if suffix == ".stl" else read_ply)(content, path.stem)
+    return {".obj": read_obj, ".stl": read_stl, ".ply": read_ply}[suffix](content, path.stem)

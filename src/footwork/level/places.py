@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork.errors import InputError
+from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, Floats, forward_for
 
 if TYPE_CHECKING:
@@ -47,11 +48,16 @@ def random_places(
 
 
 def _inside_a_solid(level: "Level", points: Floats) -> NDArray[np.bool_]:
-    """Whether only the backs of triangles are seen, looking up and to four sides."""
+    """Whether the backs of triangles are seen overhead and on two of four sides.
+
+    Not on all: where two solids touch, a ray may meet either's face.
+    """
+
+    def sees_a_back(way: Vec3) -> NDArray[np.bool_]:
+        hits = level.raycast_many(points, way)
+        return np.asarray(hits.found & (level._normals[hits.triangle] @ way > 0))
+
     up = UP_OF[level.up]
     ahead = forward_for(up)
-    inside = np.ones(len(points), bool)
-    for way in (up, ahead, -ahead, ahead.cross(up), up.cross(ahead)):
-        hits = level.raycast_many(points[inside], way)
-        inside[inside] = hits.found & (level._normals[hits.triangle] @ way > 0)
-    return inside
+    sides = [sees_a_back(way) for way in (ahead, -ahead, ahead.cross(up), up.cross(ahead))]
+    return np.asarray(sees_a_back(up) & (np.sum(sides, axis=0) >= 2))

@@ -48,7 +48,7 @@ def carried(vector: Vec3, old_up: Vec3, new_up: Vec3) -> Vec3:
 def forward_for(up: Vec3) -> Vec3:
     """Where an unturned character faces: +Z when Y is up, and -Y when Z is up."""
     ahead = carried(UP_OF["z"], UP_OF["y"], up).across(up).unit()
-    return ahead + (0.0, 0.0, 0.0)  # noqa: RUF005  (turns -0.0 into 0.0)
+    return ahead + (0.0, 0.0, 0.0)  # Turns -0.0 into 0.0.
 
 
 def change_up(points: Floats, old: str, new: str) -> Floats:
@@ -72,7 +72,7 @@ def quaternion_matrix(quaternion: Floats) -> Floats:
         [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
         [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
     ]
-    return 2.0 * np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    return np.moveaxis(2.0 * np.array(rows), (0, 1), (-2, -1))
 
 
 def matrix_quaternion(matrices: Floats) -> Floats:

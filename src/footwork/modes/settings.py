@@ -1,6 +1,5 @@
 """`Settings`: all of one character's tables of settings, from Python or from TOML."""
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,14 +17,15 @@ from footwork.movement.sections import Section
 from footwork.movement.settings import CapsuleSettings, CrouchSettings, JumpSettings, WalkSettings
 
 FORMAT_VERSION = 1
-_SHARED = {"capsule": CapsuleSettings, "jump": JumpSettings, "crouch": CrouchSettings}
+_SHARED: dict[str, type[Section]] = {
+    "capsule": CapsuleSettings,
+    "jump": JumpSettings,
+    "crouch": CrouchSettings,
+}
 
 
 def section_classes() -> dict[str, type[Section]]:
-    return _SHARED | {name: _settings_class(mode) for name, mode in MODES.items()}
-
-
-_settings_class = functools.cache(settings_class)
+    return _SHARED | {name: settings_class(mode) for name, mode in MODES.items()}
 
 
 class Settings:
@@ -48,7 +48,7 @@ class Settings:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
         """From the same keys as a file: `preset`, and one table for each section."""
-        sections = {str(key): v for key, v in checks.instance(values, "settings", Mapping).items()}
+        sections = {str(key): v for key, v in checks.mapping(values, "settings").items()}
         files.check_version(sections.pop("version", FORMAT_VERSION), FORMAT_VERSION)
         preset = checks.choice(sections.pop("preset", "smooth"), "preset", PRESETS)
         return cls.__new__(cls)._fill(PRESETS[preset], sections)
@@ -66,7 +66,7 @@ class Settings:
         self, changes: Mapping[str, Any] | None = None, /, **sections: Mapping[str, Any]
     ) -> "Settings":
         """A copy with some keys changed: `settings.replace(walk={"max_speed": 8})`."""
-        given = {**checks.instance({} if changes is None else changes, "changes", Mapping)}
+        given = {**checks.mapping({} if changes is None else changes, "changes")}
         if "preset" in given | sections:
             raise InputError("replace() keeps the other values; for a preset use Settings(preset)")
         return Settings.__new__(Settings)._fill(self.to_dict(), given | sections)

@@ -7,7 +7,12 @@ from footwork.math import Vec3
 from footwork.modes.mode import Mode
 from footwork.movement.air import leap
 from footwork.movement.body import NO_FLOOR, SKIN
-from footwork.movement.ground import level_with_edge, move_along_floor, shortened_by_slope, snap_to_floor
+from footwork.movement.ground import (
+    level_with_edge,
+    move_along_floor,
+    shortened_by_slope,
+    snap_to_floor,
+)
 from footwork.movement.ledges import take_back_at_ledge
 from footwork.movement.mover import Mover, change_mode, expect_move
 from footwork.movement.names import FALL

@@ -75,8 +75,12 @@ def move_along_floor(mover: Mover, move: Vec3) -> Floor:
         touch_wall(mover, hit, wall)
         walls = with_plane(walls, wall, heading)
         heading = allowed(move, walls)
-        if heading.dot(heading) == 0.0:
+        if heading.dot(heading) > 0.0:
+            continue
+        if levelled or rise_on(slope, move, up) >= 0.0:
             break
+        # Going down into a gutter can be a dead end where going level is not.
+        walls, heading, slope, levelled = NO_PLANES, move, up, True
     if walls.first.dot(walls.first) > 0.0:
         stop_against(mover, walls)
     return step

@@ -1,6 +1,7 @@
 """A table of settings: declared once, validated once, and packed into a record for kernels."""
 
 import functools
+import types
 from typing import Any, get_type_hints
 
 import pydantic
@@ -30,8 +31,8 @@ def record_of(section: type[Section]) -> type[Record]:
         for name, member in vars(ancestor).items():
             if isinstance(member, property):
                 kinds[name] = get_type_hints(member.fget).get("return")
-    packed = {name: kind for name, kind in kinds.items() if kind in _PACKED_KINDS}
-    return type(Record)(section.__name__, (Record,), {"__annotations__": packed})
+    fields = {"__annotations__": {n: kind for n, kind in kinds.items() if kind in _PACKED_KINDS}}
+    return types.new_class(section.__name__, (Record,), {}, lambda body: body.update(fields))
 
 
 def pack(section: Section, record: Any) -> None:

@@ -54,7 +54,7 @@ class Character:
         )
 
     def jump(self) -> None:
-        """Press jump. The press waits for a tick; the jump is full unless `stop_jumping` follows."""
+        """Press jump. The press waits for a tick. It is a full jump until `stop_jumping`."""
         body = self._living
         body.jump_pressed = body.jump_held = True
 

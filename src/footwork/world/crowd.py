@@ -7,13 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
+from footwork.jit import Table, kernel
+from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
+from footwork.movement.body import Body
 from footwork.world.character import Character
 from footwork.world.events import names_of
 from footwork.world.simulation import Simulation, settings_for
 
 Mask = NDArray[np.bool_]
+Rows = slice | NDArray[np.intp]
 
 
 class Crowd:
@@ -27,30 +31,37 @@ class Crowd:
         self._simulation, self._rows = simulation, rows
 
     def move(self, directions: ArrayLike) -> None:
-        self._add("stick", directions, "move directions", None)
+        # This runs every tick, on one thread, so the usual array skips the slower general checks.
+        bodies, first = self._simulation.roster.bodies, self._rows.start
+        is_usual = (
+            type(directions) is np.ndarray
+            and directions.dtype == np.float64
+            and directions.shape == (len(self), 3)
+        )
+        if not (is_usual and _push_sticks(bodies, first, np.ascontiguousarray(directions))):
+            _push_sticks(bodies, first, self._vectors(directions, "move directions").copy())
 
     def look(self, directions: ArrayLike | None) -> None:
         """A zero row faces its movement again, and `None` makes all do so."""
         given = self._vectors((0, 0, 0) if directions is None else directions, "look directions")
         lengths = np.linalg.norm(given, axis=1, keepdims=True)
-        self._set("look", given / np.where(lengths > 0, lengths, 1.0), self._chosen(None))
+        self._bodies["look"] = given / np.where(lengths > 0, lengths, 1.0)
 
     def jump(self, mask: ArrayLike | None = None) -> None:
-        chosen = self._chosen(mask)
-        self._set("jump_pressed", True, chosen)
-        self._set("jump_held", True, chosen)
+        bodies, chosen = self._bodies, self._chosen(mask)
+        bodies["jump_pressed"][chosen] = bodies["jump_held"][chosen] = True
 
     def stop_jumping(self, mask: ArrayLike | None = None) -> None:
-        self._set("jump_held", False, self._chosen(mask))
+        self._bodies["jump_held"][self._chosen(mask)] = False
 
     def crouch(self, held: ArrayLike = True) -> None:
         """Rows that are true crouch, and the others stand up."""
-        self._set("crouch_held", checks.mask(held, "held", len(self)), self._chosen(None))
+        self._bodies["crouch_held"] = checks.mask(held, "held", len(self))
 
     def launch(self, velocities: ArrayLike, mask: ArrayLike | None = None) -> None:
         chosen = self._chosen(mask)
-        self._set("launch", self._vectors(velocities, "launch velocities"), chosen)
-        self._set("launching", True, chosen)
+        self._bodies["launch"][chosen] = self._vectors(velocities, "launch velocities")[chosen]
+        self._bodies["launching"][chosen] = True
 
     def add_impulse(self, impulses: ArrayLike, mask: ArrayLike | None = None) -> None:
         self._add("impulse", impulses, "impulses", mask)
@@ -69,17 +80,19 @@ class Crowd:
         """`positions` has a row for every character; only the masked ones are used."""
         places = self._vectors(positions, "positions")
         facings = None if facing is None else self._vectors(facing, "facing")
-        self._simulation.teleport(self._rows, self._chosen(mask), places, facings, keep_velocity)
+        chosen = checks.mask(mask, "mask", len(self))
+        self._simulation.teleport(self._rows, chosen, places, facings, keep_velocity)
 
     def despawn(self, mask: ArrayLike | None = None) -> None:
-        self._set("alive", False, self._chosen(mask))
+        self._bodies["alive"][self._chosen(mask)] = False
 
     def set_settings(
         self, settings: Settings | Sequence[Settings], mask: ArrayLike | None = None
     ) -> None:
         """One `Settings` for all the masked rows, or a list with one for every row."""
-        given, chosen = settings_for(settings, len(self)), np.flatnonzero(self._chosen(mask))
-        each = given if len(given) == 1 else [given[row] for row in chosen]
+        given = settings_for(settings, len(self))
+        chosen = np.flatnonzero(self.alive & checks.mask(mask, "mask", len(self)))
+        each = given if len(given) == 1 else [given[row] for row in chosen.tolist()]
         self._simulation.roster.assign(chosen + self._rows.start, each)
 
     def predict(self, seconds: float, move: ArrayLike | None = None) -> Floats:
@@ -167,16 +180,24 @@ class Crowd:
     def _vectors(self, value: ArrayLike, name: str) -> Floats:
         return checks.vectors(value, name, len(self))
 
-    def _chosen(self, mask: ArrayLike | None) -> Mask:
-        alive = self.alive
-        return alive if mask is None else alive & checks.mask(mask, "mask", len(self))
-
-    def _set(self, field: str, values: ArrayLike, chosen: Mask) -> None:
-        column = self._bodies[field]
-        np.copyto(column.T, np.transpose(values), where=chosen)
+    def _chosen(self, mask: ArrayLike | None) -> Rows:
+        """Despawned rows may be among them: what is asked of those is never read."""
+        return slice(None) if mask is None else checks.mask(mask, "mask", len(self)).nonzero()[0]
 
     def _add(self, field: str, value: ArrayLike, name: str, mask: ArrayLike | None) -> None:
         given, chosen = self._vectors(value, name), self._chosen(mask)
-        # Column by column, NumPy runs three long loops where it would run n short ones.
-        for column, addition in zip(self._bodies[field].T, given.T, strict=True):
-            column += addition * chosen
+        self._bodies[field][chosen] += given[chosen]
+
+
+@kernel
+def _push_sticks(bodies: Table[Body], first: int, directions: Floats) -> bool:
+    """Add to the sticks, unless a number is not finite or too large."""
+    for row in range(len(directions)):
+        for axis in range(3):
+            if not abs(directions[row, axis]) <= checks.LARGEST:
+                return False
+    for row in range(len(directions)):
+        bodies[first + row].stick += Vec3(
+            directions[row, 0], directions[row, 1], directions[row, 2]
+        )
+    return True

@@ -13,7 +13,6 @@ from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.movement.mover import MODE_EVENT, STEP_EVENT, STUCK_EVENT, EventRow
 from footwork.movement.names import name_of
-from footwork.world.ticker import EventRows
 
 _LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT)
 
@@ -52,12 +51,12 @@ class Event:
 class Events(Sequence[Event]):
     """Events in order of tick, then character, then time. Columns are arrays, a row an event."""
 
-    def __init__(self, pieces: list[EventRows], level: Level) -> None:
+    def __init__(self, pieces: list[bytes], level: Level) -> None:
         self._pieces, self._level = pieces, level
 
     @cached_property
-    def _rows(self) -> EventRows:
-        rows = np.concatenate(self._pieces or [np.zeros(0, EventRow._dtype)], dtype=EventRow._dtype)
+    def _rows(self) -> NDArray[np.void]:
+        rows = np.frombuffer(b"".join(self._pieces), EventRow._dtype)
         return rows[np.lexsort((rows["character"], rows["tick"]))]
 
     @property
@@ -96,14 +95,14 @@ class Events(Sequence[Event]):
     def of(self, characters: _Characters) -> "Events":
         """Those of one `Character` or `Crowd`."""
         rows, ids = characters._rows, self._rows["character"]
-        return Events([self._rows[(rows.start <= ids) & (ids < rows.stop)]], self._level)
+        return Events([self._rows[(rows.start <= ids) & (ids < rows.stop)].tobytes()], self._level)
 
     def after(self, tick: int) -> "Events":
         """Those of later ticks. After a `restore`, it leaves out what the game has already seen."""
-        return Events([self._rows[self._rows["tick"] > tick]], self._level)
+        return Events([self._rows[self._rows["tick"] > tick].tobytes()], self._level)
 
     def __len__(self) -> int:
-        return sum(map(len, self._pieces))
+        return sum(map(len, self._pieces)) // EventRow._dtype.itemsize
 
     def __iter__(self) -> Iterator[Event]:
         return map(self._event, self._rows.tolist() if self._pieces else ())
@@ -114,7 +113,7 @@ class Events(Sequence[Event]):
     def __getitem__(self, index: slice) -> "Events": ...
     def __getitem__(self, index: int | slice) -> "Event | Events":
         if isinstance(index, slice):
-            return Events([self._rows[index]], self._level)
+            return Events([self._rows[index].tobytes()], self._level)
         return self._event(self._rows[index].item())
 
     def __repr__(self) -> str:

@@ -40,8 +40,9 @@ class Roster:
             self.bodies = self.bodies.resized(capacity)
             self.states = {name: table.resized(capacity) for name, table in self.states.items()}
             self.version += 1
-        for table in (self.bodies, *self.states.values()):
+        for table in self.states.values():
             table.array[count : self.count] = 0
+        self.bodies.array[count : self.count] = 0
         self.count = count
 
     def assign(self, rows: slice | NDArray[np.intp], settings: Sequence[Settings]) -> None:

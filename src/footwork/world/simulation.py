@@ -101,7 +101,7 @@ class Simulation:
     def rotations(self, rows: slice, drawn: bool) -> Floats:
         """Quaternions that turn a model from the world's rest pose to each body's."""
         bodies = self.bodies(rows)
-        rotations = np.tile([0.0, 0.0, 0.0, 1.0], (len(bodies), 1))
+        rotations: Floats = np.tile([0.0, 0.0, 0.0, 1.0], (len(bodies), 1))
         spawned = bodies["mode"] != 0
         facing, up = bodies["facing"][spawned], bodies["up"][spawned]
         if drawn:

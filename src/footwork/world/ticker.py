@@ -1,11 +1,6 @@
 """Runs a tick: its stages in order, over chunks of characters, on as many threads as pay."""
 
 import functools
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
-from numpy.typing import NDArray
 
 from footwork.collision.nearby import new_nearby
 from footwork.collision.tree import Tree
@@ -14,44 +9,30 @@ from footwork.modes.registry import MODES, kernel_of
 from footwork.movement.mover import MOST_EVENTS, EventRow, Workspace
 from footwork.movement.names import key_of
 from footwork.world import stages
+from footwork.world.helpers import Team
 from footwork.world.roster import Roster
 
-_LARGEST_CHUNK = 512  # Its bodies stay in the cache from the first stage to the last.
-_SMALLEST_CHUNK = 48  # Less is not worth waking a thread for.
-
-EventRows = NDArray[np.void]
+_LARGEST_CHUNK = 768  # Its bodies stay in the cache from the first stage to the last.
+_SMALLEST_SHARE = 48  # Less is not worth waking a thread for.
 
 
 class Ticker:
     def __init__(self, tree: Tree, roster: Roster, seconds: float, threads: int) -> None:
         self._tree, self._roster, self._seconds, self._threads = tree, roster, seconds, threads
-        self._pool: ThreadPoolExecutor | None = None
-        self._linked = -1
+        self._team, self._linked = Team(1), -1
         self.workspaces: list[Workspace] = []
 
-    def tick(self, number: int, ends_frame: bool) -> list[EventRows]:
-        """Run one tick. Returns its events in pieces, each in order for any one character."""
-        chunks = _chunks(self._roster.count, self._threads)
-        helpers = min(self._threads, len(chunks)) - 1
-        if self._linked != self._roster.version or len(self.workspaces) <= helpers:
-            self._link(helpers + 1)
-        queue, events = iter(chunks), []
-        if helpers <= 0:
-            self._work(self.workspaces[0], queue, number, ends_frame, events)
-            return events
-
-        self._pool = self._pool or ThreadPoolExecutor(self._threads - 1, "footwork")
-        jobs = [
-            self._pool.submit(self._work, work, queue, number, ends_frame, events)
-            for work in self.workspaces[1 : helpers + 1]
-        ]
-        try:
-            self._work(self.workspaces[0], queue, number, ends_frame, events)
-        finally:
-            # A helper that never started is not waited for; after a fork, none will.
-            for job in jobs:
-                if not job.cancel():
-                    job.result()
+    def tick(self, number: int, ends_frame: bool) -> list[bytes]:
+        """Run one tick. Returns its events' rows in pieces, each in order for any one character."""
+        count, events = self._roster.count, list[bytes]()
+        threads = max(min(self._threads, count // _SMALLEST_SHARE), 1)
+        if self._linked != self._roster.version or len(self.workspaces) < threads:
+            self._link(threads)
+        if threads == 1:
+            self._work(number, ends_frame, events, 0, 0, count)
+        else:
+            self._team = self._team if self._team.size == threads else Team(threads)
+            self._team.run(functools.partial(self._work, number, ends_frame, events), count)
         return events
 
     def place(self, rows: slice) -> None:
@@ -63,21 +44,18 @@ class Ticker:
         stages.place(work)
 
     def _work(
-        self,
-        work: Workspace,
-        chunks: Iterator[tuple[int, int]],
-        number: int,
-        ends_frame: bool,
-        events: list[EventRows],
+        self, number: int, ends_frame: bool, events: list[bytes], member: int, start: int, stop: int
     ) -> None:
+        work = self.workspaces[member]
         work.tick, work.ends_frame = number, ends_frame
-        for work.start, work.stop in chunks:
+        for first in range(start, stop, _LARGEST_CHUNK):
+            work.start, work.stop = first, min(first + _LARGEST_CHUNK, stop)
             mode = stages.begin_tick(work)
             while mode:
                 run, settings, states = self._modes[mode]
                 mode = run(work, settings, states)
             if count := stages.end_tick(work):
-                events.append(work.events.array[:count].copy())
+                events.append(work.events.bytes_of(count))
 
     def _link(self, threads: int) -> None:
         """Point enough workspaces at the roster's present tables."""
@@ -94,16 +72,3 @@ class Ticker:
             for name, mode in MODES.items()
         }
         self._linked = roster.version
-
-
-@functools.lru_cache(maxsize=16)
-def _chunks(count: int, threads: int) -> tuple[tuple[int, int], ...]:
-    """Ranges of rows. With threads they shrink toward the end, so that all finish together."""
-    chunks, start = [], 0
-    while start < count:
-        left = count - start
-        size = left if threads == 1 else max(left // (threads + 1), _SMALLEST_CHUNK)
-        size = min(left if left - size < _SMALLEST_CHUNK // 2 else size, _LARGEST_CHUNK)
-        chunks.append((start, start + size))
-        start += size
-    return tuple(chunks)

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BENCH_PYTHON ?= python3.12
+BIN := .venv/bin
+
+.PHONY: demo test lint bench soak
+
+demo: .venv/installed
+	$(BIN)/footwork run --characters 8 --seconds 20 --plot demo.png
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+soak: .venv/installed
+	$(BIN)/python tests/wandering.py $(or $(FOOTWORK_TEST_DATA),../shared/data)
+
+# culverin, one of the peers, needs Python 3.12 or newer.
+bench: .venv-bench/installed
+	.venv-bench/bin/python benchmarks/speed.py
+	.venv-bench/bin/python benchmarks/limits.py
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -e '.[dev]'
+	touch $@
+
+.venv-bench/installed: pyproject.toml
+	$(BENCH_PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet -e '.[bench]'
+	touch $@

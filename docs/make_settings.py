@@ -1,0 +1,65 @@
+"""Writes settings.md from the declarations: `python docs/make_settings.py`."""
+
+from pathlib import Path
+
+import tomli_w
+
+from footwork.modes.presets import PRESETS
+from footwork.modes.settings import section_classes
+
+INTRODUCTION = """\
+# Settings
+
+<!-- Written by make_settings.py. Change the declarations, or that script. -->
+
+`Settings` are frozen and checked once. Keys override a preset, which is `smooth` unless named.
+
+```python
+import footwork as fw
+
+settings = fw.Settings("arcade", walk={"max_speed": 9}, jump={"air_jumps": 1})
+assert settings == fw.Settings.from_dict(
+    {"preset": "arcade", "walk": {"max_speed": 9}, "jump": {"air_jumps": 1}}
+)
+sprinting = settings.replace(walk={"max_speed": 14})
+```
+
+`Settings.load(path)` reads the same keys from TOML. `save(path)` writes every value, with
+`version = 1`, so that the file means the same if defaults change. Where a range has no upper
+end, `inf` is allowed.
+"""
+PURPOSES = {
+    "smooth": "The defaults below: starts and stops like a person's.",
+    "arcade": "Fast and sharp, with a high, quick jump.",
+    "spring": "Velocity follows the stick by a plain spring.",
+    "classic": "Friction and braking.",
+    "instant": "The stick is the velocity, in the air too. For grid-like agents and tests.",
+}
+
+
+def as_toml(value) -> str:
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").strip()
+
+
+def allowed_range(field) -> str:
+    words = {"ge": "from", "gt": "above", "le": "to", "lt": "below"}
+    limits = [(k, getattr(m, k)) for k in words for m in field.metadata if hasattr(m, k)]
+    return " ".join(f"{words[kind]} {limit:,.10g}" for kind, limit in limits)
+
+
+def page() -> str:
+    lines = [INTRODUCTION, "## Presets\n", "| Preset | Feel | Changes |\n|---|---|---|"]
+    for name, sections in PRESETS.items():
+        changes = [f"`{s}.{k}` {as_toml(v)}" for s in sections for k, v in sections[s].items()]
+        lines.append(f"| `{name}` | {PURPOSES[name]} | {', '.join(changes)} |")
+    for name, section in section_classes().items():
+        lines += [f"\n## `{name}`\n", f"{section.__doc__}\n"]
+        lines.append("| Key | Default | Range | Meaning |\n|---|---|---|---|")
+        for key, field in section.model_fields.items():
+            default = "" if field.default is None else as_toml(field.default)
+            lines.append(f"| `{key}` | {default} | {allowed_range(field)} | {field.description} |")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("settings.md").write_text(page(), "utf-8")

@@ -1,0 +1,1 @@
+"""Driving a crowd without a player, recording it, and drawing what it did."""

@@ -1,0 +1,61 @@
+"""Runs a crowd for a while and sums up what happened."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from footwork.analysis.recording import Recording
+from footwork.math.rotations import UP_OF
+from footwork.world.crowd import Crowd
+from footwork.world.world import World
+
+_OUT_OF_THE_LEVEL = 5.0  # Metres below its lowest point.
+
+
+def run_crowd(
+    world: World,
+    crowd: Crowd,
+    ticks: Iterable[int],
+    give_input: Callable[[int], None],
+    recordings: dict[Recording, int],
+) -> dict[str, Any]:
+    """Each recording is sampled every so many ticks. Whoever falls out of the level restarts."""
+    up, starts = np.array(UP_OF[world.level.up]), crowd.positions
+    lowest = min(world.level.bounds[0].dot(up), (starts @ up).min()) - _OUT_OF_THE_LEVEL
+    modes, events, durations, falls = set(crowd.modes.tolist()), Counter[str](), [], 0
+
+    def record() -> None:
+        for recording, every in recordings.items():
+            if world.tick % every == 0:
+                recording.add(world.tick, world.time, crowd)
+
+    record()
+    for tick in ticks:
+        fallen = crowd.positions @ up < lowest
+        if fallen.any():
+            falls += int(fallen.sum())
+            crowd.teleport(starts, fallen)
+            for recording in recordings:
+                recording.note_restarts(fallen)
+        give_input(tick)
+        began = time.perf_counter()
+        happened = world.step()
+        durations.append(time.perf_counter() - began)
+        if happened:
+            events.update(happened.kind.tolist())
+            modes.update(happened.mode.tolist())
+        record()
+
+    return {
+        "characters": len(crowd),
+        "ticks": world.tick,
+        "seconds": world.time,
+        "modes": sorted(modes),
+        "events": dict(sorted(events.items())),
+        "fell_out": falls,
+        "stuck": int(crowd.stuck.sum()),
+        "microseconds_a_character_step": round(1e6 * float(np.median(durations)) / len(crowd), 2),
+    }

@@ -1,0 +1,33 @@
+"""The `footwork` command."""
+
+import sys
+
+import typer
+
+from footwork.cli.inspect import inspect
+from footwork.cli.run import run
+from footwork.errors import FootworkError
+
+app = typer.Typer(
+    help="Character movement: run characters through levels, and look into level files.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run)
+app.command()(inspect)
+
+
+def main() -> None:
+    try:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="footwork", standalone_mode=False))
+    except FootworkError as error:
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+
+
+def _refuse(message: str) -> None:
+    print("footwork:", " ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,66 @@
+"""Options that several commands take, and their checks."""
+
+import sys
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from footwork import checks
+from footwork.errors import FileError, InputError
+from footwork.level.level import Level
+from footwork.level.playground import playground
+from footwork.math import Vec3
+
+FileUp = Annotated[str, typer.Option(metavar="y|z", help="The axis that is up in the file.")]
+Scale = Annotated[float, typer.Option(help="Metres in one of the file's units.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def load_level(path: Path | None, file_up: Any, scale: float) -> Level:
+    """Commands work with Y up. With no file, the level is the playground."""
+    if path is not None:
+        return Level.load(path, file_up=file_up, scale=scale)
+    if (file_up, scale) != ("y", 1):
+        raise InputError("--file-up and --scale describe a level file, and none was given")
+    return playground()
+
+
+def parse_point(text: str, option: str) -> Vec3:
+    try:
+        numbers = [float(part) for part in text.strip("()[] ").split(",")]
+    except ValueError:
+        raise InputError(f"{option} must be three numbers, as in 1,0.5,-2, not {text!r}") from None
+    return checks.vector(numbers, option)
+
+
+def check_output(path: Path | None, option: str, suffixes: Collection[str]) -> None:
+    """Find out before a long run, not after it, that its result has nowhere to go."""
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} must end in {' or '.join(suffixes)}, not {path.name!r}")
+    if path.is_dir() or not path.parent.is_dir():
+        reason = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise FileError(f"cannot write {path}: {reason}")
+
+
+def with_progress(steps: range, description: str) -> Iterable[int]:
+    """A bar on a terminal, and a line every ten seconds in a log."""
+    if not sys.stderr.isatty():
+        return _logged(steps, description)
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, description, console=Console(stderr=True), transient=True)
+
+
+def _logged(steps: range, description: str) -> Iterable[int]:
+    due = time.monotonic() + 10
+    for step in steps:
+        if time.monotonic() > due:
+            print(f"{description}: {step / len(steps):.0%}", file=sys.stderr)
+            due = time.monotonic() + 10
+        yield step

@@ -1,0 +1,127 @@
+"""`footwork run`."""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from footwork import checks
+from footwork.analysis.recording import SUFFIXES, Recording
+from footwork.analysis.running import run_crowd
+from footwork.analysis.script import ScriptPlayer, load_script
+from footwork.analysis.wander import Wander
+from footwork.cli.options import (
+    AsJson,
+    FileUp,
+    Scale,
+    check_output,
+    load_level,
+    parse_point,
+    with_progress,
+)
+from footwork.level.survey import warnings
+from footwork.modes.presets import PRESETS
+from footwork.modes.settings import Settings
+from footwork.world.world import World
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+_MOST_PLOTTED_CHARACTERS = 2000
+_MOST_PLOTTED_POINTS = 600_000
+_AFTER_A_SCRIPT = 2.0
+
+
+def run(
+    level: Annotated[
+        Path | None, typer.Argument(help="A level file; the playground if left out.")
+    ] = None,
+    characters: Annotated[int, typer.Option(help="How many.")] = 1,
+    seconds: Annotated[
+        float | None, typer.Option(help="Simulated time: 10, or 2 past a script's last input.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Decides the places and the wandering.")] = 0,
+    settings: Annotated[
+        str, typer.Option(metavar="FILE", help=f"A TOML file, or one of {', '.join(PRESETS)}.")
+    ] = "smooth",
+    file_up: FileUp = "y",
+    scale: Scale = 1.0,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="X,Y,Z", help="Start here (metres, Y up), not at random places."),
+    ] = None,
+    script: Annotated[
+        Path | None, typer.Option(help="Timed inputs in TOML, in place of wandering.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write every tick to .npz or .csv.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw paths and speeds to .png, .svg or .pdf.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run characters through a level. Any that fall out of it start again."""
+    checks.count(characters, "--characters", 1, 1_000_000)
+    checks.count(seed, "--seed", 0, 2**63)
+    check_output(out, "--out", SUFFIXES)
+    check_output(plot, "--plot", _PLOT_SUFFIXES)
+    start = None if at is None else parse_point(at, "--at")
+    tuning = _load_settings(settings)
+    inputs = None if script is None else load_script(script)
+    if seconds is None:
+        seconds = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else 10.0
+    checks.positive(seconds, "--seconds", 1e6)
+
+    scenery = load_level(level, file_up, scale)
+    for warning in warnings(scenery):
+        print(f"footwork: warning: {level}: {warning}", file=sys.stderr)
+    world = World(scenery)
+    ticks = max(round(seconds * world.tick_rate), 1)
+    plotted = min(characters, _MOST_PLOTTED_CHARACTERS)
+    every = min(math.ceil(ticks * plotted / _MOST_PLOTTED_POINTS), ticks)
+    whole = Recording(ticks + 1, characters) if out else None
+    sparse = Recording(ticks // every + 1, plotted) if plot else None
+
+    if start is None:
+        shape = tuning.capsule.radius, tuning.capsule.height, tuning.walk.max_slope
+        crowd = world.spawn_many(scenery.random_places(characters, seed, *shape), tuning)
+    else:
+        crowd = world.spawn_many(np.tile(start, (characters, 1)), tuning)
+    player = ScriptPlayer(inputs, crowd, world.tick_rate) if inputs else Wander(world, crowd, seed)
+    recordings = {each: step for each, step in ((whole, 1), (sparse, every)) if each}
+    steps = with_progress(range(ticks), "running")
+    summary = run_crowd(world, crowd, steps, player.give_input, recordings)
+
+    if out and whole:
+        whole.save(out)
+    if plot and sparse:
+        from footwork.analysis.plots import plot_run
+
+        shown = f"{plotted:,} of " * (plotted < characters)
+        title = f"{level.name if level else 'playground'}: {shown}{_headline(summary)}"
+        plot_run(scenery, sparse, title, plot)
+    print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
+
+
+def _load_settings(given: str) -> Settings:
+    is_file = Path(given).suffix or Path(given).is_file()
+    return Settings.load(given) if is_file else Settings(given)
+
+
+def _headline(summary: dict[str, Any]) -> str:
+    count = summary["characters"]
+    return f"{count:,} character{'s' * (count != 1)} for {summary['seconds']:g} s"
+
+
+def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
+    lines = {
+        "ran": f"{_headline(summary)} ({summary['ticks']:,} ticks)",
+        "cost": f"{summary['microseconds_a_character_step']} microseconds a character-step",
+        "modes": ", ".join(summary["modes"]),
+        "events": ", ".join(f"{count:,} {kind}" for kind, count in summary["events"].items()),
+        "fell out": summary["fell_out"] and f"{summary['fell_out']:,} times",
+        "stuck": summary["stuck"],
+        "wrote": ", ".join(str(path) for path in written if path),
+    }
+    return "\n".join(f"{label:<9} {text}" for label, text in lines.items() if text)

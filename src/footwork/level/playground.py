@@ -1,0 +1,69 @@
+"""The built-in level."""
+
+import math
+
+import numpy as np
+
+from footwork.level.builder import LevelBuilder
+from footwork.level.level import Level
+from footwork.math.rotations import Axis, change_up
+
+_HALF = 24.0
+
+
+def playground(up: Axis = "y") -> Level:
+    """A walled yard, 48 m across, with something to try each rule on. The origin is clear."""
+    yard = LevelBuilder()
+    yard.box((-_HALF, -1, -_HALF), (_HALF, 0, _HALF), name="yard", surface="stone")
+    for side in (-_HALF, _HALF):
+        yard.box((side, 0, -_HALF), (side, 6, _HALF), name="wall", surface="stone")
+        yard.box((-_HALF, 0, side), (_HALF, 6, side), name="wall", surface="stone")
+    for add in (_add_terrace, _add_slopes, _add_steps, _add_hills, _add_tight_places, _add_hops):
+        add(yard)
+
+    built, turned = yard.build(), LevelBuilder(up)
+    for part in built._split():
+        triangles = change_up(part.triangles, "y", turned._axis)
+        turned.triangles(triangles, name=part.object, surface=part.surface)
+    return turned.build()
+
+
+def _add_terrace(yard: LevelBuilder) -> None:
+    yard.stairs((6, 0, 0), (10.2, 2.7, 0), 4, 15, name="stairs", surface="wood")
+    yard.box((10.2, 0, -4), (18, 2.7, 4), name="terrace", surface="stone")
+    yard.ramp((15, 0, 13), (15, 2.7, 4), 4, name="terrace ramp", surface="wood")
+
+
+def _add_slopes(yard: LevelBuilder) -> None:
+    for place, degrees in enumerate((15, 30, 44, 55)):
+        x, foot = -6 + 4 * place, -19 + 2 / math.tan(math.radians(degrees))
+        yard.ramp((x, 0, foot), (x, 2, -19), 3.5, name=f"{degrees} degree slope", surface="metal")
+    yard.box((-7.75, 0, -22), (7.75, 2, -19), name="top of the slopes", surface="stone")
+
+
+def _add_steps(yard: LevelBuilder) -> None:
+    for place, height in enumerate((0.1, 0.25, 0.4, 0.6, 1.2)):
+        z = -7 + 3 * place
+        yard.box((-12, 0, z), (-8, height, z + 2.5), name=f"{height} m step", surface="wood")
+
+
+def _add_hills(yard: LevelBuilder) -> None:
+    u, v = np.indices((33, 25)) / np.reshape((32, 24), (2, 1, 1))
+    fade = np.sin(np.pi * u) * np.sin(np.pi * v)
+    heights = fade * (1.5 + 0.6 * np.sin(9 * u) * np.cos(7 * v)) + 0.01
+    yard.height_field(heights, 0.5, (-22, 0, 10), name="hills", surface="grass")
+
+
+def _add_tight_places(yard: LevelBuilder) -> None:
+    yard.box((-21, 1.4, -19), (-14, 1.8, -15), name="crawl space", surface="metal")
+    for z in (-19, -15.4):
+        yard.box((-21, 0, z), (-14, 1.4, z + 0.4), name="crawl space", surface="metal")
+    for x, z in ((-19, -6), (-19, -1), (-19, 4)):
+        yard.box((x, 0, z), (x + 1, 4, z + 1), name="pillar", surface="stone")
+
+
+def _add_hops(yard: LevelBuilder) -> None:
+    for place in range(4):
+        z = -20.5 + 4.2 * place
+        top = 0.7 * (place + 1)
+        yard.box((14, 0, z), (16.4, top, z + 2.4), name=f"hop {place + 1}", surface="wood")

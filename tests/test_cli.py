@@ -1,0 +1,103 @@
+import csv
+import json
+
+import matplotlib.image
+import numpy as np
+import pytest
+from pytest import approx
+from wandering import LEVELS
+
+from footwork.cli import main
+
+
+@pytest.fixture
+def footwork(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["footwork", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+def test_a_run_is_repeatable_and_its_files_agree(footwork):
+    common = ["run", "--characters", 20, "--seconds", 4, "--seed", 3]
+    code, out, _ = footwork(*common, "--out", "a.npz", "--plot", "a.png", "--json")
+    summary = json.loads(out)
+    assert (code, summary["characters"], summary["ticks"]) == (0, 20, 240)
+    assert summary["modes"] == ["fall", "walk"]
+    assert matplotlib.image.imread("a.png").std() > 0.05
+
+    footwork(*common, "--out", "a.csv")
+    with open("a.csv", newline="") as file:  # noqa: PTH123
+        rows = list(csv.DictReader(file))
+    saved = np.load("a.npz")
+    positions = np.array([[float(row[axis]) for axis in "xyz"] for row in rows])
+    assert positions.reshape(241, 20, 3) == approx(saved["positions"], abs=1e-6)
+    assert [row["mode"] for row in rows] == saved["mode_names"][saved["modes"]].ravel().tolist()
+
+
+def test_a_script(footwork, tmp_path):
+    (tmp_path / "hero.toml").write_text("preset = 'instant'\n[walk]\nmax_speed = 2")
+    (tmp_path / "go.toml").write_text(
+        "[[input]]\nat = 1.5\nmove = [0, 0, 0]\njump = true\n[[input]]\nat = 0.5\nmove = [0, 0, 1]"
+    )
+    footwork(
+        "run", "--at", "-1,0,2", "--script", "go.toml", "--settings", "hero.toml", "--out", "a.npz"
+    )
+    path = np.load("a.npz")["positions"][:, 0]
+    assert len(path) == 211 and path[-1] == approx((-1, 0.005, 4))
+    assert path[:, 1].max() == approx(1.279, abs=0.003)
+
+
+def test_whoever_falls_out_starts_again(footwork, tmp_path):
+    (tmp_path / "raft.obj").write_text("v 0 0 0\nv 0 0 5\nv 5 0 5\nv 5 0 0\nf 1 2 3 4")
+    summary = json.loads(
+        footwork("run", "raft.obj", "--characters", 9, "--json", "--out", "a.npz")[1]
+    )
+    saved = np.load("a.npz")
+    assert summary["fell_out"] == saved["restarted"].sum() > 9
+    assert saved["positions"][..., 1].min() > -6
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_inspect_warns_of_wrong_options_only(footwork, data, name):
+    right = {"file_up": "y", "scale": 1} | LEVELS[name]
+
+    def warnings(file_up, scale):
+        options = ["--file-up", file_up, "--scale", scale, "--json"]
+        return " ".join(
+            json.loads(footwork("inspect", data / "levels" / name, *options)[1])["warnings"]
+        )
+
+    assert warnings(**right) == ""
+    assert "--file-up" in warnings("z" if right["file_up"] == "y" else "y", right["scale"])
+    assert "--scale" in warnings(right["file_up"], right["scale"] * 100)
+    assert "--scale" in warnings(right["file_up"], right["scale"] / 100)
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ("run gone.obj", "gone.obj: No such file"),
+        ("inspect gone.glb", "gone.glb: No such file"),
+        ("run --characters 0", "--characters"),
+        ("run --characters many", "--characters"),
+        ("run --seconds nan", "--seconds"),
+        ("run --at 1,2", "--at must be three numbers"),
+        ("run --settings arcad", "did you mean 'arcade'"),
+        ("run --out a.txt", ".npz or .csv"),
+        ("run --plot no/a.png", "no folder"),
+        ("run --script typo.toml", "input 1: unknown key 'jmup'; did you mean 'jump'"),
+        ("run --characters 100000 --seconds 1000 --out a.npz", "too many to record"),
+        ("run --secnds 1", "--seconds"),
+    ],
+)
+def test_bad_input_is_one_line_and_exit_2(footwork, tmp_path, arguments, message):
+    (tmp_path / "typo.toml").write_text("[[input]]\nat = 0\njmup = true")
+    code, out, error = footwork(*arguments.split())
+    assert (code, out, error.count("\n")) == (2, "", 1) and message in error
+    assert [path.name for path in tmp_path.iterdir()] == ["typo.toml"]
