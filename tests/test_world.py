@@ -68,7 +68,8 @@ def test_a_forked_process_can_go_on_ticking():
 
 def test_plain_python_gives_the_same_path_as_compiled_code():
     program = (
-        "import footwork as fw; world = fw.World(fw.playground()); hero = world.spawn((4, 0.2, 0))\n"
+        "import footwork as fw; world = fw.World(fw.playground())\n"
+        "hero = world.spawn((4, 0.2, 0))\n"
         "for tick in range(240): hero.move((1, 0, 0.3)); tick == 99 and hero.jump(); world.step()\n"
         "print(*hero.position, *hero.facing)"
     )
