@@ -72,7 +72,7 @@ def quaternion_matrix(quaternion: Floats) -> Floats:
         [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
         [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
     ]
-    return np.moveaxis(2.0 * np.array(rows), (0, 1), (-2, -1))
+    return np.asarray(np.moveaxis(2.0 * np.array(rows), (0, 1), (-2, -1)))
 
 
 def matrix_quaternion(matrices: Floats) -> Floats:

@@ -91,7 +91,7 @@ class Simulation:
         for tick in range(ticks):
             ticker.tick(self.tick + tick + 1, ends_frame=False)
             paths[:, tick] = positions
-        return paths
+        return np.asarray(paths)
 
     def draw_positions(self, rows: slice) -> Floats:
         bodies = self.bodies(rows)
