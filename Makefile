@@ -22,6 +22,7 @@ soak: .venv/installed
 # culverin, one of the peers, needs Python 3.12 or newer.
 bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/speed.py
+	.venv-bench/bin/python benchmarks/features.py
 	.venv-bench/bin/python benchmarks/limits.py
 
 .venv/installed: pyproject.toml

@@ -8,9 +8,11 @@ import footwork as fw
 
 
 class FootworkCrowd:
-    def __init__(self, workload: Workload, threads: int = 1, preset: str = "instant") -> None:
+    def __init__(self, workload: Workload, threads=1, preset="instant", solid=False) -> None:
         self.workload, self.world = workload, fw.World(workload.level, threads=threads)
-        self.crowd = self.world.spawn_many(workload.starts, fw.Settings(preset))
+        self.crowd = self.world.spawn_many(
+            workload.starts, fw.Settings(preset, capsule={"solid": solid})
+        )
 
     def prepare(self, tick):
         return self.workload.headings[tick], self.workload.jumps[tick]

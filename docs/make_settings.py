@@ -6,6 +6,7 @@ import tomli_w
 
 from footwork.modes.presets import PRESETS
 from footwork.modes.settings import section_classes
+from footwork.movement.settings import ModeSettings
 
 INTRODUCTION = """\
 # Settings
@@ -52,10 +53,17 @@ def page() -> str:
     for name, sections in PRESETS.items():
         changes = [f"`{s}.{k}` {as_toml(v)}" for s in sections for k, v in sections[s].items()]
         lines.append(f"| `{name}` | {PURPOSES[name]} | {', '.join(changes)} |")
-    for name, section in section_classes().items():
-        lines += [f"\n## `{name}`\n", f"{section.__doc__}\n"]
+    own = {
+        f"`{n}`": s for n, s in section_classes().items() if s.__module__.startswith("footwork.")
+    }
+    own = {title: section for title, section in own.items() if section is not ModeSettings}
+    for title, section in (own | {"Every mode's table": ModeSettings}).items():
+        lines += [f"\n## {title}\n", f"{section.__doc__}\n"]
         lines.append("| Key | Default | Range | Meaning |\n|---|---|---|---|")
         for key, field in section.model_fields.items():
+            shared = ModeSettings.model_fields.get(key)
+            if section is not ModeSettings and shared and shared.default == field.default:
+                continue
             default = "" if field.default is None else as_toml(field.default)
             lines.append(f"| `{key}` | {default} | {allowed_range(field)} | {field.description} |")
     return "\n".join(lines) + "\n"

@@ -99,7 +99,7 @@ class Scene:
 
     @property
     def counters(self):
-        return self.world._simulation.ticker.workspaces[0].nearby
+        return self.world._simulation.ticker.workspace_for(0).nearby
 
     def run(self, ticks, velocity=(0, 0, 0), each_tick=None):
         """Command a velocity for some ticks. Returns the path, and keeps `grounded` by tick."""

@@ -92,6 +92,7 @@ def test_contexts_hide_what_they_bind(actions):
         (lambda a: a.update({"pad_x": float("nan")}), "pad_x"),
         (lambda a: a.update({"pad_x": "left"}), "pad_x"),
         (lambda a: a.push("car", {"jump": fw.Stick("x", "y")}), "both a stick and a button"),
+        (lambda a: a.update([False, True]), "list of states"),
         (lambda a: a.pop("car"), "unknown context"),
         (lambda a: fw.Button("x", dead_zone=1), "dead_zone"),
     ],

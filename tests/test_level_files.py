@@ -12,6 +12,11 @@ from scipy.spatial import cKDTree
 import footwork as fw
 
 SQUARE = "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\n"
+PLY = (
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+    "property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    "0 0 0\n0 0 1\n1 0 0\n"
+)
 # trimesh drops sparse accessors and fans, and applies no strips' winding.
 NOT_FOR_TRIMESH = ("SimpleSparseAccessor", "MeshPrimitiveModes", "ecctrl")
 
@@ -165,7 +170,7 @@ def test_gltf_tags_mirroring_and_instances(load):
         "ramp",
         "ice",
     )
-    assert load("a.gltf", gltf({"extras": {"surface": "mud"}})).tags(0) == ("ramp", "mud")
+    assert load("a.gltf", gltf({"extras": {"fw_surface": "mud"}})).tags(0) == ("ramp", "mud")
     ((a, b, c),) = load("a.gltf", gltf({"scale": [-2, 1, 1]})).triangles
     assert np.cross(b - a, c - a) == approx((0, 2, 0))
     instanced = {"extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}}
@@ -183,6 +188,9 @@ def test_gltf_tags_mirroring_and_instances(load):
         ("a.obj", SQUARE + "v 0 nan 0\nf 1 2 3", "line 5: a vertex is 3 finite numbers"),
         ("a.obj", "v 0,5 1,5 2\n" + SQUARE + "f 1 2 3", "line 1"),
         ("a.obj", (SQUARE + "f 1 2 3").encode("utf-16"), "UTF-8"),
+        ("a.ply", PLY + "3 0 1 2\n3 0 2 1\n", "more rows than"),
+        ("a.ply", PLY + "3 0 1.5 2\n", "1.5 is not a whole number"),
+        ("a.ply", PLY + "3 0 1 3\n", "index 3 is out of range"),
         ("a.fbx", "x", "unknown kind of level file '.fbx'"),
         (
             "a.stl",

@@ -16,6 +16,7 @@ from scenes import (
     profile,
     slope,
     staircase,
+    wall,
 )
 
 import footwork as fw
@@ -136,6 +137,20 @@ def test_a_force_lifts_only_if_it_beats_gravity(weights, rise):
     assert path[-1, 1] - 0.005 == approx(rise, abs=1e-6)
 
 
+@pytest.mark.parametrize("scale, weights, lifts", [(2.2, 1.5, False), (0.5, 0.7, True)])
+def test_a_force_is_weighed_against_the_gravity_of_a_fall(scale, weights, lifts):
+    scene = flat(fall={"gravity_scale": scale})
+    scene.run(30, each_tick=lambda: scene.hero.add_force(70 * G * weights * Y))
+    assert scene.grounded == [not lifts] * 30 and len(scene.events) == lifts
+
+
+def test_a_slope_does_not_swallow_a_running_jump():
+    scene = Scene(slope(44))
+    scene.run(5, 8 * X)
+    scene.hero.jump()
+    assert scene.landing_tick(8 * X) == approx(60 * 5 / G, abs=1)
+
+
 def test_teleport_knows_the_floor_at_once():
     scene = flat(fall={"air_control": 0})
     scene.run(5, 3 * X)
@@ -144,7 +159,7 @@ def test_teleport_knows_the_floor_at_once():
     assert scene.hero.velocity == approx(3 * X) and scene.hero.facing == approx(-Z)
     scene.run(5)
     scene.hero.teleport((0, 0, 0))
-    assert scene.hero.grounded and scene.hero.velocity == (0, 0, 0)
+    assert scene.hero.grounded and scene.hero.velocity == (0, 0, 0) and scene.hero.mode == "walk"
     scene.run(1)
     assert scene.hero.mode == "walk" and scene.of_kind("land") == []
 
@@ -182,6 +197,13 @@ class TestStopAtLedges:
         assert all(scene.grounded) and all(at_height(y, 0) for y in path[:, 1])
         assert path[-1] == approx((1, 0.005, 3), abs=0.001)
         assert np.diff(path[path[:, 2] < 2.99, 2]) == approx(speed / 60 / 2**0.5, abs=1e-4)
+
+    @pytest.mark.parametrize("preset", ["instant", "arcade"])
+    def test_a_wall_cannot_steer_it_over(self, speed, preset):
+        settings = fw.Settings(preset, walk={"stop_at_ledges": True, "max_speed": 10})
+        shapes = box((-20, -3, -20), (0, 0, 20)), wall((-5, -5), (5, 5))
+        scene = Scene(*shapes, at=(-1, 0, -3), settings=settings)
+        assert scene.run(round(400 / speed), speed * Z)[:, 0].max() < 0.001 and all(scene.grounded)
 
     def test_stairs_are_still_walked_down(self, speed):
         scene = Scene(staircase(), at=(3, 1.8, 0), settings=self.settings)

@@ -211,6 +211,22 @@ def test_levels_settings_and_snapshots_pickle(world):
     )
 
 
+def test_a_world_pickles_with_its_handles():
+    world, crowd, _ = wander(slice(50), ticks=30)
+    lift = world.add_platform(floor(3, (-1, 1), (-1, 1)), path=fw.Route([(0, 2, 0)]))
+    copy, copied_crowd, copied_lift = pickle.loads(pickle.dumps((world, crowd, lift)))
+    for each, its_crowd in ((world, crowd), (copy, copied_crowd)):
+        its_crowd[10:20].jump()
+        each.advance(0.1)
+    assert copy.snapshot() == world.snapshot() and copied_lift.position == lift.position
+
+
+def test_a_crowd_s_settings_can_be_assigned(world):
+    crowd = world.spawn_many(np.zeros((3, 3)))
+    crowd[1:].settings = fw.Settings("arcade")
+    assert crowd.settings == [fw.Settings(), fw.Settings("arcade"), fw.Settings("arcade")]
+
+
 NAN = (0, float("nan"), 0)
 
 

@@ -3,7 +3,7 @@
 import math
 import numbers
 import reprlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwork.errors import InputError, unknown_name
 from footwork.math import Vec3, VectorLike
+from footwork.math.poses import UNTURNED, Quaternion
 from footwork.math.rotations import Floats
 
 LARGEST = 1e8
@@ -76,6 +77,26 @@ def direction(value: VectorLike, name: str) -> Vec3:
     if size == 0.0:
         raise InputError(f"{name} must not be zero")
     return given / size
+
+
+def rotation(value: Iterable[float] | None, name: str) -> Quaternion:
+    """A unit quaternion, from (x, y, z, w) of any length. `None` is no rotation."""
+    if value is None:
+        return UNTURNED
+    try:
+        x, y, z, w = (float(+part) for part in value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be a quaternion (x, y, z, w), not {_show(value)}") from None
+    size = math.hypot(x, y, z, w)
+    if not 0 < size < math.inf:
+        raise InputError(f"{name} must be finite and not zero, not {(x, y, z, w)}")
+    return Quaternion(x / size, y / size, z / size, w / size)
+
+
+def flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {_show(value)}")
+    return bool(value)
 
 
 def floats(value: ArrayLike, name: str, *shape: int | None) -> Floats:

@@ -19,6 +19,11 @@ class FileError(FootworkError, OSError):
 def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
     """Say that `name` is no known `what`, with the nearest valid name or else all of them."""
     names = list(valid)
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+    by_lower_case = {each.lower(): each for each in names}
+    if nearest := difflib.get_close_matches(str(name).lower(), by_lower_case, n=1):
+        hint = f"did you mean {by_lower_case[nearest[0]]!r}?"
+    elif names:
+        hint = f"choose from {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
+    else:
+        hint = "there are none"
     return f"unknown {what} {name!r}; {hint}"

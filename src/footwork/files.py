@@ -13,7 +13,7 @@ from footwork.errors import FileError, InputError
 PathLike = str | os.PathLike[str]
 
 
-def as_path(path: PathLike) -> Path:
+def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
     return Path(path)

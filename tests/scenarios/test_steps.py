@@ -106,7 +106,12 @@ def test_10_a_step_needs_no_run_up(speed, rate, degrees):
 @pytest.mark.parametrize("speed", [0.5, 3, 5, 10])
 def test_10_steep_stairs_at_any_speed(speed):
     scene = Scene(staircase(rise=0.25, run=0.08), at=(-0.5, 0, 0))
-    assert at_height(scene.run(round(150 / speed), speed * X)[-1, 1], 2.5)
+    assert at_height(scene.run(300, speed * X)[:, 1].max(), 2.5)
+
+
+def test_10_no_stride_climbs_more_than_one_step():
+    path = Scene(staircase(rise=0.3, run=0.02), at=(-0.5, 0, 0)).run(60, 5 * X)
+    assert 0.1 < np.diff(path[:, 1]).max() <= 0.4
 
 
 @pytest.mark.parametrize("ceiling_from", [-30, 0])

@@ -9,7 +9,7 @@ import numpy as np
 
 from footwork import files
 from footwork.errors import InputError
-from footwork.modes.registry import MODES
+from footwork.modes.registry import BUILT_IN
 from footwork.movement.names import key_of
 from footwork.world.crowd import Crowd
 
@@ -28,7 +28,7 @@ class Recording:
                 f"the limit is {_MOST_SAMPLES:,} character-ticks"
             )
         self._count = 0
-        self.mode_names = list(MODES)
+        self.mode_names = list(BUILT_IN)
         self.ticks, self.times = np.zeros(samples, int), np.zeros(samples)
         self.positions, self.velocities, self.facings = np.zeros((3, samples, characters, 3))
         self.grounded, self.restarted = np.zeros((2, samples, characters), bool)

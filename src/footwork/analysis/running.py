@@ -34,7 +34,7 @@ def run_crowd(
 
     record()
     for tick in ticks:
-        fallen = crowd.positions @ up < lowest
+        fallen = (crowd.positions @ up < lowest) & (crowd.ups @ up > 0.999) & ~crowd.grounded
         if fallen.any():
             falls += int(fallen.sum())
             crowd.teleport(starts, fallen)

@@ -19,18 +19,12 @@ from footwork.world.crowd import Crowd
 FORMAT_VERSION = 1
 
 
-def _flag(value: Any, name: str) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{name} must be true or false, not {value!r}")
-    return value
-
-
 _KEYS: dict[str, Callable[[Any, str], Any]] = {
     "at": lambda value, name: checks.number(value, name, 0),
     "move": checks.vector,
     "look": checks.vector,
-    "jump": _flag,
-    "crouch": _flag,
+    "jump": checks.flag,
+    "crouch": checks.flag,
     "launch": checks.vector,
     "impulse": checks.vector,
     "teleport": checks.vector,

@@ -1,5 +1,6 @@
 """`footwork run`."""
 
+import contextlib
 import json
 import math
 import sys
@@ -59,6 +60,9 @@ def run(
     plot: Annotated[
         Path | None, typer.Option(help="Draw paths and speeds to .png, .svg or .pdf.")
     ] = None,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Show time and sweeps by stage.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run characters through a level. Any that fall out of it start again."""
@@ -76,6 +80,13 @@ def run(
     scenery = load_level(level, file_up, scale)
     for warning in warnings(scenery):
         print(f"footwork: warning: {level}: {warning}", file=sys.stderr)
+    if start is not None and not scenery.gravity_fields and not scenery.sweep(start, (0, -1e6, 0)):
+        low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in scenery.bounds)
+        print(
+            f"footwork: warning: nothing is under --at; in metres with Y up, "
+            f"the level runs from {low} to {high}",
+            file=sys.stderr,
+        )
     world = World(scenery)
     ticks = max(round(seconds * world.tick_rate), 1)
     plotted = min(characters, _MOST_PLOTTED_CHARACTERS)
@@ -91,7 +102,10 @@ def run(
     player = ScriptPlayer(inputs, crowd, world.tick_rate) if inputs else Wander(world, crowd, seed)
     recordings = {each: step for each, step in ((whole, 1), (sparse, every)) if each}
     steps = with_progress(range(ticks), "running")
-    summary = run_crowd(world, crowd, steps, player.give_input, recordings)
+    with world.profile() if profile else contextlib.nullcontext() as costs:
+        summary = run_crowd(world, crowd, steps, player.give_input, recordings)
+    if costs:
+        summary["profile"] = {name: vars(cost) for name, cost in costs.stages.items()}
 
     if out and whole:
         whole.save(out)
@@ -102,6 +116,8 @@ def run(
         title = f"{level.name if level else 'playground'}: {shown}{_headline(summary)}"
         plot_run(scenery, sparse, title, plot)
     print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
+    if costs and not as_json:
+        print(f"\n{costs}")
 
 
 def _load_settings(given: str) -> Settings:

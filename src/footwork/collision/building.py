@@ -1,159 +1,40 @@
-"""Builds the triangle tree, splitting each node where the surface area heuristic says."""
+"""Builds the triangle tree."""
 
 import numpy as np
 
-from footwork.collision.shapes import Box, Triangle, merged
+from footwork.collision.box_tree import LEAF_SIZE, Branch, arrange, new_box_tree
+from footwork.collision.shapes import Triangle
 from footwork.collision.tree import Node, Tree
-from footwork.jit import Record, Table, inlined, kernel, routine
-from footwork.math import Vec3
+from footwork.jit import Table
 from footwork.math.rotations import Floats
-
-_LEAF_SIZE = 4
-_BINS = 16
-_EMPTY = Box(Vec3(1e30, 1e30, 1e30), Vec3(-1e30, -1e30, -1e30))
-
-
-class _Item(Record):
-    box: Box
-    triangle: int
-
-
-class _Bin(Record):
-    box: Box
-    count: int
-    later_cost: float  # Of this bin and all after it, as one child.
-
-
-class _Branch(Record):
-    """A node in the making, over items `start` to `stop`."""
-
-    box: Box
-    start: int
-    stop: int
-    parent: int  # Kept for second children only; otherwise -1.
-    link: int
 
 
 def build_tree(triangles: Floats, normals: Floats) -> Tree:
     """A tree over (n, 3, 3) triangles with their unit normals."""
     count = len(triangles)
     a, b, c = triangles[:, 0], triangles[:, 1], triangles[:, 2]
-    items = Table(_Item, count + 1)  # The spare row is for swapping.
+    boxes = new_box_tree(count)
+    items = boxes.items
     items.array["box"]["low"][:count] = np.minimum(np.minimum(a, b), c)
     items.array["box"]["high"][:count] = np.maximum(np.maximum(a, b), c)
-    items.array["triangle"] = np.arange(count + 1)
-    branches = Table(_Branch, 2 * count)
-    used = _split_all(items, branches, Table(_Branch, count), Table(_Bin, _BINS)) if count else 0
+    items.array["index"] = np.arange(count + 1)
+    used = arrange(boxes) if count else 0
 
-    order = items.array["triangle"][:count].copy()
+    order = items.array["index"][:count].copy()
     stored = Table(Triangle, count)
     for field, values in {"a": a, "b": b, "c": c, "normal": normals}.items():
         stored.array[field] = values[order]
     stored.array["index"] = order
-    return Tree.new(nodes=_as_nodes(branches, used), triangles=stored)
+    return Tree.new(nodes=_as_nodes(boxes.branches, used), triangles=stored)
 
 
-def _as_nodes(branches: Table[_Branch], used: int) -> Table[Node]:
+def _as_nodes(branches: Table[Branch], used: int) -> Table[Node]:
     made, nodes = branches.array[:used], Table(Node, used)
     for side, outward in (("low", -np.inf), ("high", np.inf)):
         corners = np.nextafter(made["box"][side].astype(np.float32), np.float32(outward))
         for column, axis in enumerate("xyz"):
             nodes.array[f"{side}_{axis}"] = corners[:, column]
     size = made["stop"] - made["start"]
-    nodes.array["count"] = np.where(size <= _LEAF_SIZE, size, 0)
-    nodes.array["link"] = np.where(size <= _LEAF_SIZE, made["start"], made["link"])
+    nodes.array["count"] = np.where(size <= LEAF_SIZE, size, 0)
+    nodes.array["link"] = np.where(size <= LEAF_SIZE, made["start"], made["link"])
     return nodes
-
-
-@inlined
-def _cost(box: Box, count: int) -> float:
-    size = box.high - box.low
-    return count * (size.x * size.y + size.y * size.z + size.z * size.x)
-
-
-@inlined
-def _middle(item: _Item) -> Vec3:
-    return (item.box.low + item.box.high) * 0.5
-
-
-@inlined
-def _bin_of(item: _Item, origin: Vec3, scale: Vec3) -> int:
-    return min(int((_middle(item) - origin).dot(scale)), _BINS - 1)
-
-
-@routine
-def _best_cut(bins: Table[_Bin]) -> tuple[float, int]:
-    """The least cost of two children, and the first bin of the second."""
-    box, count = _EMPTY, 0
-    for index in range(_BINS - 1, 0, -1):
-        box, count = merged(box, bins[index].box), count + bins[index].count
-        bins[index].later_cost = _cost(box, count)
-    box, count, least, cut = _EMPTY, 0, np.inf, 0
-    for index in range(1, _BINS):
-        box, count = merged(box, bins[index - 1].box), count + bins[index - 1].count
-        cost = _cost(box, count) + bins[index].later_cost
-        if cost < least:
-            least, cut = cost, index
-    return least, cut
-
-
-@routine
-def _split(items: Table[_Item], start: int, stop: int, middles: Box, bins: Table[_Bin]) -> int:
-    """Sort a node's items into two children, and say where the second starts."""
-    least, best_scale, best_cut = np.inf, middles.low, 0
-    for axis in (Vec3(1.0, 0.0, 0.0), Vec3(0.0, 1.0, 0.0), Vec3(0.0, 0.0, 1.0)):
-        spread = (middles.high - middles.low).dot(axis)
-        if spread < 1e-12:
-            continue
-        scale = axis * (_BINS / spread)
-        for index in range(_BINS):
-            bins[index].box, bins[index].count = _EMPTY, 0
-        for index in range(start, stop):
-            into = bins[_bin_of(items[index], middles.low, scale)]
-            into.box, into.count = merged(into.box, items[index].box), into.count + 1
-        cost, cut = _best_cut(bins)
-        if cost < least:
-            least, best_scale, best_cut = cost, scale, cut
-    if best_cut == 0:
-        return (start + stop) // 2
-
-    second, spare = start, len(items) - 1
-    for index in range(start, stop):
-        if _bin_of(items[index], middles.low, best_scale) < best_cut:
-            items[spare] = items[index]
-            items[index] = items[second]
-            items[second] = items[spare]
-            second += 1
-    return second
-
-
-@kernel
-def _split_all(
-    items: Table[_Item], branches: Table[_Branch], stack: Table[_Branch], bins: Table[_Bin]
-) -> int:
-    stack[0].stop, stack[0].parent = len(items) - 1, -1
-    waiting, used = 1, 0
-    while waiting:
-        waiting -= 1
-        branches[used] = stack[waiting]
-        branch = branches[used]
-        if branch.parent >= 0:
-            branches[branch.parent].link = used
-        box, middles = _EMPTY, _EMPTY
-        for index in range(branch.start, branch.stop):
-            middle = _middle(items[index])
-            box, middles = merged(box, items[index].box), merged(middles, Box(middle, middle))
-        branch.box = box
-        if branch.stop - branch.start > _LEAF_SIZE:
-            cut = _split(items, branch.start, branch.stop, middles, bins)
-            later, sooner = stack[waiting], stack[waiting + 1]
-            later.start, later.stop, later.parent = cut, branch.stop, used
-            sooner.start, sooner.stop, sooner.parent = branch.start, cut, -1
-            waiting += 2
-        used += 1
-
-    # So far a link leads to the second child. A branch ends where that child does.
-    for index in range(used - 1, -1, -1):
-        branch = branches[index]
-        branch.link = branches[branch.link].link if branch.link else index + 1
-    return used

@@ -41,7 +41,7 @@ def from_triangle(triangle: Triangle, point: Vec3) -> Vec3:
 
 
 @routine
-def _across_edge(capsule: Capsule, start: Vec3, end: Vec3) -> tuple[Vec3, float]:
+def across_edge(capsule: Capsule, start: Vec3, end: Vec3) -> tuple[Vec3, float]:
     """The shortest way from an edge to the capsule's axis, and how far up the axis it arrives."""
     edge, axis, offset = end - start, capsule.axis, capsule.base - start
     square = axis.cross(edge)
@@ -68,7 +68,7 @@ def _contact_above_base(capsule: Capsule, triangle: Triangle, from_base: Vec3) -
         way, share = from_tip, 1.0
     start, end, following = triangle.a, triangle.b, triangle.c
     for _ in range(3):
-        from_edge, edge_share = _across_edge(capsule, start, end)
+        from_edge, edge_share = across_edge(capsule, start, end)
         if from_edge.dot(from_edge) < way.dot(way):
             way, share = from_edge, edge_share
         start, end, following = end, following, start

@@ -7,8 +7,12 @@
 A box that holds more triangles than the list can is served in batches, so none is ever missed.
 """
 
+from typing import Annotated
+
+from footwork.collision.box_tree import BoxTree, next_touching
 from footwork.collision.distance import contact
 from footwork.collision.impact import earlier_hit
+from footwork.collision.meshes import CHARACTER, LEVEL, OWNER_SHIFT, Mesh, box_to_local
 from footwork.collision.shapes import (
     MISS,
     Box,
@@ -24,49 +28,139 @@ from footwork.collision.shapes import (
 from footwork.collision.tree import Tree, after, node_box
 from footwork.jit import Record, Table, inlined, routine
 from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_world, to_world
+
+MOST_FENCES = 16
+ANY_OWNER = -1
 
 _CAPACITY = 256
+_FENCE_SIZE = 1000.0
+_FROM_LEVEL, _FINISHED = -1, -2
+
+
+class Fence(Record):
+    """A plane that keeps one solid character from another for one tick."""
+
+    point: Vec3
+    normal: Vec3
+    gap: float
+    character: int
+
+
+class Fences(Record):
+    count: int
+    planes: Annotated[Table[Fence], MOST_FENCES]
 
 
 class Nearby(Record):
     tree: Tree
+    meshes: Table[Mesh]
+    mesh_boxes: BoxTree  # Around where each mesh is, and was a tick ago.
+    fences: Table[Fences]  # By character; empty if none is solid.
+    row: int  # Whose fences count.
+    only: int  # The one owner to fetch from, or ANY_OWNER.
+    ignored: int
+
     triangles: Table[Triangle]
     count: int
     cursor: int
     box: Box
     whole: bool  # Whether the list holds every triangle in the box.
-    next_node: int  # Where the next batch starts.
-    sweeps: int  # Running totals, for profiles and tests.
+    source: int  # Where the next batch starts: the level or an item of `mesh_boxes`, and a node.
+    next_node: int
+    sweeps: int  # Running totals, for profiles.
     tested: int
 
 
 def new_nearby(tree: Tree) -> Nearby:
-    return Nearby.new(tree=tree, triangles=Table(Triangle, _CAPACITY))
+    triangles = Table(Triangle, _CAPACITY + MOST_FENCES)
+    return Nearby.new(tree=tree, triangles=triangles, only=ANY_OWNER, ignored=ANY_OWNER)
 
 
 @routine
-def _fetch_batch(nearby: Nearby) -> None:
-    nodes, triangles, found = nearby.tree.nodes, nearby.tree.triangles, nearby.triangles
-    box, index, count = nearby.box, nearby.next_node, 0
+def restrict(nearby: Nearby, only: int, ignored: int) -> None:
+    nearby.only, nearby.ignored, nearby.whole = only, ignored, False
+
+
+@inlined
+def _is_wanted(nearby: Nearby, owner: int) -> bool:
+    return owner != nearby.ignored and (nearby.only == ANY_OWNER or nearby.only == owner)
+
+
+@routine
+def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
+    """Returns whether all fitted. If not, the next call goes on from there."""
+    nodes, triangles, found = tree.nodes, tree.triangles, nearby.triangles
+    index, count = nearby.next_node, nearby.count
     while index < len(nodes):
         node = nodes[index]
         entered = boxes_touch(node_box(node), box)
         if entered and node.count > 0:
-            if count + node.count > len(found):
+            if count + node.count > _CAPACITY:
                 break
             for row in range(node.link, node.link + node.count):
                 found[count] = triangles[row]
                 count += boxes_touch(triangle_box(triangles[row]), box)
         index = after(node, index, entered)
-    nearby.whole = nearby.next_node == 0 and index == len(nodes)
-    nearby.next_node, nearby.count = index, count
+    nearby.next_node, nearby.count = index if index < len(nodes) else 0, count
+    return index == len(nodes)
+
+
+@routine
+def _add_from_mesh(nearby: Nearby, index: int) -> bool:
+    mesh, first = nearby.meshes[index], nearby.count
+    pose = mesh.pose
+    fitted = _add_from_tree(nearby, mesh.tree, box_to_local(pose, nearby.box))
+    for row in range(first, nearby.count):
+        triangle = nearby.triangles[row]
+        triangle.a, triangle.b = to_world(pose, triangle.a), to_world(pose, triangle.b)
+        triangle.c = to_world(pose, triangle.c)
+        triangle.normal = direction_to_world(pose, triangle.normal)
+        triangle.index += (index + 1) << OWNER_SHIFT
+    return fitted
+
+
+@routine
+def _add_fences(nearby: Nearby, fences: Fences) -> None:
+    """As triangles with far-off edges, so that all that follows need know nothing of them."""
+    for index in range(fences.count):
+        fence, triangle = fences.planes[index], nearby.triangles[nearby.count]
+        normal = fence.normal
+        aside = Vec3(1.0, 0.0, 0.0) if abs(normal.x) < 0.5 else Vec3(0.0, 1.0, 0.0)
+        first = normal.cross(aside) * _FENCE_SIZE
+        second = normal.cross(first)
+        triangle.a, triangle.b = fence.point + first, fence.point + second
+        triangle.c, triangle.normal = fence.point - first - second, normal
+        triangle.index = (CHARACTER << OWNER_SHIFT) + fence.character
+        nearby.count += 1
+
+
+@routine
+def _fetch_batch(nearby: Nearby) -> None:
+    nearby.count = 0
+    if nearby.source == _FROM_LEVEL:
+        if _is_wanted(nearby, LEVEL) and not _add_from_tree(nearby, nearby.tree, nearby.box):
+            return
+        if len(nearby.fences):
+            _add_fences(nearby, nearby.fences[nearby.row])
+        nearby.source = 0
+    while len(nearby.meshes):
+        nearby.source = next_touching(nearby.mesh_boxes, nearby.box, nearby.source)
+        if nearby.source < 0:
+            break
+        index = nearby.mesh_boxes.items[nearby.source].index
+        if _is_wanted(nearby, index + 1) and not _add_from_mesh(nearby, index):
+            return
+        nearby.source += 1
+    nearby.source = _FINISHED
 
 
 @routine
 def fetch(nearby: Nearby, box: Box) -> None:
     """Fetch a box's triangles now, so that the sweeps inside it need not."""
-    nearby.box, nearby.next_node = box, 0
+    nearby.box, nearby.source, nearby.next_node = box, _FROM_LEVEL, 0
     _fetch_batch(nearby)
+    nearby.whole = nearby.source == _FINISHED
 
 
 @inlined
@@ -83,7 +177,7 @@ def next_triangle(nearby: Nearby) -> bool:
     nearby.cursor += 1
     while nearby.cursor == nearby.count:
         nearby.tested += nearby.count
-        if nearby.next_node == len(nearby.tree.nodes):
+        if nearby.source == _FINISHED:
             return False
         _fetch_batch(nearby)
         nearby.cursor = 0

@@ -1,11 +1,14 @@
 """Rays, sweeps and overlaps of any length against a whole tree, many at a time."""
 
+from footwork.collision.box_tree import next_touching
 from footwork.collision.impact import earlier_hit, earlier_ray_hit
+from footwork.collision.meshes import OWNER_SHIFT
 from footwork.collision.nearby import Nearby, deepest_overlap
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, swept_box
 from footwork.collision.tree import Tree, after, inverses, node_box, sweeps_into
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_local, direction_to_world, to_local, to_world
 
 
 class Query(Record):
@@ -26,6 +29,23 @@ def cast_ray(tree: Tree, origin: Vec3, move: Vec3) -> Hit:
             for row in range(node.link, node.link + node.count):
                 best = earlier_ray_hit(best, origin, move, tree.triangles[row])
         index = after(node, index, entered)
+    return best
+
+
+@routine
+def cast_ray_among(nearby: Nearby, origin: Vec3, move: Vec3) -> Hit:
+    """`cast_ray` against the level and the moving meshes."""
+    best, box = cast_ray(nearby.tree, origin, move), swept_box(Capsule(origin, ZERO, 0.0), move)
+    item = next_touching(nearby.mesh_boxes, box, 0)
+    while item >= 0:
+        index = nearby.mesh_boxes.items[item].index
+        tree, pose = nearby.meshes[index].tree, nearby.meshes[index].pose
+        hit = cast_ray(tree, to_local(pose, origin), direction_to_local(pose, move))
+        if hit.found and hit.fraction < best.fraction:
+            normal, point = direction_to_world(pose, hit.normal), to_world(pose, hit.point)
+            triangle = hit.triangle + ((index + 1) << OWNER_SHIFT)
+            best = Hit(True, hit.fraction, normal, point, normal, triangle)
+        item = next_touching(nearby.mesh_boxes, box, item + 1)
     return best
 
 

@@ -19,9 +19,18 @@ class Node(Record):
     link: Int32  # A leaf's first triangle; for a branch, the first node outside it.
 
 
+class Traits(Record):
+    """How a triangle acts on whoever stands on it."""
+
+    conveyor: Vec3  # In m/s, in the tree's own coordinates.
+    slippery: bool
+    grip: float
+
+
 class Tree(Record):
     nodes: Table[Node]
     triangles: Table[Triangle]
+    traits: Table[Traits]  # By triangle index. Empty if all are ordinary.
 
 
 @inlined

@@ -11,25 +11,27 @@ from footwork import files
 from footwork.errors import InputError
 from footwork.formats.gltf import Gltf, pick, validated
 from footwork.formats.gltf_schema import Document, Instancing, Node, Primitive
-from footwork.formats.mesh import MOST_TRIANGLES, Part
+from footwork.formats.mesh import MOST_TRIANGLES, PROPERTY_PREFIX, MeshFile, Part, PlacedNode
 from footwork.math.rotations import Floats, quaternion_matrix
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_DEEPEST = 1000
 
 
-def read_gltf(content: bytes, folder: Path) -> list[Part]:
+def read_gltf(content: bytes, folder: Path) -> MeshFile:
     gltf = Gltf(content, folder)
-    document, parts, total = gltf.document, [], 0
+    document, parts, nodes, total = gltf.document, [], [], 0
 
     @functools.cache
     def shapes_of(mesh: int, weights: tuple[float, ...]) -> list[Floats]:
         return [_triangles(gltf, each, weights) for each in document.meshes[mesh].primitives]
 
-    for index, node, matrix in _placed_nodes(document):
-        if node.mesh is None:
+    for lineage, node, matrix in _placed_nodes(document):
+        mesh = None if node.mesh is None else pick(document.meshes, node.mesh, "mesh")
+        name = node.name or (mesh and mesh.name) or f"node {lineage[0]}"
+        nodes.append(PlacedNode(lineage[0], name, matrix, _properties(mesh) | _properties(node)))
+        if node.mesh is None or mesh is None:
             continue
-        mesh = pick(document.meshes, node.mesh, "mesh")
-        name = node.name or mesh.name or f"node {index}"
         with files.naming(f"object {name!r}"):
             matrices = matrix @ _instances(gltf, node)
             shapes = shapes_of(node.mesh, tuple(node.weights or mesh.weights))
@@ -42,26 +44,40 @@ def read_gltf(content: bytes, folder: Path) -> list[Part]:
             surface = _surface_tag([node, mesh, *material]) or "".join(
                 m.name or "" for m in material
             )
-            parts.append(Part(_transformed(shape, matrices), name, surface))
-    return parts
+            parts.append(Part(_transformed(shape, matrices), name, surface, nodes=lineage))
+    return MeshFile(parts, nodes)
+
+
+def _properties(item: Any) -> dict[str, Any]:
+    extras = item.extras if item and isinstance(item.extras, dict) else {}
+    named = {key.strip().lower(): value for key, value in extras.items()}
+    return {
+        key.removeprefix(PROPERTY_PREFIX): value
+        for key, value in named.items()
+        if key.startswith(PROPERTY_PREFIX)
+    }
 
 
 def _surface_tag(items: list[Any]) -> str:
-    """The first custom property called `surface`."""
-    tags = [item.extras.get("surface") for item in items if isinstance(item.extras, dict)]
+    """The first that is given as a custom property."""
+    tags = [_properties(item).get("surface") for item in items]
     return next((str(tag) for tag in tags if tag), "")
 
 
-def _placed_nodes(document: Document) -> Iterator[tuple[int, Node, Floats]]:
-    """Each node of the default scene, parents first, with its matrix in the scene."""
+def _placed_nodes(document: Document) -> Iterator[tuple[tuple[int, ...], Node, Floats]]:
+    """The default scene's nodes, parents first: own and ancestors' indices, node, matrix."""
     if document.scenes:
         roots = pick(document.scenes, document.scene, "scene").nodes
     else:
         children = {child for node in document.nodes for child in node.children}
         roots = [index for index in range(len(document.nodes)) if index not in children]
-    waiting, seen = [(index, np.eye(4)) for index in reversed(roots)], set()
+    waiting: list[tuple[tuple[int, ...], Floats]] = [((root,), np.eye(4)) for root in roots[::-1]]
+    seen = set()
     while waiting:
-        index, parent = waiting.pop()
+        lineage, parent = waiting.pop()
+        index = lineage[0]
+        if len(lineage) > _DEEPEST:
+            raise InputError(f"node {index} is nested over {_DEEPEST:,} deep")
         node = pick(document.nodes, index, "node")
         if index in seen:
             raise InputError(f"node {index} is its own ancestor, or has two parents")
@@ -74,8 +90,8 @@ def _placed_nodes(document: Document) -> Iterator[tuple[int, Node, Floats]]:
         else:
             local = np.reshape(node.matrix, (4, 4)).T
         matrix = parent @ local
-        yield index, node, matrix
-        waiting += [(child, matrix) for child in reversed(node.children)]
+        yield lineage, node, matrix
+        waiting += [((child, *lineage), matrix) for child in reversed(node.children)]
 
 
 def _matrices(translations: Floats, rotations: Floats, scales: Floats) -> Floats:

@@ -1,10 +1,17 @@
 """What every mesh reader returns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from footwork.math import Vec3
 from footwork.math.rotations import Floats
 
 MOST_TRIANGLES = 20_000_000
+PROPERTY_PREFIX = "fw_"
+
+
+class Surface(NamedTuple):
+    grip: float | None
+    conveyor: Vec3
 
 
 class Part(NamedTuple):
@@ -13,3 +20,17 @@ class Part(NamedTuple):
     triangles: Floats
     object: str
     surface: str
+    traits: Surface | None = None
+    nodes: tuple[int, ...] = ()  # In a glTF file: its node and all that node's ancestors.
+
+
+class PlacedNode(NamedTuple):
+    number: int
+    name: str
+    matrix: Floats  # To the scene.
+    properties: dict[str, Any]  # The custom properties that are footwork's, less their prefix.
+
+
+class MeshFile(NamedTuple):
+    parts: list[Part]
+    nodes: list[PlacedNode]

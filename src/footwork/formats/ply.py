@@ -66,6 +66,8 @@ def read_ply(content: bytes, default_name: str) -> list[Part]:
                 f"it does not hold the {element.rows:,} {element.name} rows that its header "
                 "promises; is the file cut short?"
             ) from None
+    if body[start:] if is_text else body[start:].strip():
+        raise InputError("it holds more rows than its header promises")
     points, faces = found.get("vertex", {}), found.get("face", {})
     lists = faces.get("vertex_indices") or faces.get("vertex_index")
     if lists is None:
@@ -75,6 +77,8 @@ def read_ply(content: bytes, default_name: str) -> list[Part]:
     vertices = np.stack([points[axis].values for axis in "xyz"], axis=1).astype(float)
     for bad in lists.values[~((lists.values >= 0) & (lists.values < len(vertices)))][:1]:
         raise InputError(f"vertex index {bad:.0f} is out of range, as there are {len(vertices)}")
+    for bad in lists.values[lists.values % 1 != 0][:1]:
+        raise InputError(f"vertex index {bad} is not a whole number")
     if lists.sizes.min() < 3:
         raise InputError(f"face {lists.sizes.argmin()} has fewer than 3 corners")
     corners = triangulate(vertices, lists.values.astype(np.int64), lists.sizes)

@@ -147,6 +147,8 @@ class Actions:
                 f"controls must be a dict of values or a set of keys, not {controls!r}"
             )
         given = controls if isinstance(controls, Mapping) else dict.fromkeys(controls, 1.0)
+        if any(isinstance(control, bool | np.bool_) for control in given):
+            raise InputError("controls is a list of states; pass dict(enumerate(states)) instead")
         states = {
             control: checks.number(1.0 if value is np.True_ else value, f"control {control!r}")
             for control, value in given.items()

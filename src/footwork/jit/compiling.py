@@ -4,13 +4,16 @@ import contextlib
 import functools
 import gc
 import hashlib
+import inspect
 import logging
 import os
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.registry import CPUDispatcher
@@ -22,10 +25,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Nothing allocates, so reference counting is off. Fast-math stays off: results are exact.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+OVERLOAD_OPTIONS = _OPTIONS | {"pipeline_class": Pipeline}
+
+LITERALS: set[str] = set()
+"""The text in all compiled functions. A kernel from the cache has only numbers for it."""
+
 
 def routine(function: Function) -> Function:
     """Compile `function` for the use of other compiled code. From Python it runs as Python."""
-    return _compile(_Routine, function, no_cpython_wrapper=True)
+    return _compile(_Routine, python_of(function), no_cpython_wrapper=True)
 
 
 def inlined(function: Function) -> Function:
@@ -35,19 +43,53 @@ def inlined(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python. It runs without the GIL."""
-    return _compile(_Kernel, getattr(function, "py_func", function), nogil=True)
+    return _compile(_Kernel, python_of(function), nogil=True)
+
+
+def python_of(function: Function) -> Function:
+    """The plain function behind a routine or a kernel."""
+    return cast(Function, getattr(function, "py_func", function))
+
+
+def fingerprint(*functions: Callable[..., Any]) -> str:
+    """Changes when a user's functions do, or a routine or a constant that they name."""
+    digest, seen = hashlib.sha256(), set()
+    waiting: list[Any] = list(functions)
+    for value in waiting:
+        value = python_of(value)
+        if not inspect.isfunction(value):
+            if isinstance(value, int | float | str | tuple | np.ndarray):
+                digest.update(pickle.dumps(value))
+        elif value not in seen and not value.__module__.startswith("footwork."):
+            seen.add(value)
+            code, found = value.__code__, inspect.getclosurevars(value)
+            digest.update(code.co_code + repr((code.co_consts, code.co_names)).encode())
+            named = [*found.globals.values(), *found.nonlocals.values(), value.__defaults__]
+            modules = [vars(each) for each in named if inspect.ismodule(each)]
+            waiting += named + [m[name] for m in modules for name in code.co_names if name in m]
+    return digest.hexdigest()[:16]
 
 
 def _compile(dispatcher: type, function: Function, **options: bool) -> Function:
+    LITERALS.update(text for text in function.__code__.co_consts if isinstance(text, str))
     if numba.config.DISABLE_JIT:
         return function
     compiled = dispatcher(function, targetoptions=_OPTIONS | options, pipeline_class=Pipeline)
     return cast(Function, compiled)
 
 
+def called_from_python_as(function: Function, stand_in: Callable[..., Any]) -> Function:
+    """Make Python's calls of a routine go to `stand_in`. Compiled code still gets the routine."""
+    if isinstance(function, _Routine):
+        function.stand_in = stand_in
+    return function
+
+
 class _Routine(CPUDispatcher):
+    stand_in: Callable[..., Any] | None = None
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.py_func(*args, **kwargs)
+        return (self.stand_in or self.py_func)(*args, **kwargs)
 
     def get_call_template(self, args: Any, keywords: Any) -> Any:
         # Numba would compile a copy for each constant that is passed.

@@ -34,10 +34,20 @@ class _RoutineLibrary(_Library):
     def get_pointer_to_function(self, name: str) -> int:
         return 0
 
+    def bare_module(self) -> Any:
+        return super()._get_module_for_linking()
+
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that Numba compiles its own way, and that expects all of it at once."""
+        module = self.bare_module().clone()
+        _link_callees(self, module)
+        return module
+
 
 class _KernelLibrary(_Library):
     def finalize(self) -> None:
-        self._linking_libraries = _callers_first(self)
+        _link_callees(self, self._final_module)
+        self._linking_libraries.clear()
         super().finalize()
 
     def _optimize_final_module(self) -> None:
@@ -52,8 +62,8 @@ class _KernelLibrary(_Library):
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-def _callers_first(kernel: _KernelLibrary) -> list[Any]:
-    """Every library that a kernel needs. The linker drops a routine that nothing calls yet."""
+def _link_callees(root: _Library, module: Any) -> None:
+    """Callers go first, because the linker drops a routine that nothing calls yet."""
     callees_first: dict[Any, None] = {}
 
     def visit(caller: Any) -> None:
@@ -63,8 +73,11 @@ def _callers_first(kernel: _KernelLibrary) -> list[Any]:
                     visit(library)
                 callees_first[library] = None
 
-    visit(kernel)
-    return list(reversed(callees_first))
+    visit(root)
+    for library in reversed(callees_first):
+        is_routine = isinstance(library, _RoutineLibrary)
+        callee = library.bare_module() if is_routine else library._get_module_for_linking()
+        module.link_in(callee, preserve=True)
 
 
 class Pipeline(Compiler):

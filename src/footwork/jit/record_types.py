@@ -6,7 +6,7 @@ in one cheap argument, and a vector field reads as a vector and not as an array.
 
 import operator
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -37,6 +37,13 @@ class TableType(types.Type):
     def __init__(self, record: RecordType) -> None:
         self.record = record
         super().__init__(f"Table[{record}]")
+
+
+class InPlace(NamedTuple):
+    """A field that holds its rows itself. It reads as a table."""
+
+    table: TableType
+    length: int
 
 
 @register_model(RecordType)
@@ -78,13 +85,14 @@ class _Fields(templates.AttributeTemplate):
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
-        return record.fields[name][1] if name in record.fields else None
+        field = record.fields[name][1] if name in record.fields else None
+        return field.table if isinstance(field, InPlace) else field
 
 
 def _field_pointer(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
     offset, field = kind.fields[name]
     pointer = builder.gep(record, [ir.IntType(64)(offset)], inbounds=True)
-    if isinstance(field, RecordType):
+    if isinstance(field, RecordType | InPlace):
         return pointer
     return builder.bitcast(pointer, context.get_data_type(field).as_pointer())
 
@@ -95,6 +103,8 @@ def _read_field(context: Any, builder: Any, kind: RecordType, record: Any, name:
     pointer = _field_pointer(context, builder, kind, record, name)
     if isinstance(field, RecordType):
         return pointer
+    if isinstance(field, InPlace):
+        return cgutils.pack_struct(builder, [pointer, ir.IntType(64)(field.length)])
     return context.unpack_value(builder, field, pointer)
 
 

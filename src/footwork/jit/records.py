@@ -10,23 +10,39 @@
 
 A field is a number, a named tuple of fields (read as a copy), another record (held in place),
 or a table. A table field is a link: Python sets it, and the holder keeps the table alive.
+`Annotated[Table[Ball], 4]` is instead four rows held in place.
 """
 
 import struct
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    Self,
+    TypeVar,
+    get_origin,
+    get_type_hints,
+)
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.jit.record_types import RecordType, TableType
+from footwork.jit.record_types import InPlace, RecordType, TableType
 
 Float32 = Annotated[float, "float32"]
 Int32 = Annotated[int, "int32"]
 
 _NUMBERS: dict[Any, str] = {float: "d", int: "q", bool: "?", Float32: "f", Int32: "i"}
 _LINK = struct.Struct("2q")
+
+
+class _Rows(NamedTuple):
+    record: Any
+    length: int
 
 
 class _RecordClass(type):
@@ -51,6 +67,10 @@ class Record(metaclass=_RecordClass):
         cls._dtype = _layout(kinds or {"unused": bool})
         offsets = _offsets(cls._dtype)
         for name, kind in kinds.items():
+            if name in vars(cls):
+                raise TypeError(
+                    f"{cls.__name__}.{name} cannot have a default: fields start at zero"
+                )
             setattr(cls, name, property(*_accessors(kind, offsets[name])))
         fields = tuple((name, offsets[name], _numba_type(kind)) for name, kind in kinds.items())
         cls._numba_type_ = RecordType(cls.__name__, fields, cls._dtype.itemsize)
@@ -100,6 +120,16 @@ class Table(Generic[Row]):
         """A copy of the first rows; far quicker than NumPy's, which goes field by field."""
         return bytes(self._memory[: rows * self.array.itemsize])
 
+    def set_bytes(self, content: bytes) -> None:
+        """Put back what `bytes_of` gave."""
+        self._memory[: len(content)] = content
+
+    def part(self, start: int, stop: int) -> "Table[Row]":
+        """A copy of some rows that hold no links."""
+        table, size = Table(self.record, stop - start), self.array.itemsize
+        table._memory[:] = self._memory[start * size : stop * size]
+        return table
+
     def resized(self, length: int) -> "Table[Row]":
         """A copy that is cut short, or filled up with zeros."""
         table = Table(self.record, length)
@@ -127,6 +157,8 @@ def _fields(holder: type) -> dict[str, Any]:
 def _stored_as(kind: Any) -> Any:
     """`Annotated[Looks, Stored]` is the record `Stored`, with the attributes of `Looks`."""
     stored = getattr(kind, "__metadata__", [None])[0]
+    if isinstance(stored, int):
+        return _Rows(kind.__origin__.__args__[0], stored)
     return stored if isinstance(stored, _RecordClass) else kind
 
 
@@ -147,6 +179,8 @@ def _dtype(kind: Any) -> np.dtype[Any]:
         return np.dtype(_NUMBERS[kind])
     if get_origin(kind) is Table:
         return np.dtype((np.int64, 2))
+    if isinstance(kind, _Rows):
+        return np.dtype((kind.record._dtype, (kind.length,)))
     if not (isinstance(kind, type) and issubclass(kind, Record | tuple) and kind is not tuple):
         raise TypeError(f"a record's field can be a float, int, bool or Vec3, not {kind!r}")
     if issubclass(kind, Record):
@@ -159,6 +193,8 @@ def _numba_type(kind: Any) -> Any:
         return numba.from_dtype(np.dtype(_NUMBERS[kind]))
     if get_origin(kind) is Table:
         return TableType(kind.__args__[0]._numba_type_)
+    if isinstance(kind, _Rows):
+        return InPlace(TableType(kind.record._numba_type_), kind.length)
     if issubclass(kind, Record):
         return kind._numba_type_
     members = [_numba_type(member) for member in _fields(kind).values()]
@@ -178,6 +214,10 @@ def _accessors(kind: Any, offset: int) -> _Accessors:
         )
     if get_origin(kind) is Table:
         return _link_accessors(offset)
+    if isinstance(kind, _Rows):
+        size, record = kind.record._dtype.itemsize, kind.record
+        starts = range(offset, offset + size * kind.length, size)
+        return lambda row: [record._at(row._table, row._offset + at) for at in starts], _refuse
     if issubclass(kind, Record):
         return (
             lambda row: kind._at(row._table, row._offset + offset),
@@ -193,12 +233,16 @@ def _accessors(kind: Any, offset: int) -> _Accessors:
     return _tuple_accessors(kind, offset)
 
 
+def _refuse(row: Record, value: Any) -> None:
+    raise AttributeError("rows held in place are changed one by one")
+
+
 def _link_accessors(offset: int) -> _Accessors:
     def link(row: Record, table: Table[Any]) -> None:
         row._table._links[row._offset + offset] = table
         _LINK.pack_into(row._table._memory, row._offset + offset, table._address, len(table))
 
-    return lambda row: row._table._links[row._offset + offset], link
+    return lambda row: row._table._links.get(row._offset + offset, ()), link
 
 
 def _tuple_accessors(kind: Any, offset: int) -> _Accessors:

@@ -1,16 +1,23 @@
 """`LevelBuilder`: levels made of boxes, ramps, stairs and height fields."""
 
+import dataclasses
 import itertools
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from footwork import checks
-from footwork.errors import InputError
-from footwork.formats.mesh import Part
+from footwork.errors import InputError, unknown_name
+from footwork.formats.mesh import Part, Surface
+from footwork.level.frames import Frame
+from footwork.level.gravity import Gravity, checked_field
 from footwork.level.level import Level
-from footwork.math import Vec3, VectorLike
+from footwork.level.markup import Markup, PlatformPlan, checked_surface, part_in_frame
+from footwork.level.routes import Route
+from footwork.level.volumes import Volume, checked_volume
+from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.rotations import UP_OF, Axis, Floats, basis
 
 Outline = list[tuple[float, float]]
@@ -27,6 +34,8 @@ class LevelBuilder:
         self._axis = checks.choice(up, "up axis", UP_OF)
         self._up = UP_OF[self._axis]
         self._parts: list[Part] = []
+        self._markup = Markup()
+        self._traits: dict[str, Surface] = {}
 
     def triangles(self, triangles: ArrayLike, *, name: str = "mesh", surface: str = "") -> Self:
         """Add an (n, 3, 3) array of corners."""
@@ -35,10 +44,12 @@ class LevelBuilder:
         return self
 
     def level(self, level: Level, offset: VectorLike = (0, 0, 0)) -> Self:
-        """Add all of another level, moved by `offset`, with its names and tags."""
-        shift = checks.vector(offset, "offset")
-        for part in checks.instance(level, "level", Level)._split():
-            self._parts.append(part._replace(triangles=part.triangles + shift))
+        """Add all of another level, moved by `offset`, with its names, tags and markup."""
+        frame = Frame(offset=checks.vector(offset, "offset"))
+        self._parts += [
+            part_in_frame(p, frame) for p in checks.instance(level, "level", Level)._split()
+        ]
+        self._markup += level._markup.in_frame(frame, self._axis)
         return self
 
     def box(
@@ -105,8 +116,51 @@ class LevelBuilder:
         cells = np.stack(corners, axis=2).reshape(-1, 3, 3)
         return self.triangles(cells, name=name, surface=surface)
 
+    def surface(self, tag: str, *, grip: float | None = None, conveyor: VectorLike = ZERO) -> Self:
+        """Say how all shapes with a surface tag act underfoot.
+
+        `grip` is the most that walking can accelerate, as a multiple of gravity; ice is about
+        0.15. `conveyor` is the velocity of a belt, in m/s.
+        """
+        self._traits[str(tag)] = checked_surface(grip, conveyor)
+        return self
+
+    def water(self, volume: Volume) -> Self:
+        self._markup += Markup(water=(checked_volume(volume),))
+        return self
+
+    def gravity(self, field: Gravity) -> Self:
+        self._markup += Markup(gravity=(checked_field(field),))
+        return self
+
+    def platform(
+        self,
+        shape: Level | ArrayLike,
+        position: VectorLike = ZERO,
+        rotation: Iterable[float] | None = None,
+        *,
+        path: Route | None = None,
+        name: str = "platform",
+    ) -> Self:
+        """Add a platform that every world made from the level has; see `World.add_platform`."""
+        route = None if path is None else checks.instance(path, "path", Route)
+        self._markup += Markup(platforms=(plan_platform(shape, position, rotation, route, name),))
+        return self
+
     def build(self) -> Level:
-        return Level(self._parts, self._axis)
+        tags = [part.surface for part in self._parts]
+        tags += [tag for plan in self._markup.platforms for tag in plan.shape.surfaces]
+        for tag in self._traits.keys() - set(tags):
+            raise InputError(unknown_name("surface", tag, filter(None, dict.fromkeys(tags))))
+        platforms = tuple(
+            plan._replace(shape=Level(self._with_traits(plan.shape._split()), self._axis))
+            for plan in self._markup.platforms
+        )
+        markup = dataclasses.replace(self._markup, platforms=platforms)
+        return Level(self._with_traits(self._parts), self._axis, markup)
+
+    def _with_traits(self, parts: list[Part]) -> list[Part]:
+        return [part._replace(traits=self._traits.get(part.surface, part.traits)) for part in parts]
 
     def _flight(self, start: VectorLike, end: VectorLike) -> tuple[Vec3, Vec3, float, float]:
         """The lower end, the level direction to the higher one, the run and the rise."""
@@ -130,6 +184,20 @@ class LevelBuilder:
         frame = basis(np.array(ahead), np.array(self._up))
         sides = _prism(outlines, -half, half) @ frame.T + foot
         return self.triangles(sides, name=name, surface=surface)
+
+
+def plan_platform(
+    shape: Level | ArrayLike,
+    position: VectorLike,
+    rotation: Iterable[float] | None,
+    route: Route | None,
+    name: str,
+) -> PlatformPlan:
+    mesh = shape if isinstance(shape, Level) else Level.from_triangles(shape, name=name)
+    if not len(mesh.triangles):
+        raise InputError("a platform needs at least one triangle")
+    pose = checks.vector(position, "position"), checks.rotation(rotation, "rotation")
+    return PlatformPlan(str(name), mesh, *pose, route)
 
 
 def _prism(outlines: list[Outline], left: float, right: float) -> Floats:

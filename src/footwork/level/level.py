@@ -1,7 +1,7 @@
 """`Level`: fixed triangles with names, and exact queries against them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,27 +12,32 @@ from footwork import checks, files
 from footwork.collision import queries
 from footwork.collision.building import build_tree
 from footwork.collision.nearby import new_nearby
-from footwork.collision.tree import Tree
+from footwork.collision.tree import Traits, Tree
 from footwork.errors import InputError
 from footwork.formats.mesh import MOST_TRIANGLES, Part
 from footwork.jit import Table
 from footwork.level import places
+from footwork.level.frames import Frame
+from footwork.level.gravity import Gravity
 from footwork.level.hits import Hit, Hits
-from footwork.level.loading import read_parts
+from footwork.level.loading import read_markup, read_mesh
+from footwork.level.markup import Markup, part_in_frame
+from footwork.level.markup_files import apply_markup
+from footwork.level.volumes import Volume
 from footwork.math import Vec3, VectorLike
-from footwork.math.rotations import UP_OF, Axis, Floats, change_up
+from footwork.math.rotations import UP_OF, Axis, Floats
 
 _THINNEST = 1e-12  # Width over length. A thinner triangle has no area, and no reliable normal.
 
 
 class Level:
-    """The fixed geometry that characters move through. Triangles block from both sides.
+    """The geometry that characters move through, and its markup. Triangles block both ways.
 
     Make one with `load`, `from_triangles`, `from_mesh` or a `LevelBuilder`. It never changes,
     so worlds and threads can share it.
     """
 
-    def __init__(self, parts: Sequence[Part], up: str) -> None:
+    def __init__(self, parts: Sequence[Part], up: str, markup: Markup | None = None) -> None:
         self._up = checks.choice(up, "up axis", UP_OF)
         sizes = [len(part.triangles) for part in parts]
         if sum(sizes) > MOST_TRIANGLES:
@@ -45,25 +50,33 @@ class Level:
         self._dropped = len(given) - len(self._triangles)
         self._parts = np.repeat(np.arange(len(parts), dtype=np.int32), sizes)[kept]
         self._tags = [(part.object, part.surface) for part in parts]
+        self._traits = [part.traits for part in parts]
+        self._markup = markup or Markup()
 
     @classmethod
     def load(
-        cls, path: files.PathLike, file_up: Axis = "y", up: Axis = "y", scale: float = 1
+        cls,
+        path: files.PathLike,
+        file_up: Axis = "y",
+        up: Axis = "y",
+        scale: float = 1,
+        *,
+        markup: files.PathLike | Mapping[str, Any] | None = None,
     ) -> "Level":
         """Read an OBJ, glTF, GLB, STL or PLY file.
 
         `file_up` is the axis that is up in the file, `up` the one that is up in the game, and
-        `scale` the metres in one of the file's units.
+        `scale` the metres in one of the file's units. `markup` is a TOML file or a dict of the
+        same form; by default it is `NAME.markup.toml` beside the mesh, if there is one.
         """
         axes = checks.choice(file_up, "file_up axis", UP_OF), checks.choice(up, "up axis", UP_OF)
         factor, source = checks.positive(scale, "scale"), files.as_path(path)
+        frame, (document, origin) = Frame.between(*axes, factor), read_markup(source, markup)
         with files.naming(source), np.errstate(over="ignore", invalid="ignore"):
-            parts = [
-                part._replace(triangles=change_up(part.triangles, *axes) * factor)
-                for part in read_parts(source)
-            ]
-            level = cls(parts, up)
-            if not len(level.triangles):
+            parts, marked = apply_markup(read_mesh(source), document, origin, Level)
+            parts = [part_in_frame(part, frame) for part in parts]
+            level = cls(parts, up, marked.in_frame(frame, up))
+            if not len(level.triangles) and not marked.platforms:
                 raise InputError("the file holds no triangles; is it cut short, or only points?")
             return level
 
@@ -116,6 +129,14 @@ class Level:
         """Its surface tags."""
         tags = (self._tags[part][1] for part in np.unique(self._parts))
         return tuple(dict.fromkeys(filter(None, tags)))
+
+    @property
+    def water(self) -> tuple[Volume, ...]:
+        return self._markup.water
+
+    @property
+    def gravity_fields(self) -> tuple[Gravity, ...]:
+        return self._markup.gravity
 
     def tags(self, triangle: int) -> tuple[str, str]:
         """A triangle's object name and surface tag."""
@@ -231,11 +252,30 @@ class Level:
     def _split(self) -> list[Part]:
         parts, starts = np.unique(self._parts, return_index=True)
         pieces = zip(parts, np.split(self._triangles, starts[1:]), strict=False)
-        return [Part(triangles, *self._tags[part]) for part, triangles in pieces]
+        return [
+            Part(corners, *self._tags[part], traits=self._traits[part]) for part, corners in pieces
+        ]
+
+    def _in(self, frame: Frame, up: str) -> "Level":
+        parts = [part_in_frame(part, frame) for part in self._split()]
+        return Level(parts, up, self._markup.in_frame(frame, up))
 
     @cached_property
     def _tree(self) -> Tree:
-        return build_tree(self._triangles, self._normals)
+        tree = build_tree(self._triangles, self._normals)
+        if any(self._traits):
+            by_part, by_triangle = Table(Traits, len(self._traits)), Table(Traits, len(self._parts))
+            for part, traits in enumerate(self._traits):
+                if traits:
+                    row, slippery = by_part[part], traits.grip is not None
+                    row.conveyor, row.slippery, row.grip = (
+                        traits.conveyor,
+                        slippery,
+                        traits.grip or 0,
+                    )
+            by_triangle.array[:] = by_part.array[self._parts]
+            tree.traits = by_triangle
+        return tree
 
     @cached_property
     def _fingerprint(self) -> str:

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from footwork import checks
 from footwork.level.builder import LevelBuilder
+from footwork.level.frames import Frame
 from footwork.level.level import Level
-from footwork.math.rotations import Axis, change_up
+from footwork.math.rotations import UP_OF, Axis
 
 _HALF = 24.0
 
@@ -21,11 +23,8 @@ def playground(up: Axis = "y") -> Level:
     for add in (_add_terrace, _add_slopes, _add_steps, _add_hills, _add_tight_places, _add_hops):
         add(yard)
 
-    built, turned = yard.build(), LevelBuilder(up)
-    for part in built._split():
-        triangles = change_up(part.triangles, "y", turned._axis)
-        turned.triangles(triangles, name=part.object, surface=part.surface)
-    return turned.build()
+    axis = checks.choice(up, "up axis", UP_OF)
+    return yard.build()._in(Frame.between("y", axis), axis)
 
 
 def _add_terrace(yard: LevelBuilder) -> None:

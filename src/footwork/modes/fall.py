@@ -1,17 +1,26 @@
 """Falling, which includes the rise of a jump."""
 
-from footwork.jit import Record, routine
 from footwork.math import Vec3
-from footwork.modes.mode import Mode
-from footwork.movement.air import leap, move_through_air
-from footwork.movement.body import NO_FLOOR
-from footwork.movement.mover import LAND_EVENT, Mover, change_mode, emit
-from footwork.movement.names import WALK
-from footwork.movement.sections import Section, setting
-from footwork.movement.steering import capped, count_slices, ground_stick, top_speed
+from footwork.modes import (
+    Mode,
+    ModeSettings,
+    Mover,
+    Record,
+    capped,
+    change_mode,
+    count_slices,
+    gravity,
+    ground_stick,
+    leap,
+    leave_floor,
+    routine,
+    setting,
+    slide,
+    top_speed,
+)
 
 
-class FallSettings(Section):
+class FallSettings(ModeSettings):
     """Moving in the air."""
 
     air_control: float = setting(
@@ -24,7 +33,6 @@ class FallSettings(Section):
         ge=0,
         le=100,
     )
-    gravity_scale: float = setting(1.0, "Multiplies gravity.", ge=0, le=1000)
     max_speed: float = setting(55.0, "Fastest fall, in m/s; `inf` for no limit.", gt=0)
 
 
@@ -35,11 +43,12 @@ class FallState(Record):
 
 class Fall(Mode):
     name = "fall"
+    compiled = True
     settings: FallSettings
     state: FallState
 
     def enter(self, mover: Mover) -> None:
-        mover.body.floor = NO_FLOOR
+        leave_floor(mover.body)
         self.state.air_time, self.state.air_jumps_used = 0.0, 0
 
     def on_jump(self, mover: Mover) -> None:
@@ -56,21 +65,20 @@ class Fall(Mode):
         body, up = mover.body, mover.body.up
         self.state.air_time += seconds
         _cut_jump_short(mover)
-        pull = body.gravity * self.settings.gravity_scale
-        pull += body.force / mover.settings.capsule.mass
+        pull = gravity(mover) + body.force / mover.settings.capsule.mass
         slices = count_slices(seconds)
         for slices_left in range(slices - 1, -1, -1):
             time = seconds / slices
             before = _limited(_steered(mover, self.settings, time), up, self.settings.max_speed)
             after = _limited(before + pull * time, up, self.settings.max_speed)
-            body.velocity = after
-            # The mean of the two velocities makes the arc exact at any tick rate.
-            unused = move_through_air(mover, (before + after) * (0.5 * time))
+            body.velocity = before
+            unused = slide(mover, time, (after - before) / time, True)
             if body.floor.found:
-                speed = -(body.velocity - (after - before) * unused).dot(up)
-                emit(mover, LAND_EVENT, max(speed, 0.0), body.floor.face, body.floor.triangle)
-                change_mode(mover, WALK, (slices_left + unused) * time)
+                change_mode(mover, "walk", "landed", unused + slices_left * time)
                 return
+
+    def debug_vectors(self, mover: Mover) -> dict[str, Vec3]:
+        return {"gravity": gravity(mover)}
 
 
 @routine

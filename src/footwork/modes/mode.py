@@ -1,42 +1,86 @@
-"""What a move mode is, and how one is run over the characters that are in it."""
+"""What a move mode is."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, get_type_hints
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, get_type_hints
 
-from footwork.collision.shapes import NO_TRIANGLE
-from footwork.jit import Record, Table, kernel, routine
-from footwork.math import ZERO
-from footwork.movement.mover import MODE_EVENT, Mover, Workspace, emit, mover_of
-from footwork.movement.names import key_of
-from footwork.movement.sections import Section
+from footwork.errors import InputError
+from footwork.jit import Record
+from footwork.math import Vec3
+from footwork.modes.helpers import MODE_NAMES, change_mode
+from footwork.movement.mover import Mover
+from footwork.movement.settings import ModeSettings
 
-_MOST_CHANGES = 8
-_SHORTEST_TIME = 1e-9
+if TYPE_CHECKING:
+    from footwork.level.level import Level
+
+Condition = TypeVar("Condition", bound=Callable[..., bool])
+
+SETTINGS_CLASSES: dict[str, type[ModeSettings]] = {}
+"""By mode name, so that `Settings` can check a table for any mode that has been defined."""
+
+_TAKEN = {"any", "capsule", "crouch", "jump", "preset", "version"}
+_TAKEN |= {"load", "save", "replace", "to_dict", "from_dict"}
 
 
 class NoState(Record):
     pass
 
 
+class Transition(NamedTuple):
+    to: str
+    sources: tuple[str, ...] | None  # None for the mode that declares it; empty for any.
+    condition: Callable[..., bool]
+
+
+def transition(
+    to: str, *, sources: Iterable[str] | str | None = None
+) -> Callable[[Condition], Condition]:
+    """Mark a method `(self, mover) -> bool` as a reason to change to the mode `to`.
+
+    It is checked as each tick begins, for characters in the mode that declares it, or else in
+    one of `sources`, which may be "any". The first that holds wins: the active mode's own come
+    first, in the order written. The method's name becomes the change's reason.
+    """
+    names = (sources,) if isinstance(sources, str) else sources and tuple(sources)
+
+    def mark(condition: Condition) -> Condition:
+        given = None if names is None else tuple(name for name in names if name != "any")
+        vars(condition)["transition"] = Transition(to, given, condition)
+        return condition
+
+    return mark
+
+
 class Mode:
     """One way of moving. A character is in one mode at a time.
 
-    A subclass has a `name`, annotates `settings` and `state` with their classes, and defines
-    the hooks that it needs. Changes of mode asked for in a hook are queued until it returns.
+    A subclass has a `name`, annotates `settings` and `state` with its own classes, and defines
+    the hooks that it needs. `self` holds the character's settings and state, and is made anew
+    for each call. Changes of mode asked for in a hook are queued until it returns.
     """
 
     name: ClassVar[str]
-    settings: Section
+    compiled: ClassVar[bool] = False
+    """Whether Numba compiles the hooks and transitions, which makes them fit for crowds."""
+    collides: ClassVar[bool] = True
+    """If not, nothing pushes, carries or tilts the body, and no "any" transition leaves it."""
+    survives_teleport: ClassVar[bool] = False
+    """If not, a teleport changes to `walk` or `fall`."""
+
+    settings: ModeSettings
     state: Record
+    _settings_class: ClassVar[type[ModeSettings]]
+    _state_class: ClassVar[type[Record]]
 
     def enter(self, mover: Mover) -> None:
         """The character has come into this mode."""
 
     def exit(self, mover: Mover) -> None:
-        """The character is about to leave this mode."""
+        """The character is leaving this mode, or has been despawned in it."""
 
     def tick(self, mover: Mover) -> None:
-        """A tick begins: decide whether to stay in this mode."""
+        """A tick begins, and no transition has held."""
 
     def on_jump(self, mover: Mover) -> None:
         """A jump is wanted. It stays wanted while the buffer lasts, unless `leap` uses it."""
@@ -44,67 +88,39 @@ class Mode:
     def physics(self, mover: Mover, seconds: float) -> None:
         """Move for `seconds`."""
 
+    def on_land(self, mover: Mover) -> None:
+        """`slide` has landed on a floor."""
+        if not mover.body.next_mode:
+            change_mode(mover, "walk", "landed")
 
-def settings_class(mode: type[Mode]) -> type[Section]:
-    declared: type[Section] = get_type_hints(mode)["settings"]
-    return declared
+    def debug_vectors(self, mover: Mover) -> dict[str, Vec3]:
+        """Arrows to draw from the capsule's middle, by label. This is never compiled."""
+        return {}
+
+    @classmethod
+    def applies_to(cls, level: "Level") -> bool:
+        """Whether its transitions out of other modes are worth checking in a level."""
+        return True
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls)
+        for name, kind in (("settings", ModeSettings), ("state", Record)):
+            if not (isinstance(hints[name], type) and issubclass(hints[name], kind)):
+                raise InputError(f"{cls.__name__}.{name} must be a subclass of {kind.__name__}")
+            if name in vars(cls):
+                raise InputError(f"write `{name}: YourClass` in {cls.__name__}, not `{name} =`")
+        cls._settings_class = hints["settings"]
+        cls._state_class = NoState if hints["state"] is Record else hints["state"]
+        if hasattr(cls, "name"):
+            if not re.fullmatch("[a-z][a-z0-9_]*", str(cls.name)) or cls.name in _TAKEN:
+                raise InputError(f"{cls.name!r} cannot name a mode; use one like 'wall_run'")
+            MODE_NAMES.add(cls.name)
+            SETTINGS_CLASSES[cls.name] = cls._settings_class
 
 
-def state_class(mode: type[Mode]) -> type[Record]:
-    declared: type[Record] = get_type_hints(mode)["state"]
-    return NoState if declared is Record else declared
-
-
-class _Self(NamedTuple):
-    """Stands for `self` in a compiled hook."""
-
-    settings: Any
-    state: Any
-
-
-ModeKernel = Callable[[Workspace, Table[Any], Table[Any]], int]
-
-
-@routine
-def _switch(mover: Mover) -> None:
-    body = mover.body
-    emit(mover, MODE_EVENT, 0.0, ZERO, NO_TRIANGLE)
-    body.mode, body.next_mode, body.entering = body.next_mode, 0, True
-    body.mode_changes += 1
-    body.busy = body.mode_changes < _MOST_CHANGES
-
-
-def mode_kernel(mode: type[Mode]) -> ModeKernel:
-    """A kernel that runs `mode` for a workspace, and names a mode that has work left, or 0."""
-    key = key_of(mode.name)
-    hooks: list[Any] = [mode.enter, mode.exit, mode.tick, mode.on_jump, mode.physics]
-    enter, leave, tick, on_jump, physics = map(routine, hooks)
-
-    def run(work: Workspace, settings: Table[Any], states: Table[Any]) -> int:
-        waiting = 0
-        for row in range(work.start, work.stop):
-            body = work.bodies[row]
-            if body.busy and body.mode == key:
-                mover, own = mover_of(work, body), _Self(settings[body.settings_row], states[row])
-                body.busy = False
-                if body.entering:
-                    body.entering = False
-                    enter(own, mover)
-                if body.fresh and not body.next_mode:
-                    tick(own, mover)
-                if body.fresh and not body.next_mode:
-                    body.fresh = False
-                    if body.jump_wanted:
-                        on_jump(own, mover)
-                if body.time_left > _SHORTEST_TIME and not body.next_mode:
-                    seconds, body.time_left = body.time_left, 0.0
-                    physics(own, mover, seconds)
-                if body.next_mode:
-                    leave(own, mover)
-                    _switch(mover)
-            if body.busy and not waiting:
-                waiting = body.mode
-        return waiting
-
-    run.__qualname__ = f"run_{mode.name}"
-    return kernel(run)
+def transitions_of(mode: type[Mode]) -> list[Transition]:
+    members: dict[str, Any] = {}
+    for ancestor in reversed(mode.__mro__):
+        members |= vars(ancestor)
+    found = [getattr(member, "transition", None) for member in members.values()]
+    return [each for each in found if isinstance(each, Transition)]

@@ -46,6 +46,8 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "fall": {"air_control": 0.05},
     },
     "instant": {
+        "capsule": {"tilt_speed": math.inf},
+        "fly": {"acceleration": math.inf},
         "walk": {
             "acceleration": math.inf,
             "deceleration": math.inf,

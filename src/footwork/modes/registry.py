@@ -1,12 +1,35 @@
-"""The modes that worlds know."""
+"""The modes that every world has, unless it disables them."""
 
-import functools
-from collections.abc import Callable
+from collections.abc import Iterable
 
+from footwork.errors import InputError, unknown_name
+from footwork.modes.external import External
 from footwork.modes.fall import Fall
-from footwork.modes.mode import Mode, ModeKernel, mode_kernel
+from footwork.modes.fly import Fly
+from footwork.modes.helpers import MODE_NAMES
+from footwork.modes.mode import Mode, transitions_of
+from footwork.modes.swim import Swim
 from footwork.modes.walk import Walk
 
-MODES: dict[str, type[Mode]] = {mode.name: mode for mode in (Walk, Fall)}
+BUILT_IN: dict[str, type[Mode]] = {mode.name: mode for mode in (Walk, Fall, Swim, Fly, External)}
 
-kernel_of: Callable[[type[Mode]], ModeKernel] = functools.cache(mode_kernel)
+
+def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str, type[Mode]]:
+    """A world's modes by name. One that is added replaces a built-in one of the same name."""
+    given = list(added) if isinstance(added, Iterable) else [added]
+    for mode in given:
+        if not (isinstance(mode, type) and issubclass(mode, Mode) and hasattr(mode, "name")):
+            raise InputError(f"modes must be subclasses of Mode that have a name, not {mode!r}")
+        if sum(getattr(other, "name", None) == mode.name for other in given) > 1:
+            raise InputError(f"two modes are named {mode.name!r}")
+        for each in transitions_of(mode):
+            for name in {each.to, *(each.sources or ())} - MODE_NAMES:
+                raise InputError(f"{mode.name}: {unknown_name('mode', name, sorted(MODE_NAMES))}")
+    modes = BUILT_IN | {mode.name: mode for mode in given}
+    for name in [disabled] if isinstance(disabled, str) else dict.fromkeys(disabled):
+        if name in ("walk", "fall"):
+            raise InputError(f"{name!r} cannot be disabled: characters are spawned into it")
+        if name not in modes:
+            raise InputError(unknown_name("mode", name, modes))
+        del modes[name]
+    return modes

@@ -1,5 +1,6 @@
 """`Settings`: all of one character's tables of settings, from Python or from TOML."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,11 +11,20 @@ import tomli_w
 from footwork import checks, files
 from footwork.errors import InputError, unknown_name
 from footwork.modes.fall import FallSettings
-from footwork.modes.mode import settings_class
+from footwork.modes.fly import FlySettings
+from footwork.modes.mode import SETTINGS_CLASSES
 from footwork.modes.presets import PRESETS
-from footwork.modes.registry import MODES
+from footwork.modes.registry import BUILT_IN
+from footwork.modes.swim import SwimSettings
 from footwork.movement.sections import Section
-from footwork.movement.settings import CapsuleSettings, CrouchSettings, JumpSettings, WalkSettings
+from footwork.movement.settings import (
+    CapsuleSettings,
+    CrouchSettings,
+    JumpSettings,
+    ModeSettings,
+    WalkSettings,
+    check_capsule,
+)
 
 FORMAT_VERSION = 1
 _SHARED: dict[str, type[Section]] = {
@@ -24,8 +34,17 @@ _SHARED: dict[str, type[Section]] = {
 }
 
 
+_ALWAYS: dict[str, type[Section]] = _SHARED | {n: m._settings_class for n, m in BUILT_IN.items()}
+
+
 def section_classes() -> dict[str, type[Section]]:
-    return _SHARED | {name: settings_class(mode) for name, mode in MODES.items()}
+    """Those of the built-in modes, and of every other that has been defined."""
+    return {**_ALWAYS, **SETTINGS_CLASSES}
+
+
+@functools.cache
+def _preset(name: str) -> dict[str, Section]:
+    return {n: kind.model_validate(PRESETS[name].get(n, {})) for n, kind in _ALWAYS.items()}
 
 
 class Settings:
@@ -39,11 +58,13 @@ class Settings:
     jump: JumpSettings
     crouch: CrouchSettings
     fall: FallSettings
+    swim: SwimSettings
+    fly: FlySettings
     _sections: dict[str, Section]
     _hash: int
 
     def __init__(self, preset: str = "smooth", **sections: Mapping[str, Any]) -> None:
-        self._fill(PRESETS[checks.choice(preset, "preset", PRESETS)], sections)
+        self._fill(_preset(checks.choice(preset, "preset", PRESETS)), sections)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Settings":
@@ -51,7 +72,7 @@ class Settings:
         sections = {str(key): v for key, v in checks.mapping(values, "settings").items()}
         files.check_version(sections.pop("version", FORMAT_VERSION), FORMAT_VERSION)
         preset = checks.choice(sections.pop("preset", "smooth"), "preset", PRESETS)
-        return cls.__new__(cls)._fill(PRESETS[preset], sections)
+        return cls.__new__(cls)._fill(_preset(preset), sections)
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Settings":
@@ -69,7 +90,7 @@ class Settings:
         given = {**checks.mapping({} if changes is None else changes, "changes")}
         if "preset" in given | sections:
             raise InputError("replace() keeps the other values; for a preset use Settings(preset)")
-        return Settings.__new__(Settings)._fill(self.to_dict(), given | sections)
+        return Settings.__new__(Settings)._fill(self._sections, given | sections)
 
     def to_dict(self) -> dict[str, dict[str, Any]]:
         """Every value, in the form that `from_dict` takes."""
@@ -80,20 +101,30 @@ class Settings:
         with files.replacing(path) as file:
             tomli_w.dump({"version": FORMAT_VERSION, **self.to_dict()}, file)
 
-    def _fill(self, base: Mapping[str, Any], changes: Mapping[str, Any]) -> "Settings":
-        classes = section_classes()
+    def _fill(self, base: dict[str, Section], changes: Mapping[str, Any]) -> "Settings":
+        classes, sections = section_classes(), dict(base)
         for name, values in changes.items():
             if name not in classes:
-                raise InputError(_unknown_key(name, ["preset", *classes]))
+                raise InputError(_unknown_key(str(name), ["preset", *classes]))
             if not isinstance(values, Mapping | classes[name]):
                 raise InputError(f"{name} must be a table of settings, not {values!r}")
-        sections = {
-            name: _validated(name, kind, base.get(name, {}) | dict(changes.get(name, {})))
-            for name, kind in classes.items()
-        }
-        _check_crouch(sections["capsule"], sections["crouch"])
-        vars(self).update(sections, _sections=sections, _hash=hash(tuple(sections.values())))
+            sections[name] = _validated(
+                name, classes[name], dict(base.get(name, {})) | dict(values)
+            )
+        _check_sizes(sections)
+        vars(self).update(sections, _sections=sections, _hash=hash(frozenset(sections.values())))
         return self
+
+    def __getattr__(self, name: str) -> Any:
+        """The table of a mode of the user's has its defaults until it is given."""
+        if name not in SETTINGS_CLASSES:
+            raise AttributeError(unknown_name("table of settings", name, section_classes()))
+        return _validated(name, SETTINGS_CLASSES[name], {})
+
+    def _section(self, name: str, kind: type[Section]) -> Any:
+        """A mode's table as that mode's own class, even if another has since taken its name."""
+        given: Any = self._sections.get(name, {})
+        return given if type(given) is kind else _validated(name, kind, dict(given))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("Settings are frozen; make a changed copy with replace()")
@@ -132,14 +163,21 @@ def _validated(name: str, kind: type[Section], values: dict[str, Any]) -> Sectio
 
 def _unknown_key(key: str, valid: list[str]) -> str:
     """A typo is matched in its own table; a right name in the wrong table is sent to its own."""
-    last = str(key).rpartition(".")[2]
+    last = key.rpartition(".")[2]
     homes = [f"{n}.{last}" for n, kind in section_classes().items() if last in kind.model_fields]
+    if key in homes:
+        table = key.partition(".")[0]
+        return f"{key!r} must be a key inside a table, as in {table}={{{last!r}: ...}}"
     if homes:
         return f"unknown setting {key!r}; did you mean {' or '.join(map(repr, homes))}?"
     return unknown_name("setting", key, valid)
 
 
-def _check_crouch(capsule: Any, crouch: Any) -> None:
+def _check_sizes(sections: dict[str, Any]) -> None:
+    capsule, crouch = sections["capsule"], sections["crouch"]
+    for name, section in sections.items():
+        if isinstance(section, ModeSettings):
+            check_capsule(name, section, capsule)
     if crouch.height is not None and not 2 * capsule.radius <= crouch.height <= capsule.height:
         raise InputError(
             f"crouch.height must be from the capsule's diameter, {2 * capsule.radius:g}, "

@@ -28,15 +28,18 @@ class Body(Record):
     alive: bool
 
     # Progress through the current tick.
-    busy: bool  # A mode still has to run.
+    busy: bool  # A mode still has to run; after a despawn, only to exit.
     fresh: bool  # No mode has yet been offered the jump button.
     entering: bool
+    refit: bool  # The mode has changed, and the capsule may have to.
+    landed: bool
     time_left: float
     mode_changes: int
     event_count: int
 
     mode: int
     next_mode: int  # Queued; 0 for none.
+    reason: int  # For that change, as a name's key.
     settings_row: int
 
     position: Vec3  # Of the feet, the capsule's lowest point.
@@ -50,6 +53,19 @@ class Body(Record):
     placed: bool  # Spawned or teleported, and not yet checked for a floor.
     disturbed: bool  # Moved or resized without a sweep, so it may overlap something.
     stuck: bool
+    crushed: bool  # Stuck, in a platform.
+
+    # From the floor.
+    base_velocity: Vec3  # Its own, which `velocity` leaves out until the body leaves it.
+    conveyor: Vec3
+    slippery: bool
+    grip: float
+
+    # From layered moves.
+    layer_count: int
+    added_velocity: Vec3
+    override: int  # How `override_velocity` is mixed in; 0 for not at all.
+    override_velocity: Vec3
 
     # Smooth Walking's state.
     intermediate_velocity: Vec3
@@ -81,6 +97,7 @@ class Body(Record):
     previous_position: Vec3
     previous_velocity: Vec3
     previous_facing: Vec3
+    previous_up: Vec3
     previous_wall: Vec3
     previous_step_lag: float
 

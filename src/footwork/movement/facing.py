@@ -5,17 +5,32 @@ import math
 from footwork.jit import routine
 from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import spring
+from footwork.movement.body import Body
 from footwork.movement.mover import Mover
+from footwork.movement.settings import FACE_FIXED, FACE_VELOCITY
 
 _SETTLED = 1e-5
+
+
+@routine
+def _keep_facing(body: Body) -> None:
+    """Whatever the mode has set, made level and of length 1."""
+    level = body.facing.across(body.up)
+    if abs(level.length() - 1.0) > 1e-12 or abs(body.facing.dot(body.up)) > 1e-12:
+        body.facing = level.unit() if level.length() > _SETTLED else body.facing_goal
+    body.facing_goal = body.facing
+    body.turn_rate = body.lead_rate = body.lead_angle = 0.0
 
 
 @routine
 def turn(mover: Mover, seconds: float) -> None:
     """A spring on the angle, so that a turn of any size takes about the same time."""
     body, up, walk = mover.body, mover.body.up, mover.settings.walk
-    wanted = (body.look if body.look.dot(body.look) > 0.0 else body.stick).across(up)
-    if wanted.length() > _SETTLED:
+    wanted = body.velocity if mover.rules.facing == FACE_VELOCITY else body.stick
+    wanted = (body.look if body.look.dot(body.look) > 0.0 else wanted).across(up)
+    if mover.rules.facing == FACE_FIXED:
+        _keep_facing(body)
+    elif wanted.length() > _SETTLED:
         body.facing_goal = wanted.unit()
     unsettled = abs(body.turn_rate) + abs(body.lead_rate) + abs(body.lead_angle)
     if (body.facing - body.facing_goal).length() + unsettled < _SETTLED:

@@ -8,7 +8,8 @@ from footwork.collision.shapes import Capsule, Hit, swept_box
 from footwork.jit import inlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
-from footwork.movement.mover import Mover, is_walkable, sweep
+from footwork.movement.mover import Mover, is_walkable, probe
+from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, allowed, with_plane
 
 LEVEL_WITH = SKIN / 50
@@ -16,6 +17,7 @@ LEVEL_WITH = SKIN / 50
 
 _NARROWEST_LEDGE = SKIN / 5
 _MOST_SLIDES = 4
+_FINDING_FLOOR = key_of("find floor")
 
 
 class Landing(NamedTuple):
@@ -104,7 +106,7 @@ def lower(mover: Mover, feet: Vec3, depth: float, surface: Floor) -> Landing:
     planes, heading, perch, steep = NO_PLANES, -up, feet, ZERO
     for slides in range(_MOST_SLIDES):
         path = heading * (depth / max(-heading.dot(up), 0.25))
-        hit = sweep(mover, feet, path)
+        hit = probe(mover, feet, path, _FINDING_FLOOR)
         feet = feet + path * hit.fraction
         if not hit.found:
             break

@@ -7,11 +7,22 @@ from footwork.jit import inlined, routine
 from footwork.math import Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.floor import LEVEL_WITH, height_above, is_flush, is_within_step, lower
-from footwork.movement.mover import STEP_EVENT, Mover, emit, is_walkable, reach, sweep, touch_wall
+from footwork.movement.mover import (
+    STEP_EVENT,
+    Mover,
+    is_walkable,
+    probe,
+    reach,
+    record_event,
+    touch_wall,
+)
+from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, Planes, allowed, with_plane
 from footwork.movement.steps import find_step, step_up
 
 _MOST_SLIDES = 8
+_WALKING = key_of("move along floor")
+_LEVELLING = key_of("level with edge")
 
 
 @inlined
@@ -41,6 +52,7 @@ def stop_against(mover: Mover, walls: Planes) -> None:
     body.velocity = allowed(body.velocity, walls)
     body.intermediate_velocity = allowed(body.intermediate_velocity, walls)
     body.acceleration = allowed(body.acceleration, walls)
+    body.added_velocity = allowed(body.added_velocity, walls)
 
 
 @routine
@@ -53,7 +65,7 @@ def move_along_floor(mover: Mover, move: Vec3) -> Floor:
     for _ in range(_MOST_SLIDES):
         rise = rise_on(slope, heading, up)
         path = (heading + up * rise) * share
-        hit = sweep(mover, body.position, path)
+        hit = probe(mover, body.position, path, _WALKING)
         body.position += path * hit.fraction
         if not hit.found:
             break
@@ -68,7 +80,8 @@ def move_along_floor(mover: Mover, move: Vec3) -> Floor:
             continue
         top = find_step(mover, surface, hit)
         if top.found and step_up(mover, top):
-            surface, step, slope = top, top, up
+            # The surface stays the one left, so that no stride climbs more than one step's height.
+            step, slope = top, up
             continue
 
         wall = _wall_on(slope, hit.normal, up)
@@ -114,7 +127,7 @@ def snap_to_floor(mover: Mover, start: Vec3, move: Vec3, step: Floor) -> None:
             level_with_edge(mover)
         if step.found and height_above(left, floor.point, up) > 2.0 * SKIN:
             height = height_above(left, floor.point, up)
-            emit(mover, STEP_EVENT, height, floor.face, floor.triangle)
+            record_event(mover, STEP_EVENT, height, floor.face, floor.triangle)
     else:
         body.floor = Floor(False, floor.point, floor.normal, floor.face, NO_FLOOR.triangle)
         return
@@ -128,7 +141,7 @@ def level_with_edge(mover: Mover) -> None:
     centre = body.position + body.up * body.radius
     sunk = (body.radius + SKIN - (centre - floor.point).dot(floor.face)) / floor.face.dot(body.up)
     if sunk > LEVEL_WITH:
-        body.position = reach(mover, body.position, body.up * sunk)
+        body.position = reach(mover, body.position, body.up * sunk, _LEVELLING)
 
 
 @routine

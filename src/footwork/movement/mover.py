@@ -8,17 +8,21 @@ from footwork.jit import Record, Table, inlined, routine
 from footwork.math import Vec3
 from footwork.movement.body import SKIN, Body
 from footwork.movement.names import key_of
-from footwork.movement.settings import SharedSettings
+from footwork.movement.scene import Scene
+from footwork.movement.settings import Rules, SharedSettings
 
-MOST_EVENTS = 24
+MOST_EVENTS = 32
 """For one character in one tick. The built-in modes emit a handful at most."""
+MOST_TRACED_SWEEPS = 512
 
 JUMP_EVENT = key_of("jump")
 LAND_EVENT = key_of("land")
 STEP_EVENT = key_of("step")
 HIT_EVENT = key_of("hit")
 MODE_EVENT = key_of("mode")
+MODE_LOOP_EVENT = key_of("mode_loop")
 STUCK_EVENT = key_of("stuck")
+CRUSH_EVENT = key_of("crush")
 
 
 class EventRow(Record):
@@ -31,32 +35,75 @@ class EventRow(Record):
     triangle: int
     mode: int
     next_mode: int
+    reason: int
+
+
+class TracedSweep(Record):
+    purpose: int
+    mode: int
+    start: Vec3
+    move: Vec3
+    hit: Hit
+
+
+class Trace(Record):
+    """The sweeps of a watched character in the current tick."""
+
+    count: int
+    sweeps: Table[TracedSweep]  # Empty for one that is not watched.
+
+
+class ModeSlot(Record):
+    key: int
+    rules: Table[Rules]  # By settings row.
 
 
 class Workspace(Record):
-    """What one thread needs to run a tick for rows `start` to `stop`."""
+    """What one thread needs to run a tick."""
 
     bodies: Table[Body]
     settings: Table[SharedSettings]
-    start: int
-    stop: int
+    modes: Table[ModeSlot]
+    traces: Table[Trace]  # By character; empty if none is watched.
+    scene: Scene
     tick: int
     seconds: float
-    ends_frame: bool  # Whether this tick uses the frame's input up.
+    ticks_left: int  # In this step or advance, this one included. The last uses the input up.
     nearby: Nearby
     events: Table[EventRow]
     event_count: int
+    status: int
 
 
 class Mover(NamedTuple):
+    """What a hook is given. `body` is the character's state, to read and to change."""
+
     body: Body
     settings: SharedSettings
+    rules: Rules
     work: Workspace
 
 
 @inlined
-def mover_of(work: Workspace, body: Body) -> Mover:
-    return Mover(body, work.settings[body.settings_row], work)
+def slot_of(work: Workspace, mode: int) -> int:
+    """A mode's place in this world, or -1 if it has no such mode."""
+    for slot in range(len(work.modes)):
+        if work.modes[slot].key == mode:
+            return slot
+    return -1
+
+
+@inlined
+def mover_of(work: Workspace, row: int) -> Mover:
+    body = work.bodies[row]
+    rules = work.modes[slot_of(work, body.mode)].rules[body.settings_row]
+    return Mover(body, work.settings[body.settings_row], rules, work)
+
+
+@inlined
+def focus(work: Workspace, row: int) -> None:
+    """Turn a workspace to another character."""
+    work.nearby.row, work.nearby.whole = row, False
 
 
 @inlined
@@ -64,6 +111,11 @@ def capsule_at(body: Body, feet: Vec3) -> Capsule:
     """The body's capsule, with its skin."""
     axis = body.up * (body.height - 2.0 * body.radius)
     return Capsule(feet + body.up * body.radius, axis, body.radius + SKIN)
+
+
+@inlined
+def middle_of(body: Body) -> Vec3:
+    return body.position + body.up * (0.5 * body.height)
 
 
 @routine
@@ -76,38 +128,56 @@ def expect_move(mover: Mover, move: Vec3, drop: float) -> None:
 
 
 @routine
-def sweep(mover: Mover, feet: Vec3, move: Vec3) -> Hit:
-    """What the capsule would hit if it moved from `feet`. Nothing is moved."""
-    return sweep_capsule(mover.work.nearby, capsule_at(mover.body, feet), move)
+def note_sweep(mover: Mover, start: Vec3, move: Vec3, hit: Hit, purpose: int) -> None:
+    if len(mover.work.traces):
+        trace = mover.work.traces[mover.work.nearby.row]
+        if trace.count < len(trace.sweeps):
+            row = trace.sweeps[trace.count]
+            row.purpose, row.mode, row.start = purpose, mover.body.mode, start
+            row.move, row.hit = move, hit
+            trace.count += 1
 
 
 @routine
-def reach(mover: Mover, feet: Vec3, move: Vec3) -> Vec3:
+def probe(mover: Mover, feet: Vec3, move: Vec3, purpose: int) -> Hit:
+    """What the capsule would hit if it moved from `feet`. `purpose` is for `explain`."""
+    hit = sweep_capsule(mover.work.nearby, capsule_at(mover.body, feet), move)
+    note_sweep(mover, feet, move, hit, purpose)
+    return hit
+
+
+@routine
+def reach(mover: Mover, feet: Vec3, move: Vec3, purpose: int) -> Vec3:
     """Where a move from `feet` would end, stopping at whatever is in the way."""
-    return feet + move * sweep(mover, feet, move).fraction
+    return feet + move * probe(mover, feet, move, purpose).fraction
 
 
 @inlined
 def is_walkable(mover: Mover, normal: Vec3) -> bool:
+    """Whether a surface with this normal is flat enough to stand on."""
     return normal.dot(mover.body.up) >= mover.settings.walk.walkable_cosine
 
 
 @routine
-def change_mode(mover: Mover, mode: int, seconds_left: float) -> None:
-    """Queue a change of mode, and hand the new mode what `physics` has not used of the tick."""
-    mover.body.next_mode = mode
-    mover.body.time_left += seconds_left
+def queue_mode(mover: Mover, mode: int, reason: int, seconds_left: float) -> bool:
+    body = mover.body
+    if mode == body.mode or slot_of(mover.work, mode) < 0:
+        return False
+    body.next_mode, body.reason = mode, reason
+    body.time_left = min(body.time_left + max(seconds_left, 0.0), mover.work.seconds)
+    return True
 
 
 @routine
-def emit(mover: Mover, kind: int, amount: float, normal: Vec3, triangle: int) -> None:
+def record_event(mover: Mover, kind: int, amount: float, normal: Vec3, triangle: int) -> None:
     body, work = mover.body, mover.work
-    if body.event_count == MOST_EVENTS:
+    if body.event_count >= MOST_EVENTS or work.event_count == len(work.events):
         return
     event = work.events[work.event_count]
     event.kind, event.character, event.tick = kind, body.id, work.tick
     event.position, event.normal, event.amount = body.position, normal, amount
     event.triangle, event.mode, event.next_mode = triangle, body.mode, body.next_mode
+    event.reason = body.reason
     body.event_count += 1
     work.event_count += 1
 
@@ -120,5 +190,7 @@ def touch_wall(mover: Mover, hit: Hit, blocking: Vec3) -> None:
     was_free = body.previous_wall.length() == 0.0
     ran_into = -arrival.dot(blocking) > 0.3 * arrival.length() + SKIN
     if (was_free or ran_into) and body.wall.dot(hit.normal) < 0.9:
-        emit(mover, HIT_EVENT, max(-body.velocity.dot(blocking), 0.0), hit.normal, hit.triangle)
+        record_event(
+            mover, HIT_EVENT, max(-body.velocity.dot(blocking), 0.0), hit.normal, hit.triangle
+        )
     body.wall = hit.normal

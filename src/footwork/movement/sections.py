@@ -26,6 +26,7 @@ def setting(default: Any, meaning: str, **limits: float) -> Any:
 
 @functools.cache
 def record_of(section: type[Section]) -> type[Record]:
+    """The record that kernels see. It leaves out `None`, text and anything else not a number."""
     kinds = {name: field.annotation for name, field in section.model_fields.items()}
     for ancestor in reversed(section.__mro__[: section.__mro__.index(Section)]):
         for name, member in vars(ancestor).items():

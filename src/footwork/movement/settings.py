@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 import pydantic
 
+from footwork.errors import InputError
 from footwork.jit import Record
 from footwork.movement.sections import Section, record_of, setting
 
@@ -17,7 +18,8 @@ class CapsuleSettings(Section):
     radius: float = setting(0.3, "Radius, in m.", ge=0.01, le=100)
     height: float = setting(1.8, "Height from feet to crown, in m.", ge=0.02, le=1000)
     mass: float = setting(70.0, "Mass that impulses and forces act on, in kg.", ge=0.001, le=1e6)
-    solid: Literal[False] = setting(False, "Characters pass through each other.")
+    solid: bool = setting(False, "Block, and be blocked by, other solid characters.")
+    tilt_speed: float = setting(360.0, "How fast it turns to a new up, in degrees a second.", gt=0)
 
     @pydantic.model_validator(mode="after")
     def _holds_its_ends(self) -> Self:
@@ -28,7 +30,60 @@ class CapsuleSettings(Section):
         return self
 
 
-class WalkSettings(Section):
+FACE_MOVEMENT, FACE_VELOCITY, FACE_FIXED = range(3)
+
+
+class ModeSettings(Section):
+    """What every mode's table has. A mode's own class adds to it, and may change defaults."""
+
+    gravity_scale: float = setting(1.0, "Multiplies gravity.", ge=0, le=1000)
+    capsule_radius: float | None = setting(None, "In place of `capsule.radius`.", ge=0.01, le=100)
+    capsule_height: float | None = setting(None, "In place of `capsule.height`.", ge=0.02, le=1000)
+    facing: Literal["movement", "velocity", "fixed"] = setting(
+        "movement",
+        "Turn toward the stick (`movement`) or the `velocity`, unless there is a `look`; "
+        "or leave the facing to the mode (`fixed`).",
+    )
+    can_jump: bool = setting(True, "Whether the mode is told of jump presses.")
+
+
+class Rules(Record):
+    """One mode's `ModeSettings` for one character, with the capsule's size worked out."""
+
+    gravity_scale: float
+    radius: float
+    height: float
+    crouched_height: float
+    facing: int
+    can_jump: bool
+    collides: bool
+    survives_teleport: bool
+
+
+def capsule_in(mode: ModeSettings, capsule: CapsuleSettings) -> tuple[float, float]:
+    """The radius and the standing height."""
+    return mode.capsule_radius or capsule.radius, mode.capsule_height or capsule.height
+
+
+def check_capsule(name: str, mode: ModeSettings, capsule: CapsuleSettings) -> None:
+    radius, height = capsule_in(mode, capsule)
+    if height < 2 * radius:
+        raise InputError(
+            f"{name}: capsule_height {height:g} is less than the diameter, {2 * radius:g}"
+        )
+
+
+def pack_rules(
+    rules: Rules, mode: ModeSettings, capsule: CapsuleSettings, crouch: "CrouchSettings"
+) -> None:
+    radius, height = capsule_in(mode, capsule)
+    rules.radius, rules.height = radius, height
+    rules.crouched_height = min(max(crouch.height or height / 1.5, 2 * radius), height)
+    rules.gravity_scale, rules.can_jump = mode.gravity_scale, mode.can_jump
+    rules.facing = ("movement", "velocity", "fixed").index(mode.facing)
+
+
+class WalkSettings(ModeSettings):
     """Moving on the ground, and turning."""
 
     model: Literal["smooth", "classic"] = setting(
@@ -114,8 +169,3 @@ class SharedSettings(Record):
     walk: Annotated[WalkSettings, record_of(WalkSettings)]
     jump: Annotated[JumpSettings, record_of(JumpSettings)]
     crouch: Annotated[CrouchSettings, record_of(CrouchSettings)]
-    crouched_height: float
-
-
-def crouched_height(capsule: CapsuleSettings, crouch: CrouchSettings) -> float:
-    return crouch.height or max(capsule.height / 1.5, 2 * capsule.radius)

@@ -6,7 +6,8 @@ from footwork.jit import inlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.springs import LN2, decay, spring
 from footwork.movement.body import Body
-from footwork.movement.mover import Mover
+from footwork.movement.mover import Mover, slot_of
+from footwork.movement.names import FALL
 from footwork.movement.settings import WalkSettings
 
 _MODEL_RATE = 60.0
@@ -22,6 +23,7 @@ def count_slices(seconds: float) -> int:
 
 @routine
 def capped(vector: Vec3, limit: float) -> Vec3:
+    """The vector, shortened to `limit` if it is longer."""
     length = vector.length()
     return vector * (limit / length) if length > limit else vector
 
@@ -33,9 +35,24 @@ def ground_stick(body: Body) -> Vec3:
 
 
 @routine
+def gravity(mover: Mover) -> Vec3:
+    """Where the character is, times the mode's `gravity_scale`."""
+    return mover.body.gravity * mover.rules.gravity_scale
+
+
+@routine
+def is_lifted(mover: Mover) -> bool:
+    """Whether the body would rise if it were falling, by a force or by gravity itself."""
+    body, work = mover.body, mover.work
+    scale = work.modes[slot_of(work, FALL)].rules[body.settings_row].gravity_scale
+    return (body.force / mover.settings.capsule.mass + body.gravity * scale).dot(body.up) > 0.0
+
+
+@routine
 def top_speed(mover: Mover) -> float:
+    """`walk.max_speed`, or less when crouched."""
     settings = mover.settings
-    crouched = mover.body.height < settings.capsule.height
+    crouched = mover.body.height < mover.rules.height
     return settings.walk.max_speed * (settings.crouch.speed_factor if crouched else 1.0)
 
 
@@ -50,10 +67,17 @@ def set_velocity(body: Body, velocity: Vec3) -> None:
 def steer(mover: Mover, seconds: float) -> Vec3:
     """Update the velocity by the character's walking model, and return the move to make."""
     body, walk = mover.body, mover.settings.walk
-    stick = ground_stick(body)
+    stick, before = ground_stick(body), body.velocity
     if walk.is_classic:
-        return _steer_classic(body, walk, stick, top_speed(mover), seconds)
-    return _steer_smooth(body, walk, stick * top_speed(mover), seconds)
+        move = _steer_classic(body, walk, stick, top_speed(mover), seconds)
+    else:
+        move = _steer_smooth(body, walk, stick * top_speed(mover), seconds)
+    if body.slippery:
+        most = body.grip * gravity(mover).length() * seconds
+        if (body.velocity - before).length() > most:
+            body.velocity = before + capped(body.velocity - before, most)
+            return (before + body.velocity) * (0.5 * seconds)
+    return move
 
 
 @routine

@@ -4,9 +4,14 @@ from footwork.collision.shapes import Hit
 from footwork.jit import routine
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.floor import LEVEL_WITH, footing, height_above, is_flush, is_within_step
-from footwork.movement.mover import Mover, reach, sweep
+from footwork.movement.mover import Mover, probe, reach
+from footwork.movement.names import key_of
 
 _MOST_PROBES = 3
+_LOOKING_UP = key_of("look for a step: up")
+_LOOKING_FORWARD = key_of("look for a step: forward")
+_LOOKING_DOWN = key_of("look for a step: down")
+_STEPPING_UP = key_of("step up")
 
 
 @routine
@@ -16,7 +21,7 @@ def _probe_for_top(mover: Mover, surface: Floor, hit: Hit) -> Floor:
     limit = mover.settings.walk.step_height
     forward = -hit.normal.across(up).unit()
     lift = (hit.point - body.position).dot(up) + limit - height_above(surface, hit.point, up)
-    lifted = reach(mover, body.position, up * (lift + SKIN))
+    lifted = reach(mover, body.position, up * (lift + SKIN), _LOOKING_UP)
     for probes in range(_MOST_PROBES):
         to_limit = limit - height_above(surface, hit.point, up)
         lean = -hit.normal.dot(forward)
@@ -26,11 +31,11 @@ def _probe_for_top(mover: Mover, surface: Floor, hit: Hit) -> Floor:
             nudge = 0.5 * body.radius * lean  # Half-way over a ridge.
         else:
             nudge = to_limit * hit.normal.dot(up) / lean  # To where the riser meets the limit.
-        ahead = reach(mover, lifted, forward * (nudge + SKIN))
+        ahead = reach(mover, lifted, forward * (nudge + SKIN), _LOOKING_FORWARD)
         if (ahead - lifted).length() < LEVEL_WITH:
             break
         lifted = ahead
-        hit = sweep(mover, lifted, up * -((lifted - body.position).dot(up) + SKIN))
+        hit = probe(mover, lifted, up * -((lifted - body.position).dot(up) + SKIN), _LOOKING_DOWN)
         if not hit.found:
             break
         top = footing(mover, hit)
@@ -57,5 +62,5 @@ def step_up(mover: Mover, top: Floor) -> bool:
     lift = (top.point - body.position).dot(body.up) + SKIN
     if lift <= 0.0:
         return False
-    before, body.position = body.position, reach(mover, body.position, body.up * lift)
+    before, body.position = body.position, reach(mover, body.position, body.up * lift, _STEPPING_UP)
     return (body.position - before).length() > LEVEL_WITH

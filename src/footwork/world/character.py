@@ -1,19 +1,26 @@
 """`Character`: a handle on one character in a world."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from footwork import checks
+from footwork.collision.meshes import CHARACTER, index_of, is_mesh, owner_of
 from footwork.errors import InputError
 from footwork.math import ZERO, Vec3, VectorLike
+from footwork.math.poses import Quaternion
 from footwork.math.rotations import Floats
+from footwork.modes.moves import Move
 from footwork.modes.settings import Settings
 from footwork.movement.body import Body
-from footwork.movement.names import name_of
+from footwork.movement.names import TELEPORTED, name_of
+from footwork.world import layering
+from footwork.world.debug import Watcher
+from footwork.world.platform import Platform
 from footwork.world.simulation import Simulation
 
-Quaternion = tuple[float, float, float, float]
+_THIS_ONE = np.array([True])
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +34,12 @@ class Floor:
     contact_normal: Vec3
     """From `point` to the capsule. It tilts away from `normal` on an edge."""
     triangle: int
-    """An index into `level.triangles`."""
+    """An index into `level.triangles`, or into the platform's `shape.triangles`."""
     object: str
     surface: str
+    platform: Platform | None
+    character: int | None
+    """The id of the solid character whose head it is. Then `triangle` is -1."""
 
 
 class Character:
@@ -84,14 +94,53 @@ class Character:
         self, position: VectorLike, *, facing: VectorLike | None = None, keep_velocity: bool = False
     ) -> None:
         """Put the feet somewhere at once, with nothing drawn in between."""
-        chosen = np.array([self._living.alive])
         place = np.array([checks.vector(position, "position")])
         facings = None if facing is None else np.array([checks.vector(facing, "facing")])
-        self._simulation.teleport(self._rows, chosen, place, facings, keep_velocity)
+        self._simulation.teleport(self._living_rows, _THIS_ONE, place, facings, keep_velocity)
 
     def despawn(self) -> None:
         """Take it out of the world. Its last state stays readable, and its id is not used again."""
-        self._body.alive = False
+        self._simulation.despawn(self._spawned_rows, _THIS_ONE)
+
+    def set_mode(self, name: str) -> None:
+        """Ask for a move mode. The change is made as the next tick begins."""
+        self._simulation.set_mode(self._living_rows, _THIS_ONE, name)
+
+    def drive(self, position: VectorLike, facing: VectorLike | None = None) -> None:
+        """In the `external` mode: where the feet are after the next `step` or `advance`.
+
+        Nothing collides. `set_mode("fall")` hands the body back, with its last velocity.
+        """
+        body, key = self._living, self._simulation.mode_key("external")
+        if (body.next_mode or body.mode) != key:
+            raise InputError('drive needs the external mode; call set_mode("external") first')
+        place = checks.vector(position, "position")
+        heading = ZERO if facing is None else checks.vector(facing, "facing")
+        state = self.state_of("external")
+        state.driven, state.position, state.facing = True, place, heading
+
+    def add_move(self, move: Move) -> None:
+        """Start a layered move: a `Dash`, `KnockBack`, `MoveTo` or `CurveMove`. Six can overlap."""
+        layering.add_move(self._simulation, self._living_rows, _THIS_ONE, move)
+
+    def cancel_move(self, name: str | None = None) -> None:
+        """End the layered moves with this name, or all of them."""
+        layering.cancel_moves(self._simulation, self._living_rows, _THIS_ONE, name)
+
+    def state_of(self, mode: str) -> Any:
+        """Its state record for a mode, to read and to change. Use it at once; do not keep it."""
+        self._simulation.mode_key(mode)
+        return self._simulation.roster.states[mode][self._spawned_rows.start]
+
+    def watch(self, trail_ticks: int = 300) -> Watcher:
+        """Start recording for debugging, or get the watcher that already is."""
+        simulation, row = self._simulation, self._spawned_rows.start
+        if row not in simulation.watchers:
+            simulation.ticker.require_idle("start a watcher")
+            length = checks.count(trail_ticks, "trail_ticks", 1, 10_000_000)
+            simulation.watchers[row] = Watcher(self, length)
+        watcher: Watcher = simulation.watchers[row]
+        return watcher
 
     def predict(self, seconds: float, move: VectorLike | None = None) -> Floats:
         """The feet after each coming tick, (ticks, 3), if the input stayed as it is now.
@@ -118,8 +167,9 @@ class Character:
 
     @property
     def velocity(self) -> Vec3:
-        """In m/s. On the ground it is horizontal, whatever the slope."""
-        return self._body.velocity
+        """In m/s. On the ground it is horizontal, and relative to a floor that moves."""
+        body = self._body
+        return body.velocity + body.added_velocity
 
     @property
     def facing(self) -> Vec3:
@@ -148,7 +198,9 @@ class Character:
     @property
     def mode(self) -> str:
         """The name of its move mode, such as "walk" or "fall"."""
-        return name_of(self._body.mode)
+        body = self._body
+        # After a teleport the hooks wait for the next tick, but the mode is already settled.
+        return name_of((body.reason == TELEPORTED and body.next_mode) or body.mode)
 
     @property
     def grounded(self) -> bool:
@@ -160,7 +212,19 @@ class Character:
         found, point, contact_normal, face, triangle = self._body.floor
         if not found:
             return None
-        return Floor(point, face, contact_normal, triangle, *self._simulation.level.tags(triangle))
+        owner, index = owner_of(triangle), index_of(triangle)
+        if owner == CHARACTER:
+            return Floor(point, face, contact_normal, -1, "", "", None, index)
+        name, surface = self._simulation.scenery.tags(triangle)
+        platform = Platform(self._simulation, owner - 1) if is_mesh(owner) else None
+        return Floor(point, face, contact_normal, index, name or "", surface or "", platform, None)
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        """The names of its layered moves, oldest first."""
+        count = self._body.layer_count
+        layers = self._simulation.roster.layers().array["moves"][self._id, :count] if count else ()
+        return tuple(name_of(int(layer["name"])) for layer in layers)
 
     @property
     def wall(self) -> Vec3 | None:
@@ -176,12 +240,18 @@ class Character:
     @property
     def crouched(self) -> bool:
         """Whether the capsule is lower than its standing height."""
-        return self.height < self.settings.capsule.height
+        body = self._body
+        return body.height < self._simulation.roster.rules[self.mode][body.settings_row].height
 
     @property
     def stuck(self) -> bool:
         """Whether it was put, or has grown, where it does not fit and no way out was found."""
         return self._body.stuck
+
+    @property
+    def crushed(self) -> bool:
+        """Whether it is `stuck` because a platform presses it against something."""
+        return self._body.crushed
 
     @property
     def settings(self) -> Settings:
@@ -190,6 +260,7 @@ class Character:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
+        self._simulation.ticker.require_idle("change settings")
         checked = checks.instance(settings, "settings", Settings)
         self._simulation.roster.assign(self._spawned_rows, [checked])
 
@@ -209,11 +280,17 @@ class Character:
 
     @property
     def _spawned_rows(self) -> slice:
-        return slice(self._body.id, self._id + 1)
+        return self._rows_of(self._body)
+
+    @property
+    def _living_rows(self) -> slice:
+        return self._rows_of(self._living)
+
+    def _rows_of(self, checked: Body) -> slice:
+        return self._rows
 
     def _rotation(self, drawn: bool) -> Quaternion:
-        x, y, z, w = self._simulation.rotations(self._spawned_rows, drawn)[0].tolist()
-        return x, y, z, w
+        return Quaternion(*self._simulation.rotations(self._spawned_rows, drawn)[0].tolist())
 
     def __eq__(self, other: object) -> bool:
         return (

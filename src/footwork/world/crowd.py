@@ -2,16 +2,22 @@
 
 import operator
 from collections.abc import Iterator, Sequence
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
+from footwork.collision.meshes import LEVEL, OWNER_SHIFT
+from footwork.errors import InputError
 from footwork.jit import Table, kernel
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
+from footwork.modes.moves import Move
 from footwork.modes.settings import Settings
 from footwork.movement.body import Body
+from footwork.movement.names import TELEPORTED
+from footwork.world import layering
 from footwork.world.character import Character
 from footwork.world.events import names_of
 from footwork.world.simulation import Simulation, settings_for
@@ -26,6 +32,8 @@ class Crowd:
     Vectors are (n, 3), or one vector for all. A mask is (n,) bool; left out, it is all rows.
     Rows never shift: a despawned one keeps its last state and ignores commands.
     """
+
+    __slots__ = ("_rows", "_simulation")
 
     def __init__(self, simulation: Simulation, rows: slice) -> None:
         self._simulation, self._rows = simulation, rows
@@ -84,12 +92,24 @@ class Crowd:
         self._simulation.teleport(self._rows, chosen, places, facings, keep_velocity)
 
     def despawn(self, mask: ArrayLike | None = None) -> None:
-        self._bodies["alive"][self._chosen(mask)] = False
+        self._simulation.despawn(self._rows, checks.mask(mask, "mask", len(self)))
+
+    def set_mode(self, name: str, mask: ArrayLike | None = None) -> None:
+        self._simulation.set_mode(self._rows, checks.mask(mask, "mask", len(self)), name)
+
+    def add_move(self, move: Move, mask: ArrayLike | None = None) -> None:
+        """The move's vector can have a row for every character."""
+        layering.add_move(self._simulation, self._rows, checks.mask(mask, "mask", len(self)), move)
+
+    def cancel_move(self, name: str | None = None, mask: ArrayLike | None = None) -> None:
+        chosen = checks.mask(mask, "mask", len(self))
+        layering.cancel_moves(self._simulation, self._rows, chosen, name)
 
     def set_settings(
         self, settings: Settings | Sequence[Settings], mask: ArrayLike | None = None
     ) -> None:
         """One `Settings` for all the masked rows, or a list with one for every row."""
+        self._simulation.ticker.require_idle("change settings")
         given = settings_for(settings, len(self))
         chosen = np.flatnonzero(self.alive & checks.mask(mask, "mask", len(self)))
         each = given if len(given) == 1 else [given[row] for row in chosen.tolist()]
@@ -115,7 +135,7 @@ class Crowd:
 
     @property
     def velocities(self) -> Floats:
-        return self._bodies["velocity"].copy()
+        return np.asarray(self._bodies["velocity"] + self._bodies["added_velocity"])
 
     @property
     def facings(self) -> Floats:
@@ -140,7 +160,9 @@ class Crowd:
 
     @property
     def modes(self) -> NDArray[np.str_]:
-        return names_of(self._bodies["mode"])
+        bodies = self._bodies
+        settled = (bodies["reason"] == TELEPORTED) & (bodies["next_mode"] != 0)
+        return names_of(np.where(settled, bodies["next_mode"], bodies["mode"]))
 
     @property
     def grounded(self) -> Mask:
@@ -148,8 +170,9 @@ class Crowd:
 
     @property
     def floor_triangles(self) -> NDArray[np.int64]:
-        """Indices into `level.triangles`; -1 in the air."""
-        return np.where(self.grounded, self._bodies["floor"]["triangle"], -1)
+        """Indices into `level.triangles`; -1 in the air, or on anything else."""
+        triangles = self._bodies["floor"]["triangle"]
+        return np.where(self.grounded & (triangles >> OWNER_SHIFT == LEVEL), triangles, -1)
 
     @property
     def heights(self) -> Floats:
@@ -159,16 +182,38 @@ class Crowd:
     def stuck(self) -> Mask:
         return self._bodies["stuck"].copy()
 
+    @property
+    def crushed(self) -> Mask:
+        return self._bodies["crushed"].copy()
+
+    @property
+    def settings(self) -> list[Settings]:
+        """Each row's. Assigning is `set_settings` for all rows."""
+        return [self._simulation.roster.settings[row] for row in self._bodies["settings_row"]]
+
+    @settings.setter
+    def settings(self, settings: Settings | Sequence[Settings]) -> None:
+        self.set_settings(settings)
+
     def __len__(self) -> int:
         return int(self._rows.stop - self._rows.start)
 
-    def __getitem__(self, index: int) -> Character:
+    @overload
+    def __getitem__(self, index: int) -> Character: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Crowd": ...
+    def __getitem__(self, index: int | slice) -> "Character | Crowd":
+        if isinstance(index, slice):
+            rows = range(self._rows.start, self._rows.stop)[index]
+            if rows.step != 1:
+                raise InputError("a crowd is an unbroken run of rows; use a mask for others")
+            return Crowd(self._simulation, slice(rows.start, rows.start + len(rows)))
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no character {index} in a crowd of {len(self)}")
         return Character(self._simulation, self._rows.start + int(index) % len(self))
 
     def __iter__(self) -> Iterator[Character]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<Crowd of {len(self)}>"

@@ -8,13 +8,22 @@ from typing import Protocol, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.level.level import Level
+from footwork.collision.meshes import CHARACTER, index_of, owner_of
+from footwork.errors import InputError
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
-from footwork.movement.mover import MODE_EVENT, STEP_EVENT, STUCK_EVENT, EventRow
+from footwork.movement.mover import (
+    CRUSH_EVENT,
+    MODE_EVENT,
+    MODE_LOOP_EVENT,
+    STEP_EVENT,
+    STUCK_EVENT,
+    EventRow,
+)
 from footwork.movement.names import name_of
+from footwork.world.scenery import Scenery
 
-_LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT)
+_LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT, CRUSH_EVENT)
 
 
 class _Characters(Protocol):
@@ -27,7 +36,7 @@ class Event:
     """One thing that happened to one character."""
 
     kind: str
-    """`jump`, `land`, `step`, `hit`, `mode` or `stuck`."""
+    """`jump`, `land`, `step`, `hit`, `mode`, `mode_loop`, `stuck`, `crush`, or a mode's own."""
     character: int
     """Its `id`."""
     tick: int
@@ -39,20 +48,24 @@ class Event:
     speed: float
     """In m/s: upward for a jump, downward for a landing, into the surface for a hit."""
     height: float
-    """In m: of a step, or the depth of the overlap when stuck."""
+    """In m: of a step, or the depth of the overlap when stuck or crushed."""
     object: str | None
     surface: str | None
     mode: str
     """The mode it happened in; for a change of mode, the new one."""
     previous_mode: str | None
     """For a change of mode, the old one."""
+    reason: str | None
+    """For a change of mode or a loop of them."""
+    other: int | None
+    """The id of the solid character that was hit or landed on."""
 
 
 class Events(Sequence[Event]):
     """Events in order of tick, then character, then time. Columns are arrays, a row an event."""
 
-    def __init__(self, pieces: list[bytes], level: Level) -> None:
-        self._pieces, self._level = pieces, level
+    def __init__(self, pieces: list[bytes], scenery: Scenery) -> None:
+        self._pieces, self._scenery = pieces, scenery
 
     @cached_property
     def _rows(self) -> NDArray[np.void]:
@@ -94,12 +107,16 @@ class Events(Sequence[Event]):
 
     def of(self, characters: _Characters) -> "Events":
         """Those of one `Character` or `Crowd`."""
+        if not hasattr(characters, "_rows"):
+            raise InputError(f"of() takes a Character or a Crowd, not {characters!r}")
         rows, ids = characters._rows, self._rows["character"]
-        return Events([self._rows[(rows.start <= ids) & (ids < rows.stop)].tobytes()], self._level)
+        return Events(
+            [self._rows[(rows.start <= ids) & (ids < rows.stop)].tobytes()], self._scenery
+        )
 
     def after(self, tick: int) -> "Events":
         """Those of later ticks. After a `restore`, it leaves out what the game has already seen."""
-        return Events([self._rows[self._rows["tick"] > tick].tobytes()], self._level)
+        return Events([self._rows[self._rows["tick"] > tick].tobytes()], self._scenery)
 
     def __len__(self) -> int:
         return sum(map(len, self._pieces)) // EventRow._dtype.itemsize
@@ -113,20 +130,35 @@ class Events(Sequence[Event]):
     def __getitem__(self, index: slice) -> "Events": ...
     def __getitem__(self, index: int | slice) -> "Event | Events":
         if isinstance(index, slice):
-            return Events([self._rows[index].tobytes()], self._level)
+            return Events([self._rows[index].tobytes()], self._scenery)
         return self._event(self._rows[index].item())
 
     def __repr__(self) -> str:
         kinds, counts = np.unique(self.kind, return_counts=True)
         return f"<Events: {', '.join(map('{} {}'.format, counts, kinds)) or 'none'}>"
 
-    def _event(self, row: tuple[int, int, int, Floats, Floats, float, int, int, int]) -> Event:
-        kind, character, tick, position, normal, amount, triangle, mode, next_mode = row
+    def _event(self, row: tuple[int, int, int, Floats, Floats, float, int, int, int, int]) -> Event:
+        kind, character, tick, position, normal, amount, triangle, mode, next_mode, reason = row
         speed, height = (0.0, amount) if kind in _LENGTH_EVENTS else (amount, 0.0)
-        tags = self._level.tags(triangle) if triangle >= 0 else (None, None)
-        modes = (name_of(next_mode), name_of(mode)) if kind == MODE_EVENT else (name_of(mode), None)
-        vectors = Vec3(*position.tolist()), Vec3(*normal.tolist())
-        return Event(name_of(kind), character, tick, *vectors, speed, height, *tags, *modes)
+        name, surface = self._scenery.tags(triangle)
+        new, old = (
+            (name_of(next_mode), name_of(mode)) if kind == MODE_EVENT else (name_of(mode), None)
+        )
+        return Event(
+            name_of(kind),
+            character,
+            tick,
+            Vec3(*position.tolist()),
+            Vec3(*normal.tolist()),
+            speed,
+            height,
+            name,
+            surface,
+            new,
+            old,
+            name_of(reason) if kind in (MODE_EVENT, MODE_LOOP_EVENT) else None,
+            index_of(triangle) if owner_of(triangle) == CHARACTER else None,
+        )
 
 
 def names_of(keys: NDArray[np.int64]) -> NDArray[np.str_]:

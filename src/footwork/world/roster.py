@@ -1,5 +1,6 @@
 """The tables that hold a world's characters, their modes' state, and their settings."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork.jit import Table
-from footwork.modes.mode import state_class
-from footwork.modes.registry import MODES
-from footwork.modes.settings import Settings, section_classes
+from footwork.modes.mode import Mode
+from footwork.modes.settings import Settings
 from footwork.movement.body import Body
+from footwork.movement.layers import Layers
 from footwork.movement.sections import pack, record_of
-from footwork.movement.settings import SharedSettings, crouched_height
+from footwork.movement.settings import Rules, SharedSettings, check_capsule, pack_rules
 
 _SPARE_SETTINGS = 64
 
@@ -20,36 +21,54 @@ _SPARE_SETTINGS = 64
 class Roster:
     """Rows never move, so a row number is a character's id. Tables are replaced as they grow."""
 
-    def __init__(self) -> None:
-        self.count = 0
+    def __init__(self, modes: dict[str, type[Mode]]) -> None:
+        self.modes, self.count = modes, 0
         self.version = 0  # Goes up whenever a table is replaced.
-        self.bodies = Table(Body, 1)
-        self.states = {name: Table(state_class(mode), 1) for name, mode in MODES.items()}
+        states = {f"state.{name}": Table(mode._state_class, 1) for name, mode in modes.items()}
+        self._use({"body": Table(Body, 1), **states})
+
+        # These go by settings row.
         self.settings: list[Settings] = []
         self._rows: dict[Settings, int] = {}
+        self.sections: dict[str, list[Any]] = {name: [] for name in modes}
         self.shared_settings = Table(SharedSettings, 1)
-        classes = section_classes()
+        self.rules = {name: Table(Rules, 1) for name in modes}
         self.mode_settings: dict[str, Table[Any]] = {
-            name: Table(record_of(classes[name]), 1) for name in MODES
+            name: Table(record_of(mode._settings_class), 1) for name, mode in modes.items()
         }
+        self.has_solids = False
+
+    def _use(self, tables: dict[str, Table[Any]]) -> None:
+        self.tables = tables
+        self.bodies: Table[Body] = tables["body"]
+        self.states = {name: tables[f"state.{name}"] for name in self.modes}
+        self.version += 1
+
+    def layers(self) -> Table[Layers]:
+        """Made when first needed, as it is several times the size of the bodies."""
+        if "layers" not in self.tables:
+            self._use(self.tables | {"layers": Table(Layers, len(self.bodies))})
+        return self.tables["layers"]
 
     def resize(self, count: int) -> None:
         """Have `count` rows in use. New rows, and those given up, are zero."""
         if count > len(self.bodies):
             capacity = max(count, 2 * len(self.bodies))
-            self.bodies = self.bodies.resized(capacity)
-            self.states = {name: table.resized(capacity) for name, table in self.states.items()}
-            self.version += 1
-        for table in self.states.values():
-            table.array[count : self.count] = 0
-        self.bodies.array[count : self.count] = 0
+            self._use({name: table.resized(capacity) for name, table in self.tables.items()})
+        if count < self.count:
+            for table in self.tables.values():
+                table.array[count : self.count] = 0
         self.count = count
+
+    def rows_for(self, settings: Sequence[Settings]) -> list[int]:
+        """The settings row of each, to be given to characters at once."""
+        if len(self.settings) > 2 * self.count + _SPARE_SETTINGS:
+            self.set_all_settings(*self.settings_in_use())
+        return [self._row_of(each) for each in settings]
 
     def assign(self, rows: slice | NDArray[np.intp], settings: Sequence[Settings]) -> None:
         """Give rows their settings: one for all, or one each."""
-        if len(self.settings) > 2 * self.count + _SPARE_SETTINGS:
-            self.set_all_settings(*self.settings_in_use())
-        self.bodies.array["settings_row"][rows] = [self._row_of(each) for each in settings]
+        self.bodies.array["settings_row"][rows] = self.rows_for(settings)
 
     def settings_in_use(self) -> tuple[list[Settings], NDArray[np.intp]]:
         """The distinct settings in order of first use, and each character's place among them."""
@@ -62,40 +81,48 @@ class Roster:
         """The reverse of `settings_in_use`. Settings that no character has are forgotten."""
         if settings != self.settings:
             self.settings, self._rows = [], {}
+            self.sections = {name: [] for name in self.modes}
         rows = np.array([self._row_of(each) for each in settings], np.intp)
         self.bodies.array["settings_row"][: self.count] = rows[places]
+
+    def sections_of(self, settings: Settings) -> dict[str, Any]:
+        """Each mode's table, checked against the capsule."""
+        sections = {n: settings._section(n, m._settings_class) for n, m in self.modes.items()}
+        for name, section in sections.items():
+            check_capsule(name, section, settings.capsule)
+        return sections
 
     def _row_of(self, settings: Settings) -> int:
         row = self._rows.get(settings)
         if row is None:
-            row = self._rows[settings] = len(self.settings)
+            row = len(self.settings)
+            self._pack(settings, self.sections_of(settings), row)
+            self._rows[settings] = row
             self.settings.append(settings)
-            self._pack(settings, row)
         return row
 
-    def _pack(self, settings: Settings, row: int) -> None:
+    def _pack(self, settings: Settings, sections: dict[str, Any], row: int) -> None:
         if row == len(self.shared_settings):
             self.shared_settings = self.shared_settings.resized(2 * row)
             self.mode_settings = {n: t.resized(2 * row) for n, t in self.mode_settings.items()}
+            self.rules = {name: table.resized(2 * row) for name, table in self.rules.items()}
+            self.version += 1
+        if settings.capsule.solid and not self.has_solids:
+            self.has_solids = True
             self.version += 1
         shared = self.shared_settings[row]
         for name in ("capsule", "walk", "jump", "crouch"):
             pack(getattr(settings, name), getattr(shared, name))
-        shared.crouched_height = crouched_height(settings.capsule, settings.crouch)
-        for name, table in self.mode_settings.items():
-            pack(getattr(settings, name), table[row])
+        for name, mode in self.modes.items():
+            self.sections[name].append(sections[name])
+            pack(sections[name], self.mode_settings[name][row])
+            rules = self.rules[name][row]
+            pack_rules(rules, sections[name], settings.capsule, settings.crouch)
+            rules.collides, rules.survives_teleport = mode.collides, mode.survives_teleport
 
     def copy_of(self, rows: slice) -> "Roster":
         """Some rows in a roster of their own, to run ahead without changing these."""
-        copy = Roster.__new__(Roster)
-        vars(copy).update(vars(self))
-        copy.count = rows.stop - rows.start
-        copy.bodies = _copied(self.bodies, rows)
-        copy.states = {name: _copied(table, rows) for name, table in self.states.items()}
-        return copy
-
-
-def _copied(table: Table[Any], rows: slice) -> Table[Any]:
-    copy = Table(table.record, rows.stop - rows.start)
-    copy.array[:] = table.array[rows]
-    return copy
+        other = copy.copy(self)
+        other.count = rows.stop - rows.start
+        other._use({name: table.part(rows.start, rows.stop) for name, table in self.tables.items()})
+        return other

@@ -1,18 +1,24 @@
-"""The state that a world, its characters and its crowds all act on."""
+"""The state that a world, its characters and its platforms all act on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from footwork import checks
-from footwork.errors import InputError
+from footwork.errors import InputError, unknown_name
+from footwork.level.gravity import Gravity
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, Floats, basis, forward_for, matrix_quaternion
+from footwork.modes.mode import Mode
 from footwork.modes.settings import Settings
+from footwork.movement.names import key_of
+from footwork.world import saving
 from footwork.world.roster import Roster
+from footwork.world.scenery import PlatformEntry, Scenery
 from footwork.world.ticker import Ticker
 
 MOST_CHARACTERS = 10_000_000
@@ -21,34 +27,65 @@ _MOST_PREDICTED_POINTS = 50_000_000
 
 
 class Simulation:
-    def __init__(self, level: Level, tick_rate: float, gravity: Vec3, threads: int) -> None:
-        self.level, self.tick_rate, self.gravity, self.threads = level, tick_rate, gravity, threads
-        self.up = checks.direction(-gravity, "gravity") if any(gravity) else UP_OF[level.up]
-        self.up += (0.0, 0.0, 0.0)  # Turns -0.0 into 0.0.
+    def __init__(
+        self,
+        level: Level,
+        tick_rate: float,
+        gravity: Vec3 | Gravity,
+        threads: int,
+        modes: dict[str, type[Mode]],
+    ) -> None:
+        self.level, self.tick_rate, self.threads = level, tick_rate, threads
+        self.first_gravity = gravity
+        self.scenery, self.roster = Scenery(level, gravity), Roster(modes)
+        self.ticker = Ticker(self.scenery, self.roster, 1 / tick_rate, threads)
+        down = self.scenery.uniform_gravity
+        self.up = (checks.direction(-down, "gravity") if any(down) else UP_OF[level.up]) + (0, 0, 0)
         self.forward = forward_for(self.up)
         self._to_rest = basis(np.array(self.forward), np.array(self.up)).T
-        self.roster = Roster()
-        self.ticker = Ticker(level._tree, self.roster, 1 / tick_rate, threads)
         self.tick = 0
         self.owed = 0.0  # The part of a tick that `advance` has been given and not yet run.
         self.blend = 1.0  # How far the drawn state is from the last tick's start to its end.
+        self.watchers: dict[int, Any] = {}
+        for plan in level._markup.platforms:
+            self.scenery.add_platform(PlatformEntry(plan, None), 0, 1 / tick_rate)
+        self.scenery.refresh()
+
+    def __reduce__(self) -> tuple[Callable[..., "Simulation"], tuple[Any, ...]]:
+        arguments = self.level, self.tick_rate, self.first_gravity, self.threads, self.roster.modes
+        return _rebuilt, (arguments, self.scenery.platforms, saving.take_snapshot(self))
 
     def bodies(self, rows: slice) -> NDArray[np.void]:
         return self.roster.bodies.array[rows]
 
-    def spawn(self, positions: Floats, settings: Sequence[Settings], facings: Floats) -> slice:
+    def run_tick(self, ticks_left: int) -> list[bytes]:
+        for trace in self.ticker.traces.values():
+            trace.count = 0
+        pieces = self.ticker.tick(self.tick + 1, ticks_left)
+        self.tick += 1
+        for watcher in self.watchers.values():
+            watcher._record(pieces)
+        return pieces
+
+    def spawn(
+        self, positions: Floats, settings: Sequence[Settings], facings: Floats | None
+    ) -> slice:
         roster = self.roster
+        self.ticker.require_idle("spawn")
         rows = slice(roster.count, roster.count + len(positions))
         if rows.stop > MOST_CHARACTERS:
             raise InputError(f"a world can spawn at most {MOST_CHARACTERS:,} characters")
-        facings = level_directions(facings, np.array(self.up), "facing")
+        rest = np.broadcast_to(self.up, positions.shape)
+        gravities, ups = self._gravity_and_up(positions, rest)
+        forward = np.broadcast_to(self.forward, positions.shape)
+        facings = _carried(forward, rest, ups) if facings is None else facings
+        facings, settings_rows = level_directions(facings, ups, "facing"), roster.rows_for(settings)
+
         roster.resize(rows.stop)
-        roster.assign(rows, settings)
-        bodies = self.bodies(rows)
-        capsules = roster.shared_settings.array["capsule"][bodies["settings_row"]]
+        bodies, sizes = self.bodies(rows), roster.rules["walk"].array[settings_rows]
         bodies["id"], bodies["alive"] = np.arange(rows.start, rows.stop), True
-        bodies["radius"], bodies["height"] = capsules["radius"], capsules["height"]
-        bodies["up"], bodies["gravity"] = self.up, self.gravity
+        bodies["radius"], bodies["height"] = sizes["radius"], sizes["height"]
+        bodies["up"], bodies["gravity"], bodies["settings_row"] = ups, gravities, settings_rows
         bodies["facing"] = bodies["facing_goal"] = bodies["previous_facing"] = facings
         bodies["position"], bodies["placed"] = positions, True
         self.ticker.place(rows)
@@ -62,35 +99,75 @@ class Simulation:
         facings: Floats | None,
         keep_velocity: bool,
     ) -> None:
+        self.ticker.require_idle("teleport")
         bodies = self.bodies(rows)
         chosen = chosen & bodies["alive"]
-        if facings is not None:
-            facings = level_directions(facings[chosen], bodies["up"][chosen], "facing")
-            for field in ("facing", "facing_goal", "previous_facing"):
-                bodies[field][chosen] = facings
+        old_ups = bodies["up"][chosen]
+        gravities, ups = self._gravity_and_up(positions[chosen], old_ups)
+        if facings is None:
+            turned = {
+                f: _carried(bodies[f][chosen], old_ups, ups) for f in ("facing", "facing_goal")
+            }
+        else:
+            level = level_directions(facings[chosen], ups, "facing")
+            turned = {"facing": level, "facing_goal": level}
             for field in ("turn_rate", "lead_angle", "lead_rate"):
                 bodies[field][chosen] = 0.0
+        turned |= {"previous_facing": turned["facing"], "up": ups, "gravity": gravities}
+        for field, values in (turned | {"position": positions[chosen]}).items():
+            bodies[field][chosen] = values
         if not keep_velocity:
             for field in ("velocity", "impulse", "launching", "jumping", "jump_wanted"):
                 bodies[field][chosen] = 0
-        bodies["position"][chosen] = positions[chosen]
+            bodies["layer_count"][chosen] = bodies["added_velocity"][chosen] = 0
         bodies["placed"] = chosen
         self.ticker.place(rows)
 
+    def _gravity_and_up(self, points: Floats, old_ups: Floats) -> tuple[Floats, Floats]:
+        gravities = self.ticker.gravity_at(points)
+        if not self.scenery.gravity_varies:
+            return gravities, old_ups
+        sizes = np.linalg.norm(gravities, axis=1, keepdims=True)
+        return gravities, np.where(sizes > 0, 0.0 - gravities / np.maximum(sizes, 1e-300), old_ups)
+
+    def set_mode(self, rows: slice, chosen: NDArray[np.bool_], name: str) -> None:
+        key, bodies = self.mode_key(name), self.bodies(rows)
+        chosen = chosen & bodies["alive"]
+        bodies["next_mode"][chosen] = np.where(bodies["mode"][chosen] == key, 0, key)
+        bodies["reason"][chosen] = key_of("set_mode")
+
+    def mode_key(self, name: str) -> int:
+        if not isinstance(name, str) or name not in self.roster.modes:
+            raise InputError(unknown_name("or disabled mode", name, self.roster.modes))
+        return key_of(name)
+
+    def despawn(self, rows: slice, chosen: NDArray[np.bool_]) -> None:
+        self.ticker.require_idle("despawn")
+        bodies = self.bodies(rows)
+        chosen = chosen & bodies["alive"]
+        bodies["alive"][chosen], bodies["busy"][chosen] = False, True
+
+    def platforms_changed(self) -> None:
+        """A platform has appeared somewhere, perhaps inside someone."""
+        self.scenery.refresh()
+        self.bodies(slice(0, self.roster.count))["disturbed"] = True
+
     def predict(self, rows: slice, seconds: float, sticks: Floats | None) -> Floats:
         """Positions (rows, ticks, 3) from running the real tick on copies, with input held."""
+        self.ticker.require_idle("predict")
         seconds = checks.number(seconds, "seconds", 0, _LONGEST_PREDICTION)
         ticks = math.ceil(seconds * self.tick_rate - 1e-6)
         ahead = self.roster.copy_of(rows)
         if ticks * ahead.count > _MOST_PREDICTED_POINTS:
             raise InputError(f"a prediction can hold at most {_MOST_PREDICTED_POINTS:,} points")
-        if sticks is not None:
-            ahead.bodies.array["stick"] = sticks
-        ticker = Ticker(self.level._tree, ahead, 1 / self.tick_rate, self.threads)
-        paths, positions = np.empty((ahead.count, ticks, 3)), ahead.bodies.array["position"]
-        for tick in range(ticks):
-            ticker.tick(self.tick + tick + 1, ends_frame=False)
-            paths[:, tick] = positions
+        bodies = ahead.bodies.array
+        held = bodies["stick"].copy() if sticks is None else sticks, bodies["force"].copy()
+        ticker = Ticker(self.scenery.copy(), ahead, 1 / self.tick_rate, self.threads)
+        paths = np.empty((ahead.count, ticks, 3))
+        for tick in range(ticks if ahead.count else 0):
+            bodies["stick"], bodies["force"] = held
+            ticker.tick(self.tick + tick + 1, 1)
+            paths[:, tick] = bodies["position"]
         return np.asarray(paths)
 
     def draw_positions(self, rows: slice) -> Floats:
@@ -103,18 +180,41 @@ class Simulation:
         bodies = self.bodies(rows)
         rotations: Floats = np.tile([0.0, 0.0, 0.0, 1.0], (len(bodies), 1))
         spawned = bodies["mode"] != 0
-        facing, up = bodies["facing"][spawned], bodies["up"][spawned]
-        if drawn:
-            before = bodies["previous_facing"][spawned]
-            angle = np.arctan2(np.vecdot(np.cross(facing, before), up), np.vecdot(facing, before))
-            back = (angle * (1.0 - self.blend))[:, None]
-            facing = facing * np.cos(back) + np.cross(up, facing) * np.sin(back)
-        rotations[spawned] = matrix_quaternion(basis(facing, up) @ self._to_rest)
-        return rotations
+
+        def quaternions(prefix: str) -> Floats:
+            axes = basis(bodies[prefix + "facing"][spawned], bodies[prefix + "up"][spawned])
+            return matrix_quaternion(axes @ self._to_rest)
+
+        now = quaternions("")
+        rotations[spawned] = _between(quaternions("previous_"), now, self.blend) if drawn else now
+        return np.asarray(rotations)
 
     def _blended(self, bodies: NDArray[np.void], field: str) -> Floats:
         behind = (bodies[f"previous_{field}"] - bodies[field]) * (1.0 - self.blend)
         return np.asarray(bodies[field] + behind)
+
+
+def _rebuilt(arguments: Any, platforms: list[PlatformEntry], snapshot: Any) -> Simulation:
+    simulation = Simulation(*arguments)
+    for entry in platforms[len(simulation.scenery.platforms) :]:
+        simulation.scenery.add_platform(entry, snapshot.tick, 1 / simulation.tick_rate)
+    saving.restore(simulation, snapshot)
+    return simulation
+
+
+def _between(start: Floats, end: Floats, share: float) -> Floats:
+    """Quaternions a share of the way along the short turn."""
+    cosine = np.vecdot(start, end)[:, None]
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-9)
+    start = start * np.copysign(np.sin((1.0 - share) * angle), cosine)
+    return np.asarray((start + end * np.sin(share * angle)) / np.sin(angle))
+
+
+def _carried(vectors: Floats, old_ups: Floats, new_ups: Floats) -> Floats:
+    """Horizontal vectors, turned by the shortest turn from one up to another."""
+    halfway, lean = old_ups + new_ups, np.vecdot(vectors, new_ups)[:, None]
+    turned = vectors - halfway * lean / np.maximum(1.0 + np.vecdot(old_ups, new_ups), 1e-9)[:, None]
+    return np.where((old_ups == new_ups).all(axis=1, keepdims=True), vectors, turned)
 
 
 def level_directions(directions: Floats, up: Floats, name: str) -> Floats:

@@ -2,65 +2,69 @@
 
 The bytes are `footwork` in ASCII, a CRC-32 of the rest, the length of a JSON header (both as
 little-endian 32-bit numbers), that header, and then each column that the header lists. Columns
-go by name, so one that a later version adds starts at zero when an older snapshot is read.
+go by name, and one that is all zeros is left out, so one that a later version adds starts at zero.
 """
 
+import dataclasses
 import json
+import math
 import struct
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from footwork import checks, files
 from footwork.errors import InputError
+from footwork.level.gravity import Gravity, checked_field
+from footwork.level.volumes import Volume
 from footwork.math import Vec3
-from footwork.modes.mode import state_class
-from footwork.modes.registry import MODES
 from footwork.modes.settings import Settings
-from footwork.movement.body import Body
-from footwork.movement.names import key_of
 
 FORMAT_VERSION = 1
 _MAGIC = b"footwork"
 _PREFIX = struct.Struct("<8sII")
-_LEAST_BYTES_A_CHARACTER = 64
+_NUMBERS = ("<f8", "<f4", "<i8", "<i4", "|b1")
+_KINDS = {kind.__name__: kind for kind in (*get_args(Gravity), *get_args(Volume))}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+class Header(NamedTuple):
+    tick: int
+    tick_rate: float
+    owed: float
+    blend: float
+    level: str
+    platforms: list[str]
+    characters: int
+    gravity: Vec3 | Gravity
+    gravity_fields: tuple[Gravity, ...]
+    gravity_varies: bool
+    settings: list[Settings]
+
+    def rows_of(self, table: str) -> int:
+        return len(self.platforms) if table == "platform" else self.characters
+
+
 class Snapshot:
     """Made by `World.snapshot`. `bytes(snapshot)` stores it, and `from_bytes` reads it back."""
 
-    tick: int
-    """How many ticks the world had run."""
-    _tick_rate: float
-    _gravity: Vec3
-    _level: str
-    _owed: float
-    _blend: float
-    _settings: list[Settings]
-    _bodies: NDArray[np.void]
-    _states: dict[str, NDArray[np.void]]
+    def __init__(self, header: Header, tables: dict[str, NDArray[np.void]]) -> None:
+        self._header, self._tables = header, tables
+
+    @property
+    def tick(self) -> int:
+        """How many ticks the world had run."""
+        return self._header.tick
 
     def __bytes__(self) -> bytes:
-        columns = dict(self._columns())
-        header = {
-            "version": FORMAT_VERSION,
-            "tick": self.tick,
-            "tick_rate": self._tick_rate,
-            "gravity": self._gravity,
-            "level": self._level,
-            "owed": self._owed,
-            "blend": self._blend,
-            "settings": [settings.to_dict() for settings in self._settings],
-            "characters": len(self._bodies),
-            "columns": {name: column.nbytes for name, column in columns.items()},
-        }
-        text = json.dumps(header, separators=(",", ":")).encode()
-        rest = b"".join([text, *(column.tobytes() for column in columns.values())])
+        columns = [(n, c, c.tobytes()) for n, c in sorted(dict(columns_of(self._tables)).items())]
+        columns = [each for each in columns if each[2].count(0) < len(each[2])]
+        header = {"version": FORMAT_VERSION, **self._header._asdict()}
+        header["columns"] = {name: [c.dtype.str, *c.shape[1:]] for name, c, _ in columns}
+        text = json.dumps(header, separators=(",", ":"), default=_as_json).encode()
+        rest = b"".join([text, *(content for _, _, content in columns)])
         return _PREFIX.pack(_MAGIC, zlib.crc32(rest), len(text)) + rest
 
     @classmethod
@@ -76,66 +80,85 @@ class Snapshot:
             if zlib.crc32(rest) != checksum:
                 raise InputError("it is cut short or damaged")
             try:
-                return cls._read(json.loads(rest[:header_size]), rest[header_size:])
+                stored, content = json.loads(rest[:header_size]), rest[header_size:]
+                header = _read_header(stored, len(content))
+                return cls(header, _read_tables(header, stored["columns"], content))
             except InputError:
                 raise
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
                 raise InputError(f"its header is not valid ({error!r})") from None
 
-    @classmethod
-    def _read(cls, header: dict[str, Any], data: bytes) -> "Snapshot":
-        files.check_version(header["version"], FORMAT_VERSION)
-        most = len(data) // _LEAST_BYTES_A_CHARACTER
-        count = checks.count(header["characters"], "characters", 0, most)
-        snapshot = cls(
-            checks.count(header["tick"], "tick", 0, 2**62),
-            checks.positive(header["tick_rate"], "tick_rate"),
-            checks.vector(header["gravity"], "gravity"),
-            str(header["level"]),
-            checks.number(header["owed"], "owed", 0, 1),
-            checks.number(header["blend"], "blend", 0, 1),
-            [Settings.from_dict(values) for values in header["settings"]],
-            np.zeros(count, Body._dtype),
-            {name: np.zeros(count, state_class(mode)._dtype) for name, mode in MODES.items()},
-        )
-        columns, start = dict(snapshot._columns()), 0
-        for name, size in header["columns"].items():
-            if name not in columns:
-                raise InputError(f"it holds {name!r}, which this footwork does not know")
-            column = columns[name]
-            stored = np.frombuffer(data[start : start + size], column.dtype).reshape(column.shape)
-            if not np.isfinite(stored).all():
-                raise InputError(f"{name} is not finite")
-            column[...] = stored.view(np.uint8) != 0 if column.dtype == bool else stored
-            start += size
-        snapshot._check_references()
-        return snapshot
-
-    def _check_references(self) -> None:
-        """Compiled code follows these without looking."""
-        bodies, modes = self._bodies, [key_of(name) for name in MODES]
-        if not np.isin(bodies["settings_row"], range(len(self._settings))).all():
-            raise InputError("a character's settings are missing")
-        if not np.isin(bodies["mode"], modes).all() or (
-            not np.isin(bodies["next_mode"], [0, *modes]).all()
-        ):
-            raise InputError("a character is in a mode that this footwork does not know")
-        bodies["id"], bodies["busy"] = np.arange(len(bodies)), False
-
-    def _columns(self) -> Iterator[tuple[str, NDArray[Any]]]:
-        yield from _flattened("body", self._bodies)
-        for name, states in self._states.items():
-            yield from _flattened(f"state.{name}", states)
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Snapshot) and bytes(self) == bytes(other)
 
     def __repr__(self) -> str:
-        return f"<Snapshot of {len(self._bodies)} characters at tick {self.tick}>"
+        return f"<Snapshot of {self._header.characters} characters at tick {self.tick}>"
 
 
-def _flattened(name: str, array: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
-    if array.dtype.names is None:
-        yield name, array
-    for field in array.dtype.names or ():
-        yield from _flattened(f"{name}.{field}", array[field])
+def columns_of(tables: Mapping[str, NDArray[Any]]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Every field, however deeply nested, under a name such as `body/floor.point`."""
+
+    def flattened(name: str, array: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
+        if array.dtype.names is None:
+            yield name, array
+        for field in array.dtype.names or ():
+            yield from flattened(f"{name}{'.' if '/' in name else '/'}{field}", array[field])
+
+    for name, table in tables.items():
+        yield from flattened(name, table)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Settings):
+        return value.to_dict()
+    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {"kind": type(value).__name__, **fields}
+
+
+def _from_json(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return _KINDS[value["kind"]](**{k: _from_json(v) for k, v in value.items() if k != "kind"})
+
+
+def _read_header(stored: dict[str, Any], size: int) -> Header:
+    files.check_version(stored["version"], FORMAT_VERSION)
+    gravity = _from_json(stored["gravity"])
+    return Header(
+        tick=checks.count(stored["tick"], "tick", 0, 2**62),
+        tick_rate=checks.positive(stored["tick_rate"], "tick_rate"),
+        owed=checks.number(stored["owed"], "owed", 0, 1),
+        blend=checks.number(stored["blend"], "blend", 0, 1),
+        level=str(stored["level"]),
+        platforms=[str(each) for each in stored["platforms"]],
+        characters=checks.count(stored["characters"], "characters", 0, size // 64),
+        gravity=gravity if isinstance(gravity, Gravity) else checks.vector(gravity, "gravity"),
+        gravity_fields=tuple(checked_field(_from_json(each)) for each in stored["gravity_fields"]),
+        gravity_varies=checks.flag(stored["gravity_varies"], "gravity_varies"),
+        settings=[Settings.from_dict(values) for values in stored["settings"]],
+    )
+
+
+def _read_tables(header: Header, columns: dict[str, Any], content: bytes) -> dict[str, Any]:
+    found: dict[str, dict[str, NDArray[Any]]] = {}
+    start = 0
+    for name, (number, *shape) in columns.items():
+        table, _, field = name.partition("/")
+        dtype, rows = np.dtype(_NUMBERS[_NUMBERS.index(number)]), header.rows_of(table)
+        size = dtype.itemsize * rows * math.prod(shape)
+        column = np.frombuffer(content[start : start + size], dtype).reshape(rows, *shape)
+        # A mode may keep infinity in its own state.
+        if not table.startswith("state.") and not np.isfinite(column).all():
+            raise InputError(f"{name} is not finite")
+        found.setdefault(table, {})[field] = (
+            column.view(np.uint8) != 0 if number == "|b1" else column
+        )
+        start += size
+
+    tables = {}
+    for table, fields in found.items():
+        layout = [(field, column.dtype, column.shape[1:]) for field, column in fields.items()]
+        tables[table] = np.zeros(header.rows_of(table), layout)
+        for field, column in fields.items():
+            tables[table][field] = column
+    return tables

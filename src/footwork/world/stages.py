@@ -1,92 +1,168 @@
-"""What happens to every character before and after its mode runs."""
+"""What happens to a character in a tick, apart from its mode. `program.py` has their order."""
 
-from footwork.jit import kernel, routine
-from footwork.math import ZERO
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math import ZERO, Vec3
 from footwork.math.springs import decay
-from footwork.movement.body import NO_FLOOR, SKIN
+from footwork.movement import layers, riding, solids, tilting
+from footwork.movement.body import NO_FLOOR, SKIN, Body
 from footwork.movement.facing import turn
 from footwork.movement.fitting import change_stance, push_out
 from footwork.movement.floor import LEVEL_WITH, find_floor
-from footwork.movement.mover import Mover, Workspace, mover_of
-from footwork.movement.names import FALL, WALK
+from footwork.movement.mover import Mover, Workspace, focus, mover_of, queue_mode
+from footwork.movement.names import FALL, TELEPORTED, WALK
+from footwork.movement.scene import gravity_at
 from footwork.movement.steering import set_velocity
+from footwork.movement.support import feel_floor, leave_floor
 
 _PLACING_DEPTH = 2 * SKIN
 
 
+class NoData(Record):
+    pass
+
+
+class Point(Record):
+    value: Vec3
+
+
+class LayerData(Record):
+    layers: Table[layers.Layers]
+
+
 @kernel
-def begin_tick(work: Workspace) -> int:
-    """Take input, change stance and apply pushes. Returns a mode that has work to do, or 0."""
-    waiting, work.event_count = 0, 0
-    for row in range(work.start, work.stop):
-        body = work.bodies[row]
-        if not body.alive:
-            continue
-        mover = mover_of(work, body)
-        body.busy, body.fresh, body.time_left = True, True, work.seconds
-        body.mode_changes, body.event_count = 0, 0
-        if body.jump_pressed:
-            body.jump_pressed, body.jump_wanted = False, True
-            body.jump_buffer = mover.settings.jump.buffer_time
-        change_stance(mover)
-        if body.disturbed:
-            push_out(mover)
-        body.previous_position, body.previous_velocity = body.position, body.velocity
-        body.previous_facing, body.previous_step_lag = body.facing, body.step_lag
-        body.previous_wall, body.wall = body.wall, ZERO
-        if body.launching or body.impulse.dot(body.impulse) > 0.0:
-            _throw(mover)
-        waiting = waiting or body.mode
-    return waiting
+def take_input(work: Workspace, _: NoData, row: int) -> None:
+    body = work.bodies[row]
+    body.busy, body.fresh, body.time_left = True, True, work.seconds
+    body.mode_changes, body.event_count = 0, 0
+    if body.jump_pressed:
+        body.jump_pressed, body.jump_wanted = False, True
+        body.jump_buffer = work.settings[body.settings_row].jump.buffer_time
+    body.previous_position, body.previous_velocity = body.position, body.velocity
+    body.previous_facing, body.previous_up = body.facing, body.up
+    body.previous_wall, body.wall, body.previous_step_lag = body.wall, ZERO, body.step_lag
+
+
+@kernel
+def ride_platforms(work: Workspace, _: NoData, row: int) -> None:
+    mover = mover_of(work, row)
+    if mover.rules.collides:
+        riding.ride_platforms(mover)
+
+
+@kernel
+def follow_gravity(work: Workspace, _: NoData, row: int) -> None:
+    tilting.follow_gravity(mover_of(work, row))
+
+
+@kernel
+def feel_the_floor(work: Workspace, _: NoData, row: int) -> None:
+    if work.bodies[row].floor.found:
+        feel_floor(mover_of(work, row))
+
+
+@kernel
+def fit_and_throw(work: Workspace, _: NoData, row: int) -> None:
+    """Change stance, push out, and apply launches and impulses. Runs again for a new mode."""
+    mover = mover_of(work, row)
+    body = mover.body
+    body.refit = False
+    change_stance(mover)
+    if not mover.rules.collides:
+        body.stuck, body.crushed = False, False
+    elif body.disturbed:
+        push_out(mover)
+    if body.launching or body.impulse.dot(body.impulse) > 0.0:
+        _throw(mover)
 
 
 @routine
 def _throw(mover: Mover) -> None:
     body = mover.body
-    velocity = body.launch if body.launching else body.velocity
-    velocity += body.impulse / mover.settings.capsule.mass
+    velocity = body.launch - body.base_velocity if body.launching else body.velocity
+    body.velocity = velocity + body.impulse / mover.settings.capsule.mass
     body.launching, body.impulse, body.jumping, body.previous_wall = False, ZERO, False, ZERO
-    if velocity.dot(body.up) > LEVEL_WITH:
-        body.floor, body.walked_off = NO_FLOOR, False
-    set_velocity(body, velocity.across(body.up) if body.floor.found else velocity)
+    if body.velocity.dot(body.up) > LEVEL_WITH:
+        leave_floor(body)
+        body.walked_off = False
+    set_velocity(body, body.velocity.across(body.up) if body.floor.found else body.velocity)
 
 
 @kernel
-def end_tick(work: Workspace) -> int:
-    """Turn, and let timers run down. Returns how many events the tick has emitted."""
-    for row in range(work.start, work.stop):
-        body = work.bodies[row]
-        if not body.alive:
-            continue
-        mover = mover_of(work, body)
-        turn(mover, work.seconds)
-        if body.jump_wanted:
-            body.jump_buffer -= work.seconds
-            body.jump_wanted = body.jump_buffer > -1e-9
-        if body.step_lag != 0.0:
-            lag = body.step_lag * decay(mover.settings.walk.step_smoothing_halflife, work.seconds)
-            body.step_lag = lag if abs(lag) > LEVEL_WITH else 0.0
-        body.disturbed = body.stuck
-        if work.ends_frame:
-            body.stick, body.force = ZERO, ZERO
-    return work.event_count
+def propose_layers(work: Workspace, data: LayerData, row: int) -> None:
+    body = work.bodies[row]
+    body.added_velocity = ZERO
+    if body.layer_count:
+        layers.propose(mover_of(work, row), data.layers[row])
 
 
 @kernel
-def place(work: Workspace) -> None:
+def expire_layers(work: Workspace, data: LayerData, row: int) -> None:
+    if work.bodies[row].layer_count:
+        layers.expire(mover_of(work, row), data.layers[row])
+
+
+@kernel
+def stand_for_grid(work: Workspace, grid: solids.Grid, row: int) -> None:
+    solids.stand_for_grid(mover_of(work, row), grid.solids[row])
+
+
+@kernel
+def keep_apart(work: Workspace, grid: solids.Grid, row: int) -> None:
+    solids.keep_apart(mover_of(work, row), grid, row)
+
+
+@kernel
+def finish(work: Workspace, _: NoData, row: int) -> None:
+    """Turn, and let timers run down."""
+    mover = mover_of(work, row)
+    body = mover.body
+    turn(mover, work.seconds)
+    if body.jump_wanted:
+        body.jump_buffer -= work.seconds
+        body.jump_wanted = body.jump_buffer > -1e-9
+    if body.step_lag != 0.0:
+        lag = body.step_lag * decay(mover.settings.walk.step_smoothing_halflife, work.seconds)
+        body.step_lag = lag if abs(lag) > LEVEL_WITH else 0.0
+    body.disturbed = body.stuck or body.refit
+    if work.ticks_left == 1:
+        body.stick, body.force = ZERO, ZERO
+    if len(work.nearby.fences):
+        work.nearby.fences[row].count = 0
+
+
+@kernel
+def place(work: Workspace, start: int, stop: int) -> None:
     """See whether bodies that were just put down are standing, without moving them."""
-    for row in range(work.start, work.stop):
+    for row in range(start, stop):
         body = work.bodies[row]
         if not (body.alive and body.placed):
             continue
-        body.placed, body.disturbed = False, True
-        floor = find_floor(mover_of(work, body), body.position, _PLACING_DEPTH).floor
-        standing = floor.found and body.velocity.dot(body.up) <= LEVEL_WITH
+        focus(work, row)
+        is_new, body.mode = body.mode == 0, body.mode or FALL
+        mover = mover_of(work, row)
+        floor = find_floor(mover, body.position, _PLACING_DEPTH).floor
+        keeps_mode = mover.rules.survives_teleport or _has_asked_for_a_mode(body)
+        standing = floor.found and body.velocity.dot(body.up) <= LEVEL_WITH and not keeps_mode
         body.floor = floor if standing else NO_FLOOR
         set_velocity(body, body.velocity.across(body.up) if standing else body.velocity)
-        body.previous_position, body.wall = body.position, ZERO
-        body.step_lag, body.previous_step_lag, body.walked_off = 0.0, 0.0, False
-        mode = WALK if standing else FALL
-        if body.mode == 0:
-            body.mode, body.entering = mode, True
-        body.next_mode = 0 if mode == body.mode else mode
+        body.previous_position, body.previous_up, body.wall = body.position, body.up, ZERO
+        body.base_velocity, body.conveyor, body.slippery = ZERO, ZERO, False
+        body.step_lag, body.previous_step_lag = 0.0, 0.0
+        body.placed, body.disturbed, body.walked_off = False, True, False
+        if is_new or (body.entering and not keeps_mode):
+            body.mode, body.next_mode, body.entering = WALK if standing else FALL, 0, True
+        elif not keeps_mode:
+            body.next_mode = 0
+            queue_mode(mover, WALK if standing else FALL, TELEPORTED, 0.0)
+
+
+@routine
+def _has_asked_for_a_mode(body: Body) -> bool:
+    """Whether `set_mode` has asked for a mode that is neither walking nor falling."""
+    return body.next_mode != 0 and body.next_mode != WALK and body.next_mode != FALL
+
+
+@kernel
+def sample_gravity(work: Workspace, points: Table[Point]) -> None:
+    for row in range(len(points)):
+        points[row].value = gravity_at(work.scene, points[row].value)

@@ -1,20 +1,30 @@
-"""`World`: a level, the characters in it, and the clock."""
+"""`World`: a level, the characters and platforms in it, and the clock."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from footwork import checks
-from footwork.errors import InputError
+from footwork.errors import InputError, unknown_name
+from footwork.level.builder import plan_platform
+from footwork.level.gravity import Gravity, checked_field
 from footwork.level.level import Level
-from footwork.math import Vec3, VectorLike
+from footwork.level.routes import Route
+from footwork.math import ZERO, Vec3, VectorLike
+from footwork.modes.mode import Mode
+from footwork.modes.registry import modes_for
 from footwork.modes.settings import Settings
+from footwork.world import saving
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.events import Events
+from footwork.world.platform import Platform
+from footwork.world.profile import Profile
+from footwork.world.scenery import Path, PlatformEntry
 from footwork.world.simulation import Simulation, settings_for
 from footwork.world.snapshot import Snapshot
 
@@ -25,26 +35,32 @@ _NEARLY_DUE = 1e-9
 class World:
     """Characters moving through a level in fixed ticks.
 
-    `gravity` is in m/s², and "up" is against it. `threads` defaults to all cores; results do
-    not depend on it. One `advance` runs at most `max_catch_up` ticks and drops the rest.
+    `gravity` is a vector in m/s² or a gravity field, and "up" is against it. `threads` defaults
+    to all cores; results do not depend on it. One `advance` runs at most `max_catch_up` ticks
+    and drops the rest. `modes` adds mode classes of your own, and `disabled_modes` names modes
+    that are never entered.
     """
 
     def __init__(
         self,
         level: Level,
         tick_rate: float = 60,
-        gravity: VectorLike = (0.0, -9.81, 0.0),
+        gravity: VectorLike | Gravity = (0.0, -9.81, 0.0),
         threads: int | None = None,
         *,
         max_catch_up: int = 8,
+        modes: Iterable[type[Mode]] = (),
+        disabled_modes: Iterable[str] = (),
     ) -> None:
         self._max_catch_up = checks.count(max_catch_up, "max_catch_up", 1, 1_000_000)
         self._simulation = Simulation(
             checks.instance(level, "level", Level),
             checks.number(tick_rate, "tick_rate", 1, 100_000),
-            checks.vector(gravity, "gravity"),
+            _checked_gravity(gravity),
             _usable_cores() if threads is None else checks.count(threads, "threads", 1, 1024),
+            modes_for(modes, disabled_modes),
         )
+        self._simulation.ticker.link()  # A mode that does not compile is found out now.
 
     @property
     def level(self) -> Level:
@@ -56,10 +72,6 @@ class World:
         return self._simulation.tick_rate
 
     @property
-    def gravity(self) -> Vec3:
-        return self._simulation.gravity
-
-    @property
     def tick(self) -> int:
         """How many ticks have run."""
         return self._simulation.tick
@@ -68,6 +80,11 @@ class World:
     def time(self) -> float:
         """Simulated seconds."""
         return self.tick / self.tick_rate
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """The names of the modes that characters can be in."""
+        return tuple(self._simulation.roster.modes)
 
     @property
     def characters(self) -> Crowd:
@@ -93,20 +110,85 @@ class World:
         facing: ArrayLike | None = None,
     ) -> Crowd:
         """Add characters at (n, 3) `positions`, with one `Settings` for all or one each."""
-        simulation = self._simulation
         places = checks.floats(positions, "positions", None, 3)
-        heading = simulation.forward if facing is None else facing
-        facings = checks.vectors(heading, "facing", len(places))
-        rows = simulation.spawn(places, settings_for(settings, len(places)), facings)
-        return Crowd(simulation, rows)
+        facings = None if facing is None else checks.vectors(facing, "facing", len(places))
+        rows = self._simulation.spawn(places, settings_for(settings, len(places)), facings)
+        return Crowd(self._simulation, rows)
+
+    @property
+    def gravity(self) -> Vec3 | Gravity:
+        """What holds outside all `gravity_fields`. Assign to change it."""
+        return self._simulation.scenery.gravity
+
+    @gravity.setter
+    def gravity(self, gravity: VectorLike | Gravity) -> None:
+        self._set_gravity(_checked_gravity(gravity), self.gravity_fields)
+
+    @property
+    def gravity_fields(self) -> tuple[Gravity, ...]:
+        """The level's, and those added since."""
+        return self._simulation.scenery.added_fields
+
+    def add_gravity(self, field: Gravity) -> None:
+        self._set_gravity(self.gravity, (*self.gravity_fields, checked_field(field)))
+
+    def remove_gravity(self, field: Gravity) -> None:
+        fields = list(self.gravity_fields)
+        if field not in fields:
+            raise InputError(f"this world does not have the field {field!r}")
+        fields.remove(field)
+        self._set_gravity(self.gravity, tuple(fields))
+
+    def _set_gravity(self, gravity: Vec3 | Gravity, fields: tuple[Gravity, ...]) -> None:
+        self._simulation.ticker.require_idle("change gravity")
+        if (gravity, fields) != (self.gravity, self.gravity_fields):
+            self._simulation.scenery.gravity_varies = True
+            self._simulation.scenery.set_gravity(gravity, fields)
+
+    def add_platform(
+        self,
+        triangles: Level | ArrayLike,
+        position: VectorLike = ZERO,
+        rotation: Iterable[float] | None = None,
+        *,
+        path: Route | Path | None = None,
+        name: str = "platform",
+    ) -> Platform:
+        """Add a mesh that moves: (n, 3, 3) triangles or a `Level`, in its own coordinates.
+
+        Move it by hand, or give it a `path`: a `Route`, or a function of the tick that returns
+        a position or a pair of position and rotation.
+        """
+        simulation = self._simulation
+        simulation.ticker.require_idle("add a platform")
+        route, function = (path, None) if isinstance(path, Route) else (None, path)
+        if not (function is None or callable(function)):
+            raise InputError(f"path must be a Route or a function of the tick, not {path!r}")
+        entry = PlatformEntry(plan_platform(triangles, position, rotation, route, name), function)
+        index = simulation.scenery.add_platform(entry, self.tick, 1 / self.tick_rate)
+        simulation.platforms_changed()
+        return Platform(simulation, index)
+
+    @property
+    def platforms(self) -> tuple[Platform, ...]:
+        """Those that have not been removed, the level's own first."""
+        count = len(self._simulation.scenery.platforms)
+        every = (Platform(self._simulation, index) for index in range(count))
+        return tuple(platform for platform in every if platform.alive)
+
+    def platform(self, name: str) -> Platform:
+        """The first platform with this name."""
+        named = {platform.name: platform for platform in reversed(self.platforms)}
+        if name not in named:
+            raise InputError(unknown_name("platform", name, named))
+        return named[name]
 
     def step(self) -> Events:
         """Run one tick."""
         simulation = self._simulation
-        pieces = simulation.ticker.tick(simulation.tick + 1, True)
-        simulation.tick += 1
+        pieces = simulation.run_tick(1)
         simulation.blend = 1.0
-        return Events(pieces, simulation.level)
+        return Events(pieces, simulation.scenery)
 
     def advance(self, seconds: float) -> Events:
         """Let a frame's time pass: run the ticks that are due, all with this frame's input."""
@@ -114,57 +196,39 @@ class World:
         if checks.number(seconds, "seconds", 0) > 0:
             due = simulation.owed + float(seconds) * simulation.tick_rate
             whole = int(due + _NEARLY_DUE)
-            for ticks_left in reversed(range(min(whole, self._max_catch_up))):
-                pieces += simulation.ticker.tick(simulation.tick + 1, ticks_left == 0)
-                simulation.tick += 1
+            for ticks_left in range(min(whole, self._max_catch_up), 0, -1):
+                pieces += simulation.run_tick(ticks_left)
             if whole == 0:
                 bodies = simulation.bodies(slice(simulation.roster.count))
                 bodies["stick"] = bodies["force"] = 0.0
             simulation.owed = simulation.blend = max(due - whole, 0.0)
-        return Events(pieces, simulation.level)
+        return Events(pieces, simulation.scenery)
+
+    @contextmanager
+    def profile(self) -> Iterator[Profile]:
+        """Measure the ticks run inside a `with` block, stage by stage. Results do not change."""
+        ticker = self._simulation.ticker
+        outer, ticker.profile = ticker.profile, Profile()
+        try:
+            yield ticker.profile
+        finally:
+            ticker.profile = outer
 
     def snapshot(self) -> Snapshot:
-        """A copy of all that can change: characters, their settings and input, and the clock."""
-        simulation, roster = self._simulation, self._simulation.roster
-        copy = roster.copy_of(slice(0, roster.count))
-        settings, copy.bodies.array["settings_row"] = roster.settings_in_use()
-        return Snapshot(
-            simulation.tick,
-            simulation.tick_rate,
-            simulation.gravity,
-            simulation.level._fingerprint,
-            simulation.owed,
-            simulation.blend,
-            settings,
-            copy.bodies.array,
-            {name: table.array for name, table in copy.states.items()},
-        )
+        """A copy of all that can change: characters, platforms' poses, gravity and the clock."""
+        return saving.take_snapshot(self._simulation)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot of this world, or of one with the same level, rate and gravity."""
-        simulation, roster = self._simulation, self._simulation.roster
-        self._check_fits(checks.instance(snapshot, "snapshot", Snapshot))
-        roster.resize(len(snapshot._bodies))
-        roster.bodies.array[: roster.count] = snapshot._bodies
-        for name, states in snapshot._states.items():
-            roster.states[name].array[: roster.count] = states
-        roster.set_all_settings(snapshot._settings, snapshot._bodies["settings_row"])
-        simulation.tick, simulation.owed = snapshot.tick, snapshot._owed
-        simulation.blend = snapshot._blend
-
-    def _check_fits(self, snapshot: Snapshot) -> None:
-        if snapshot._level != self.level._fingerprint:
-            raise InputError("the snapshot was taken in another level")
-        for name, saved, own in (
-            ("tick_rate", snapshot._tick_rate, self.tick_rate),
-            ("gravity", tuple(snapshot._gravity), tuple(self.gravity)),
-        ):
-            if saved != own:
-                raise InputError(f"the snapshot has {name} {saved}, but this world has {own}")
+        """Go back to a snapshot of this world, or of one that was set up the same way."""
+        saving.restore(self._simulation, checks.instance(snapshot, "snapshot", Snapshot))
 
     def __repr__(self) -> str:
         living = np.count_nonzero(self.characters.alive)
         return f"<World with {living} characters at tick {self.tick}>"
+
+
+def _checked_gravity(gravity: VectorLike | Gravity) -> Vec3 | Gravity:
+    return gravity if isinstance(gravity, Gravity) else checks.vector(gravity, "gravity")
 
 
 def _usable_cores() -> int:

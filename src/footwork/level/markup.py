@@ -1,0 +1,62 @@
+"""What a level holds besides fixed triangles."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from footwork import checks
+from footwork.formats.mesh import Part, Surface
+from footwork.level.frames import Frame
+from footwork.level.gravity import Gravity
+from footwork.level.routes import Route
+from footwork.level.volumes import Volume
+from footwork.math import Vec3, VectorLike
+from footwork.math.poses import Quaternion
+
+if TYPE_CHECKING:
+    from footwork.level.level import Level
+
+
+class PlatformPlan(NamedTuple):
+    """A platform that every world made from the level starts with."""
+
+    name: str
+    shape: "Level"
+    position: Vec3
+    rotation: Quaternion
+    route: Route | None
+
+    def in_frame(self, frame: Frame, up: str) -> "PlatformPlan":
+        return PlatformPlan(
+            self.name,
+            self.shape._in(Frame(frame.turn, frame.scale), up),
+            frame.point(self.position),
+            frame.same_turn(self.rotation),
+            self.route and self.route._in(frame),
+        )
+
+
+@dataclass(frozen=True)
+class Markup:
+    water: tuple[Volume, ...] = ()
+    gravity: tuple[Gravity, ...] = ()
+    platforms: tuple[PlatformPlan, ...] = ()
+
+    def in_frame(self, frame: Frame, up: str) -> "Markup":
+        return Markup(
+            tuple(volume._in(frame) for volume in self.water),
+            tuple(field._in(frame) for field in self.gravity),
+            tuple(plan.in_frame(frame, up) for plan in self.platforms),
+        )
+
+    def __add__(self, other: "Markup") -> "Markup":
+        return Markup(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+
+def checked_surface(grip: float | None, conveyor: VectorLike) -> Surface:
+    limit = None if grip is None else checks.number(grip, "grip", 0, 1000)
+    return Surface(limit, checks.vector(conveyor, "conveyor"))
+
+
+def part_in_frame(part: Part, frame: Frame) -> Part:
+    traits = part.traits and part.traits._replace(conveyor=frame.direction(part.traits.conveyor))
+    return part._replace(triangles=frame.points(part.triangles), traits=traits)

@@ -1,0 +1,211 @@
+"""Markup from glTF custom properties and from TOML, both in the mesh file's own space."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from footwork import checks, files
+from footwork.errors import InputError, unknown_name
+from footwork.formats.mesh import PROPERTY_PREFIX, MeshFile, Part, PlacedNode
+from footwork.level.frames import Frame, as_quaternion
+from footwork.level.gravity import CylinderGravity, DirectionalGravity, PointGravity
+from footwork.level.markup import Markup, PlatformPlan, checked_surface
+from footwork.level.routes import Route
+from footwork.level.volumes import BoxVolume, SphereVolume, Volume
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import UNTURNED
+from footwork.math.rotations import Floats
+
+if TYPE_CHECKING:
+    from footwork.level.level import Level
+
+FORMAT_VERSION = 1
+
+_TRAITS = ("grip", "conveyor")
+_SOLID = ("surface", *_TRAITS)
+_VOLUME = ("shape", "low", "high", "center", "radius")
+_CENTRAL = ("strength", "radius", "outward", "priority")
+_KEYS = {
+    "solid": _SOLID,
+    "platform": (*_SOLID, *inspect.signature(Route).parameters),
+    "water": _VOLUME,
+    "gravity": ("gravity", "priority", *_VOLUME),
+    "planet": (*_SOLID, "center", *_CENTRAL),
+    "cylinder": (*_SOLID, "start", "end", *_CENTRAL),
+    "ignore": (),
+}
+_STAY_IN_THE_LEVEL = ("solid", "planet", "cylinder")
+_VECTORS = ("conveyor", "spin", "gravity", "low", "high", "center", "start", "end")
+_FLAGS = ("loop", "ease", "outward")
+_FROM_BLENDER = Frame.between("z", "y")
+
+Keys = dict[str, Any]
+
+
+def apply_markup(
+    mesh: MeshFile, document: Mapping[str, Any], source: object, make_level: Callable[..., "Level"]
+) -> tuple[list[Part], Markup]:
+    """The parts that stay fixed, and the markup. `document` is from `source`, and overrides."""
+    marked: list[tuple[str, PlacedNode | None, Keys]] = []
+    with files.naming(source):
+        objects, surfaces = _tables(document, mesh)
+    for each in mesh.nodes:
+        if each.properties or each.name in objects:
+            with files.naming(f"object {each.name!r}"):
+                marked.append((each.name, each, _from_blender(each.properties)))
+    in_nodes = {name for name, _, _ in marked}
+    marked += [(name, None, {}) for name in objects if name not in in_nodes]
+
+    parts = [part._replace(traits=surfaces.get(part.surface)) for part in mesh.parts]
+    rows_of: dict[object, list[int]] = {}
+    for row, part in enumerate(parts if marked else ()):
+        for owner in part.nodes or (part.object,):
+            rows_of.setdefault(owner, []).append(row)
+
+    markup, takers = Markup(), dict[int, int]()
+    chosen = []
+    for place, (name, node, properties) in enumerate(marked):  # Parents come before children.
+        label = f"{source}: object {name!r}" if name in objects else f"object {name!r}"
+        rows = rows_of.get(name if node is None else node.number, [])
+        with files.naming(label):
+            keys = properties | objects.get(name, {})
+            if node is None and not rows and not keys.keys() & {"low", "center", "start"}:
+                names = [*(part.object for part in parts), *(each.name for each in mesh.nodes)]
+                raise InputError(unknown_name("object", name, dict.fromkeys(names)))
+            kind = _kind_of(keys, prefix=PROPERTY_PREFIX * (name not in objects))
+            for row in rows:
+                parts[row] = _with_surface(parts[row], keys, surfaces)
+        if kind not in _STAY_IN_THE_LEVEL:
+            takers |= dict.fromkeys(rows, place)
+        chosen.append((label, name, node, kind, keys, rows))
+
+    for place, (label, name, node, kind, keys, rows) in enumerate(chosen):
+        taken = [row for row in rows if takers.get(row, place) == place]
+        with files.naming(label):
+            markup += _markup_of(kind, name, node, keys, [parts[r] for r in taken], make_level)
+    return [part for row, part in enumerate(parts) if row not in takers], markup
+
+
+def _tables(document: Mapping[str, Any], mesh: MeshFile) -> tuple[dict[str, Keys], Keys]:
+    files.check_version(document.get("version", FORMAT_VERSION), FORMAT_VERSION)
+    _refuse_unknown(document, ("version", "object", "surface"))
+    objects, surfaces = (
+        {
+            name: dict(checks.mapping(keys, f"{table}.{name}"))
+            for name, keys in checks.mapping(document.get(table, {}), table).items()
+        }
+        for table in ("object", "surface")
+    )
+    given = [keys.get("surface") for keys in objects.values()]
+    given += [node.properties.get("surface") for node in mesh.nodes]
+    tags = dict.fromkeys(str(t) for t in [*(part.surface for part in mesh.parts), *given] if t)
+    traits = {}
+    for tag, keys in surfaces.items():
+        if tag not in tags:
+            raise InputError(unknown_name("surface", tag, tags))
+        with files.naming(f"surface {tag!r}"):
+            _refuse_unknown(keys, _TRAITS)
+            traits[tag] = checked_surface(keys.get("grip"), keys.get("conveyor", ZERO))
+    return objects, traits
+
+
+def _refuse_unknown(keys: Iterable[str], valid: Iterable[str], prefix: str = "") -> None:
+    for key in keys:
+        if key not in valid:
+            raise InputError(unknown_name("key", f"{prefix}{key}", [prefix + v for v in valid]))
+
+
+def _kind_of(keys: Keys, prefix: str) -> str:
+    kind = checks.choice(keys.pop("kind", "solid"), f"{prefix}kind", _KEYS)
+    for key in keys.keys() - set(_KEYS[kind]):
+        if homes := [repr(other) for other, valid in _KEYS.items() if key in valid]:
+            raise InputError(f"{prefix}{key} needs {prefix}kind {' or '.join(homes)}, not {kind!r}")
+    _refuse_unknown(keys, ("kind", *_KEYS[kind]), prefix)
+    return kind
+
+
+def _from_blender(properties: Keys) -> Keys:
+    """Its exporter turns geometry from Z up to Y up, but leaves custom properties as typed."""
+    keys = dict(properties)
+    for key, value in properties.items():
+        if key in _VECTORS:
+            keys[key] = _FROM_BLENDER.direction(checks.vector(value, PROPERTY_PREFIX + key))
+        elif key in _FLAGS and value in (0, 1):
+            keys[key] = bool(value)
+        elif key == "waypoints":
+            if isinstance(value, list) and len(value) % 3 == 0 and list not in map(type, value):
+                value = [value[first : first + 3] for first in range(0, len(value), 3)]
+            keys[key] = _FROM_BLENDER.points(checks.floats(value, PROPERTY_PREFIX + key, None, 3))
+    return keys
+
+
+def _with_surface(part: Part, keys: Keys, surfaces: Keys) -> Part:
+    if "surface" in keys:
+        tag = checks.instance(keys["surface"], "surface", str)
+        part = part._replace(surface=tag, traits=surfaces.get(tag))
+    if keys.keys() & set(_TRAITS):
+        grip, conveyor = part.traits or (None, ZERO)
+        traits = checked_surface(keys.get("grip", grip), keys.get("conveyor", conveyor))
+        part = part._replace(traits=traits)
+    return part
+
+
+def _markup_of(
+    kind: str,
+    name: str,
+    node: PlacedNode | None,
+    given: Keys,
+    parts: list[Part],
+    make_level: Callable[..., "Level"],
+) -> Markup:
+    keys = {key: value for key, value in given.items() if key not in _SOLID}
+    if kind in ("solid", "ignore"):
+        return Markup()
+    middle, axes, half = _box_around(node, parts)
+    if kind == "platform":
+        if not any(len(part.triangles) for part in parts):
+            raise InputError("a platform needs a mesh, of its own or in its children")
+        pivot = Vec3(*(middle if node is None else node.matrix[:3, 3]).tolist())
+        shape = make_level([part._replace(triangles=part.triangles - pivot) for part in parts], "y")
+        route = Route(**keys) if keys else None
+        return Markup(platforms=(PlatformPlan(name, shape, pivot, UNTURNED, route),))
+    if kind == "planet":
+        keys.setdefault("center", middle)
+        return Markup(gravity=(PointGravity(**keys),))
+    if kind == "cylinder":
+        # Its two sides that are most alike are across it.
+        along = int(np.abs(np.roll(half, 1) - np.roll(half, 2)).argmin())
+        reach = axes[:, along] * half[along]
+        ends = {"start": middle - reach, "end": middle + reach}
+        return Markup(gravity=(CylinderGravity(**ends | keys),))
+    volume = _volume(keys, middle, axes, half)
+    if kind == "water":
+        return Markup(water=(volume,))
+    if "gravity" not in keys:
+        raise InputError("needs the key 'gravity': three numbers, in m/s²")
+    field = DirectionalGravity(keys["gravity"], volume, priority=keys.get("priority", 0))
+    return Markup(gravity=(field,))
+
+
+def _box_around(node: PlacedNode | None, parts: list[Part]) -> tuple[Floats, Floats, Floats]:
+    """The middle, the axes as columns, and the half sizes. An empty is a cube of size 2."""
+    matrix = np.eye(4) if node is None else node.matrix
+    axes = np.linalg.qr(matrix[:3, :3]).Q
+    axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
+    points = np.concatenate([np.zeros((0, 3)), *(part.triangles.reshape(-1, 3) for part in parts)])
+    if not len(points):
+        return matrix[:3, 3], axes, np.linalg.norm(matrix[:3, :3], axis=0) * (node is not None)
+    low, high = (points @ axes).min(axis=0), (points @ axes).max(axis=0)
+    return axes @ (low + high) / 2, axes, (high - low) / 2
+
+
+def _volume(keys: Keys, middle: Floats, axes: Floats, half: Floats) -> Volume:
+    is_round = bool(keys.keys() & {"center", "radius"})
+    shape = keys.get("shape", "sphere" if is_round else "box")
+    if checks.choice(shape, "shape", ("box", "sphere")) == "sphere":
+        return SphereVolume(keys.get("center", middle), keys.get("radius", half.max()))
+    if keys.keys() & {"low", "high"}:
+        return BoxVolume(keys.get("low", ()), keys.get("high", ()))
+    return BoxVolume(middle - half, middle + half, as_quaternion(axes))

@@ -1,0 +1,83 @@
+"""Where a rigid thing is and how it is turned, for compiled code."""
+
+import math
+from typing import NamedTuple
+
+from footwork.jit import routine
+from footwork.math.vec3 import Vec3
+
+
+class Quaternion(NamedTuple):
+    x: float
+    y: float
+    z: float
+    w: float
+
+
+class Pose(NamedTuple):
+    """A thing's own origin and axes, in the world."""
+
+    origin: Vec3
+    x: Vec3
+    y: Vec3
+    z: Vec3
+
+
+UNTURNED = Quaternion(0.0, 0.0, 0.0, 1.0)
+
+
+@routine
+def direction_to_world(pose: Pose, direction: Vec3) -> Vec3:
+    return pose.x * direction.x + pose.y * direction.y + pose.z * direction.z
+
+
+@routine
+def direction_to_local(pose: Pose, direction: Vec3) -> Vec3:
+    return Vec3(pose.x.dot(direction), pose.y.dot(direction), pose.z.dot(direction))
+
+
+@routine
+def to_world(pose: Pose, point: Vec3) -> Vec3:
+    return pose.origin + direction_to_world(pose, point)
+
+
+@routine
+def to_local(pose: Pose, point: Vec3) -> Vec3:
+    return direction_to_local(pose, point - pose.origin)
+
+
+@routine
+def rotated(rotation: Quaternion, vector: Vec3) -> Vec3:
+    axis = Vec3(rotation.x, rotation.y, rotation.z)
+    twice = axis.cross(vector) * 2.0
+    return vector + twice * rotation.w + axis.cross(twice)
+
+
+@routine
+def pose_of(position: Vec3, rotation: Quaternion) -> Pose:
+    x, y = rotated(rotation, Vec3(1.0, 0.0, 0.0)), rotated(rotation, Vec3(0.0, 1.0, 0.0))
+    return Pose(position, x, y, x.cross(y))
+
+
+@routine
+def composed(second: Quaternion, first: Quaternion) -> Quaternion:
+    a, b = Vec3(second.x, second.y, second.z), Vec3(first.x, first.y, first.z)
+    axis = b * second.w + a * first.w + a.cross(b)
+    return Quaternion(axis.x, axis.y, axis.z, second.w * first.w - a.dot(b))
+
+
+@routine
+def turn_by(spin: Vec3) -> Quaternion:
+    """About `spin`, by its length in radians."""
+    half = 0.5 * spin.length()
+    axis = spin.unit() * math.sin(half)
+    return Quaternion(axis.x, axis.y, axis.z, math.cos(half))
+
+
+@routine
+def part_way(start: Quaternion, end: Quaternion, share: float) -> Quaternion:
+    """A share of the short turn from one rotation to another."""
+    turn = composed(end, Quaternion(-start.x, -start.y, -start.z, start.w))
+    axis = Vec3(turn.x, turn.y, turn.z) * math.copysign(1.0, turn.w)
+    angle = 2.0 * math.atan2(axis.length(), abs(turn.w))
+    return composed(turn_by(axis.unit() * (angle * share)), start)

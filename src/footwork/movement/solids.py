@@ -1,0 +1,173 @@
+"""Solid characters.
+
+Each pair that is close gets a plane half-way across its gap, from where both stood as the tick
+began, and each keeps to its own side. So they cannot overlap, whichever of them moves first.
+"""
+
+import math
+
+from footwork.collision.distance import across_edge
+from footwork.collision.meshes import CHARACTER, owner_of
+from footwork.collision.nearby import ANY_OWNER, MOST_FENCES, Fences
+from footwork.collision.shapes import Box, Capsule, boxes_touch, swept_box
+from footwork.jit import Int32, Record, Table, inlined, kernel, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.rotations import turned
+from footwork.movement.body import SKIN, Body
+from footwork.movement.fitting import shoved
+from footwork.movement.floor import LEVEL_WITH
+from footwork.movement.mover import Mover, capsule_at
+from footwork.movement.names import key_of
+
+_LONGEST_LOOKOUT = 4.0
+_USUAL_LOOKOUT = 0.25
+_MOST_CANDIDATES = 512  # In one cell. It bounds the cost of a heap that was spawned on one spot.
+_SEPARATING = key_of("make room")
+
+
+class Solid(Record):
+    box: Box
+    cell: int
+    next: int  # The row after this one in its bucket, or -1.
+    capsule: Capsule
+
+
+class Bucket(Record):
+    first: Int32
+
+
+class Grid(Record):
+    """Solid characters, hashed by the cell that holds the low corner of their box."""
+
+    solids: Table[Solid]  # By character.
+    buckets: Table[Bucket]  # A power of two of them.
+    largest: Vec3  # The size of a box that would hold any one.
+    cells_a_metre: Vec3
+
+
+@inlined
+def is_solid(mover: Mover) -> bool:
+    return mover.settings.capsule.solid and mover.rules.collides
+
+
+@inlined
+def _cell_of(grid: Grid, point: Vec3) -> tuple[int, int, int]:
+    scale = grid.cells_a_metre
+    return (
+        math.floor(point.x * scale.x),
+        math.floor(point.y * scale.y),
+        math.floor(point.z * scale.z),
+    )
+
+
+@inlined
+def _cell_key(x: int, y: int, z: int) -> int:
+    return (x & 0xFFFFF) + ((y & 0xFFFFF) << 20) + ((z & 0xFFFFF) << 40)
+
+
+@inlined
+def _bucket_of(grid: Grid, x: int, y: int, z: int) -> Bucket:
+    # Neighbours along x share a cache line.
+    return grid.buckets[(x + y * 19_349_663 + z * 83_492_791) & (len(grid.buckets) - 1)]
+
+
+@routine
+def stand_for_grid(mover: Mover, solid: Solid) -> None:
+    """Note where a body stands. Its neighbours see only this, until the tick is over."""
+    body = mover.body
+    solid.cell = 0 if is_solid(mover) else -1
+    solid.capsule = capsule_at(body, body.position)
+    solid.box = swept_box(solid.capsule, ZERO)
+
+
+@kernel
+def fill_grid(grid: Grid, bodies: Table[Body], rows: int) -> None:
+    grid.largest = ZERO
+    for row in range(rows):
+        solid = grid.solids[row]
+        solid.cell = solid.cell if bodies[row].alive else -1
+        if solid.cell >= 0:
+            grid.largest = grid.largest.maximum(solid.box.high - solid.box.low)
+    size = (grid.largest + Vec3(_USUAL_LOOKOUT, _USUAL_LOOKOUT, _USUAL_LOOKOUT)) * 2.0
+    grid.cells_a_metre = Vec3(1.0 / size.x, 1.0 / size.y, 1.0 / size.z)
+    for index in range(len(grid.buckets)):
+        grid.buckets[index].first = -1
+    for row in range(rows - 1, -1, -1):
+        solid = grid.solids[row]
+        if solid.cell >= 0:
+            x, y, z = _cell_of(grid, solid.box.low)
+            bucket = _bucket_of(grid, x, y, z)
+            solid.cell, solid.next, bucket.first = _cell_key(x, y, z), bucket.first, row
+
+
+@routine
+def keep_apart(mover: Mover, grid: Grid, row: int) -> None:
+    """Put up this tick's fences, after stepping out of anyone that the body overlaps."""
+    body, own = mover.body, grid.solids[row]
+    # Another's head moves without warning, so a floor there is looked for again in every tick.
+    body.disturbed |= owner_of(body.floor.triangle) == CHARACTER
+    if own.cell < 0:
+        return
+    speed = max(body.velocity.length(), body.override_velocity.length() * (body.override != 0))
+    speed = (
+        max(speed, mover.settings.walk.max_speed) + (body.added_velocity + body.conveyor).length()
+    )
+    lookout = min(2.0 * speed * mover.work.seconds + 4.0 * SKIN, _LONGEST_LOOKOUT)
+    around = swept_box(
+        Capsule(own.capsule.base, own.capsule.axis, own.capsule.radius + lookout), ZERO
+    )
+
+    fences, apart = mover.work.nearby.fences[row], ZERO
+    low, high = _cell_of(grid, around.low - grid.largest), _cell_of(grid, around.high)
+    for z in range(low[2], high[2] + 1):
+        for y in range(low[1], high[1] + 1):
+            for x in range(low[0], high[0] + 1):
+                other_row, cell, tried = _bucket_of(grid, x, y, z).first, _cell_key(x, y, z), 0
+                while other_row >= 0 and tried < _MOST_CANDIDATES:
+                    other = grid.solids[other_row]
+                    if boxes_touch(other.box, around) & (other.cell == cell) & (other_row != row):
+                        apart += _fence_off(mover, fences, own, other, row, other_row, lookout)
+                    other_row, tried = other.next, tried + 1
+    mover.work.nearby.whole = False
+    if apart.length() > LEVEL_WITH:
+        _make_room(mover, fences, apart)
+
+
+@routine
+def _make_room(mover: Mover, fences: Fences, apart: Vec3) -> None:
+    """In a heap the fences allow no move at all, so they are set aside and moved along."""
+    body, count = mover.body, fences.count
+    fences.count, before = 0, body.position
+    push = apart * min(1.0, 0.5 * body.radius / apart.length())
+    body.position, body.disturbed = shoved(mover, before, push, ANY_OWNER, _SEPARATING), True
+    for index in range(count):
+        fence = fences.planes[index]
+        fence.point += fence.normal * min((body.position - before).dot(fence.normal), 0.0)
+    fences.count, mover.work.nearby.whole = count, False
+
+
+@routine
+def _fence_off(
+    mover: Mover, fences: Fences, own: Solid, other: Solid, row: int, other_row: int, lookout: float
+) -> Vec3:
+    """Add the fence toward one neighbour. Returns the step out of their overlap, if any."""
+    capsule, theirs = own.capsule, other.capsule
+    way, share = across_edge(capsule, theirs.base, theirs.base + theirs.axis)
+    gap, normal = way.length() - capsule.radius - theirs.radius, way.unit()
+    if gap > lookout:
+        return ZERO
+    if way.length() < LEVEL_WITH:
+        # On the very same spot, each leaves in a direction of its own: by the golden angle.
+        normal = turned(mover.body.facing, mover.body.up, 2.399963 * row)
+
+    slot = fences.count
+    if slot == MOST_FENCES:
+        slot = 0
+        for index in range(1, MOST_FENCES):
+            slot = index if fences.planes[index].gap > fences.planes[slot].gap else slot
+    if slot == fences.count or gap < fences.planes[slot].gap:
+        fence, nearest = fences.planes[slot], capsule.base + capsule.axis * share
+        fence.point = nearest - normal * (capsule.radius + 0.5 * max(gap, 0.0))
+        fence.normal, fence.gap, fence.character = normal, gap, other_row
+        fences.count = max(fences.count, slot + 1)
+    return normal * (0.5 * max(-gap, 0.0))

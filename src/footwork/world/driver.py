@@ -1,0 +1,151 @@
+"""The kernel that takes each character through a tick's calls, on one thread or several.
+
+A call that has no address, being plain Python or not yet compiled, makes its characters wait.
+Python then sees to it and sets the driver going again.
+"""
+
+from footwork.jit import Int32, Record, Table, inlined, kernel, routine
+from footwork.jit.primitives import Counter, call_at, fetch_add, load, store
+from footwork.math.poses import Pose
+from footwork.movement.body import Body
+from footwork.movement.mover import Workspace, focus, mover_of, slot_of
+
+HAS_EVENTS, WAITING, FAILED, UNFINISHED = 1, 2, 4, 8
+
+_CHUNK = 16
+_PATIENCE = 40_000  # Looks at a counter; a few tenths of a millisecond.
+_DONE = 1 << 30
+
+
+class Opaque(Record):
+    pass
+
+
+class Call(Record):
+    address: int
+    data: Table[Opaque]
+    target: int  # For a transition, its mode; otherwise 0.
+    source: int  # For a transition, the mode that it leaves; 0 for any.
+    wanted: bool  # Someone is waiting for it.
+    failed: bool
+
+
+class Progress(Record):
+    step: Int32
+    waits_for: Int32  # A call's index, plus 1.
+
+
+class Lane(Record):
+    """One thread's share of the rows. Others take from it once their own is used up."""
+
+    left: Counter
+    first: int
+    awake: bool
+    padding: Pose  # Keeps each lane in a cache line of its own.
+
+
+class Crew(Record):
+    workspaces: Table[Workspace]
+    lanes: Table[Lane]
+    progress: Table[Progress]
+    calls: Table[Call]  # The tick's steps in order, and then one for each mode.
+    step_count: int
+    fit_step: int
+    mode_step: int  # Stands for whichever mode the character is in.
+    restarts: bool
+    last_step: int
+    padding: Pose
+    unfinished: Counter
+
+
+@inlined
+def _next_call(crew: Crew, work: Workspace, body: Body, step: int, row: int) -> int:
+    """The call that a step means for a character, or -1 to go on to the next step."""
+    if step == crew.mode_step:
+        if not body.busy:
+            return -1
+        is_refit = body.refit and body.alive
+        return crew.fit_step if is_refit else crew.step_count + slot_of(work, body.mode)
+    if not body.alive:
+        return -1
+    call = crew.calls[step]
+    if call.target:
+        if body.next_mode or body.mode == call.target:
+            return -1
+        if call.source != body.mode and (call.source or not mover_of(work, row).rules.collides):
+            return -1
+    return step
+
+
+@routine
+def _continue_tick(crew: Crew, work: Workspace, row: int) -> int:
+    body, progress = work.bodies[row], crew.progress[row]
+    step, status = 0 if crew.restarts else int(progress.step), 0
+    progress.waits_for = 0
+    focus(work, row)
+    while step < crew.last_step:
+        index = _next_call(crew, work, body, step, row)
+        if index >= 0:
+            call = crew.calls[index]
+            if not call.address:
+                call.wanted, progress.waits_for, status = True, index + 1, WAITING
+                break
+            if not call_at(call.address, work, call.data[0], row):
+                call.failed, step, status = True, _DONE, FAILED
+        step += index < 0 or index == step
+    progress.step = step
+    return status
+
+
+@inlined
+def _work_through_lanes(crew: Crew, member: int) -> bool:
+    """Returns whether there was anything to do."""
+    lanes, work, worked = crew.lanes, crew.workspaces[member], False
+    for turn in range(member, member + len(lanes)):
+        lane = lanes[turn - len(lanes) if turn >= len(lanes) else turn]
+        while load(lane.left) > 0:
+            top = fetch_add(lane.left, -_CHUNK)
+            if top <= 0:
+                break
+            bottom, status = max(top - _CHUNK, 0), 0
+            for row in range(lane.first + bottom, lane.first + top):
+                status |= _continue_tick(crew, work, row)
+            work.status |= status | (HAS_EVENTS if work.event_count else 0)
+            fetch_add(crew.unfinished, bottom - top)
+            worked = True
+    return worked
+
+
+@kernel
+def take_part(crew: Crew, member: int, members: int, start: int, stop: int) -> int:
+    """Member 0 shares out rows `start` to `stop`, works, and returns everyone's status.
+
+    The others work, and then stay a moment, since waking a thread takes a twentieth of a tick.
+    """
+    if member == 0:
+        lead = crew.workspaces[0]
+        store(crew.unfinished, stop - start)
+        for index in range(len(crew.workspaces)):
+            work = crew.workspaces[index]
+            work.tick, work.ticks_left = lead.tick, lead.ticks_left
+            work.status, work.event_count = 0, 0
+        for index in range(members):
+            first = start + (stop - start) * index // members
+            crew.lanes[index].first = first
+            store(crew.lanes[index].left, start + (stop - start) * (index + 1) // members - first)
+
+    idle = 0
+    while idle < _PATIENCE and (member > 0 or load(crew.unfinished) > 0):
+        idle = 0 if _work_through_lanes(crew, member) else idle + 1
+    if member > 0:
+        crew.lanes[member].awake = False
+        return 0
+    return UNFINISHED if load(crew.unfinished) > 0 else status_of(crew)
+
+
+@routine
+def status_of(crew: Crew) -> int:
+    status = 0
+    for index in range(len(crew.workspaces)):
+        status |= crew.workspaces[index].status
+    return status

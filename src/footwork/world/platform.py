@@ -1,0 +1,137 @@
+"""`Platform`: a handle on a mesh that moves."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from footwork import checks
+from footwork.collision.meshes import OWNER_SHIFT
+from footwork.errors import InputError
+from footwork.level.level import Level
+from footwork.math import Vec3, VectorLike
+from footwork.math.poses import Quaternion, part_way
+from footwork.math.rotations import quaternion_matrix
+from footwork.movement.body import NO_FLOOR
+from footwork.world.platform_motion import BY_FRAME_END, PlatformState
+from footwork.world.simulation import Simulation
+
+
+class Platform:
+    """Made by `World.add_platform`. It carries and pushes characters, and nothing stops it."""
+
+    __slots__ = ("_index", "_simulation")
+
+    def __init__(self, simulation: Simulation, index: int) -> None:
+        self._simulation, self._index = simulation, index
+
+    def move_to(self, position: VectorLike, rotation: Iterable[float] | None = None) -> None:
+        """Its pose after the next `step` or `advance`, spread over those ticks.
+
+        `rotation` is a quaternion (x, y, z, w); `None` keeps the one that it has.
+        """
+        state, pose = self._by_hand(position, rotation)
+        state.target_position, state.target_rotation = pose
+        state.target = BY_FRAME_END
+
+    def teleport(self, position: VectorLike, rotation: Iterable[float] | None = None) -> None:
+        """Put it somewhere at once. Its riders come along, and gain no momentum."""
+        state, (place, turn) = self._by_hand(position, rotation)
+        simulation = self._simulation
+        simulation.ticker.require_idle("teleport a platform")
+        change = quaternion_matrix(np.array(turn)) @ quaternion_matrix(np.array(state.rotation)).T
+        everyone, riders = slice(0, simulation.roster.count), self._riders()
+        bodies = simulation.bodies(everyone)
+        lift = bodies["up"] * bodies["radius"][:, None]
+        positions = (bodies["position"] + lift - state.position) @ change.T + place - lift
+        facings = bodies["facing"] @ change.T
+        upright = np.abs(np.vecdot(facings, bodies["up"])) > 0.999
+        facings[upright] = bodies["facing"][upright]
+        bodies["velocity"][riders] = bodies["velocity"][riders] @ change.T
+
+        simulation.scenery.put_platform(self._index, place, turn)
+        simulation.platforms_changed()
+        simulation.teleport(everyone, riders, positions, facings, keep_velocity=True)
+
+    def remove(self) -> None:
+        """Take it out of the world. Its riders fall, with the velocity that it gave them."""
+        simulation = self._simulation
+        simulation.ticker.require_idle("remove a platform")
+        if self.alive:
+            floors = simulation.bodies(slice(0, simulation.roster.count))["floor"]
+            floors[self._riders()] = NO_FLOOR
+            self._state.alive = False
+            simulation.scenery.refresh()
+
+    @property
+    def alive(self) -> bool:
+        return self._index < len(self._simulation.scenery.platforms) and self._state.alive
+
+    @property
+    def name(self) -> str:
+        return self._simulation.scenery.platforms[self._existing].plan.name
+
+    @property
+    def shape(self) -> Level:
+        """Its triangles, in its own coordinates."""
+        return self._simulation.scenery.platforms[self._existing].plan.shape
+
+    @property
+    def position(self) -> Vec3:
+        return self._state.position
+
+    @property
+    def rotation(self) -> Quaternion:
+        return self._state.rotation
+
+    @property
+    def velocity(self) -> Vec3:
+        """Of its origin, in the last tick."""
+        return (self.position - self._state.previous_position) * self._simulation.tick_rate
+
+    @property
+    def draw_position(self) -> Vec3:
+        """Between ticks after `advance`, in step with its riders' `draw_position`."""
+        behind = self._state.previous_position - self.position
+        return self.position + behind * (1.0 - self._simulation.blend)
+
+    @property
+    def draw_rotation(self) -> Quaternion:
+        return part_way(self.rotation, self._state.previous_rotation, 1.0 - self._simulation.blend)
+
+    @property
+    def _existing(self) -> int:
+        if self._index >= len(self._simulation.scenery.platforms):
+            raise InputError("the platform was added after the restored snapshot")
+        return self._index
+
+    @property
+    def _state(self) -> PlatformState:
+        return self._simulation.scenery.states[self._existing]
+
+    def _by_hand(
+        self, position: VectorLike, rotation: Iterable[float] | None
+    ) -> tuple[PlatformState, tuple[Vec3, Quaternion]]:
+        state, entry = self._state, self._simulation.scenery.platforms[self._index]
+        if not state.alive:
+            raise InputError(f"the platform {self.name!r} has been removed")
+        if entry.path or entry.plan.route:
+            raise InputError(f"the platform {self.name!r} follows a path, so it cannot be moved")
+        turn = state.rotation if rotation is None else checks.rotation(rotation, "rotation")
+        return state, (checks.vector(position, "position"), turn)
+
+    def _riders(self) -> np.typing.NDArray[np.bool_]:
+        floors = self._simulation.bodies(slice(0, self._simulation.roster.count))["floor"]
+        return np.asarray(floors["found"] & (floors["triangle"] >> OWNER_SHIFT == self._index + 1))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Platform)
+            and other._simulation is self._simulation
+            and other._index == self._index
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._index)
+
+    def __repr__(self) -> str:
+        return f"<Platform {self.name!r}>" if self.alive else "<Platform, removed>"
