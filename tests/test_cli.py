@@ -53,6 +53,12 @@ def test_a_script(footwork, tmp_path):
     assert path[:, 1].max() == approx(1.279, abs=0.003)
 
 
+def test_the_profile(footwork):
+    stages = json.loads(footwork("run", "--characters", 20, "--profile", "--json")[1])["profile"]
+    assert stages["walk"]["sweeps"] > stages["fall"]["sweeps"] > stages["turn"]["sweeps"] == 0
+    assert "stance and push-out" in footwork("run", "--seconds", 1, "--profile")[1]
+
+
 def test_whoever_falls_out_starts_again(footwork, tmp_path):
     (tmp_path / "raft.obj").write_text("v 0 0 0\nv 0 0 5\nv 5 0 5\nv 5 0 0\nf 1 2 3 4")
     summary = json.loads(

@@ -253,7 +253,8 @@ class Level:
         parts, starts = np.unique(self._parts, return_index=True)
         pieces = zip(parts, np.split(self._triangles, starts[1:]), strict=False)
         return [
-            Part(corners, *self._tags[part], traits=self._traits[part]) for part, corners in pieces
+            Part(corners, *self._tags[part])._replace(traits=self._traits[part])
+            for part, corners in pieces
         ]
 
     def _in(self, frame: Frame, up: str) -> "Level":

@@ -52,7 +52,7 @@ class Scenery:
     @property
     def fields(self) -> list[Gravity]:
         """In the order in which they are tried."""
-        ordered = sorted(self.added_fields[::-1], key=lambda field: -field.priority)
+        ordered = sorted(self.added_fields, key=lambda field: field.priority)[::-1]
         return ordered if isinstance(self.gravity, Vec3) else [*ordered, self.gravity]
 
     @property
