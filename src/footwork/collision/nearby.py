@@ -11,7 +11,7 @@ from typing import Annotated
 
 from footwork.collision.box_tree import BoxTree, next_touching
 from footwork.collision.distance import contact
-from footwork.collision.impact import earlier_hit
+from footwork.collision.impact import PARALLEL, earlier_hit
 from footwork.collision.meshes import CHARACTER, LEVEL, OWNER_SHIFT, Mesh, box_to_local
 from footwork.collision.shapes import (
     MISS,
@@ -34,7 +34,6 @@ MOST_FENCES = 16
 ANY_OWNER = -1
 
 _CAPACITY = 256
-_FENCE_SIZE = 1000.0
 _FROM_LEVEL, _FINISHED = -1, -2
 
 
@@ -73,7 +72,7 @@ class Nearby(Record):
 
 
 def new_nearby(tree: Tree) -> Nearby:
-    triangles = Table(Triangle, _CAPACITY + MOST_FENCES)
+    triangles = Table(Triangle, _CAPACITY)
     return Nearby.new(tree=tree, triangles=triangles, only=ANY_OWNER, ignored=ANY_OWNER)
 
 
@@ -121,28 +120,11 @@ def _add_from_mesh(nearby: Nearby, index: int) -> bool:
 
 
 @routine
-def _add_fences(nearby: Nearby, fences: Fences) -> None:
-    """As triangles with far-off edges, so that all that follows need know nothing of them."""
-    for index in range(fences.count):
-        fence, triangle = fences.planes[index], nearby.triangles[nearby.count]
-        normal = fence.normal
-        aside = Vec3(1.0, 0.0, 0.0) if abs(normal.x) < 0.5 else Vec3(0.0, 1.0, 0.0)
-        first = normal.cross(aside) * _FENCE_SIZE
-        second = normal.cross(first)
-        triangle.a, triangle.b = fence.point + first, fence.point + second
-        triangle.c, triangle.normal = fence.point - first - second, normal
-        triangle.index = (CHARACTER << OWNER_SHIFT) + fence.character
-        nearby.count += 1
-
-
-@routine
 def _fetch_batch(nearby: Nearby) -> None:
     nearby.count = 0
     if nearby.source == _FROM_LEVEL:
         if _is_wanted(nearby, LEVEL) and not _add_from_tree(nearby, nearby.tree, nearby.box):
             return
-        if len(nearby.fences):
-            _add_fences(nearby, nearby.fences[nearby.row])
         nearby.source = 0
     while len(nearby.meshes):
         nearby.source = next_touching(nearby.mesh_boxes, nearby.box, nearby.source)
@@ -184,6 +166,19 @@ def next_triangle(nearby: Nearby) -> bool:
     return True
 
 
+@inlined
+def _earlier_fence_hit(best: Hit, capsule: Capsule, move: Vec3, fence: Fence) -> Hit:
+    normal = fence.normal
+    closing = -move.dot(normal)
+    nearest = capsule.base + capsule.axis * (capsule.axis.dot(normal) < 0.0)
+    gap = max((nearest - fence.point).dot(normal) - capsule.radius, 0.0)
+    if gap >= closing * best.fraction or closing * closing <= PARALLEL**2 * move.dot(move):
+        return best
+    point = nearest + move * (gap / closing) - normal * capsule.radius
+    triangle = (CHARACTER << OWNER_SHIFT) + fence.character
+    return Hit(True, gap / closing, normal, point, normal, triangle)
+
+
 @routine
 def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     """The first triangle in a capsule's way. One that it overlaps blocks only going deeper."""
@@ -192,6 +187,10 @@ def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     look_in(nearby, swept_box(capsule, move))
     while next_triangle(nearby):
         best = earlier_hit(best, capsule, move, nearby.triangles[nearby.cursor])
+    if len(nearby.fences):
+        fences = nearby.fences[nearby.row]
+        for index in range(fences.count):
+            best = _earlier_fence_hit(best, capsule, move, fences.planes[index])
     return best
 
 

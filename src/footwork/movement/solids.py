@@ -9,7 +9,7 @@ import math
 from footwork.collision.distance import across_edge
 from footwork.collision.meshes import CHARACTER, owner_of
 from footwork.collision.nearby import ANY_OWNER, MOST_FENCES, Fences
-from footwork.collision.shapes import Box, Capsule, boxes_touch, swept_box
+from footwork.collision.shapes import Capsule, in_order, swept_box
 from footwork.jit import Int32, Record, Table, inlined, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import turned
@@ -26,10 +26,16 @@ _SEPARATING = key_of("make room")
 
 
 class Solid(Record):
-    box: Box
-    cell: int
-    next: int  # The row after this one in its bucket, or -1.
+    counts: bool
     capsule: Capsule
+    low: Vec3  # The low corner of its box.
+    size: Vec3
+
+
+class Entry(Record):
+    low: Vec3
+    cell: Int32
+    row: Int32
 
 
 class Bucket(Record):
@@ -40,9 +46,15 @@ class Grid(Record):
     """Solid characters, hashed by the cell that holds the low corner of their box."""
 
     solids: Table[Solid]  # By character.
-    buckets: Table[Bucket]  # A power of two of them.
+    entries: Table[Entry]  # By bucket, so that a search reads straight through memory.
+    buckets: Table[Bucket]  # A power of two of them, and one to end the last.
     largest: Vec3  # The size of a box that would hold any one.
     cells_a_metre: Vec3
+
+
+def new_grid(rows: int) -> Grid:
+    buckets = Table(Bucket, (1 << rows.bit_length()) + 1)
+    return Grid.new(solids=Table(Solid, rows), entries=Table(Entry, rows), buckets=buckets)
 
 
 @inlined
@@ -62,42 +74,51 @@ def _cell_of(grid: Grid, point: Vec3) -> tuple[int, int, int]:
 
 @inlined
 def _cell_key(x: int, y: int, z: int) -> int:
-    return (x & 0xFFFFF) + ((y & 0xFFFFF) << 20) + ((z & 0xFFFFF) << 40)
+    return (x & 1023) + ((y & 1023) << 10) + ((z & 1023) << 20)
 
 
 @inlined
-def _bucket_of(grid: Grid, x: int, y: int, z: int) -> Bucket:
-    # Neighbours along x share a cache line.
-    return grid.buckets[(x + y * 19_349_663 + z * 83_492_791) & (len(grid.buckets) - 1)]
+def _bucket_of(grid: Grid, x: int, y: int, z: int) -> int:
+    return (x + y * 19_349_663 + z * 83_492_791) & (len(grid.buckets) - 2)
 
 
 @routine
 def stand_for_grid(mover: Mover, solid: Solid) -> None:
     """Note where a body stands. Its neighbours see only this, until the tick is over."""
-    body = mover.body
-    solid.cell = 0 if is_solid(mover) else -1
-    solid.capsule = capsule_at(body, body.position)
-    solid.box = swept_box(solid.capsule, ZERO)
+    solid.counts = is_solid(mover)
+    solid.capsule = capsule_at(mover.body, mover.body.position)
+    low, high = swept_box(solid.capsule, ZERO)
+    solid.low, solid.size = low, high - low
 
 
 @kernel
 def fill_grid(grid: Grid, bodies: Table[Body], rows: int) -> None:
+    """A counting sort."""
     grid.largest = ZERO
     for row in range(rows):
         solid = grid.solids[row]
-        solid.cell = solid.cell if bodies[row].alive else -1
-        if solid.cell >= 0:
-            grid.largest = grid.largest.maximum(solid.box.high - solid.box.low)
+        solid.counts &= bodies[row].alive
+        if solid.counts:
+            grid.largest = grid.largest.maximum(solid.size)
     size = (grid.largest + Vec3(_USUAL_LOOKOUT, _USUAL_LOOKOUT, _USUAL_LOOKOUT)) * 2.0
     grid.cells_a_metre = Vec3(1.0 / size.x, 1.0 / size.y, 1.0 / size.z)
-    for index in range(len(grid.buckets)):
-        grid.buckets[index].first = -1
+
+    buckets = grid.buckets
+    for index in range(len(buckets)):
+        buckets[index].first = 0
+    for row in range(rows):
+        x, y, z = _cell_of(grid, grid.solids[row].low)
+        buckets[_bucket_of(grid, x, y, z)].first += grid.solids[row].counts
+    for index in range(1, len(buckets)):
+        buckets[index].first += buckets[index - 1].first
     for row in range(rows - 1, -1, -1):
         solid = grid.solids[row]
-        if solid.cell >= 0:
-            x, y, z = _cell_of(grid, solid.box.low)
-            bucket = _bucket_of(grid, x, y, z)
-            solid.cell, solid.next, bucket.first = _cell_key(x, y, z), bucket.first, row
+        if solid.counts:
+            x, y, z = _cell_of(grid, solid.low)
+            bucket = buckets[_bucket_of(grid, x, y, z)]
+            bucket.first -= 1
+            entry = grid.entries[bucket.first]
+            entry.low, entry.cell, entry.row = solid.low, _cell_key(x, y, z), row
 
 
 @routine
@@ -106,29 +127,30 @@ def keep_apart(mover: Mover, grid: Grid, row: int) -> None:
     body, own = mover.body, grid.solids[row]
     # Another's head moves without warning, so a floor there is looked for again in every tick.
     body.disturbed |= owner_of(body.floor.triangle) == CHARACTER
-    if own.cell < 0:
+    if not own.counts:
         return
     speed = max(body.velocity.length(), body.override_velocity.length() * (body.override != 0))
     speed = (
         max(speed, mover.settings.walk.max_speed) + (body.added_velocity + body.conveyor).length()
     )
     lookout = min(2.0 * speed * mover.work.seconds + 4.0 * SKIN, _LONGEST_LOOKOUT)
-    around = swept_box(
-        Capsule(own.capsule.base, own.capsule.axis, own.capsule.radius + lookout), ZERO
-    )
+    reach = Vec3(lookout, lookout, lookout)
+    least, most = own.low - grid.largest - reach, own.low + own.size + reach
 
     fences, apart = mover.work.nearby.fences[row], ZERO
-    low, high = _cell_of(grid, around.low - grid.largest), _cell_of(grid, around.high)
+    low, high = _cell_of(grid, least), _cell_of(grid, most)
     for z in range(low[2], high[2] + 1):
         for y in range(low[1], high[1] + 1):
             for x in range(low[0], high[0] + 1):
-                other_row, cell, tried = _bucket_of(grid, x, y, z).first, _cell_key(x, y, z), 0
-                while other_row >= 0 and tried < _MOST_CANDIDATES:
-                    other = grid.solids[other_row]
-                    if boxes_touch(other.box, around) & (other.cell == cell) & (other_row != row):
-                        apart += _fence_off(mover, fences, own, other, row, other_row, lookout)
-                    other_row, tried = other.next, tried + 1
-    mover.work.nearby.whole = False
+                bucket, cell, met = _bucket_of(grid, x, y, z), _cell_key(x, y, z), 0
+                for index in range(grid.buckets[bucket].first, grid.buckets[bucket + 1].first):
+                    entry = grid.entries[index]
+                    is_near = in_order(least, entry.low) & in_order(entry.low, most)
+                    if is_near & (entry.cell == cell) & (entry.row != row):
+                        apart += _fence_off(mover, fences, grid, row, entry.row, lookout)
+                        met += 1
+                        if met == _MOST_CANDIDATES:
+                            break
     if apart.length() > LEVEL_WITH:
         _make_room(mover, fences, apart)
 
@@ -143,15 +165,15 @@ def _make_room(mover: Mover, fences: Fences, apart: Vec3) -> None:
     for index in range(count):
         fence = fences.planes[index]
         fence.point += fence.normal * min((body.position - before).dot(fence.normal), 0.0)
-    fences.count, mover.work.nearby.whole = count, False
+    fences.count = count
 
 
 @routine
 def _fence_off(
-    mover: Mover, fences: Fences, own: Solid, other: Solid, row: int, other_row: int, lookout: float
+    mover: Mover, fences: Fences, grid: Grid, row: int, other_row: int, lookout: float
 ) -> Vec3:
     """Add the fence toward one neighbour. Returns the step out of their overlap, if any."""
-    capsule, theirs = own.capsule, other.capsule
+    capsule, theirs = grid.solids[row].capsule, grid.solids[other_row].capsule
     way, share = across_edge(capsule, theirs.base, theirs.base + theirs.axis)
     gap, normal = way.length() - capsule.radius - theirs.radius, way.unit()
     if gap > lookout:

@@ -1,5 +1,6 @@
 """Telling a step from a wall. The answer never depends on speed or on the tick rate."""
 
+from footwork.collision.meshes import CHARACTER, owner_of
 from footwork.collision.shapes import Hit
 from footwork.jit import routine
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
@@ -47,6 +48,8 @@ def _probe_for_top(mover: Mover, surface: Floor, hit: Hit) -> Floor:
 @routine
 def find_step(mover: Mover, surface: Floor, hit: Hit) -> Floor:
     """The top of what was hit, if it is walkable and within a step of the surface being left."""
+    if owner_of(hit.triangle) == CHARACTER:
+        return NO_FLOOR
     if hit.normal.dot(mover.body.up) < -0.5 or not is_within_step(mover, surface, hit.point):
         return NO_FLOOR
     top = footing(mover, hit)

@@ -280,13 +280,12 @@ class Character:
 
     @property
     def _spawned_rows(self) -> slice:
-        return self._rows_of(self._body)
+        _ = self._body  # Raises if it has no row.
+        return self._rows
 
     @property
     def _living_rows(self) -> slice:
-        return self._rows_of(self._living)
-
-    def _rows_of(self, checked: Body) -> slice:
+        _ = self._living  # Raises if it has been despawned.
         return self._rows
 
     def _rotation(self, drawn: bool) -> Quaternion:

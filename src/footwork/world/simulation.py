@@ -173,7 +173,7 @@ class Simulation:
     def draw_positions(self, rows: slice) -> Floats:
         bodies = self.bodies(rows)
         lag = self._blended(bodies, "step_lag")
-        return self._blended(bodies, "position") - bodies["up"] * lag[:, None]
+        return np.asarray(self._blended(bodies, "position") - bodies["up"] * lag[:, None])
 
     def rotations(self, rows: slice, drawn: bool) -> Floats:
         """Quaternions that turn a model from the world's rest pose to each body's."""

@@ -14,7 +14,7 @@ from footwork.math.rotations import Floats
 from footwork.movement.body import Body
 from footwork.movement.mover import MOST_EVENTS, EventRow, ModeSlot, Trace, Workspace, focus
 from footwork.movement.names import key_of
-from footwork.movement.solids import Bucket, Grid, Solid, fill_grid
+from footwork.movement.solids import Grid, fill_grid, new_grid
 from footwork.world import driver, stages, threads
 from footwork.world.driver import Crew, Lane, Progress
 from footwork.world.profile import Profile
@@ -100,10 +100,8 @@ class Ticker:
             lanes=Table(Lane, members),
             progress=Table(Progress, rows),
         )
-        self._grid, self._fences = None, Table(Fences, rows * roster.has_solids)
-        if roster.has_solids:
-            buckets = Table(Bucket, 1 << (2 * rows).bit_length())
-            self._grid = Grid.new(solids=Table(Solid, rows), buckets=buckets)
+        self._grid = new_grid(rows) if roster.has_solids else None
+        self._fences = Table(Fences, rows * roster.has_solids)
         self._fill_workspaces(crew.workspaces, min(rows, _ROUND * members))
         self._program = Program(roster, scenery, self._grid)
         self._program.load_into(crew)
