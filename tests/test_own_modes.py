@@ -226,6 +226,12 @@ class Faulty(modes.Mode):
         (lambda world, mover: setattr(mover.body, "velocity", X * np.nan), fw.InputError, "finite"),
         (lambda world, mover: modes.change_mode(mover, "wlak"), fw.InputError, "mean 'walk'"),
         (lambda world, mover: modes.sweep(mover, X, "up"), fw.InputError, "move must be"),
+        (
+            lambda world, mover: setattr(mover.settings.walk, "max_speed", 1),
+            AttributeError,
+            "frozen",
+        ),
+        (lambda world, mover: setattr(Faulty(), "fuel", 1), AttributeError, "self.state.fuel"),
         (lambda world, mover: world.spawn(X), fw.InputError, "a hook cannot spawn"),
         (lambda world, mover: world.step(), fw.InputError, "a hook cannot step"),
     ],
@@ -249,6 +255,40 @@ def test_an_exception_in_a_hook_leaves_all_as_it_was(fault, error, message, monk
     monkeypatch.undo()
     world.step()
     assert world.snapshot() == expected
+
+
+class Careless(modes.Mode):
+    name = "careless"
+    compiled = True
+
+    def physics(self, mover, seconds):
+        body = mover.body
+        body.facing = body.stick * 3
+        if body.crouch_held:
+            body.velocity = body.stick / body.stick.length()
+        modes.slide(mover, seconds)
+
+
+def test_a_compiled_mode_cannot_leave_a_bad_facing_or_nan():
+    world, hero = in_mode(Careless, at=Y)
+    world.step()
+    assert hero.facing == approx(Z)
+    hero.crouch()
+    with pytest.raises(fw.FootworkError, match=r"'careless'.*not finite"):
+        world.step()
+    assert (hero.position, hero.velocity) == (approx(Y), (0, 0, 0))
+    world.restore(fw.Snapshot.from_bytes(bytes(world.snapshot())))
+
+
+def test_a_compiled_mode_cannot_change_settings():
+    class Meddler(modes.Mode):
+        name, compiled = "meddler", True
+
+        def tick(self, mover):
+            mover.settings.walk.max_speed = 1.0
+
+    with pytest.raises(fw.InputError, match="cannot set 'max_speed'"):
+        fw.World(FLAT, modes=[Meddler])
 
 
 class Feelers(modes.Record):

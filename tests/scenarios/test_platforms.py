@@ -89,6 +89,18 @@ class Test20Momentum:
         assert scene.path[: landing - 1, 1].max() - start == approx(2.497, abs=0.04)
         assert landing == approx(62, abs=1)
 
+    @pytest.mark.parametrize("frames", [[1 / 144], [1 / 50], [0.005, 0.04, 0.011, 0.023]], ids=str)
+    @pytest.mark.parametrize("wait", range(20, 25))
+    def test_moved_by_hand_at_any_frame_rate(self, frames, wait):
+        (scene, deck), time = aboard(SLAB), 0.0
+        for frame in range(wait + 5):
+            time += frames[frame % len(frames)]
+            deck.move_to(4 * time * X)
+            if frame == wait:
+                scene.hero.jump()
+            scene.world.advance(frames[frame % len(frames)])
+        assert not scene.hero.grounded and scene.velocity[0] == approx(4, abs=0.001)
+
     def test_walking_off(self):
         scene, _ = aboard(SLAB, lambda tick: 4 * X * tick / 60)
         scene.run(60, 3 * Z)
@@ -137,6 +149,17 @@ class Test21Pushers:
         path = scene.run(108)
         assert len(scene.of_kind("crush")) == 1 and path[:, 1].max() <= 0.701
         assert not scene.hero.crushed and at_height(path[-1, 1], 0)
+
+    @pytest.mark.parametrize("thickness", [0.2, 1, 3])
+    @pytest.mark.parametrize("speed", [1, 60])
+    def test_a_crusher_leaves_its_victim_on_the_floor(self, thickness, speed):
+        scene = Scene(floor())
+        route = fw.Route([-2.95 * Y], speed, pause=0.5)
+        scene.world.add_platform(box((-2, 0, -2), (2, thickness, 2)), 3 * Y, path=route)
+        path = scene.run(round(60 * (1 + 2 * 2.95 / speed)) + 10)
+        assert all(at_height(y, 0) for y in path[:, 1]) and np.abs(path[:, ::2]).max() < 0.001
+        assert scene.of_kind("crush") and not scene.hero.crushed
+        assert scene.run(10, 3 * X)[-1, 0] == approx(0.5)
 
     def test_a_turning_door_sweeps_it_along(self):
         scene = Scene(floor(), at=(2, 0, -1))
@@ -232,6 +255,7 @@ def test_platforms_come_and_go_with_snapshots():
     deck.remove()
     late = world.add_platform(SLAB, 9 * X)
     world.restore(saved)
+    world.add_platform(SLAB, 20 * X)
     scene.run(5)
     assert (deck.alive, late.alive, scene.hero.grounded) == (True, False, True)
     with pytest.raises(fw.InputError, match="add the same ones"):

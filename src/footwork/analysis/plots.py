@@ -24,7 +24,7 @@ def plot_run(level: Level, recording: Recording, title: str, path: Path) -> None
     figure = Figure(figsize=(10, 11.5), dpi=130, layout="constrained")
     plan, speeds = figure.subplots(2, 1, height_ratios=(4, 1))
     plan.set_title(title, parse_math=False)
-    _draw_level(plan, level, ceiling=float(recording.positions[..., 1].max()) + 0.5)
+    _draw_level(plan, level, ceiling=float(recording.positions[..., 1].max()) + 3.0)
     _draw_paths(plan, recording)
     _draw_speeds(speeds, recording)
     with files.replacing(path) as file:
@@ -32,7 +32,7 @@ def plot_run(level: Level, recording: Recording, title: str, path: Path) -> None
 
 
 def _draw_level(axes: Any, level: Level, ceiling: float) -> None:
-    """Floors shaded by height, higher over lower, and walls as lines. Roofs are left off."""
+    """Floors shaded by height, higher over lower, and walls as lines. High roofs are left off."""
     triangles, rise = level.triangles, level._normals[:, 1]
     heights = triangles[:, :, 1].mean(axis=1)
     shown = triangles[:, :, 1].min(axis=1) <= ceiling

@@ -18,6 +18,7 @@ class Mesh(Record):
     pose: Pose
     previous: Pose  # One tick earlier.
     moved: bool
+    pace: float  # Its true speed over that from `previous` to `pose`.
 
 
 @inlined

@@ -59,6 +59,7 @@ class Nearby(Record):
     row: int  # Whose fences count.
     only: int  # The one owner to fetch from, or ANY_OWNER.
     ignored: int
+    passing: int  # A mesh that this character is inside; or 0.
 
     triangles: Table[Triangle]
     count: int
@@ -83,7 +84,9 @@ def restrict(nearby: Nearby, only: int, ignored: int) -> None:
 
 @inlined
 def _is_wanted(nearby: Nearby, owner: int) -> bool:
-    return owner != nearby.ignored and (nearby.only == ANY_OWNER or nearby.only == owner)
+    if nearby.only != ANY_OWNER:
+        return owner == nearby.only
+    return owner != nearby.ignored and (owner == LEVEL or owner != nearby.passing)
 
 
 @routine

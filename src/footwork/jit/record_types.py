@@ -23,13 +23,19 @@ from numba.extending import (
     unbox,
 )
 
+from footwork.errors import InputError
+
+READ_ONLY = "settings are shared and frozen; keep what changes in the mode's state"
+
 
 class RecordType(types.Type):
     """Described by layout alone, so that a cached kernel matches only what it was built for."""
 
-    def __init__(self, name: str, fields: tuple[tuple[str, int, Any], ...], size: int) -> None:
+    def __init__(
+        self, name: str, fields: tuple[tuple[str, int, Any], ...], size: int, read_only: bool
+    ) -> None:
         self.fields = {field: (offset, kind) for field, offset, kind in fields}
-        self.size = size
+        self.size, self.read_only = size, read_only
         super().__init__(f"{name}_{zlib.crc32(repr(fields).encode()):08x}")
 
 
@@ -111,6 +117,8 @@ def _read_field(context: Any, builder: Any, kind: RecordType, record: Any, name:
 @lower_setattr_generic(RecordType)
 def _write_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     kind, given = signature.args
+    if kind.read_only:
+        raise InputError(f"cannot set {name!r}: {READ_ONLY}")
     field = kind.fields[name][1]
     pointer = _field_pointer(context, builder, kind, args[0], name)
     if isinstance(field, RecordType):

@@ -31,7 +31,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.jit.record_types import InPlace, RecordType, TableType
+from footwork.jit.record_types import READ_ONLY, InPlace, RecordType, TableType
 
 Float32 = Annotated[float, "float32"]
 Int32 = Annotated[int, "int32"]
@@ -60,27 +60,33 @@ class Record(metaclass=_RecordClass):
     _table: "Table[Any]"
     _dtype: ClassVar[np.dtype[np.void]]
     _numba_type_: ClassVar[RecordType]
+    _read_only: ClassVar[bool] = False  # Then only `_write` changes it.
+    _writers: ClassVar[dict[str, Callable[["Record", Any], None]]]
 
     def __init_subclass__(cls) -> None:
         kinds = _fields(cls)
         # NumPy cannot view an array whose rows have no bytes.
         cls._dtype = _layout(kinds or {"unused": bool})
-        offsets = _offsets(cls._dtype)
+        offsets, cls._writers = _offsets(cls._dtype), {}
         for name, kind in kinds.items():
             if name in vars(cls):
                 raise TypeError(
                     f"{cls.__name__}.{name} cannot have a default: fields start at zero"
                 )
-            setattr(cls, name, property(*_accessors(kind, offsets[name])))
+            read, cls._writers[name] = _accessors(kind, offsets[name])
+            setattr(cls, name, property(read, _read_only if cls._read_only else cls._writers[name]))
         fields = tuple((name, offsets[name], _numba_type(kind)) for name, kind in kinds.items())
-        cls._numba_type_ = RecordType(cls.__name__, fields, cls._dtype.itemsize)
+        cls._numba_type_ = RecordType(cls.__name__, fields, cls._dtype.itemsize, cls._read_only)
+
+    def _write(self, **fields: Any) -> None:
+        for name, value in fields.items():
+            self._writers[name](self, value)
 
     @classmethod
     def new(cls, **fields: Any) -> Self:
         """A record with memory of its own."""
         record = Table(cls, 1)[0]
-        for name, value in fields.items():
-            setattr(record, name, value)
+        record._write(**fields)
         return record
 
     @classmethod
@@ -231,6 +237,10 @@ def _accessors(kind: Any, offset: int) -> _Accessors:
             lambda row, value: vector.pack_into(row._table._memory, row._offset + offset, *value),
         )
     return _tuple_accessors(kind, offset)
+
+
+def _read_only(row: Record, value: Any) -> None:
+    raise AttributeError(READ_ONLY)
 
 
 def _refuse(row: Record, value: Any) -> None:

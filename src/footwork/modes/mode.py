@@ -102,6 +102,12 @@ class Mode:
         """Whether its transitions out of other modes are worth checking in a level."""
         return True
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(
+            f"self.{name} would be lost when the hook returns; "
+            f"declare it in the mode's state and use self.state.{name}"
+        )
+
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls)
         for name, kind in (("settings", ModeSettings), ("state", Record)):

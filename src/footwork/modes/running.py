@@ -10,6 +10,7 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.jit.compiling import fingerprint
 from footwork.math import ZERO
 from footwork.modes.mode import Mode, Transition
+from footwork.movement.body import Body
 from footwork.movement.mover import (
     MODE_EVENT,
     MODE_LOOP_EVENT,
@@ -62,8 +63,8 @@ def _compiled_self(tables: Any, mover: Mover, row: int) -> Any:
 def python_self(mode: type[Mode], roster: Any, mover: Mover, row: int) -> Any:
     """A Python mode's data is the roster, which has the settings as they were given."""
     own = mode()
-    own.settings = roster.sections[mode.name][mover.body.settings_row]
-    own.state = roster.states[mode.name][row]
+    settings = roster.sections[mode.name][mover.body.settings_row]
+    vars(own).update(settings=settings, state=roster.states[mode.name][row])
     return own
 
 
@@ -82,10 +83,21 @@ def _switch(mover: Mover, mode: int) -> None:
         record_event(mover, MODE_LOOP_EVENT, 0.0, ZERO, NO_TRIANGLE)
 
 
+@routine
+def _refuse_nan(body: Body) -> None:
+    total = body.position + body.velocity + body.facing
+    if not abs(total.x + total.y + total.z) < 1e300:
+        body.position, body.facing = body.previous_position, body.previous_facing
+        body.velocity, body.intermediate_velocity, body.acceleration = ZERO, ZERO, ZERO
+        body.wall, body.disturbed = ZERO, True
+        raise ValueError("a mode left a position, velocity or facing that is not finite")
+
+
 @_cached
 def mode_call(mode: type[Mode]) -> Call:
     hooks: list[Any] = [mode.enter, mode.exit, mode.tick, mode.on_jump, mode.physics, mode.on_land]
     make_self, (enter, leave, tick, on_jump, physics, on_land) = _prepared(mode, hooks)
+    is_compiled = mode.compiled
 
     def run(work: Workspace, data: Any, row: int) -> None:
         mover = mover_of(work, row)
@@ -112,6 +124,8 @@ def mode_call(mode: type[Mode]) -> Call:
             leave(own, mover)
             if body.alive:
                 _switch(mover, wanted)
+        if is_compiled:
+            _refuse_nan(body)
 
     return _finished(mode, run, hooks)
 

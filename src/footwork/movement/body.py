@@ -54,6 +54,9 @@ class Body(Record):
     disturbed: bool  # Moved or resized without a sweep, so it may overlap something.
     stuck: bool
     crushed: bool  # Stuck, in a platform.
+    swallowed_by: int  # A platform that has pressed so far in that it is ignored; or 0.
+    crush_point: Vec3  # That platform's pressing face, in its own coordinates.
+    crush_normal: Vec3
 
     # From the floor.
     base_velocity: Vec3  # Its own, which `velocity` leaves out until the body leaves it.

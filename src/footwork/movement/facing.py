@@ -13,13 +13,11 @@ _SETTLED = 1e-5
 
 
 @routine
-def _keep_facing(body: Body) -> None:
-    """Whatever the mode has set, made level and of length 1."""
-    level = body.facing.across(body.up)
-    if abs(level.length() - 1.0) > 1e-12 or abs(body.facing.dot(body.up)) > 1e-12:
+def _mend_facing(body: Body) -> None:
+    """Whatever a mode has set, made level and of length 1."""
+    if abs(body.facing.dot(body.facing) - 1.0) + abs(body.facing.dot(body.up)) > 1e-12:
+        level = body.facing.across(body.up)
         body.facing = level.unit() if level.length() > _SETTLED else body.facing_goal
-    body.facing_goal = body.facing
-    body.turn_rate = body.lead_rate = body.lead_angle = 0.0
 
 
 @routine
@@ -28,8 +26,10 @@ def turn(mover: Mover, seconds: float) -> None:
     body, up, walk = mover.body, mover.body.up, mover.settings.walk
     wanted = body.velocity if mover.rules.facing == FACE_VELOCITY else body.stick
     wanted = (body.look if body.look.dot(body.look) > 0.0 else wanted).across(up)
+    _mend_facing(body)
     if mover.rules.facing == FACE_FIXED:
-        _keep_facing(body)
+        body.facing_goal = body.facing
+        body.turn_rate = body.lead_rate = body.lead_angle = 0.0
     elif wanted.length() > _SETTLED:
         body.facing_goal = wanted.unit()
     unsettled = abs(body.turn_rate) + abs(body.lead_rate) + abs(body.lead_angle)

@@ -104,6 +104,8 @@ def push_out(mover: Mover) -> None:
     """Move out of any overlap, or report that there is no way. It never becomes velocity."""
     body = mover.body
     body.position, depth = freest_place(mover, body.position)
+    if body.swallowed_by:
+        return
     was_stuck, was_crushed = body.stuck, body.crushed
     body.stuck, body.crushed = depth > DOES_NOT_FIT, False
     if body.stuck:

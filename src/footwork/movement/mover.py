@@ -104,6 +104,8 @@ def mover_of(work: Workspace, row: int) -> Mover:
 def focus(work: Workspace, row: int) -> None:
     """Turn a workspace to another character."""
     work.nearby.row, work.nearby.whole = row, False
+    if len(work.nearby.meshes):
+        work.nearby.passing = work.bodies[row].swallowed_by
 
 
 @inlined

@@ -32,10 +32,12 @@ def record_of(section: type[Section]) -> type[Record]:
         for name, member in vars(ancestor).items():
             if isinstance(member, property):
                 kinds[name] = get_type_hints(member.fget).get("return")
-    fields = {"__annotations__": {n: kind for n, kind in kinds.items() if kind in _PACKED_KINDS}}
+    fields = {
+        "__annotations__": {n: kind for n, kind in kinds.items() if kind in _PACKED_KINDS},
+        "_read_only": True,
+    }
     return types.new_class(section.__name__, (Record,), {}, lambda body: body.update(fields))
 
 
 def pack(section: Section, record: Any) -> None:
-    for name in record.__annotations__:
-        setattr(record, name, min(getattr(section, name), _STANDS_FOR_INFINITY))
+    record._write(**{n: min(getattr(section, n), _STANDS_FOR_INFINITY) for n in record._writers})

@@ -50,6 +50,7 @@ class ModeSettings(Section):
 class Rules(Record):
     """One mode's `ModeSettings` for one character, with the capsule's size worked out."""
 
+    _read_only = True
     gravity_scale: float
     radius: float
     height: float
@@ -77,10 +78,14 @@ def pack_rules(
     rules: Rules, mode: ModeSettings, capsule: CapsuleSettings, crouch: "CrouchSettings"
 ) -> None:
     radius, height = capsule_in(mode, capsule)
-    rules.radius, rules.height = radius, height
-    rules.crouched_height = min(max(crouch.height or height / 1.5, 2 * radius), height)
-    rules.gravity_scale, rules.can_jump = mode.gravity_scale, mode.can_jump
-    rules.facing = ("movement", "velocity", "fixed").index(mode.facing)
+    rules._write(
+        radius=radius,
+        height=height,
+        crouched_height=min(max(crouch.height or height / 1.5, 2 * radius), height),
+        gravity_scale=mode.gravity_scale,
+        can_jump=mode.can_jump,
+        facing=("movement", "velocity", "fixed").index(mode.facing),
+    )
 
 
 class WalkSettings(ModeSettings):
@@ -165,6 +170,7 @@ class CrouchSettings(Section):
 class SharedSettings(Record):
     """All of the above, as a kernel sees them."""
 
+    _read_only = True
     capsule: Annotated[CapsuleSettings, record_of(CapsuleSettings)]
     walk: Annotated[WalkSettings, record_of(WalkSettings)]
     jump: Annotated[JumpSettings, record_of(JumpSettings)]

@@ -24,7 +24,7 @@ def feel_floor(mover: Mover) -> None:
         mesh = nearby.meshes[owner - 1]
         body.conveyor = direction_to_world(mesh.pose, body.conveyor)
         if mesh.moved:
-            body.base_velocity = shift_at(mesh, body.position) / mover.work.seconds
+            body.base_velocity = shift_at(mesh, body.position) * (mesh.pace / mover.work.seconds)
     body.base_velocity += body.conveyor
 
 

@@ -19,10 +19,11 @@ from footwork.world.simulation import Simulation
 class Platform:
     """Made by `World.add_platform`. It carries and pushes characters, and nothing stops it."""
 
-    __slots__ = ("_index", "_simulation")
+    __slots__ = ("_index", "_plan", "_simulation")
 
     def __init__(self, simulation: Simulation, index: int) -> None:
         self._simulation, self._index = simulation, index
+        self._plan = simulation.scenery.platforms[index].plan
 
     def move_to(self, position: VectorLike, rotation: Iterable[float] | None = None) -> None:
         """Its pose after the next `step` or `advance`, spread over those ticks.
@@ -57,23 +58,24 @@ class Platform:
         simulation = self._simulation
         simulation.ticker.require_idle("remove a platform")
         if self.alive:
-            floors = simulation.bodies(slice(0, simulation.roster.count))["floor"]
-            floors[self._riders()] = NO_FLOOR
+            bodies = simulation.bodies(slice(0, simulation.roster.count))
+            bodies["floor"][self._riders()] = NO_FLOOR
+            bodies["swallowed_by"][bodies["swallowed_by"] == self._index + 1] = 0
             self._state.alive = False
             simulation.scenery.refresh()
 
     @property
     def alive(self) -> bool:
-        return self._index < len(self._simulation.scenery.platforms) and self._state.alive
+        return self._exists and self._state.alive
 
     @property
     def name(self) -> str:
-        return self._simulation.scenery.platforms[self._existing].plan.name
+        return self._plan.name
 
     @property
     def shape(self) -> Level:
         """Its triangles, in its own coordinates."""
-        return self._simulation.scenery.platforms[self._existing].plan.shape
+        return self._plan.shape
 
     @property
     def position(self) -> Vec3:
@@ -99,14 +101,16 @@ class Platform:
         return part_way(self.rotation, self._state.previous_rotation, 1.0 - self._simulation.blend)
 
     @property
-    def _existing(self) -> int:
-        if self._index >= len(self._simulation.scenery.platforms):
-            raise InputError("the platform was added after the restored snapshot")
-        return self._index
+    def _exists(self) -> bool:
+        """A restore drops later platforms, and the next to be added takes the place of one."""
+        entries = self._simulation.scenery.platforms[self._index : self._index + 1]
+        return bool(entries) and entries[0].plan is self._plan
 
     @property
     def _state(self) -> PlatformState:
-        return self._simulation.scenery.states[self._existing]
+        if not self._exists:
+            raise InputError(f"the platform {self.name!r} was added after the restored snapshot")
+        return self._simulation.scenery.states[self._index]
 
     def _by_hand(
         self, position: VectorLike, rotation: Iterable[float] | None
@@ -127,7 +131,7 @@ class Platform:
         return (
             isinstance(other, Platform)
             and other._simulation is self._simulation
-            and other._index == self._index
+            and other._plan is self._plan
         )
 
     def __hash__(self) -> int:

@@ -37,6 +37,7 @@ class Fleet(Record):
     meshes: Table[Mesh]
     boxes: BoxTree  # Of those that are alive.
     count: int
+    pace: float
 
 
 @routine
@@ -67,6 +68,8 @@ def update(fleet: Fleet, seconds: float, ticks_left: int) -> None:
     for index in range(fleet.count):
         state, mesh = fleet.states[index], fleet.meshes[index]
         if state.alive and ticks_left > 0:
+            # A frame's move is spread over whole ticks, which last more or less than it did.
+            mesh.pace = fleet.pace if state.target == BY_FRAME_END else 1.0
             _advance(state, fleet.motions[index], seconds, ticks_left)
         moved = (
             state.position != state.previous_position or state.rotation != state.previous_rotation

@@ -118,7 +118,7 @@ class Roster:
             pack(sections[name], self.mode_settings[name][row])
             rules = self.rules[name][row]
             pack_rules(rules, sections[name], settings.capsule, settings.crouch)
-            rules.collides, rules.survives_teleport = mode.collides, mode.survives_teleport
+            rules._write(collides=mode.collides, survives_teleport=mode.survives_teleport)
 
     def copy_of(self, rows: slice) -> "Roster":
         """Some rows in a roster of their own, to run ahead without changing these."""

@@ -29,6 +29,7 @@ def take_snapshot(simulation: "Simulation") -> Snapshot:
         tick_rate=simulation.tick_rate,
         owed=simulation.owed,
         blend=simulation.blend,
+        idle=simulation.idle,
         level=simulation.level._fingerprint,
         platforms=[entry.plan.shape._fingerprint for entry in scenery.platforms],
         characters=roster.count,
@@ -55,6 +56,7 @@ def restore(simulation: "Simulation", snapshot: Snapshot) -> None:
         table.array[: roster.count] = tables.get(name, 0)
     roster.set_all_settings(header.settings, tables["body"]["settings_row"])
     simulation.tick, simulation.owed, simulation.blend = header.tick, header.owed, header.blend
+    simulation.idle = header.idle
 
     gravity = header.gravity, header.gravity_fields, header.gravity_varies
     if gravity != (scenery.gravity, scenery.added_fields, scenery.gravity_varies):
@@ -128,6 +130,7 @@ def _check_references(simulation: "Simulation", header: Header, tables: Tables) 
         (bodies["settings_row"], len(header.settings)),
         (bodies["layer_count"], MOST_LAYERS * ("layers" in tables) + 1),
         (bodies["floor"]["triangle"][~bodies["floor"]["found"]] + 1, 1),
+        (bodies["swallowed_by"], len(sizes)),
         (floors >> OWNER_SHIFT, len(sizes)),
         (floors & 0xFFFFFFFF, sizes.take(floors >> OWNER_SHIFT, mode="clip")),
     ]

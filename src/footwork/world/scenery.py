@@ -38,7 +38,7 @@ class Scenery:
             states=Table(PlatformState, 1), motions=Table(Motion, 1), meshes=Table(Mesh, 1)
         )
         self._paths: list[tuple[int, PlatformEntry]] = []
-        self.gravity_varies = False
+        self.gravity_varies, self.pace = False, 1.0
         self.set_gravity(gravity, level.gravity_fields)
 
     @property
@@ -99,6 +99,7 @@ class Scenery:
             state = self.states[index]
             state.target_position, state.target_rotation = pose
             state.target = platform_motion.IN_THIS_TICK
+        self._fleet.pace = self.pace
         platform_motion.update(self._fleet, tick * seconds, ticks_left)
 
     def refresh(self) -> None:
@@ -134,6 +135,7 @@ class Scenery:
         other, fleet = copy.copy(self), self._fleet
         states, meshes = (table.resized(len(table)) for table in (fleet.states, fleet.meshes))
         other._fleet = Fleet.new(states=states, motions=fleet.motions, meshes=meshes)
+        other.pace = 1.0
         other.refresh()
         return other
 

@@ -46,6 +46,7 @@ class Simulation:
         self.tick = 0
         self.owed = 0.0  # The part of a tick that `advance` has been given and not yet run.
         self.blend = 1.0  # How far the drawn state is from the last tick's start to its end.
+        self.idle = 0.0  # The part of `owed` that came in frames which ran no tick.
         self.watchers: dict[int, Any] = {}
         for plan in level._markup.platforms:
             self.scenery.add_platform(PlatformEntry(plan, None), 0, 1 / tick_rate)
@@ -58,7 +59,9 @@ class Simulation:
     def bodies(self, rows: slice) -> NDArray[np.void]:
         return self.roster.bodies.array[rows]
 
-    def run_tick(self, ticks_left: int) -> list[bytes]:
+    def run_tick(self, ticks_left: int, pace: float = 1.0) -> list[bytes]:
+        """`pace` is the time of the frame's ticks over the frame's own."""
+        self.scenery.pace = pace
         for trace in self.ticker.traces.values():
             trace.count = 0
         pieces = self.ticker.tick(self.tick + 1, ticks_left)

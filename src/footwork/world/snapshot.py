@@ -35,6 +35,7 @@ class Header(NamedTuple):
     tick_rate: float
     owed: float
     blend: float
+    idle: float
     level: str
     platforms: list[str]
     characters: int
@@ -129,6 +130,7 @@ def _read_header(stored: dict[str, Any], size: int) -> Header:
         tick_rate=checks.positive(stored["tick_rate"], "tick_rate"),
         owed=checks.number(stored["owed"], "owed", 0, 1),
         blend=checks.number(stored["blend"], "blend", 0, 1),
+        idle=checks.number(stored["idle"], "idle", 0, 1),
         level=str(stored["level"]),
         platforms=[str(each) for each in stored["platforms"]],
         characters=checks.count(stored["characters"], "characters", 0, size // 64),

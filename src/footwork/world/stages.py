@@ -68,7 +68,7 @@ def fit_and_throw(work: Workspace, _: NoData, row: int) -> None:
     body.refit = False
     change_stance(mover)
     if not mover.rules.collides:
-        body.stuck, body.crushed = False, False
+        body.stuck, body.crushed, body.swallowed_by = False, False, 0
     elif body.disturbed:
         push_out(mover)
     if body.launching or body.impulse.dot(body.impulse) > 0.0:
@@ -137,6 +137,7 @@ def place(work: Workspace, start: int, stop: int) -> None:
         body = work.bodies[row]
         if not (body.alive and body.placed):
             continue
+        body.swallowed_by = 0
         focus(work, row)
         is_new, body.mode = body.mode == 0, body.mode or FALL
         mover = mover_of(work, row)

@@ -190,8 +190,8 @@ class Ticker:
         failed = self._program.calls.array["failed"]
         step, failed[:] = self._program.steps[int(failed.argmax())], False
         raise FootworkError(
-            f"the compiled code of {step.target or step.name!r} raised an exception; "
-            "set NUMBA_DISABLE_JIT=1 in the environment to see it"
+            f"the compiled code of {step.target or step.name!r} raised an exception or left a "
+            "position, velocity or facing that is not finite; set `compiled = False` to see where"
         )
 
     def _save(self) -> list[tuple[Table[Body], bytes]]:

@@ -194,10 +194,13 @@ class World:
         """Let a frame's time pass: run the ticks that are due, all with this frame's input."""
         simulation, pieces = self._simulation, []
         if checks.number(seconds, "seconds", 0) > 0:
-            due = simulation.owed + float(seconds) * simulation.tick_rate
+            frame = float(seconds) * simulation.tick_rate
+            due = simulation.owed + frame
             whole = int(due + _NEARLY_DUE)
-            for ticks_left in range(min(whole, self._max_catch_up), 0, -1):
-                pieces += simulation.run_tick(ticks_left)
+            ticks, frame = min(whole, self._max_catch_up), simulation.idle + frame
+            for ticks_left in range(ticks, 0, -1):
+                pieces += simulation.run_tick(ticks_left, ticks / max(frame, _NEARLY_DUE))
+            simulation.idle = 0.0 if whole else frame
             if whole == 0:
                 bodies = simulation.bodies(slice(simulation.roster.count))
                 bodies["stick"] = bodies["force"] = 0.0
