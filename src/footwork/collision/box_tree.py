@@ -3,7 +3,7 @@
 import numpy as np
 
 from footwork.collision.shapes import Box, boxes_touch, merged
-from footwork.jit import Record, Table, inlined, kernel, routine
+from footwork.jit import Record, Table, inlined, kernel, outlined, routine
 from footwork.math import Vec3
 
 LEAF_SIZE = 4
@@ -49,7 +49,7 @@ def new_box_tree(count: int) -> BoxTree:
     )
 
 
-@routine
+@outlined
 def next_touching(tree: BoxTree, box: Box, first: int) -> int:
     """The first item from `first` on that touches a box, or -1."""
     index = 0

@@ -1,7 +1,7 @@
 """Closest points of a capsule and a triangle: the one test that all others are built on."""
 
 from footwork.collision.shapes import Capsule, Contact, Triangle
-from footwork.jit import inlined, routine
+from footwork.jit import inlined, outlined, routine
 from footwork.math import Vec3
 from footwork.math.vec3 import TINY
 
@@ -52,7 +52,7 @@ def across_edge(capsule: Capsule, start: Vec3, end: Vec3) -> tuple[Vec3, float]:
     return way, (on_edge + way - offset).dot(axis) / max(axis.dot(axis), TINY)
 
 
-@routine
+@outlined
 def _contact_above_base(capsule: Capsule, triangle: Triangle, from_base: Vec3) -> Contact:
     base, axis = capsule.base, capsule.axis
     normal = triangle.normal

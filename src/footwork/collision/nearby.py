@@ -26,7 +26,7 @@ from footwork.collision.shapes import (
     triangle_box,
 )
 from footwork.collision.tree import Tree, after, node_box
-from footwork.jit import Record, Table, inlined, routine
+from footwork.jit import Record, Table, inlined, outlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_world, to_world
 
@@ -89,7 +89,7 @@ def _is_wanted(nearby: Nearby, owner: int) -> bool:
     return owner != nearby.ignored and (owner == LEVEL or owner != nearby.passing)
 
 
-@routine
+@outlined
 def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
     """Returns whether all fitted. If not, the next call goes on from there."""
     nodes, triangles, found = tree.nodes, tree.triangles, nearby.triangles
@@ -108,7 +108,7 @@ def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
     return index == len(nodes)
 
 
-@routine
+@outlined
 def _add_from_mesh(nearby: Nearby, index: int) -> bool:
     mesh, first = nearby.meshes[index], nearby.count
     pose = mesh.pose
@@ -122,7 +122,7 @@ def _add_from_mesh(nearby: Nearby, index: int) -> bool:
     return fitted
 
 
-@routine
+@outlined
 def _fetch_batch(nearby: Nearby) -> None:
     nearby.count = 0
     if nearby.source == _FROM_LEVEL:

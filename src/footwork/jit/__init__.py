@@ -1,6 +1,6 @@
-"""How footwork's Python becomes machine code: two decorators, and the memory they share."""
+"""How footwork's Python becomes machine code: the decorators, and the memory they share."""
 
-from footwork.jit.compiling import inlined, kernel, routine
+from footwork.jit.compiling import inlined, kernel, outlined, routine
 from footwork.jit.records import Float32, Int32, Record, Table
 
-__all__ = ["Float32", "Int32", "Record", "Table", "inlined", "kernel", "routine"]
+__all__ = ["Float32", "Int32", "Record", "Table", "inlined", "kernel", "outlined", "routine"]

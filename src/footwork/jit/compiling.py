@@ -33,12 +33,19 @@ LITERALS: set[str] = set()
 
 def routine(function: Function) -> Function:
     """Compile `function` for the use of other compiled code. From Python it runs as Python."""
-    return _compile(_Routine, python_of(function), no_cpython_wrapper=True)
+    # Left unsaid, `forceinline` would be inherited from whichever caller is compiled first.
+    return _compile(_Routine, python_of(function), no_cpython_wrapper=True, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A `routine` that is copied into its callers, for the innermost loops."""
     return _compile(_Routine, function, no_cpython_wrapper=True, forceinline=True)
+
+
+def outlined(function: Function) -> Function:
+    """A `routine` that is never copied into its callers: it is large, and copies slow compiling."""
+    vars(function)["outlined"] = True
+    return routine(function)
 
 
 def kernel(function: Function) -> Function:

@@ -28,7 +28,12 @@ class _RoutineLibrary(_Library):
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
+    is_outlined = False
+
     def finalize(self) -> None:
+        for function in self._final_module.functions:
+            if self.is_outlined and not function.is_declaration:
+                function.add_function_attribute("noinline")
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
@@ -87,5 +92,6 @@ class Pipeline(Compiler):
         state = self.state
         kind = _RoutineLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
         state.library = kind(state.targetctx.codegen(), function.__qualname__)
+        state.library.is_outlined = hasattr(function, "outlined")
         state.library.enable_object_caching()
         return super().compile_extra(function)

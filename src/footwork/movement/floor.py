@@ -5,7 +5,7 @@ from typing import NamedTuple
 from footwork.collision.distance import from_triangle
 from footwork.collision.nearby import look_in, next_triangle
 from footwork.collision.shapes import Capsule, Hit, swept_box
-from footwork.jit import inlined, routine
+from footwork.jit import inlined, outlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.mover import Mover, is_walkable, probe
@@ -43,7 +43,7 @@ def height_above(floor: Floor, point: Vec3, up: Vec3) -> float:
     return (point - floor.point).dot(up)
 
 
-@routine
+@outlined
 def _top_of_edge(mover: Mover, hit: Hit) -> Floor:
     """The most upward face that meets at an edge, unless a steep one rises over it.
 
