@@ -154,7 +154,7 @@ def test_the_contract_through_a_climb_out_of_water():
 def test_built_in_modes_use_only_the_public_interface(mode):
     for node in ast.walk(ast.parse(inspect.getsource(inspect.getmodule(mode)))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("footwork"):
-            assert {name.name for name in node.names} <= {*fw.__all__, *fw.modes.__all__, "ZERO"}
+            assert {name.name for name in node.names} <= {*fw.__all__, *fw.modes.__all__}
         assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
         assert not (isinstance(node, ast.Attribute) and node.attr == "work")
 

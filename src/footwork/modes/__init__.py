@@ -4,6 +4,7 @@ Each function works in a hook whether that is plain Python or compiled.
 """
 
 from footwork.jit import Record, routine
+from footwork.math import ZERO
 from footwork.modes.helpers import (
     change_mode,
     emit,
@@ -36,6 +37,7 @@ from footwork.movement.support import leave_floor
 
 __all__ = [
     "SKIN",
+    "ZERO",
     "Mode",
     "ModeSettings",
     "Mover",

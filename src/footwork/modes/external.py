@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from footwork.math import ZERO, Vec3
-from footwork.modes import Mode, ModeSettings, Mover, Record, leave_floor, setting, ticks_left
+from footwork.math import Vec3
+from footwork.modes import ZERO, Mode, ModeSettings, Mover, Record, leave_floor, setting, ticks_left
 
 
 class ExternalSettings(ModeSettings):

@@ -3,9 +3,10 @@
 import math
 
 from footwork.level.level import Level
-from footwork.math import ZERO, Vec3
+from footwork.math import Vec3
 from footwork.modes import (
     SKIN,
+    ZERO,
     Mode,
     ModeSettings,
     Mover,
