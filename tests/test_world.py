@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,6 +82,13 @@ def test_plain_python_gives_the_same_path_as_compiled_code():
         return [float(word) for word in output.split()]
 
     assert printed(NUMBA_DISABLE_JIT="1") == approx(printed(), abs=1e-9)
+
+
+def test_features_also_work_with_compiling_switched_off():
+    tests = [Path(__file__).with_name(f"test_{name}.py") for name in ("layered_moves", "markup")]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
+    assert done.returncode == 0, done.stdout.decode()
 
 
 def test_moves_add_up_are_capped_and_last_one_step(world):

@@ -145,6 +145,13 @@ class Table(Generic[Row]):
         return table
 
 
+class _HeldRows(list[Record]):
+    """Rows held in place. Assigning to one copies into it, as it does in compiled code."""
+
+    def __setitem__(self, index: Any, record: Any) -> None:
+        _copy(record, self[index])
+
+
 def _copy(source: Record, target: Record) -> None:
     start, size = source._offset, source._dtype.itemsize
     target._table._memory[target._offset : target._offset + size] = source._table._memory[
@@ -223,7 +230,10 @@ def _accessors(kind: Any, offset: int) -> _Accessors:
     if isinstance(kind, _Rows):
         size, record = kind.record._dtype.itemsize, kind.record
         starts = range(offset, offset + size * kind.length, size)
-        return lambda row: [record._at(row._table, row._offset + at) for at in starts], _refuse
+        return (
+            lambda row: _HeldRows(record._at(row._table, row._offset + at) for at in starts),
+            _refuse,
+        )
     if issubclass(kind, Record):
         return (
             lambda row: kind._at(row._table, row._offset + offset),
