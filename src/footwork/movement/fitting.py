@@ -25,7 +25,7 @@ DOES_NOT_FIT = SKIN + LEVEL_WITH
 _MOST_PUSHES = 16
 _MOST_SLIDES = 4
 _STANDING_UP = key_of("check headroom")
-_PUSHED = key_of("pushed by a platform")
+PUSHED = key_of("pushed by a platform")
 
 
 @routine
@@ -90,7 +90,7 @@ def freest_place(mover: Mover, feet: Vec3) -> tuple[Vec3, float]:
             break
         push, owner = _way_out(mover, overlap, depth, last_normal), owner_of(overlap.triangle)
         if is_mesh(owner):
-            feet = shoved(mover, feet, push, owner, _PUSHED)  # In a crush, the level wins.
+            feet = shoved(mover, feet, push, owner, PUSHED)  # In a crush, the level wins.
         else:
             # Getting out of one wall must not take the axis through another.
             core = Capsule(capsule.base, capsule.axis, SKIN)

@@ -16,14 +16,13 @@ from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, direction_to_world, to_local, to_world
 from footwork.math.rotations import angle_about, turned
 from footwork.movement.body import Body, Floor
-from footwork.movement.fitting import shoved
+from footwork.movement.fitting import PUSHED, shoved
 from footwork.movement.mover import CRUSH_EVENT, Mover, capsule_at, middle_of, probe, record_event
 from footwork.movement.names import key_of
 from footwork.movement.support import leave_floor
 
 _CARRIED = key_of("carried by a platform")
 _MEETING = key_of("meet a platform")
-_PUSHED = key_of("pushed by a platform")
 
 
 @routine
@@ -79,10 +78,8 @@ def _be_pushed(mover: Mover, owner: int) -> None:
     restrict(nearby, ANY_OWNER, ANY_OWNER)
     if hit.found:
         push = hit.normal * (shift.dot(hit.normal) * (1.0 - hit.fraction))
-        wanted, body.position = (
-            body.position + push,
-            shoved(mover, body.position, push, owner, _PUSHED),
-        )
+        wanted = body.position + push
+        body.position = shoved(mover, body.position, push, owner, PUSHED)
         if (body.position - wanted).dot(hit.normal) < -SLOP:
             _give_way(mover, owner, hit.point, hit.normal)
     if hit.found or depth > SLOP:
