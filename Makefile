@@ -5,7 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test lint bench soak
 
 demo: .venv/installed
-	$(BIN)/footwork run --characters 8 --seconds 20 --plot demo.png
+	$(BIN)/footwork run --tour --plot demo.png
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
@@ -18,6 +18,7 @@ lint: .venv/installed
 
 soak: .venv/installed
 	$(BIN)/python tests/wandering.py $(or $(FOOTWORK_TEST_DATA),../shared/data)
+	$(BIN)/python tests/button_mashing.py
 
 # culverin, one of the peers, needs Python 3.12 or newer.
 bench: .venv-bench/installed

@@ -6,7 +6,7 @@ import tomli_w
 
 from footwork.modes.presets import PRESETS
 from footwork.modes.settings import section_classes
-from footwork.movement.settings import ModeSettings
+from footwork.movement.settings import ModeSettings, TrackSettings
 
 INTRODUCTION = """\
 # Settings
@@ -39,6 +39,8 @@ PURPOSES = {
 
 
 def as_toml(value) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_toml, value))}]"
     return tomli_w.dumps({"key": value}).removeprefix("key = ").strip()
 
 
@@ -57,12 +59,13 @@ def page() -> str:
         f"`{n}`": s for n, s in section_classes().items() if s.__module__.startswith("footwork.")
     }
     own = {title: section for title, section in own.items() if section is not ModeSettings}
-    for title, section in (own | {"Every mode's table": ModeSettings}).items():
+    bases = {"Every mode's table": ModeSettings, "Every track mode's table": TrackSettings}
+    for title, section in (own | bases).items():
         lines += [f"\n## {title}\n", f"{section.__doc__}\n"]
         lines.append("| Key | Default | Range | Meaning |\n|---|---|---|---|")
         for key, field in section.model_fields.items():
-            shared = ModeSettings.model_fields.get(key)
-            if section is not ModeSettings and shared and shared.default == field.default:
+            shared = section.__base__.model_fields.get(key)
+            if shared and shared.default == field.default:
                 continue
             default = "" if field.default is None else as_toml(field.default)
             lines.append(f"| `{key}` | {default} | {allowed_range(field)} | {field.description} |")

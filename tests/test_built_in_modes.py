@@ -138,6 +138,13 @@ def busy_level():
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
+def test_the_contract_in_the_playground(name):
+    check_mode(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["walk", "fall", "swim", "fly", "external", "roll", "levitation_ball"]
+)
 @pytest.mark.parametrize("start", [(0, 0, 0), (6, 7.5, -6)], ids=["by a platform", "on a planet"])
 def test_the_contract(name, start):
     level = fw.LevelBuilder().level(busy_level())
@@ -173,7 +180,7 @@ def test_33_replay_with_a_platform_moves_modes_and_neighbours():
             crowd.move((np.cos(tick / 70), 0.2, np.sin(tick / 45)))
             crowd.crouch(200 < tick < 260)
             crowd.jump(np.arange(3) == tick % 83)
-            world.platforms[1].move_to((np.sin(tick / 30) * 2 - 3, 0, 0))
+            world.platforms[-1].move_to((np.sin(tick / 30) * 2 - 3, 0, 0))
             if tick % 130 == 20:
                 crowd[0].add_move(fw.CurveMove(6 * X, 0.7, [(0, 0), (0.4, 1), (1, 0)]))
             if tick in (400, 470):

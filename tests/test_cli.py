@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 
 import matplotlib.image
 import numpy as np
@@ -8,6 +9,7 @@ from pytest import approx
 from wandering import LEVELS
 
 from footwork.cli import main
+from footwork.modes.registry import BUILT_IN
 
 
 @pytest.fixture
@@ -23,12 +25,29 @@ def footwork(monkeypatch, capsys, tmp_path):
     return run
 
 
+def test_the_tour_visits_every_mode_that_buttons_can_reach(footwork, monkeypatch):
+    for command in ("teleport", "set_mode", "launch", "add_impulse", "add_move"):
+        monkeypatch.delattr(f"footwork.Character.{command}")
+    code, out, _ = footwork("run", "--tour", "--json", "--plot", "tour.png", "--out", "tour.npz")
+    summary, path = json.loads(out), np.load("tour.npz")["positions"][:, 0]
+    assert code == 0 and {*summary["modes"]} == {*BUILT_IN} - {"external"}
+    assert len(path) == summary["ticks"] + 1 and np.abs(np.diff(path, axis=0)).max() < 0.25
+
+
+def test_the_tour_says_what_it_skips_and_where_it_is_lost(footwork, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapier3d", None)
+    code, out, errors = footwork("run", "--tour", "--json")
+    assert code == 0 and "ball" not in json.loads(out)["modes"] and "footwork[physics]" in errors
+    code, _, errors = footwork("run", "--tour", "--settings", "instant")
+    assert code == 2 and "its leg 'roll and mantle'" in errors
+
+
 def test_a_run_is_repeatable_and_its_files_agree(footwork):
     common = ["run", "--characters", 20, "--seconds", 4, "--seed", 3]
     code, out, _ = footwork(*common, "--out", "a.npz", "--plot", "a.png", "--json")
     summary = json.loads(out)
     assert (code, summary["characters"], summary["ticks"]) == (0, 20, 240)
-    assert summary["modes"] == ["fall", "walk"]
+    assert {"fall", "walk"} <= {*summary["modes"]}
     assert matplotlib.image.imread("a.png").std() > 0.05
 
     footwork(*common, "--out", "a.csv")

@@ -9,14 +9,19 @@ from footwork.level.hits import Hit, Hits
 from footwork.level.level import Level
 from footwork.level.playground import playground
 from footwork.level.routes import Route
+from footwork.level.spline import Spline
+from footwork.level.tracks import Track
 from footwork.level.volumes import BoxVolume, SphereVolume
 from footwork.math import Vec3
 from footwork.math.poses import Quaternion
+from footwork.math.splines import SplineFrame
+from footwork.modes.mode import Shape
 from footwork.modes.moves import CurveMove, Dash, KnockBack, Move, MoveTo
 from footwork.modes.settings import Settings
-from footwork.world.character import Character, Floor
+from footwork.movement.curves import Curve
+from footwork.world.character import Character, Floor, Hold
 from footwork.world.crowd import Crowd
-from footwork.world.debug import ModeChange, Shape, Sweep, Watcher
+from footwork.world.debug import ModeChange, Sweep, Watcher
 from footwork.world.events import Event, Events
 from footwork.world.platform import Platform
 from footwork.world.profile import Profile, StageCost
@@ -30,6 +35,7 @@ __all__ = [
     "Button",
     "Character",
     "Crowd",
+    "Curve",
     "CurveMove",
     "CylinderGravity",
     "Dash",
@@ -41,6 +47,7 @@ __all__ = [
     "FootworkError",
     "Hit",
     "Hits",
+    "Hold",
     "InputError",
     "KnockBack",
     "Level",
@@ -57,9 +64,12 @@ __all__ = [
     "Shape",
     "Snapshot",
     "SphereVolume",
+    "Spline",
+    "SplineFrame",
     "StageCost",
     "Stick",
     "Sweep",
+    "Track",
     "Vec3",
     "Watcher",
     "World",

@@ -10,13 +10,14 @@ import numpy as np
 
 from footwork import checks
 from footwork.errors import FootworkError
+from footwork.level.court import PLACES
 from footwork.level.frames import Frame
 from footwork.level.level import Level
 from footwork.level.playground import playground
 from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.rotations import UP_OF, forward_for, quaternion_matrix
 from footwork.modes.mode import Mode
-from footwork.modes.registry import BUILT_IN
+from footwork.modes.registry import BUILT_IN, require_extra
 from footwork.modes.settings import Settings
 from footwork.world.character import Character
 from footwork.world.snapshot import Snapshot, columns_of
@@ -42,12 +43,14 @@ class Input:
     crouch: bool = False
     mode: str | None = None
     """A mode to ask for with `set_mode`."""
+    press: str | None = None
+    """A mode's button."""
 
 
 def check_mode(
     mode: type[Mode] | str,
     level: Level | None = None,
-    start: VectorLike = ZERO,
+    start: VectorLike | None = None,
     *,
     inputs: Callable[[int], Input] | None = None,
     ticks: int = 240,
@@ -62,10 +65,15 @@ def check_mode(
     - From a stored snapshot of any tick, a fresh world replays bit for bit.
 
     `inputs(tick)` is the input before each tick. By default the character is put into the mode
-    once a second, and wanders and jumps. The level defaults to the playground.
+    once a second, and wanders and jumps. The level defaults to the playground, and the start
+    to the place there for a built-in mode, or else the origin. rapier's single precision does not
+    hold 1 mm when turned, so the `ball` modes are spared that check.
     """
     kind = BUILT_IN[checks.choice(mode, "mode", BUILT_IN)] if isinstance(mode, str) else mode
+    if start is None:
+        start = PLACES.get(kind.name, ZERO) if level is None else ZERO
     level = playground() if level is None else checks.instance(level, "level", Level)
+    require_extra(kind.name)
     trial = _Trial(
         level,
         checks.vector(start, "start"),
@@ -83,7 +91,7 @@ def check_mode(
     if kind.name not in modes:
         raise ContractError(f"the character never ended a tick in {kind.name!r}; give other inputs")
     _check_replay(trial, stored)
-    for turn in _TURNS:
+    for turn in () if kind._home == "ball" else _TURNS:
         _check_turned(trial, Frame(quaternion_matrix(np.array(turn))), path, modes)
 
 
@@ -113,6 +121,8 @@ class _Trial:
                 hero.jump()
             if given.mode:
                 hero.set_mode(given.mode)
+            if given.press:
+                hero.press(given.press)
             world.step()
             yield world.tick
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -9,26 +10,35 @@ import numpy as np
 
 from footwork import files
 from footwork.errors import InputError
-from footwork.modes.registry import BUILT_IN
-from footwork.movement.names import key_of
+from footwork.jit.names import key_of
 from footwork.world.crowd import Crowd
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv")
 _MOST_SAMPLES = 50_000_000
+_SAMPLED = (
+    "ticks",
+    "times",
+    "positions",
+    "velocities",
+    "facings",
+    "grounded",
+    "restarted",
+    "modes",
+)
 
 
 class Recording:
     """Arrays of (samples, characters, ...), for the first `characters` of a crowd."""
 
-    def __init__(self, samples: int, characters: int) -> None:
+    def __init__(self, samples: int, characters: int, modes: Iterable[str]) -> None:
         if samples * characters > _MOST_SAMPLES:
             raise InputError(
                 f"{samples:,} ticks of {characters:,} characters are too many to record; "
                 f"the limit is {_MOST_SAMPLES:,} character-ticks"
             )
         self._count = 0
-        self.mode_names = list(BUILT_IN)
+        self.mode_names = list(modes)
         self.ticks, self.times = np.zeros(samples, int), np.zeros(samples)
         self.positions, self.velocities, self.facings = np.zeros((3, samples, characters, 3))
         self.grounded, self.restarted = np.zeros((2, samples, characters), bool)
@@ -43,6 +53,11 @@ class Recording:
             self.modes[row, bodies["mode"] == key_of(name)] = index
         self._count += 1
 
+    def trim(self) -> None:
+        """Drop the samples that were never taken."""
+        for name in _SAMPLED:
+            setattr(self, name, getattr(self, name)[: self._count])
+
     def note_restarts(self, restarted: np.typing.NDArray[np.bool_]) -> None:
         """These characters were put back at their start since the last sample."""
         if self._count < len(self.restarted):
@@ -53,8 +68,8 @@ class Recording:
             (self._write_csv if path.suffix.lower() == ".csv" else self._write_npz)(file)
 
     def _write_npz(self, file: IO[bytes]) -> None:
-        names = "ticks times positions velocities facings grounded restarted modes mode_names"
-        np.savez(file, version=FORMAT_VERSION, **{n: getattr(self, n) for n in names.split()})
+        arrays = {name: getattr(self, name) for name in (*_SAMPLED, "mode_names")}
+        np.savez(file, version=FORMAT_VERSION, **arrays)
 
     def _write_csv(self, file: IO[bytes]) -> None:
         with io.TextIOWrapper(file, "utf-8", newline="") as text:

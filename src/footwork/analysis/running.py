@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,13 @@ _OUT_OF_THE_LEVEL = 5.0  # Metres below its lowest point.
 def run_crowd(
     world: World,
     crowd: Crowd,
-    ticks: Iterable[int],
-    give_input: Callable[[int], None],
+    inputs: Iterable[object],
     recordings: dict[Recording, int],
 ) -> dict[str, Any]:
-    """Each recording is sampled every so many ticks. Whoever falls out of the level restarts."""
+    """A tick for each item of `inputs`, which gives that tick's input as it is asked for.
+
+    Each recording is sampled every so many ticks. Whoever falls out of the level restarts.
+    """
     up, starts = np.array(UP_OF[world.level.up]), crowd.positions
     lowest = min(world.level.bounds[0].dot(up), (starts @ up).min()) - _OUT_OF_THE_LEVEL
     modes, events, durations, falls = set(crowd.modes.tolist()), Counter[str](), [], 0
@@ -33,14 +35,13 @@ def run_crowd(
                 recording.add(world.tick, world.time, crowd)
 
     record()
-    for tick in ticks:
+    for _ in inputs:
         fallen = (crowd.positions @ up < lowest) & (crowd.ups @ up > 0.999) & ~crowd.grounded
         if fallen.any():
             falls += int(fallen.sum())
             crowd.teleport(starts, fallen)
             for recording in recordings:
                 recording.note_restarts(fallen)
-        give_input(tick)
         began = time.perf_counter()
         happened = world.step()
         durations.append(time.perf_counter() - began)
@@ -48,6 +49,8 @@ def run_crowd(
             events.update(happened.kind.tolist())
             modes.update(happened.mode.tolist())
         record()
+    for recording in recordings:
+        recording.trim()
 
     return {
         "characters": len(crowd),

@@ -25,6 +25,7 @@ _KEYS: dict[str, Callable[[Any, str], Any]] = {
     "look": checks.vector,
     "jump": checks.flag,
     "crouch": checks.flag,
+    "press": lambda value, name: checks.instance(value, name, str),
     "launch": checks.vector,
     "impulse": checks.vector,
     "teleport": checks.vector,
@@ -57,6 +58,8 @@ class ScriptPlayer:
         self._crowd, self._move = crowd, ZERO
         self._due: dict[int, list[dict[str, Any]]] = defaultdict(list)
         for each in inputs:
+            if "press" in each:  # So that a wrong name is found before the run.
+                crowd.press(each["press"], False)
             self._due[math.ceil(each["at"] * tick_rate - 1e-6)].append(each)
 
     def give_input(self, tick: int) -> None:
@@ -67,6 +70,7 @@ class ScriptPlayer:
             "look": crowd.look,
             "jump": lambda pressed: crowd.jump() if pressed else crowd.stop_jumping(),
             "crouch": crowd.crouch,
+            "press": crowd.press,
             "launch": crowd.launch,
             "impulse": crowd.add_impulse,
         }

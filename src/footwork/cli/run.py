@@ -1,9 +1,11 @@
 """`footwork run`."""
 
 import contextlib
+import itertools
 import json
 import math
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from footwork import checks
 from footwork.analysis.recording import SUFFIXES, Recording
 from footwork.analysis.running import run_crowd
 from footwork.analysis.script import ScriptPlayer, load_script
+from footwork.analysis.tour import LONGEST, Tour
 from footwork.analysis.wander import Wander
 from footwork.cli.options import (
     AsJson,
@@ -24,8 +27,10 @@ from footwork.cli.options import (
     parse_point,
     with_progress,
 )
+from footwork.errors import InputError
 from footwork.level.survey import warnings
 from footwork.modes.presets import PRESETS
+from footwork.modes.registry import missing_extra
 from footwork.modes.settings import Settings
 from footwork.world.world import World
 
@@ -56,6 +61,10 @@ def run(
     script: Annotated[
         Path | None, typer.Option(help="Timed inputs in TOML, in place of wandering.")
     ] = None,
+    tour: Annotated[
+        bool,
+        typer.Option("--tour", help="Take one character through every mode of the playground."),
+    ] = False,
     out: Annotated[Path | None, typer.Option(help="Write every tick to .npz or .csv.")] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Draw paths and speeds to .png, .svg or .pdf.")
@@ -70,11 +79,14 @@ def run(
     checks.count(seed, "--seed", 0, 2**63)
     check_output(out, "--out", SUFFIXES)
     check_output(plot, "--plot", _PLOT_SUFFIXES)
+    if tour and (level or at or script or characters != 1):
+        raise InputError("--tour takes no level, --at, --script or --characters; it has its own")
+    at = "0,0,0" if tour else at
     start = None if at is None else parse_point(at, "--at")
     tuning = _load_settings(settings)
     inputs = None if script is None else load_script(script)
     if seconds is None:
-        seconds = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else 10.0
+        seconds = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
     checks.positive(seconds, "--seconds", 1e6)
 
     scenery = load_level(level, file_up, scale)
@@ -91,19 +103,27 @@ def run(
     ticks = max(round(seconds * world.tick_rate), 1)
     plotted = min(characters, _MOST_PLOTTED_CHARACTERS)
     every = min(math.ceil(ticks * plotted / _MOST_PLOTTED_POINTS), ticks)
-    whole = Recording(ticks + 1, characters) if out else None
-    sparse = Recording(ticks // every + 1, plotted) if plot else None
+    whole = Recording(ticks + 1, characters, world.modes) if out else None
+    sparse = Recording(ticks // every + 1, plotted, world.modes) if plot else None
 
     if start is None:
         shape = tuning.capsule.radius, tuning.capsule.height, tuning.walk.max_slope
         crowd = world.spawn_many(scenery.random_places(characters, seed, *shape), tuning)
     else:
         crowd = world.spawn_many(np.tile(start, (characters, 1)), tuning)
-    player = ScriptPlayer(inputs, crowd, world.tick_rate) if inputs else Wander(world, crowd, seed)
+    guide = Tour(world, crowd[0]) if tour else None
+    if guide:
+        for skipped in filter(None, [missing_extra("ball")]):
+            print(f"footwork: the tour skips the half-pipe: {skipped}", file=sys.stderr)
+        steps: Iterable[object] = itertools.islice(guide.ticks(), ticks)
+    else:
+        player = (
+            ScriptPlayer(inputs, crowd, world.tick_rate) if inputs else Wander(world, crowd, seed)
+        )
+        steps = map(player.give_input, with_progress(range(ticks), "running"))
     recordings = {each: step for each, step in ((whole, 1), (sparse, every)) if each}
-    steps = with_progress(range(ticks), "running")
     with world.profile() if profile else contextlib.nullcontext() as costs:
-        summary = run_crowd(world, crowd, steps, player.give_input, recordings)
+        summary = run_crowd(world, crowd, steps, recordings)
     if costs:
         summary["profile"] = {name: vars(cost) for name, cost in costs.stages.items()}
 
@@ -118,6 +138,8 @@ def run(
     print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
     if costs and not as_json:
         print(f"\n{costs}")
+    if guide and guide.lost_at:
+        raise InputError(f"with these settings the tour could not finish its leg {guide.lost_at!r}")
 
 
 def _load_settings(given: str) -> Settings:
@@ -127,7 +149,7 @@ def _load_settings(given: str) -> Settings:
 
 def _headline(summary: dict[str, Any]) -> str:
     count = summary["characters"]
-    return f"{count:,} character{'s' * (count != 1)} for {summary['seconds']:g} s"
+    return f"{count:,} character{'s' * (count != 1)} for {round(summary['seconds'], 3):g} s"
 
 
 def _as_text(summary: dict[str, Any], *written: Path | None) -> str:

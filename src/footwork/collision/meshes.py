@@ -3,7 +3,7 @@
 from footwork.collision.shapes import Box
 from footwork.collision.tree import Tree
 from footwork.jit import Record, inlined, routine
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
 from footwork.math.poses import Pose, direction_to_local, direction_to_world, to_local, to_world
 
 # A triangle's number holds its owner above these bits, and its index in that owner below them.
@@ -60,6 +60,11 @@ def box_to_world(pose: Pose, box: Box) -> Box:
 def shift_at(mesh: Mesh, point: Vec3) -> Vec3:
     """How far the last tick moved the part of a mesh that was at `point`."""
     return to_world(mesh.pose, to_local(mesh.previous, point)) - point
+
+
+@routine
+def velocity_at(mesh: Mesh, point: Vec3, tick_seconds: float) -> Vec3:
+    return shift_at(mesh, point) * (mesh.pace / tick_seconds) if mesh.moved else ZERO
 
 
 @routine

@@ -26,7 +26,7 @@ from footwork.collision.shapes import (
     triangle_box,
 )
 from footwork.collision.tree import Tree, after, node_box
-from footwork.jit import Record, Table, inlined, outlined, routine
+from footwork.jit import Record, Table, inlined, outlined, routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_world, to_world
 
@@ -122,7 +122,7 @@ def _add_from_mesh(nearby: Nearby, index: int) -> bool:
     return fitted
 
 
-@outlined
+@shared
 def _fetch_batch(nearby: Nearby) -> None:
     nearby.count = 0
     if nearby.source == _FROM_LEVEL:
@@ -182,7 +182,7 @@ def _earlier_fence_hit(best: Hit, capsule: Capsule, move: Vec3, fence: Fence) ->
     return Hit(True, gap / closing, normal, point, normal, triangle)
 
 
-@routine
+@shared
 def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     """The first triangle in a capsule's way. One that it overlaps blocks only going deeper."""
     nearby.sweeps += 1
@@ -197,7 +197,7 @@ def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     return best
 
 
-@routine
+@shared
 def deepest_overlap(nearby: Nearby, capsule: Capsule) -> tuple[Hit, float]:
     """The triangle that reaches furthest into a capsule, and how far."""
     deepest, depth = MISS, 0.0

@@ -6,7 +6,7 @@ from footwork.collision.meshes import OWNER_SHIFT
 from footwork.collision.nearby import Nearby, deepest_overlap
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, swept_box
 from footwork.collision.tree import Tree, after, inverses, node_box, sweeps_into
-from footwork.jit import Record, Table, kernel, routine
+from footwork.jit import Record, Table, kernel, routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, direction_to_world, to_local, to_world
 
@@ -32,7 +32,7 @@ def cast_ray(tree: Tree, origin: Vec3, move: Vec3) -> Hit:
     return best
 
 
-@routine
+@shared
 def cast_ray_among(nearby: Nearby, origin: Vec3, move: Vec3) -> Hit:
     """`cast_ray` against the level and the moving meshes."""
     best, box = cast_ray(nearby.tree, origin, move), swept_box(Capsule(origin, ZERO, 0.0), move)

@@ -25,6 +25,8 @@ class Traits(Record):
     conveyor: Vec3  # In m/s, in the tree's own coordinates.
     slippery: bool
     grip: float
+    slide: bool
+    downhill: Vec3  # The way that a slide goes; zero to leave it to the slope.
 
 
 class Tree(Record):

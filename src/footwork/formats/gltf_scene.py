@@ -1,4 +1,4 @@
-"""The triangles of a glTF file's default scene, in the scene's own coordinates."""
+"""The triangles and lines of a glTF file's default scene, in the scene's own coordinates."""
 
 import functools
 from collections.abc import Iterator
@@ -11,25 +11,26 @@ from footwork import files
 from footwork.errors import InputError
 from footwork.formats.gltf import Gltf, pick, validated
 from footwork.formats.gltf_schema import Document, Instancing, Node, Primitive
-from footwork.formats.mesh import MOST_TRIANGLES, PROPERTY_PREFIX, MeshFile, Part, PlacedNode
+from footwork.formats.mesh import MOST_TRIANGLES, PROPERTY_PREFIX, Lines, MeshFile, Part, PlacedNode
 from footwork.math.rotations import Floats, quaternion_matrix
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
 _DEEPEST = 1000
 
 
 def read_gltf(content: bytes, folder: Path) -> MeshFile:
     gltf = Gltf(content, folder)
-    document, parts, nodes, total = gltf.document, [], [], 0
+    document, parts, nodes, lines, total = gltf.document, [], [], [], 0
 
     @functools.cache
     def shapes_of(mesh: int, weights: tuple[float, ...]) -> list[Floats]:
-        return [_triangles(gltf, each, weights) for each in document.meshes[mesh].primitives]
+        return [_elements(gltf, each, weights) for each in document.meshes[mesh].primitives]
 
     for lineage, node, matrix in _placed_nodes(document):
         mesh = None if node.mesh is None else pick(document.meshes, node.mesh, "mesh")
         name = node.name or (mesh and mesh.name) or f"node {lineage[0]}"
-        nodes.append(PlacedNode(lineage[0], name, matrix, _properties(mesh) | _properties(node)))
+        properties = _properties(mesh) | _properties(node)
+        nodes.append(PlacedNode(lineage[0], name, lineage[1:], matrix, properties))
         if node.mesh is None or mesh is None:
             continue
         with files.naming(f"object {name!r}"):
@@ -39,13 +40,16 @@ def read_gltf(content: bytes, folder: Path) -> MeshFile:
             if total > MOST_TRIANGLES:
                 raise InputError(f"takes the scene past the limit of {MOST_TRIANGLES:,} triangles")
         for primitive, shape in zip(mesh.primitives, shapes, strict=True):
+            if shape.shape[1] == 2:
+                lines.append(Lines(_transformed(shape, matrices), lineage))
+                continue
             material = document.materials[primitive.material :][:1]
             material = [] if primitive.material is None else material
             surface = _surface_tag([node, mesh, *material]) or "".join(
                 m.name or "" for m in material
             )
             parts.append(Part(_transformed(shape, matrices), name, surface, nodes=lineage))
-    return MeshFile(parts, nodes)
+    return MeshFile(parts, nodes, tuple(lines))
 
 
 def _properties(item: Any) -> dict[str, Any]:
@@ -118,17 +122,18 @@ def _instances(gltf: Gltf, node: Node) -> Floats:
     )
 
 
-def _transformed(triangles: Floats, matrices: Floats) -> Floats:
+def _transformed(elements: Floats, matrices: Floats) -> Floats:
     linear = matrices[:, :3, :3]
-    points = triangles.reshape(-1, 3) @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
-    copies = points.reshape(len(matrices), len(triangles), 3, 3)
-    mirrored = np.linalg.det(linear) < 0
+    points = elements.reshape(-1, 3) @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    copies = points.reshape(len(matrices), *elements.shape)
+    mirrored = (np.linalg.det(linear) < 0) & (elements.shape[1] == 3)
     copies[mirrored] = copies[mirrored][:, :, ::-1]  # So that the same side stays the front.
-    return np.asarray(copies.reshape(-1, 3, 3))
+    return np.asarray(copies.reshape(-1, *elements.shape[1:]))
 
 
-def _triangles(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> Floats:
-    if primitive.mode < _TRIANGLES or "POSITION" not in primitive.attributes:
+def _elements(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> Floats:
+    """Triangles (n, 3, 3), or line segments (n, 2, 3)."""
+    if primitive.mode == _POINTS or "POSITION" not in primitive.attributes:
         return np.zeros((0, 3, 3))
     vertices = gltf.floats(primitive.attributes["POSITION"], "VEC3")
     for weight, target in zip(weights, primitive.targets, strict=False):
@@ -145,10 +150,14 @@ def _triangles(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> 
         raise InputError(
             f"vertex index {bad} is out of range, as there are {len(vertices)} vertices"
         )
-    if primitive.mode == _TRIANGLES:
-        if len(order) % 3:
-            raise InputError(f"{len(order)} corners do not make whole triangles")
-        return vertices[order.reshape(-1, 3)]
+    if primitive.mode in (_LINES, _TRIANGLES):
+        size, what = (2, "lines") if primitive.mode == _LINES else (3, "triangles")
+        if len(order) % size:
+            raise InputError(f"{len(order)} corners do not make whole {what}")
+        return vertices[order.reshape(-1, size)]
+    if primitive.mode < _TRIANGLES:
+        ends = np.stack([order, np.roll(order, -1)], axis=1)
+        return vertices[ends if primitive.mode == _LINE_LOOP else ends[:-1]]
     first = np.arange(len(order) - 2)
     if primitive.mode == _STRIP:
         corners = [first, first + 1 + first % 2, first + 2 - first % 2]

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
 from footwork.math.rotations import Floats
 
 MOST_TRIANGLES = 20_000_000
@@ -10,8 +10,10 @@ PROPERTY_PREFIX = "fw_"
 
 
 class Surface(NamedTuple):
-    grip: float | None
-    conveyor: Vec3
+    grip: float | None = None
+    conveyor: Vec3 = ZERO
+    slide: bool = False
+    downhill: Vec3 = ZERO
 
 
 class Part(NamedTuple):
@@ -24,9 +26,17 @@ class Part(NamedTuple):
     nodes: tuple[int, ...] = ()  # In a glTF file: its node and all that node's ancestors.
 
 
+class Lines(NamedTuple):
+    """Line segments (n, 2, 3) of one glTF primitive."""
+
+    segments: Floats
+    nodes: tuple[int, ...]
+
+
 class PlacedNode(NamedTuple):
     number: int
     name: str
+    ancestors: tuple[int, ...]  # The parent first.
     matrix: Floats  # To the scene.
     properties: dict[str, Any]  # The custom properties that are footwork's, less their prefix.
 
@@ -34,3 +44,4 @@ class PlacedNode(NamedTuple):
 class MeshFile(NamedTuple):
     parts: list[Part]
     nodes: list[PlacedNode]
+    lines: tuple[Lines, ...] = ()

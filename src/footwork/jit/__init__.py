@@ -2,5 +2,16 @@
 
 from footwork.jit.compiling import inlined, kernel, outlined, routine
 from footwork.jit.records import Float32, Int32, Record, Table
+from footwork.jit.sharing import shared
 
-__all__ = ["Float32", "Int32", "Record", "Table", "inlined", "kernel", "outlined", "routine"]
+__all__ = [
+    "Float32",
+    "Int32",
+    "Record",
+    "Table",
+    "inlined",
+    "kernel",
+    "outlined",
+    "routine",
+    "shared",
+]

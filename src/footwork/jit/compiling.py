@@ -30,6 +30,9 @@ OVERLOAD_OPTIONS = _OPTIONS | {"pipeline_class": Pipeline}
 LITERALS: set[str] = set()
 """The text in all compiled functions. A kernel from the cache has only numbers for it."""
 
+SHARED: dict[bytes, Callable[[], Any]] = {}
+"""By symbol, what loads each routine that kernels call and do not hold; see `sharing`."""
+
 
 def routine(function: Function) -> Function:
     """Compile `function` for the use of other compiled code. From Python it runs as Python."""
@@ -87,8 +90,8 @@ def _compile(dispatcher: type, function: Function, **options: bool) -> Function:
 
 def called_from_python_as(function: Function, stand_in: Callable[..., Any]) -> Function:
     """Make Python's calls of a routine go to `stand_in`. Compiled code still gets the routine."""
-    if isinstance(function, _Routine):
-        function.stand_in = stand_in
+    if hasattr(function, "stand_in"):
+        vars(function)["stand_in"] = stand_in
     return function
 
 
@@ -131,10 +134,15 @@ class _KernelCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first load its whole compiler, 0.6 s that finished kernels do not need.
-        compiled = self._load_overload(signature, context)
-        if compiled is None:
+        stored = self._cache_file.load(self._index_key(signature, context.codegen()))
+        if stored is None:
             _announce_compiling()
-        return compiled
+            return None
+        _, _, (machine_code, _) = stored[0]
+        for symbol, load in SHARED.items():
+            if symbol in machine_code:
+                load()
+        return self._impl.rebuild(context, stored)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # Numba would add a closure's cells, which pickle differently in every run. A kernel

@@ -75,7 +75,7 @@ class Record(metaclass=_RecordClass):
                 )
             read, cls._writers[name] = _accessors(kind, offsets[name])
             setattr(cls, name, property(read, _read_only if cls._read_only else cls._writers[name]))
-        fields = tuple((name, offsets[name], _numba_type(kind)) for name, kind in kinds.items())
+        fields = tuple((name, offsets[name], numba_type_of(kind)) for name, kind in kinds.items())
         cls._numba_type_ = RecordType(cls.__name__, fields, cls._dtype.itemsize, cls._read_only)
 
     def _write(self, **fields: Any) -> None:
@@ -201,7 +201,7 @@ def _dtype(kind: Any) -> np.dtype[Any]:
     return np.dtype((float, len(_fields(kind)))) if _is_vector(kind) else _layout(_fields(kind))
 
 
-def _numba_type(kind: Any) -> Any:
+def numba_type_of(kind: Any) -> Any:
     if kind in _NUMBERS:
         return numba.from_dtype(np.dtype(_NUMBERS[kind]))
     if get_origin(kind) is Table:
@@ -210,7 +210,7 @@ def _numba_type(kind: Any) -> Any:
         return InPlace(TableType(kind.record._numba_type_), kind.length)
     if issubclass(kind, Record):
         return kind._numba_type_
-    members = [_numba_type(member) for member in _fields(kind).values()]
+    members = [numba_type_of(member) for member in _fields(kind).values()]
     return numba.types.BaseTuple.from_types(members, kind)
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from footwork import checks
+from footwork import checks, files
 from footwork.errors import InputError, unknown_name
 from footwork.formats.mesh import Part, Surface
 from footwork.level.frames import Frame
@@ -16,6 +16,8 @@ from footwork.level.gravity import Gravity, checked_field
 from footwork.level.level import Level
 from footwork.level.markup import Markup, PlatformPlan, checked_surface, part_in_frame
 from footwork.level.routes import Route
+from footwork.level.spline import Spline
+from footwork.level.tracks import checked_track
 from footwork.level.volumes import Volume, checked_volume
 from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.rotations import UP_OF, Axis, Floats, basis
@@ -116,13 +118,43 @@ class LevelBuilder:
         cells = np.stack(corners, axis=2).reshape(-1, 3, 3)
         return self.triangles(cells, name=name, surface=surface)
 
-    def surface(self, tag: str, *, grip: float | None = None, conveyor: VectorLike = ZERO) -> Self:
+    def surface(
+        self,
+        tag: str,
+        *,
+        grip: float | None = None,
+        conveyor: VectorLike = ZERO,
+        slide: bool | None = None,
+        downhill: VectorLike = ZERO,
+    ) -> Self:
         """Say how all shapes with a surface tag act underfoot.
 
         `grip` is the most that walking can accelerate, as a multiple of gravity; ice is about
-        0.15. `conveyor` is the velocity of a belt, in m/s.
+        0.15. `conveyor` is the velocity of a belt, in m/s. A `slide` is slid down: the way that
+        it slopes, or toward `downhill`, or along a guide.
         """
-        self._traits[str(tag)] = checked_surface(grip, conveyor)
+        self._traits[str(tag)] = checked_surface(grip, conveyor, slide, downhill)
+        return self
+
+    def track(
+        self,
+        kind: str,
+        line: Spline | ArrayLike,
+        *,
+        name: str | None = None,
+        radius: float | None = None,
+        braced: bool | None = None,
+        front: VectorLike | None = None,
+    ) -> Self:
+        """Add something to hold on to, along a `Spline` or (n, 3) points. It does not collide.
+
+        `kind` is "ledge", "rail", "ladder", "vertical_pole", "horizontal_pole", "tightrope",
+        "slide_guide", or one that a mode of yours looks for. Points make a smooth rail or guide,
+        and are otherwise joined by straight lines. A ladder needs `front`, the direction from it
+        toward its climber. See `Track` for `radius` and `braced`.
+        """
+        with files.naming(f"{kind} {name!r}" if name else kind):
+            self._markup += Markup(tracks=(checked_track(kind, line, name, radius, braced, front),))
         return self
 
     def water(self, volume: Volume) -> Self:
@@ -153,14 +185,16 @@ class LevelBuilder:
         for tag in self._traits.keys() - set(tags):
             raise InputError(unknown_name("surface", tag, filter(None, dict.fromkeys(tags))))
         platforms = tuple(
-            plan._replace(shape=Level(self._with_traits(plan.shape._split()), self._axis))
+            plan._replace(shape=self._with_traits(plan.shape._split(), plan.shape._markup))
             for plan in self._markup.platforms
         )
-        markup = dataclasses.replace(self._markup, platforms=platforms)
-        return Level(self._with_traits(self._parts), self._axis, markup)
+        return self._with_traits(
+            self._parts, dataclasses.replace(self._markup, platforms=platforms)
+        )
 
-    def _with_traits(self, parts: list[Part]) -> list[Part]:
-        return [part._replace(traits=self._traits.get(part.surface, part.traits)) for part in parts]
+    def _with_traits(self, parts: list[Part], markup: Markup) -> Level:
+        marked = [p._replace(traits=self._traits.get(p.surface, p.traits)) for p in parts]
+        return Level(marked, self._axis, markup)
 
     def _flight(self, start: VectorLike, end: VectorLike) -> tuple[Vec3, Vec3, float, float]:
         """The lower end, the level direction to the higher one, the run and the rise."""

@@ -1,16 +1,19 @@
 """Gravity fields. Where several overlap, the highest priority wins, and then the last added."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from footwork import checks
-from footwork.collision.regions import CYLINDER, Region
+from footwork.collision.regions import CYLINDER, Region, contains
 from footwork.errors import InputError
-from footwork.jit import Record, routine
+from footwork.jit import Record, Table, kernel, routine
 from footwork.level.frames import Frame
 from footwork.level.volumes import Volume, checked_volume, pack_sphere
 from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.poses import Pose
-from footwork.math.rotations import forward_for
+from footwork.math.rotations import Floats, forward_for
 
 _EVERYWHERE = 1e300
 
@@ -23,12 +26,35 @@ class GravityField(Record):
 
 
 @routine
-def pull_of(field: GravityField, point: Vec3) -> Vec3:
-    pose = field.region.pose
-    inward = pose.origin - point
-    if field.region.shape == CYLINDER:
-        inward = inward.across(pose.y)
-    return field.pull + inward.unit() * field.strength
+def pull_at(fields: Table[GravityField], point: Vec3, elsewhere: Vec3) -> Vec3:
+    """That of the first field that holds the point."""
+    for index in range(len(fields)):
+        field = fields[index]
+        if contains(field.region, point):
+            inward = field.region.pose.origin - point
+            if field.region.shape == CYLINDER:
+                inward = inward.across(field.region.pose.y)
+            return field.pull + inward.unit() * field.strength
+    return elsewhere
+
+
+class Sample(Record):
+    value: Vec3
+
+
+@kernel
+def _sample(fields: Table[GravityField], elsewhere: Vec3, points: Table[Sample]) -> None:
+    for row in range(len(points)):
+        points[row].value = pull_at(fields, points[row].value, elsewhere)
+
+
+def sample_gravity(fields: Table[GravityField], elsewhere: Vec3, points: Floats) -> Floats:
+    if not len(fields):
+        return np.broadcast_to(elsewhere, points.shape)
+    table = Table(Sample, len(points))
+    table.array["value"] = points
+    _sample(fields, elsewhere, table)
+    return table.array["value"]
 
 
 def _priority(value: int) -> int:
@@ -153,6 +179,18 @@ class CylinderGravity(_Central):
 
 
 Gravity = DirectionalGravity | PointGravity | CylinderGravity
+
+
+def by_priority(fields: Sequence[Gravity]) -> list[Gravity]:
+    """In the order in which they are tried."""
+    return sorted(fields, key=lambda field: field.priority)[::-1]
+
+
+def pack_fields(fields: Sequence[Gravity]) -> Table[GravityField]:
+    table = Table(GravityField, len(fields))
+    for row, field in enumerate(fields):
+        field._pack(table[row])
+    return table
 
 
 def checked_field(field: object) -> Gravity:

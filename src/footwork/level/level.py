@@ -1,7 +1,7 @@
 """`Level`: fixed triangles with names, and exact queries against them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from footwork import checks, files
 from footwork.collision import queries
 from footwork.collision.building import build_tree
 from footwork.collision.nearby import new_nearby
+from footwork.collision.shapes import Box, merged
 from footwork.collision.tree import Traits, Tree
 from footwork.errors import InputError
 from footwork.formats.mesh import MOST_TRIANGLES, Part
@@ -23,6 +24,7 @@ from footwork.level.hits import Hit, Hits
 from footwork.level.loading import read_markup, read_mesh
 from footwork.level.markup import Markup, part_in_frame
 from footwork.level.markup_files import apply_markup
+from footwork.level.tracks import Track, TrackSet, pack_tracks
 from footwork.level.volumes import Volume
 from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import UP_OF, Axis, Floats
@@ -78,7 +80,10 @@ class Level:
             level = cls(parts, up, marked.in_frame(frame, up))
             if not len(level.triangles) and not marked.platforms:
                 raise InputError("the file holds no triangles; is it cut short, or only points?")
+        if (search := document.get("find_ledges")) is None:
             return level
+        with files.naming(origin), files.naming("find_ledges"):
+            return level.with_ledges(**search)
 
     @classmethod
     def from_triangles(
@@ -137,6 +142,29 @@ class Level:
     @property
     def gravity_fields(self) -> tuple[Gravity, ...]:
         return self._markup.gravity
+
+    @property
+    def tracks(self) -> tuple[Track, ...]:
+        """Its ledges, rails, ladders, poles, ropes and guides. A platform's are in its shape."""
+        return self._markup.tracks
+
+    @cached_property
+    def track_kinds(self) -> frozenset[str]:
+        return frozenset(track.kind for track in self.tracks)
+
+    @cached_property
+    def has_slides(self) -> bool:
+        """Whether any surface is marked for sliding."""
+        return any(traits and traits.slide for traits in self._traits)
+
+    def with_ledges(self, min_drop: float = 2.0, objects: Iterable[str] | None = None) -> "Level":
+        """A copy with a ledge on each edge of walkable ground that has `min_drop` metres under it.
+
+        Platforms get theirs too. `objects` limits the search to those names.
+        """
+        from footwork.level.ledge_finding import with_ledges  # SciPy is slow to import.
+
+        return with_ledges(self, checks.positive(min_drop, "min_drop"), objects)
 
     def tags(self, triangle: int) -> tuple[str, str]:
         """A triangle's object name and surface tag."""
@@ -268,22 +296,33 @@ class Level:
             by_part, by_triangle = Table(Traits, len(self._traits)), Table(Traits, len(self._parts))
             for part, traits in enumerate(self._traits):
                 if traits:
-                    row, slippery = by_part[part], traits.grip is not None
-                    row.conveyor, row.slippery, row.grip = (
-                        traits.conveyor,
-                        slippery,
-                        traits.grip or 0,
-                    )
+                    grip, slippery = traits.grip or 0, traits.grip is not None
+                    by_part[part]._write(**traits._asdict() | {"grip": grip, "slippery": slippery})
             by_triangle.array[:] = by_part.array[self._parts]
             tree.traits = by_triangle
         return tree
+
+    @cached_property
+    def _track_set(self) -> TrackSet:
+        return pack_tracks(self.tracks)
+
+    @cached_property
+    def _reach(self) -> Box:
+        """Its bounds, with its tracks."""
+        own = Box(*self.bounds)
+        return merged(own, self._track_set.boxes.branches[0].box) if self.tracks else own
+
+    def _with(self, markup: Markup) -> "Level":
+        return Level(self._split(), self._up, markup)
 
     @cached_property
     def _fingerprint(self) -> str:
         return hashlib.sha256(np.ascontiguousarray(self._triangles).data).hexdigest()[:16]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_tree"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_tree", "_track_set")
+        }
 
     def __repr__(self) -> str:
         return f"<Level of {len(self._triangles):,} triangles>"

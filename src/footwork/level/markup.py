@@ -8,8 +8,9 @@ from footwork.formats.mesh import Part, Surface
 from footwork.level.frames import Frame
 from footwork.level.gravity import Gravity
 from footwork.level.routes import Route
+from footwork.level.tracks import Track
 from footwork.level.volumes import Volume
-from footwork.math import Vec3, VectorLike
+from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.poses import Quaternion
 
 if TYPE_CHECKING:
@@ -40,23 +41,36 @@ class Markup:
     water: tuple[Volume, ...] = ()
     gravity: tuple[Gravity, ...] = ()
     platforms: tuple[PlatformPlan, ...] = ()
+    tracks: tuple[Track, ...] = ()
 
     def in_frame(self, frame: Frame, up: str) -> "Markup":
         return Markup(
             tuple(volume._in(frame) for volume in self.water),
             tuple(field._in(frame) for field in self.gravity),
             tuple(plan.in_frame(frame, up) for plan in self.platforms),
+            tuple(track._in(frame) for track in self.tracks),
         )
 
     def __add__(self, other: "Markup") -> "Markup":
         return Markup(**{name: own + getattr(other, name) for name, own in vars(self).items()})
 
 
-def checked_surface(grip: float | None, conveyor: VectorLike) -> Surface:
+def checked_surface(
+    grip: float | None = None,
+    conveyor: VectorLike = ZERO,
+    slide: bool | None = None,
+    downhill: VectorLike = ZERO,
+) -> Surface:
+    """A surface with a `downhill` is a slide unless it says that it is not."""
     limit = None if grip is None else checks.number(grip, "grip", 0, 1000)
-    return Surface(limit, checks.vector(conveyor, "conveyor"))
+    arrow = checks.vector(downhill, "downhill").unit()
+    slides = any(arrow) if slide is None else checks.flag(slide, "slide")
+    return Surface(limit, checks.vector(conveyor, "conveyor"), slides, arrow)
 
 
 def part_in_frame(part: Part, frame: Frame) -> Part:
-    traits = part.traits and part.traits._replace(conveyor=frame.direction(part.traits.conveyor))
+    traits = part.traits and part.traits._replace(
+        conveyor=frame.direction(part.traits.conveyor),
+        downhill=frame.direction(part.traits.downhill),
+    )
     return part._replace(triangles=frame.points(part.triangles), traits=traits)

@@ -8,13 +8,15 @@ import numpy as np
 
 from footwork import checks, files
 from footwork.errors import InputError, unknown_name
-from footwork.formats.mesh import PROPERTY_PREFIX, MeshFile, Part, PlacedNode
+from footwork.formats.mesh import PROPERTY_PREFIX, MeshFile, Part, PlacedNode, Surface
 from footwork.level.frames import Frame, as_quaternion
 from footwork.level.gravity import CylinderGravity, DirectionalGravity, PointGravity
 from footwork.level.markup import Markup, PlatformPlan, checked_surface
 from footwork.level.routes import Route
+from footwork.level.track_markup import TRACK_KEYS, tracks_of, with_tracks
+from footwork.level.tracks import Track
 from footwork.level.volumes import BoxVolume, SphereVolume, Volume
-from footwork.math import ZERO, Vec3
+from footwork.math import Vec3
 from footwork.math.poses import UNTURNED
 from footwork.math.rotations import Floats
 
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 
-_TRAITS = ("grip", "conveyor")
+_TRAITS = Surface._fields
 _SOLID = ("surface", *_TRAITS)
 _VOLUME = ("shape", "low", "high", "center", "radius")
 _CENTRAL = ("strength", "radius", "outward", "priority")
@@ -34,11 +36,23 @@ _KEYS = {
     "gravity": ("gravity", "priority", *_VOLUME),
     "planet": (*_SOLID, "center", *_CENTRAL),
     "cylinder": (*_SOLID, "start", "end", *_CENTRAL),
+    **{kind: (*_SOLID, *keys) for kind, keys in TRACK_KEYS.items()},
     "ignore": (),
 }
-_STAY_IN_THE_LEVEL = ("solid", "planet", "cylinder")
-_VECTORS = ("conveyor", "spin", "gravity", "low", "high", "center", "start", "end")
-_FLAGS = ("loop", "ease", "outward")
+_STAY_IN_THE_LEVEL = ("solid", "planet", "cylinder", *TRACK_KEYS)
+_VECTORS = (
+    "conveyor",
+    "spin",
+    "gravity",
+    "low",
+    "high",
+    "center",
+    "start",
+    "end",
+    "downhill",
+    "front",
+)
+_FLAGS = ("loop", "ease", "outward", "slide", "closed", "smooth", "reverse", "braced")
 _FROM_BLENDER = Frame.between("z", "y")
 
 Keys = dict[str, Any]
@@ -71,7 +85,7 @@ def apply_markup(
         rows = rows_of.get(name if node is None else node.number, [])
         with files.naming(label):
             keys = properties | objects.get(name, {})
-            if node is None and not rows and not keys.keys() & {"low", "center", "start"}:
+            if node is None and not rows and not keys.keys() & {"low", "center", "start", "points"}:
                 names = [*(part.object for part in parts), *(each.name for each in mesh.nodes)]
                 raise InputError(unknown_name("object", name, dict.fromkeys(names)))
             kind = _kind_of(keys, prefix=PROPERTY_PREFIX * (name not in objects))
@@ -81,16 +95,37 @@ def apply_markup(
             takers |= dict.fromkeys(rows, place)
         chosen.append((label, name, node, kind, keys, rows))
 
+    loose_tracks: list[tuple[str | None, Track]] = []
     for place, (label, name, node, kind, keys, rows) in enumerate(chosen):
-        taken = [row for row in rows if takers.get(row, place) == place]
         with files.naming(label):
-            markup += _markup_of(kind, name, node, keys, [parts[r] for r in taken], make_level)
-    return [part for row, part in enumerate(parts) if row not in takers], markup
+            if kind in TRACK_KEYS:
+                own = [parts[row] for row in rows]
+                lines = [each.segments for each in mesh.lines if node and node.number in each.nodes]
+                carrier = keys.pop("platform", _platform_above(node, chosen))
+                if carrier not in (None, *(names := [c[1] for c in chosen if c[3] == "platform"])):
+                    raise InputError(unknown_name("platform", carrier, names))
+                given = {key: value for key, value in keys.items() if key not in _SOLID}
+                found = tracks_of(kind, name, given, lines, _box_around(node, own) if own else None)
+                loose_tracks += [(carrier, track) for track in found]
+            else:
+                taken = [parts[row] for row in rows if takers.get(row, place) == place]
+                markup += _markup_of(kind, name, node, keys, taken, make_level)
+    fixed = [part for row, part in enumerate(parts) if row not in takers]
+    return fixed, with_tracks(markup, loose_tracks)
+
+
+def _platform_above(node: PlacedNode | None, chosen: list[Any]) -> str | None:
+    """The name of a node's nearest ancestor that is a platform."""
+    platforms = {n.number: n.name for _, _, n, kind, _, _ in chosen if n and kind == "platform"}
+    return next((platforms[n] for n in node.ancestors if n in platforms), None) if node else None
 
 
 def _tables(document: Mapping[str, Any], mesh: MeshFile) -> tuple[dict[str, Keys], Keys]:
     files.check_version(document.get("version", FORMAT_VERSION), FORMAT_VERSION)
-    _refuse_unknown(document, ("version", "object", "surface"))
+    _refuse_unknown(document, ("version", "object", "surface", "find_ledges"))
+    with files.naming("find_ledges"):
+        search = checks.mapping(document.get("find_ledges", {}), "it")
+        _refuse_unknown(search, ("min_drop", "objects"))
     objects, surfaces = (
         {
             name: dict(checks.mapping(keys, f"{table}.{name}"))
@@ -107,7 +142,7 @@ def _tables(document: Mapping[str, Any], mesh: MeshFile) -> tuple[dict[str, Keys
             raise InputError(unknown_name("surface", tag, tags))
         with files.naming(f"surface {tag!r}"):
             _refuse_unknown(keys, _TRAITS)
-            traits[tag] = checked_surface(keys.get("grip"), keys.get("conveyor", ZERO))
+            traits[tag] = checked_surface(**keys)
     return objects, traits
 
 
@@ -134,7 +169,7 @@ def _from_blender(properties: Keys) -> Keys:
             keys[key] = _FROM_BLENDER.direction(checks.vector(value, PROPERTY_PREFIX + key))
         elif key in _FLAGS and value in (0, 1):
             keys[key] = bool(value)
-        elif key == "waypoints":
+        elif key in ("waypoints", "points"):
             if isinstance(value, list) and len(value) % 3 == 0 and list not in map(type, value):
                 value = [value[first : first + 3] for first in range(0, len(value), 3)]
             keys[key] = _FROM_BLENDER.points(checks.floats(value, PROPERTY_PREFIX + key, None, 3))
@@ -145,10 +180,10 @@ def _with_surface(part: Part, keys: Keys, surfaces: Keys) -> Part:
     if "surface" in keys:
         tag = checks.instance(keys["surface"], "surface", str)
         part = part._replace(surface=tag, traits=surfaces.get(tag))
-    if keys.keys() & set(_TRAITS):
-        grip, conveyor = part.traits or (None, ZERO)
-        traits = checked_surface(keys.get("grip", grip), keys.get("conveyor", conveyor))
-        part = part._replace(traits=traits)
+    if given := {key: keys[key] for key in _TRAITS if key in keys}:
+        inherited = (part.traits or Surface())._asdict()
+        inherited["slide"] = inherited["slide"] or None
+        part = part._replace(traits=checked_surface(**inherited | given))
     return part
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from footwork import checks
 from footwork.level.builder import LevelBuilder
+from footwork.level.court import add_court
 from footwork.level.frames import Frame
 from footwork.level.level import Level
 from footwork.math.rotations import UP_OF, Axis
@@ -14,14 +15,20 @@ _HALF = 24.0
 
 
 def playground(up: Axis = "y") -> Level:
-    """A walled yard, 48 m across, with something to try each rule on. The origin is clear."""
+    """A yard with something to try each rule on, and beside it a court with a place for each mode.
+
+    Each is 48 m across, and walled. The origin is clear.
+    """
     yard = LevelBuilder()
     yard.box((-_HALF, -1, -_HALF), (_HALF, 0, _HALF), name="yard", surface="stone")
+    yard.box((-_HALF, 0, -_HALF), (-_HALF, 6, _HALF), name="wall", surface="stone")
+    for bottom, north, south in ((0, -_HALF, 16), (3, 16, 20), (0, 20, _HALF)):  # With a gate.
+        yard.box((_HALF, bottom, north), (_HALF, 6, south), name="wall", surface="stone")
     for side in (-_HALF, _HALF):
-        yard.box((side, 0, -_HALF), (side, 6, _HALF), name="wall", surface="stone")
         yard.box((-_HALF, 0, side), (_HALF, 6, side), name="wall", surface="stone")
     for add in (_add_terrace, _add_slopes, _add_steps, _add_hills, _add_tight_places, _add_hops):
         add(yard)
+    add_court(yard)
 
     axis = checks.choice(up, "up axis", UP_OF)
     return yard.build()._in(Frame.between("y", axis), axis)

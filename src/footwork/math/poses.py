@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from footwork.jit import routine
-from footwork.math.vec3 import Vec3
+from footwork.math.vec3 import ZERO, Vec3
 
 
 class Quaternion(NamedTuple):
@@ -24,6 +24,7 @@ class Pose(NamedTuple):
 
 
 UNTURNED = Quaternion(0.0, 0.0, 0.0, 1.0)
+UNMOVED = Pose(ZERO, Vec3(1.0, 0.0, 0.0), Vec3(0.0, 1.0, 0.0), Vec3(0.0, 0.0, 1.0))
 
 
 @routine

@@ -18,8 +18,10 @@ _OPPOSITE = 1e-9
 
 @routine
 def turned(vector: Vec3, axis: Vec3, angle: float) -> Vec3:
-    """Turn a vector about a unit axis that is at right angles to it."""
-    return vector * math.cos(angle) + axis.cross(vector) * math.sin(angle)
+    """Turn a vector about a unit axis, by radians."""
+    cosine = math.cos(angle)
+    axial = axis * (vector.dot(axis) * (1.0 - cosine))
+    return vector * cosine + axis.cross(vector) * math.sin(angle) + axial
 
 
 @routine

@@ -1,15 +1,23 @@
 """Being moved by something else, such as a ragdoll or a cutscene."""
 
-from typing import Literal
-
 from footwork.math import Vec3
-from footwork.modes import ZERO, Mode, ModeSettings, Mover, Record, leave_floor, setting, ticks_left
+from footwork.modes import (
+    ZERO,
+    Facing,
+    Mode,
+    ModeSettings,
+    Mover,
+    Record,
+    leave_floor,
+    setting,
+    ticks_left,
+)
 
 
 class ExternalSettings(ModeSettings):
     """Something else owns the body, and places it with `drive`."""
 
-    facing: Literal["movement", "velocity", "fixed"] = setting("fixed", "As for every mode.")
+    facing: Facing = setting("fixed", "As for every mode.")
 
 
 class ExternalState(Record):

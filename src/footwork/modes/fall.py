@@ -49,6 +49,7 @@ class Fall(Mode):
 
     def enter(self, mover: Mover) -> None:
         leave_floor(mover.body)
+        mover.body.fell_from = mover.body.position
         self.state.air_time, self.state.air_jumps_used = 0.0, 0
 
     def on_jump(self, mover: Mover) -> None:

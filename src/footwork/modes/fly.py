@@ -10,6 +10,7 @@ from footwork.modes import (
     gravity,
     setting,
     slide,
+    transition,
 )
 
 
@@ -26,6 +27,14 @@ class Fly(Mode):
     compiled = True
     survives_teleport = True
     settings: FlySettings
+
+    @transition(to="fly", sources=("walk", "fall", "swim"), on_press=True)
+    def took_off(self, mover: Mover) -> bool:
+        return True
+
+    @transition(to="fall", on_press=True)
+    def stopped_flying(self, mover: Mover) -> bool:
+        return True
 
     def physics(self, mover: Mover, seconds: float) -> None:
         body, slices = mover.body, count_slices(seconds)

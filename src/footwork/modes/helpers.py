@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar, get_type_hints
 
@@ -10,16 +11,19 @@ from numba.core.errors import TypingError
 from numba.extending import overload
 
 from footwork import checks
+from footwork.collision.nearby import ANY_OWNER
 from footwork.collision.queries import cast_ray_among
 from footwork.collision.shapes import NO_TRIANGLE, Hit
 from footwork.errors import InputError, unknown_name
 from footwork.jit import kernel, routine
 from footwork.jit.compiling import OVERLOAD_OPTIONS, called_from_python_as, python_of
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
-from footwork.movement import air, floor, walking
+from footwork.movement import air, climbing, fitting, floor, holding, walking
 from footwork.movement.mover import Mover, note_sweep, probe, queue_mode, record_event
-from footwork.movement.names import key_of
 from footwork.movement.scene import depth_at
+from footwork.movement.settings import TrackSettings
+from footwork.movement.spots import Spot, nearest_spot, spot_to_catch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +32,7 @@ MODE_NAMES: set[str] = set()
 
 _SWEEPING = key_of("sweep")
 _CASTING = key_of("ray")
+_nearest_spot, _spot_to_catch = kernel(nearest_spot), kernel(spot_to_catch)
 _CHECKS: dict[Any, Callable[[Any, str], Any]] = {
     Vec3: checks.vector,
     float: checks.number,
@@ -53,6 +58,19 @@ def _compiled_for_python(function: Function) -> Function:
 slide = _compiled_for_python(air.slide)
 walk_along_floor = _compiled_for_python(walking.walk_along_floor)
 find_floor = _compiled_for_python(floor.find_floor)
+freest_place = _compiled_for_python(fitting.freest_place)
+follow = _compiled_for_python(holding.follow)
+can_reach = _compiled_for_python(holding.can_reach)
+find_top = _compiled_for_python(climbing.find_top)
+step_off = _compiled_for_python(climbing.step_off)
+
+
+@_compiled_for_python
+@routine
+def slide_to(mover: Mover, feet: Vec3) -> None:
+    """Move toward a place, along whatever is hit. The velocity is left as it is."""
+    body = mover.body
+    body.position = fitting.shoved(mover, body.position, feet - body.position, ANY_OWNER, _SWEEPING)
 
 
 @_compiled_for_python
@@ -106,6 +124,24 @@ def emit(mover: Mover, kind: str, speed: float = 0.0, normal: Vec3 = ZERO) -> No
     record_event(mover, key_of(str(kind)), speed, normal, NO_TRIANGLE)
 
 
+def nearest_track(mover: Mover, kind: str, point: Vec3, reach: float, skipped: int = 0) -> Spot:
+    """The nearest spot on a kind of track, if its surface is within `reach` of a point."""
+    point, reach = checks.vector(point, "point"), checks.number(reach, "reach", 0)
+    return _nearest_spot(mover, key_of(str(kind)), point, reach, operator.index(skipped))
+
+
+def track_to_catch(
+    mover: Mover, kind: str, settings: TrackSettings, grip: Vec3, standoff: float = 0.0
+) -> Spot:
+    """`nearest_track` to the feet plus `grip`, within `settings.reach` plus `standoff`.
+
+    It looks along this tick's path, and passes by a track that has just been let go.
+    """
+    grip, standoff = checks.vector(grip, "grip"), checks.number(standoff, "standoff", 0)
+    key = key_of(str(kind))
+    return _spot_to_catch(mover, key, grip, settings.reach, standoff, settings.regrab_delay)
+
+
 def _written_out(text: Any) -> str:
     """The text of a name in a compiled call. Numba gives a default as the value itself."""
     if isinstance(text, types.StringLiteral | types.Omitted):
@@ -134,4 +170,20 @@ def _emit(mover: Any, kind: Any, speed: Any = 0.0, normal: Any = ZERO) -> Any:
     key = key_of(_written_out(kind))
     return lambda mover, kind, speed=0.0, normal=ZERO: record_event(
         mover, key, float(speed), normal, NO_TRIANGLE
+    )
+
+
+@overload(nearest_track, **_OVERLOAD)  # type: ignore[untyped-decorator]
+def _nearest_track(mover: Any, kind: Any, point: Any, reach: Any, skipped: Any = 0) -> Any:
+    key = key_of(_written_out(kind))
+    return lambda mover, kind, point, reach, skipped=0: nearest_spot(
+        mover, key, point, float(reach), int(skipped)
+    )
+
+
+@overload(track_to_catch, **_OVERLOAD)  # type: ignore[untyped-decorator]
+def _track_to_catch(mover: Any, kind: Any, settings: Any, grip: Any, standoff: Any = 0.0) -> Any:
+    key = key_of(_written_out(kind))
+    return lambda mover, kind, settings, grip, standoff=0.0: spot_to_catch(
+        mover, key, grip, settings.reach, float(standoff), settings.regrab_delay
     )

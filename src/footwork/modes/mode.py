@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, get_type_hints
 
 from footwork.errors import InputError
 from footwork.jit import Record
@@ -23,6 +23,15 @@ _TAKEN = {"any", "capsule", "crouch", "jump", "preset", "version"}
 _TAKEN |= {"load", "save", "replace", "to_dict", "from_dict"}
 
 
+class Shape(NamedTuple):
+    """Something to draw. A capsule's two points are its spheres' centres; an arrow's, its ends."""
+
+    kind: Literal["capsule", "arrow", "line"]
+    label: str
+    points: tuple[Vec3, ...]
+    radius: float = 0.0
+
+
 class NoState(Record):
     pass
 
@@ -31,22 +40,25 @@ class Transition(NamedTuple):
     to: str
     sources: tuple[str, ...] | None  # None for the mode that declares it; empty for any.
     condition: Callable[..., bool]
+    on_press: bool
 
 
 def transition(
-    to: str, *, sources: Iterable[str] | str | None = None
+    to: str, *, sources: Iterable[str] | str | None = None, on_press: bool = False
 ) -> Callable[[Condition], Condition]:
     """Mark a method `(self, mover) -> bool` as a reason to change to the mode `to`.
 
     It is checked as each tick begins, for characters in the mode that declares it, or else in
     one of `sources`, which may be "any". The first that holds wins: the active mode's own come
     first, in the order written. The method's name becomes the change's reason.
+
+    With `on_press` it is checked only after `press(name)`, where that is the declaring mode's.
     """
     names = (sources,) if isinstance(sources, str) else sources and tuple(sources)
 
     def mark(condition: Condition) -> Condition:
         given = None if names is None else tuple(name for name in names if name != "any")
-        vars(condition)["transition"] = Transition(to, given, condition)
+        vars(condition)["transition"] = Transition(to, given, condition, on_press)
         return condition
 
     return mark
@@ -67,9 +79,12 @@ class Mode:
     """If not, nothing pushes, carries or tilts the body, and no "any" transition leaves it."""
     survives_teleport: ClassVar[bool] = False
     """If not, a teleport changes to `walk` or `fall`."""
+    part_of: ClassVar[str | None] = None
+    """The name of a mode whose settings and state this one shares. Annotate the same classes."""
 
     settings: ModeSettings
     state: Record
+    _home: ClassVar[str]  # The name that its settings and state go by.
     _settings_class: ClassVar[type[ModeSettings]]
     _state_class: ClassVar[type[Record]]
 
@@ -97,9 +112,13 @@ class Mode:
         """Arrows to draw from the capsule's middle, by label. This is never compiled."""
         return {}
 
+    def debug_shapes(self, mover: Mover) -> list[Shape]:
+        """Anything else to draw, in the world. This is never compiled."""
+        return []
+
     @classmethod
     def applies_to(cls, level: "Level") -> bool:
-        """Whether its transitions out of other modes are worth checking in a level."""
+        """Whether its transitions out of other modes are worth checking in a level or platform."""
         return True
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -121,7 +140,8 @@ class Mode:
             if not re.fullmatch("[a-z][a-z0-9_]*", str(cls.name)) or cls.name in _TAKEN:
                 raise InputError(f"{cls.name!r} cannot name a mode; use one like 'wall_run'")
             MODE_NAMES.add(cls.name)
-            SETTINGS_CLASSES[cls.name] = cls._settings_class
+            cls._home = cls.part_of or cls.name
+            SETTINGS_CLASSES[cls._home] = cls._settings_class
 
 
 def transitions_of(mode: type[Mode]) -> list[Transition]:
@@ -130,3 +150,7 @@ def transitions_of(mode: type[Mode]) -> list[Transition]:
         members |= vars(ancestor)
     found = [getattr(member, "transition", None) for member in members.values()]
     return [each for each in found if isinstance(each, Transition)]
+
+
+def has_button(mode: type[Mode]) -> bool:
+    return not mode.part_of and any(each.on_press for each in transitions_of(mode))

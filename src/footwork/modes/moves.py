@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from footwork import checks
+from footwork.jit.names import key_of
 from footwork.math.rotations import Floats
 from footwork.movement import layers
-from footwork.movement.curves import checked_keys, pack_keys
-from footwork.movement.names import key_of
+from footwork.movement.curves import Curve
 
 Mix = Literal["add", "override", "horizontal"]
 
@@ -58,7 +58,7 @@ class Move:
             has_target=curve is None,
         )
         if curve is not None:
-            pack_keys(checked_keys(curve, "curve"), layer.curve)
+            Curve(curve)._pack(layer.curve)
         return layer, checks.vectors(vector, name, rows)
 
 

@@ -57,6 +57,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "rotation_halflife": 0.0,
         },
         "jump": {"coyote_time": 0.0, "buffer_time": 0.0},
+        "mantle": {"max_height": 0.0},
         "fall": {"air_control": 1.0, "air_braking": 1.0, "max_speed": math.inf},
     },
 }

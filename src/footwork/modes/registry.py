@@ -1,17 +1,48 @@
 """The modes that every world has, unless it disables them."""
 
+import importlib.util
 from collections.abc import Iterable
 
 from footwork.errors import InputError, unknown_name
+from footwork.modes.ball import Ball, BallFall
 from footwork.modes.external import External
 from footwork.modes.fall import Fall
 from footwork.modes.fly import Fly
 from footwork.modes.helpers import MODE_NAMES
+from footwork.modes.horizontal_pole import HorizontalPole
+from footwork.modes.ladder import Ladder
+from footwork.modes.ledge_hang import LedgeHang
+from footwork.modes.levitation_ball import LevitationBall
+from footwork.modes.mantle import Mantle
 from footwork.modes.mode import Mode, transitions_of
+from footwork.modes.rail_slide import RailSlide
+from footwork.modes.roll import Roll
+from footwork.modes.slope_slide import SlopeSlide
 from footwork.modes.swim import Swim
+from footwork.modes.tightrope import Tightrope
+from footwork.modes.vertical_pole import VerticalPole
 from footwork.modes.walk import Walk
 
-BUILT_IN: dict[str, type[Mode]] = {mode.name: mode for mode in (Walk, Fall, Swim, Fly, External)}
+BUILT_IN: dict[str, type[Mode]] = {
+    mode.name: mode
+    for mode in (
+        *(Walk, Fall, Swim, Fly, External, SlopeSlide),
+        *(LedgeHang, RailSlide, Ladder, VerticalPole, HorizontalPole, Tightrope),
+        *(Mantle, Roll, LevitationBall, Ball, BallFall),
+    )
+}
+
+
+def missing_extra(name: object) -> str | None:
+    """What to install, if that is what keeps a built-in mode out of every world."""
+    if name in (Ball.name, BallFall.name) and not importlib.util.find_spec("rapier3d"):
+        return f"the mode {name!r} needs rapier3d: pip install 'footwork[physics]'"
+    return None
+
+
+def require_extra(name: object) -> None:
+    if message := missing_extra(name):
+        raise InputError(message)
 
 
 def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str, type[Mode]]:
@@ -32,4 +63,6 @@ def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str,
         if name not in modes:
             raise InputError(unknown_name("mode", name, modes))
         del modes[name]
-    return modes
+    absent = {name for name, mode in BUILT_IN.items() if modes.get(name) is mode}
+    absent = set(filter(missing_extra, absent))
+    return {n: m for n, m in modes.items() if m._home in modes and n not in absent}

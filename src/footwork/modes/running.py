@@ -8,9 +8,11 @@ from typing import Any, NamedTuple, TypeVar, cast
 from footwork.collision.shapes import NO_TRIANGLE
 from footwork.jit import Record, Table, kernel, routine
 from footwork.jit.compiling import fingerprint
+from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.modes.mode import Mode, Transition
 from footwork.movement.body import Body
+from footwork.movement.holding import release
 from footwork.movement.mover import (
     MODE_EVENT,
     MODE_LOOP_EVENT,
@@ -21,7 +23,6 @@ from footwork.movement.mover import (
     record_event,
     slot_of,
 )
-from footwork.movement.names import key_of
 from footwork.movement.sections import record_of
 
 MOST_CHANGES = 8
@@ -74,9 +75,11 @@ def _switch(mover: Mover, mode: int) -> None:
     # An exit hook cannot turn a change round: the mode has already been left.
     body.next_mode = body.next_mode or mode
     record_event(mover, MODE_EVENT, 0.0, ZERO, NO_TRIANGLE)
+    release(body, work.tick)
     body.mode, body.next_mode, body.entering = body.next_mode, 0, True
     rules = work.modes[slot_of(work, body.mode)].rules[body.settings_row]
-    body.refit = body.disturbed or rules.radius != body.radius or rules.height != mover.rules.height
+    resized = body.height != (rules.crouched_height if body.crouch_held else rules.height)
+    body.refit = body.disturbed or rules.radius != body.radius or resized
     body.mode_changes += 1
     body.busy = body.mode_changes < MOST_CHANGES
     if not body.busy:

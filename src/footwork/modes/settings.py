@@ -10,12 +10,23 @@ import tomli_w
 
 from footwork import checks, files
 from footwork.errors import InputError, unknown_name
+from footwork.modes.ball import BallSettings
 from footwork.modes.fall import FallSettings
 from footwork.modes.fly import FlySettings
+from footwork.modes.horizontal_pole import HorizontalPoleSettings
+from footwork.modes.ladder import LadderSettings
+from footwork.modes.ledge_hang import LedgeHangSettings
+from footwork.modes.levitation_ball import LevitationBallSettings
+from footwork.modes.mantle import MantleSettings
 from footwork.modes.mode import SETTINGS_CLASSES
 from footwork.modes.presets import PRESETS
+from footwork.modes.rail_slide import RailSlideSettings
 from footwork.modes.registry import BUILT_IN
+from footwork.modes.roll import RollSettings
+from footwork.modes.slope_slide import SlopeSlideSettings
 from footwork.modes.swim import SwimSettings
+from footwork.modes.tightrope import TightropeSettings
+from footwork.modes.vertical_pole import VerticalPoleSettings
 from footwork.movement.sections import Section
 from footwork.movement.settings import (
     CapsuleSettings,
@@ -34,7 +45,7 @@ _SHARED: dict[str, type[Section]] = {
 }
 
 
-_ALWAYS: dict[str, type[Section]] = _SHARED | {n: m._settings_class for n, m in BUILT_IN.items()}
+_ALWAYS = _SHARED | {mode._home: mode._settings_class for mode in BUILT_IN.values()}
 
 
 def section_classes() -> dict[str, type[Section]]:
@@ -60,6 +71,17 @@ class Settings:
     fall: FallSettings
     swim: SwimSettings
     fly: FlySettings
+    slope_slide: SlopeSlideSettings
+    ledge_hang: LedgeHangSettings
+    rail_slide: RailSlideSettings
+    ladder: LadderSettings
+    vertical_pole: VerticalPoleSettings
+    horizontal_pole: HorizontalPoleSettings
+    tightrope: TightropeSettings
+    roll: RollSettings
+    mantle: MantleSettings
+    levitation_ball: LevitationBallSettings
+    ball: BallSettings
     _sections: dict[str, Section]
     _hash: int
 
@@ -155,8 +177,9 @@ def _validated(name: str, kind: type[Section], values: dict[str, Any]) -> Sectio
         return kind.model_validate(values)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        if not first["loc"]:
-            raise InputError(f"{name}: {first['msg'].removeprefix('Value error, ')}") from None
+        if first["type"] == "value_error":
+            label = ".".join(map(str, [name, *first["loc"][:1]]))
+            raise InputError(f"{label}: {first['msg'].removeprefix('Value error, ')}") from None
         key, problem = str(first["loc"][0]), first["msg"].replace("Input should", "must")
         raise InputError(f"{name}.{key} {problem}, not {first['input']!r}") from None
 

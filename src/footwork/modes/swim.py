@@ -19,6 +19,7 @@ from footwork.modes import (
     gravity,
     ground_stick,
     leap,
+    leave_floor,
     routine,
     setting,
     slide,
@@ -28,6 +29,7 @@ from footwork.modes import (
 )
 
 _MARGIN = 0.1  # Of the body's height, between entering and leaving, so that neither flickers.
+_ON_LAND = ("walk", "fall", "slope_slide", "roll", "levitation_ball", "ball", "ball_fall")
 _WAVE_DAMPING, _MOST_DAMPING = 2.5, 25.0
 
 
@@ -62,7 +64,7 @@ class Swim(Mode):
     def applies_to(cls, level: Level) -> bool:
         return bool(level.water)
 
-    @transition(to="swim", sources=("walk", "fall"))
+    @transition(to="swim", sources=_ON_LAND)
     def deep_water(self, mover: Mover) -> bool:
         # A jump out of the water is let through.
         leaping = mover.body.jumping and mover.body.velocity.dot(mover.body.up) > 0.0
@@ -71,6 +73,7 @@ class Swim(Mode):
     def enter(self, mover: Mover) -> None:
         body = mover.body
         self.state.climbing, body.jumping, body.walked_off = False, False, False
+        leave_floor(body)
         emit(mover, "splash", max(-body.velocity.dot(body.up), 0.0), body.up)
 
     def tick(self, mover: Mover) -> None:

@@ -1,7 +1,8 @@
 """Moving through the air: sliding along what is in the way, and landing on what is not."""
 
 from footwork.collision.shapes import Hit
-from footwork.jit import routine
+from footwork.jit import routine, shared
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import SKIN
 from footwork.movement.floor import find_floor, footing
@@ -16,7 +17,6 @@ from footwork.movement.mover import (
     record_event,
     touch_wall,
 )
-from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, Planes, allowed, with_plane
 from footwork.movement.support import feel_floor, leave_floor
 
@@ -47,7 +47,7 @@ def _lands_on(mover: Mover, hit: Hit, rising: bool, cornered: bool) -> bool:
     return floor.found
 
 
-@routine
+@shared
 def _move_through_air(mover: Mover, move: Vec3, lands: bool) -> float:
     """Make a move, sliding, until the body lands. Returns the share of the move not made."""
     body, up = mover.body, mover.body.up

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 from footwork.collision.shapes import NO_TRIANGLE
 from footwork.jit import Record
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 
 SKIN = 0.005
 """The gap in metres that a character keeps from the level. Other tolerances are shares of it."""
+
+WALK, FALL, TELEPORTED = key_of("walk"), key_of("fall"), key_of("teleported")
 
 
 class Floor(NamedTuple):
@@ -21,6 +24,21 @@ class Floor(NamedTuple):
 
 
 NO_FLOOR = Floor(False, ZERO, ZERO, ZERO, NO_TRIANGLE)
+
+
+class Hold(Record):
+    """A grip on a track, or on something being climbed. Any change of mode ends it."""
+
+    held: bool
+    owner: int  # The platform that carries the body; or 0.
+    track: int  # Its owner above OWNER_SHIFT, and its row there; or 0.
+    distance: float  # Along the track.
+    offset: Vec3  # From that place to where the feet belong.
+    stick: Vec3  # The direction of the stick when it was last read,
+    along: float  # and what it meant then.
+    across: float
+    released: int  # The track that was last held.
+    released_tick: int
 
 
 class Body(Record):
@@ -84,6 +102,7 @@ class Body(Record):
     jump_buffer: float  # Seconds for which an unused press stays wanted.
     jumping: bool  # Rising from a jump that can still be cut short.
     walked_off: bool  # Left the ground without a jump or a launch.
+    thrown: bool  # By a launch or an impulse, in this tick.
 
     # Input. `stick` and `force` last for one step or advance.
     stick: Vec3
@@ -95,6 +114,8 @@ class Body(Record):
     jump_pressed: bool
     jump_held: bool
     crouch_held: bool
+    crouch_was_held: bool  # In the tick before.
+    pressed: int  # The mode whose button waits for a tick; or 0.
 
     # As the tick began.
     previous_position: Vec3
@@ -105,3 +126,5 @@ class Body(Record):
     previous_step_lag: float
 
     step_lag: float  # Metres by which the drawn position trails a step up or down.
+    fell_from: Vec3  # Where the last fall or jump began.
+    hold: Hold

@@ -1,9 +1,11 @@
 """Curves: one value against another, straight between keys and level beyond them."""
 
-from collections.abc import Iterable
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic_core import core_schema
 
 from footwork import checks
 from footwork.errors import InputError
@@ -22,26 +24,56 @@ class CurveKeys(Record):
     keys: Annotated[Table[CurveKey], MOST_KEYS]
 
 
-def checked_keys(keys: Iterable[Iterable[float]], name: str) -> tuple[tuple[float, float], ...]:
-    """Pairs (at, value), put in order."""
-    given = checks.floats(keys, name, None, 2)  # type: ignore[arg-type]
-    pairs = np.unique(given, axis=0)
-    if not 1 <= len(pairs) <= MOST_KEYS:
-        raise InputError(f"{name} must have 1 to {MOST_KEYS} keys, not {len(pairs)}")
-    for at in pairs[1:, 0][np.diff(pairs[:, 0]) == 0][:1]:
-        raise InputError(f"{name} has two values at {at:g}")
-    return tuple((at, value) for at, value in pairs.tolist())
+class Key(NamedTuple):
+    at: float
+    value: float
 
 
-def pack_keys(keys: tuple[tuple[float, float], ...], curve: CurveKeys) -> None:
-    curve.count = len(keys)
-    rows = curve.keys
-    for index, (at, value) in enumerate(keys):
-        rows[index].at, rows[index].value = at, value
+@dataclass(frozen=True, init=False, repr=False)
+class Curve:
+    """One value against another: up to 16 keys (at, value), in any order. Call it to read it.
+
+    It is straight between keys and level beyond them. As a setting, give it as a list of pairs.
+    """
+
+    keys: tuple[Key, ...]
+
+    def __init__(self, keys: Iterable[Iterable[float]]) -> None:
+        given: Any = keys.keys if isinstance(keys, Curve) else keys
+        pairs = np.unique(checks.floats(given, "a curve's keys", None, 2), axis=0)
+        if not 1 <= len(pairs) <= MOST_KEYS:
+            raise InputError(f"a curve must have 1 to {MOST_KEYS} keys, not {len(pairs)}")
+        for at in pairs[1:, 0][np.diff(pairs[:, 0]) == 0][:1]:
+            raise InputError(f"the curve has two values at {at:g}")
+        vars(self).update(keys=tuple(map(Key._make, pairs.tolist())))
+
+    @property
+    def count(self) -> int:
+        return len(self.keys)
+
+    def __call__(self, at: float) -> float:
+        return value_at(self, checks.number(at, "at"))
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.keys)
+
+    def __repr__(self) -> str:
+        return f"Curve({[tuple(key) for key in self.keys]})"
+
+    def _pack(self, curve: CurveKeys) -> None:
+        curve.count, rows = self.count, curve.keys
+        for index, key in enumerate(self.keys):
+            rows[index].at, rows[index].value = key
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> core_schema.CoreSchema:
+        as_lists = core_schema.plain_serializer_function_ser_schema(lambda c: list(map(list, c)))
+        return core_schema.no_info_plain_validator_function(cls, serialization=as_lists)
 
 
 @routine
-def value_at(curve: CurveKeys, at: float) -> float:
+def value_at(curve: Curve | CurveKeys, at: float) -> float:
+    """Read a curve, in Python or in compiled code."""
     keys = curve.keys
     for index in range(1, curve.count):
         before, after = keys[index - 1], keys[index]

@@ -3,7 +3,8 @@
 from footwork.collision.meshes import is_mesh, owner_of
 from footwork.collision.nearby import ANY_OWNER, deepest_overlap, restrict, sweep_capsule
 from footwork.collision.shapes import SLOP, Capsule, Hit
-from footwork.jit import routine
+from footwork.jit import routine, shared
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import SKIN
 from footwork.movement.floor import LEVEL_WITH
@@ -16,7 +17,6 @@ from footwork.movement.mover import (
     probe,
     record_event,
 )
-from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, allowed, with_plane
 
 DOES_NOT_FIT = SKIN + LEVEL_WITH
@@ -45,7 +45,7 @@ def change_stance(mover: Mover) -> None:
             body.height, body.disturbed = wanted, True
 
 
-@routine
+@shared
 def shoved(mover: Mover, feet: Vec3, move: Vec3, by: int, purpose: int) -> Vec3:
     """Where a move from outside ends, sliding along all but the owner that makes it."""
     restrict(mover.work.nearby, ANY_OWNER, by)
@@ -76,7 +76,7 @@ def _way_out(mover: Mover, overlap: Hit, depth: float, last_normal: Vec3) -> Vec
     return normal * depth
 
 
-@routine
+@shared
 def freest_place(mover: Mover, feet: Vec3) -> tuple[Vec3, float]:
     """Push out of overlaps, deepest first. Returns the best place met, and the depth there."""
     body, nearby = mover.body, mover.work.nearby

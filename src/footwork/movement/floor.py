@@ -5,11 +5,11 @@ from typing import NamedTuple
 from footwork.collision.distance import from_triangle
 from footwork.collision.nearby import look_in, next_triangle
 from footwork.collision.shapes import Capsule, Hit, swept_box
-from footwork.jit import inlined, outlined, routine
+from footwork.jit import inlined, routine, shared
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.mover import Mover, is_walkable, probe
-from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, allowed, with_plane
 
 LEVEL_WITH = SKIN / 50
@@ -43,7 +43,7 @@ def height_above(floor: Floor, point: Vec3, up: Vec3) -> float:
     return (point - floor.point).dot(up)
 
 
-@outlined
+@shared
 def _top_of_edge(mover: Mover, hit: Hit) -> Floor:
     """The most upward face that meets at an edge, unless a steep one rises over it.
 
@@ -96,7 +96,7 @@ def is_within_step(mover: Mover, surface: Floor, point: Vec3) -> bool:
     return height_above(surface, point, mover.body.up) <= limit
 
 
-@routine
+@shared
 def lower(mover: Mover, feet: Vec3, depth: float, surface: Floor) -> Landing:
     """Lower the capsule by up to `depth`, sliding down steep faces, until something holds it.
 

@@ -4,6 +4,7 @@ import math
 
 from footwork.collision.shapes import Hit
 from footwork.jit import inlined, routine
+from footwork.jit.names import key_of
 from footwork.math import Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.floor import LEVEL_WITH, height_above, is_flush, is_within_step, lower
@@ -16,7 +17,6 @@ from footwork.movement.mover import (
     record_event,
     touch_wall,
 )
-from footwork.movement.names import key_of
 from footwork.movement.planes import NO_PLANES, Planes, allowed, with_plane
 from footwork.movement.steps import find_step, step_up
 

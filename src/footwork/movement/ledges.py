@@ -1,12 +1,12 @@
 """Keeping a walker from stepping off a drop."""
 
 from footwork.jit import routine
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import SKIN, Floor
 from footwork.movement.floor import LEVEL_WITH, find_floor
 from footwork.movement.ground import is_within_snap, stop_against
 from footwork.movement.mover import Mover, reach
-from footwork.movement.names import key_of
 from footwork.movement.planes import Planes
 
 _LOOKING_OVER = key_of("look over a ledge")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from footwork.collision.nearby import Nearby, fetch, sweep_capsule
 from footwork.collision.shapes import Capsule, Hit, swept_box
 from footwork.jit import Record, Table, inlined, routine
+from footwork.jit.names import key_of
 from footwork.math import Vec3
 from footwork.movement.body import SKIN, Body
-from footwork.movement.names import key_of
 from footwork.movement.scene import Scene
 from footwork.movement.settings import Rules, SharedSettings
 

@@ -8,17 +8,18 @@ from footwork.collision.meshes import (
     owner_of,
     shift_at,
     turned_with,
+    velocity_at,
 )
 from footwork.collision.nearby import ANY_OWNER, deepest_overlap, restrict
 from footwork.collision.shapes import SLOP, boxes_touch, swept_box
 from footwork.jit import routine
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, direction_to_world, to_local, to_world
 from footwork.math.rotations import angle_about, turned
 from footwork.movement.body import Body, Floor
 from footwork.movement.fitting import PUSHED, shoved
 from footwork.movement.mover import CRUSH_EVENT, Mover, capsule_at, middle_of, probe, record_event
-from footwork.movement.names import key_of
 from footwork.movement.support import leave_floor
 
 _CARRIED = key_of("carried by a platform")
@@ -29,9 +30,11 @@ _MEETING = key_of("meet a platform")
 def ride_platforms(mover: Mover) -> None:
     """Leaves the body `disturbed` if it may now overlap something or have lost its floor."""
     body, nearby = mover.body, mover.work.nearby
-    base = owner_of(body.floor.triangle)
+    base = body.hold.owner or owner_of(body.floor.triangle)
     if is_mesh(base) and nearby.meshes[base - 1].moved:
         _carry(mover, base)
+    elif body.hold.held:
+        body.base_velocity = ZERO
     box = swept_box(capsule_at(body, body.position), ZERO)
     item = next_touching(nearby.mesh_boxes, box, 0)
     while item >= 0:
@@ -54,14 +57,19 @@ def _carry(mover: Mover, base: int) -> None:
     if (body.position - wanted).length() + (turned_with(mesh, up) - up).length() > 1e-12:
         body.disturbed = True
 
-    _, point, normal, face, triangle = body.floor
-    point += shift_at(mesh, point)
-    body.floor = Floor(True, point, turned_with(mesh, normal), turned_with(mesh, face), triangle)
     yaw = angle_about(up, body.facing, turned_with(mesh, body.facing))
     body.facing, body.facing_goal = turned(body.facing, up, yaw), turned(body.facing_goal, up, yaw)
     body.velocity = turned(body.velocity, up, yaw)
     body.intermediate_velocity = turned(body.intermediate_velocity, up, yaw)
     body.acceleration = turned(body.acceleration, up, yaw)
+    if body.hold.held:
+        body.hold.offset = turned(body.hold.offset, up, yaw)
+        body.base_velocity = velocity_at(mesh, body.position, mover.work.seconds)
+        return
+
+    _, point, normal, face, triangle = body.floor
+    point += shift_at(mesh, point)
+    body.floor = Floor(True, point, turned_with(mesh, normal), turned_with(mesh, face), triangle)
     if (body.position - wanted).dot(body.floor.normal) < -SLOP:
         _give_way(mover, base, body.floor.point, body.floor.normal)
 

@@ -1,8 +1,9 @@
-"""What acts on characters from outside, other than collision: gravity and water."""
+"""What acts on characters from outside, other than collision: gravity, water and tracks."""
 
 from footwork.collision.regions import Region, contains, way_out
 from footwork.jit import Record, Table, routine
-from footwork.level.gravity import GravityField, pull_of
+from footwork.level.gravity import GravityField, pull_at
+from footwork.level.tracks import TrackSet
 from footwork.math import Vec3
 
 
@@ -10,14 +11,12 @@ class Scene(Record):
     gravity: Vec3  # Outside every field.
     fields: Table[GravityField]  # The highest priority first.
     water: Table[Region]
+    tracks: Table[TrackSet]  # By owner.
 
 
 @routine
 def gravity_at(scene: Scene, point: Vec3) -> Vec3:
-    for index in range(len(scene.fields)):
-        if contains(scene.fields[index].region, point):
-            return pull_of(scene.fields[index], point)
-    return scene.gravity
+    return pull_at(scene.fields, point, scene.gravity)
 
 
 @routine

@@ -7,15 +7,18 @@ from typing import Any, get_type_hints
 import pydantic
 
 from footwork.jit import Record
+from footwork.movement.curves import Curve, CurveKeys
 
 _STANDS_FOR_INFINITY = 1e12  # Unlike infinity, it can be multiplied by zero.
-_PACKED_KINDS = (float, int, bool)
+_PACKED_AS: dict[Any, Any] = {float: float, int: int, bool: bool, Curve: CurveKeys}
 
 
 class Section(pydantic.BaseModel):
-    """Kernels see its float, int and bool fields, and its properties of those types."""
+    """Kernels see its float, int, bool and `Curve` fields, and its properties of those types."""
 
-    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", strict=True, defer_build=True, validate_default=True
+    )
 
 
 def setting(default: Any, meaning: str, **limits: float) -> Any:
@@ -33,11 +36,16 @@ def record_of(section: type[Section]) -> type[Record]:
             if isinstance(member, property):
                 kinds[name] = get_type_hints(member.fget).get("return")
     fields = {
-        "__annotations__": {n: kind for n, kind in kinds.items() if kind in _PACKED_KINDS},
+        "__annotations__": {n: _PACKED_AS[kind] for n, kind in kinds.items() if kind in _PACKED_AS},
         "_read_only": True,
     }
     return types.new_class(section.__name__, (Record,), {}, lambda body: body.update(fields))
 
 
 def pack(section: Section, record: Any) -> None:
-    record._write(**{n: min(getattr(section, n), _STANDS_FOR_INFINITY) for n in record._writers})
+    for name in record._writers:
+        value = getattr(section, name)
+        if isinstance(value, Curve):
+            value._pack(getattr(record, name))
+        else:
+            record._write(**{name: min(value, _STANDS_FOR_INFINITY)})

@@ -30,6 +30,8 @@ class CapsuleSettings(Section):
         return self
 
 
+Facing = Literal["movement", "velocity", "fixed"]
+Stance = Literal["button", "standing", "crouched"]
 FACE_MOVEMENT, FACE_VELOCITY, FACE_FIXED = range(3)
 
 
@@ -39,12 +41,28 @@ class ModeSettings(Section):
     gravity_scale: float = setting(1.0, "Multiplies gravity.", ge=0, le=1000)
     capsule_radius: float | None = setting(None, "In place of `capsule.radius`.", ge=0.01, le=100)
     capsule_height: float | None = setting(None, "In place of `capsule.height`.", ge=0.02, le=1000)
-    facing: Literal["movement", "velocity", "fixed"] = setting(
+    facing: Facing = setting(
         "movement",
         "Turn toward the stick (`movement`) or the `velocity`, unless there is a `look`; "
         "or leave the facing to the mode (`fixed`).",
     )
     can_jump: bool = setting(True, "Whether the mode is told of jump presses.")
+    stance: Stance = setting(
+        "button", "Whether the capsule follows the crouch `button`, or is `standing` or `crouched`."
+    )
+
+
+class TrackSettings(ModeSettings):
+    """What the table of every mode that holds a track has."""
+
+    facing: Facing = setting("fixed", "As for every mode.")
+    stance: Stance = setting("standing", "As for every mode.")
+    reach: float = setting(
+        0.4, "How far from its place on a track it catches hold, in m. 0 disables.", ge=0, le=10
+    )
+    regrab_delay: float = setting(
+        0.4, "How long after letting go it passes the same track by, in s.", ge=0, le=60
+    )
 
 
 class Rules(Record):
@@ -78,10 +96,11 @@ def pack_rules(
     rules: Rules, mode: ModeSettings, capsule: CapsuleSettings, crouch: "CrouchSettings"
 ) -> None:
     radius, height = capsule_in(mode, capsule)
+    crouched = min(max(crouch.height or height / 1.5, 2 * radius), height)
     rules._write(
         radius=radius,
-        height=height,
-        crouched_height=min(max(crouch.height or height / 1.5, 2 * radius), height),
+        height=crouched if mode.stance == "crouched" else height,
+        crouched_height=height if mode.stance == "standing" else crouched,
         gravity_scale=mode.gravity_scale,
         can_jump=mode.can_jump,
         facing=("movement", "velocity", "fixed").index(mode.facing),

@@ -11,13 +11,13 @@ from footwork.collision.meshes import CHARACTER, owner_of
 from footwork.collision.nearby import ANY_OWNER, MOST_FENCES, Fences
 from footwork.collision.shapes import Capsule, in_order, swept_box
 from footwork.jit import Int32, Record, Table, inlined, kernel, routine
+from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import turned
 from footwork.movement.body import SKIN, Body
 from footwork.movement.fitting import shoved
 from footwork.movement.floor import LEVEL_WITH
 from footwork.movement.mover import Mover, capsule_at
-from footwork.movement.names import key_of
 
 _LONGEST_LOOKOUT = 4.0
 _USUAL_LOOKOUT = 0.25

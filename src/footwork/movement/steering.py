@@ -5,9 +5,9 @@ import math
 from footwork.jit import inlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.springs import LN2, decay, spring
-from footwork.movement.body import Body
+from footwork.movement.body import FALL, Body
 from footwork.movement.mover import Mover, slot_of
-from footwork.movement.names import FALL
+from footwork.movement.scene import gravity_at
 from footwork.movement.settings import WalkSettings
 
 _MODEL_RATE = 60.0
@@ -29,6 +29,12 @@ def capped(vector: Vec3, limit: float) -> Vec3:
 
 
 @routine
+def toward(value: float, goal: float, most: float) -> float:
+    """A number, changed toward a goal by at most `most`."""
+    return value + min(max(goal - value, -most), most)
+
+
+@routine
 def ground_stick(body: Body) -> Vec3:
     """The horizontal part of the move input, at most 1 long."""
     return capped(body.stick.across(body.up), 1.0)
@@ -38,6 +44,14 @@ def ground_stick(body: Body) -> Vec3:
 def gravity(mover: Mover) -> Vec3:
     """Where the character is, times the mode's `gravity_scale`."""
     return mover.body.gravity * mover.rules.gravity_scale
+
+
+@routine
+def pull_on(mover: Mover, feet: Vec3) -> Vec3:
+    """The acceleration by gravity and forces that the character would have with its feet there."""
+    body = mover.body
+    pull = gravity_at(mover.work.scene, feet + body.up * (0.5 * body.height))
+    return pull * mover.rules.gravity_scale + body.force / mover.settings.capsule.mass
 
 
 @routine

@@ -3,10 +3,10 @@
 from footwork.collision.meshes import CHARACTER, owner_of
 from footwork.collision.shapes import Hit
 from footwork.jit import routine
+from footwork.jit.names import key_of
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
 from footwork.movement.floor import LEVEL_WITH, footing, height_above, is_flush, is_within_step
 from footwork.movement.mover import Mover, probe, reach
-from footwork.movement.names import key_of
 
 _MOST_PROBES = 3
 _LOOKING_UP = key_of("look for a step: up")

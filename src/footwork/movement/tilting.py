@@ -11,6 +11,7 @@ from footwork.movement.scene import gravity_at
 from footwork.movement.support import leave_floor
 
 _ALIGNED = 1e-9
+_NEAR_FLIP = math.radians(160)
 _MOST_TRIES = 3
 
 
@@ -24,7 +25,9 @@ def follow_gravity(mover: Mover) -> None:
         return
     axis = body.up.cross(goal)
     whole = math.atan2(axis.length(), body.up.dot(goal))
-    axis = axis.unit() if axis.length() > _ALIGNED else body.facing  # A flip rolls sideways.
+    # A flip rolls sideways. So does a near one on a pole, which it would otherwise turn away from.
+    is_flip = axis.length() <= _ALIGNED or (body.hold.held and whole > _NEAR_FLIP)
+    axis = body.facing if is_flip else axis.unit()
     angle = min(whole, math.radians(mover.settings.capsule.tilt_speed) * mover.work.seconds)
     for _ in range(_MOST_TRIES):
         if _tilt(mover, goal if angle == whole else turned(body.up, axis, angle).unit(), angle):
@@ -51,7 +54,9 @@ def _tilt(mover: Mover, up: Vec3, angle: float) -> bool:
     body.position, body.disturbed = feet, True
     body.facing = carried(body.facing, old_up, up).across(up).unit()
     body.facing_goal = carried(body.facing_goal, old_up, up).across(up).unit()
-    if on_feet and is_walkable(mover, body.floor.face):
+    if body.hold.held:
+        body.hold.offset += (up - old_up) * body.hold.offset.dot(old_up)
+    elif on_feet and is_walkable(mover, body.floor.face):
         body.velocity = carried(body.velocity, old_up, up)
         body.intermediate_velocity = carried(body.intermediate_velocity, old_up, up)
         body.acceleration = carried(body.acceleration, old_up, up)

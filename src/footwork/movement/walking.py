@@ -2,7 +2,7 @@
 
 import math
 
-from footwork.jit import routine
+from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import SKIN
 from footwork.movement.ground import move_along_floor, shortened_by_slope, snap_to_floor
@@ -48,7 +48,7 @@ def walk_along_floor(mover: Mover, move: Vec3, seconds: float) -> float:
     return 0.0
 
 
-@routine
+@shared
 def _stride(mover: Mover, move: Vec3) -> None:
     body, walk = mover.body, mover.settings.walk
     start, left, lag = body.position, body.floor, body.step_lag

@@ -8,13 +8,14 @@ import numpy as np
 from footwork import checks
 from footwork.collision.meshes import CHARACTER, index_of, is_mesh, owner_of
 from footwork.errors import InputError
+from footwork.jit.names import name_of
+from footwork.level.tracks import Track
 from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.poses import Quaternion
 from footwork.math.rotations import Floats
 from footwork.modes.moves import Move
 from footwork.modes.settings import Settings
-from footwork.movement.body import Body
-from footwork.movement.names import TELEPORTED, name_of
+from footwork.movement.body import TELEPORTED, Body
 from footwork.world import layering
 from footwork.world.debug import Watcher
 from footwork.world.platform import Platform
@@ -40,6 +41,17 @@ class Floor:
     platform: Platform | None
     character: int | None
     """The id of the solid character whose head it is. Then `triangle` is -1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """What a character is holding on to."""
+
+    track: Track
+    distance: float
+    """Along `track.spline`, in m."""
+    platform: Platform | None
+    """The one that the track is part of, and in whose coordinates its spline is."""
 
 
 class Character:
@@ -75,6 +87,13 @@ class Character:
     def crouch(self, held: bool = True) -> None:
         """Crouch until `crouch(False)`. It then stands up as soon as there is headroom."""
         self._living.crouch_held = bool(held)
+
+    def press(self, button: str) -> None:
+        """Press a mode's own button: "roll", "levitation_ball", "ball" or "fly".
+
+        The next tick acts on it if it can, and then forgets it. Of several, the last counts.
+        """
+        self._simulation.press(self._living_rows, _THIS_ONE, button)
 
     def launch(self, velocity: VectorLike) -> None:
         """Replace the velocity, in m/s. Any upward part leaves the ground."""
@@ -218,6 +237,17 @@ class Character:
         name, surface = self._simulation.scenery.tags(triangle)
         platform = Platform(self._simulation, owner - 1) if is_mesh(owner) else None
         return Floor(point, face, contact_normal, index, name or "", surface or "", platform, None)
+
+    @property
+    def hold(self) -> Hold | None:
+        """The ledge, rail, ladder, pole or rope that it is on, or `None`."""
+        hold = self._body.hold
+        if not hold.track:
+            return None
+        owner, row = owner_of(hold.track), index_of(hold.track)
+        platform = Platform(self._simulation, owner - 1) if owner else None
+        track = (platform.shape if platform else self._simulation.level).tracks[row - 1]
+        return Hold(track, hold.distance, platform)
 
     @property
     def moves(self) -> tuple[str, ...]:

@@ -15,8 +15,7 @@ from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.moves import Move
 from footwork.modes.settings import Settings
-from footwork.movement.body import Body
-from footwork.movement.names import TELEPORTED
+from footwork.movement.body import TELEPORTED, Body
 from footwork.world import layering
 from footwork.world.character import Character
 from footwork.world.events import names_of
@@ -65,6 +64,9 @@ class Crowd:
     def crouch(self, held: ArrayLike = True) -> None:
         """Rows that are true crouch, and the others stand up."""
         self._bodies["crouch_held"] = checks.mask(held, "held", len(self))
+
+    def press(self, button: str, mask: ArrayLike | None = None) -> None:
+        self._simulation.press(self._rows, checks.mask(mask, "mask", len(self)), button)
 
     def launch(self, velocities: ArrayLike, mask: ArrayLike | None = None) -> None:
         chosen = self._chosen(mask)

@@ -2,16 +2,17 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from footwork.jit import Table
+from footwork.jit import Record, Table
+from footwork.jit.names import name_of
 from footwork.math import Vec3
-from footwork.math.rotations import Floats
+from footwork.math.rotations import Floats, quaternion_matrix
+from footwork.modes.mode import Shape
 from footwork.modes.running import python_self
 from footwork.movement.mover import MOST_TRACED_SWEEPS, Trace, TracedSweep, middle_of, mover_of
-from footwork.movement.names import name_of
 from footwork.world.events import Events
 
 if TYPE_CHECKING:
@@ -30,15 +31,6 @@ class ModeChange(NamedTuple):
         return (
             f"tick {self.tick}: {self.previous_mode} -> {self.mode} ({self.reason or 'no reason'})"
         )
-
-
-class Shape(NamedTuple):
-    """Something to draw. A capsule's two points are its spheres' centres; an arrow's, its ends."""
-
-    kind: Literal["capsule", "arrow", "line"]
-    label: str
-    points: tuple[Vec3, ...]
-    radius: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -105,10 +97,11 @@ class Watcher:
         return Sweep(purpose, mode, row.start, row.move, hit.fraction, point, normal, name, surface)
 
     def shapes(self) -> list[Shape]:
-        """The capsule, the trail, and arrows for the facing, velocity, floor, wall and mode."""
+        """The capsule, the trail, arrows for its vectors, the track held, and the mode's own."""
         hero, body = self._character, self._character._body
         middle, half_axis = middle_of(body), hero.up * (body.height / 2 - body.radius)
-        arrows = {"facing": hero.facing, "velocity": hero.velocity, **self._mode_vectors()}
+        mode_vectors, mode_shapes = self._of_the_mode()
+        arrows = {"facing": hero.facing, "velocity": hero.velocity, **mode_vectors}
         arrows |= {"wall normal": hero.wall} if hero.wall else {}
         shapes = [
             Shape("capsule", "capsule", (middle - half_axis, middle + half_axis), body.radius),
@@ -117,7 +110,14 @@ class Watcher:
         ]
         if floor := hero.floor:
             shapes.append(Shape("arrow", "floor normal", (floor.point, floor.point + floor.normal)))
-        return shapes
+        if hold := hero.hold:
+            points, platform = hold.track.spline.outline(), hold.platform
+            if platform:
+                points = (
+                    points @ quaternion_matrix(np.array(platform.rotation)).T + platform.position
+                )
+            shapes.append(Shape("line", hold.track.name, tuple(map(Vec3._make, points.tolist()))))
+        return shapes + mode_shapes
 
     def panel(self) -> str:
         """Its state, as lines of text."""
@@ -132,13 +132,11 @@ class Watcher:
             "capsule": f"{body.radius:g} x {hero.height:g} m" + ", crouched" * hero.crouched,
             "floor": self._floor_text(),
             "wall": hero.wall and _shown(hero.wall),
+            "holding": hero.hold and f"{hero.hold.track.name} at {hero.hold.distance:.3f} m",
             "moves": ", ".join(hero.moves),
             "trouble": "crushed" if hero.crushed else "stuck" * hero.stuck,
         }
-        state = hero.state_of(hero.mode)
-        for name in state._dtype.names or ():
-            if hasattr(state, name):
-                lines[f"{hero.mode}.{name}"] = _shown(getattr(state, name))
+        lines |= _fields_of(hero.state_of(hero.mode), hero.mode)
         lines["last change"] = str(self._history[-1]) if self._history else None
         width = max(map(len, lines)) + 2
         return "\n".join(f"{label:<{width}}{text}" for label, text in lines.items() if text)
@@ -150,16 +148,16 @@ class Watcher:
         slope = np.degrees(np.arccos(min(floor.normal.dot(self._character.up), 1.0)))
         return ", ".join(filter(None, [floor.object, floor.surface, f"{slope:.0f} degrees"]))
 
-    def _mode_vectors(self) -> dict[str, Vec3]:
+    def _of_the_mode(self) -> tuple[dict[str, Vec3], list[Shape]]:
         simulation, row = self._simulation, self._character.id
         mover = mover_of(simulation.ticker.workspace_for(row), row)
         own = python_self(
             simulation.roster.modes[self._character.mode], simulation.roster, mover, row
         )
         trace = simulation.ticker.traces.get(row) or Trace.new()
-        count, vectors = trace.count, own.debug_vectors(mover)
+        count, vectors, shapes = trace.count, own.debug_vectors(mover), own.debug_shapes(mover)
         trace.count = count  # Its rays are not the tick's.
-        return {label: Vec3(*vector) for label, vector in vectors.items()}
+        return {label: Vec3(*vector) for label, vector in vectors.items()}, shapes
 
     def _record(self, pieces: list[bytes]) -> None:
         if self._character.alive:
@@ -175,6 +173,14 @@ class Watcher:
             while past and past[-1][0] > self._simulation.tick:
                 past.pop()
         self._simulation.ticker.traces[self._character.id].count = 0
+
+
+def _fields_of(record: Any, prefix: str) -> dict[str, str]:
+    lines: dict[str, str] = {}
+    for name in record._writers:
+        value, label = getattr(record, name), f"{prefix}.{name}"
+        lines |= _fields_of(value, label) if isinstance(value, Record) else {label: _shown(value)}
+    return lines
 
 
 def _shown(value: object) -> str:

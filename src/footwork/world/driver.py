@@ -26,6 +26,7 @@ class Call(Record):
     data: Table[Opaque]
     target: int  # For a transition, its mode; otherwise 0.
     source: int  # For a transition, the mode that it leaves; 0 for any.
+    button: int  # For a transition, the press that it waits for; or 0.
     wanted: bool  # Someone is waiting for it.
     failed: bool
 
@@ -70,7 +71,11 @@ def _next_call(crew: Crew, work: Workspace, body: Body, step: int, row: int) -> 
         return -1
     call = crew.calls[step]
     if call.target:
-        if body.next_mode or body.mode == call.target:
+        if (
+            body.next_mode
+            or body.mode == call.target
+            or (call.button and call.button != body.pressed)
+        ):
             return -1
         if call.source != body.mode and (call.source or not mover_of(work, row).rules.collides):
             return -1

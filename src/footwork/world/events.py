@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from footwork.collision.meshes import CHARACTER, index_of, owner_of
 from footwork.errors import InputError
+from footwork.jit.names import name_of
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.movement.mover import (
@@ -20,7 +21,6 @@ from footwork.movement.mover import (
     STUCK_EVENT,
     EventRow,
 )
-from footwork.movement.names import name_of
 from footwork.world.scenery import Scenery
 
 _LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT, CRUSH_EVENT)

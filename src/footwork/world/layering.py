@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.errors import InputError
+from footwork.jit.names import key_of
 from footwork.modes.moves import Move
 from footwork.movement.layers import MOST_LAYERS
-from footwork.movement.names import key_of
 from footwork.world.simulation import Simulation
 
 

@@ -49,6 +49,11 @@ class Platform:
         facings[upright] = bodies["facing"][upright]
         bodies["velocity"][riders] = bodies["velocity"][riders] @ change.T
 
+        holders = self._holders()
+        for name, values in (("position", positions), ("facing", facings)):
+            bodies[name][holders] = bodies[f"previous_{name}"][holders] = values[holders]
+        bodies["hold"]["offset"][holders] = bodies["hold"]["offset"][holders] @ change.T
+
         simulation.scenery.put_platform(self._index, place, turn)
         simulation.platforms_changed()
         simulation.teleport(everyone, riders, positions, facings, keep_velocity=True)
@@ -60,6 +65,9 @@ class Platform:
         if self.alive:
             bodies = simulation.bodies(slice(0, simulation.roster.count))
             bodies["floor"][self._riders()] = NO_FLOOR
+            simulation.set_mode(slice(0, simulation.roster.count), self._holders(), "fall")
+            for name in ("held", "track", "owner"):
+                bodies["hold"][name][self._holders()] = 0
             bodies["swallowed_by"][bodies["swallowed_by"] == self._index + 1] = 0
             self._state.alive = False
             simulation.scenery.refresh()
@@ -126,6 +134,10 @@ class Platform:
     def _riders(self) -> np.typing.NDArray[np.bool_]:
         floors = self._simulation.bodies(slice(0, self._simulation.roster.count))["floor"]
         return np.asarray(floors["found"] & (floors["triangle"] >> OWNER_SHIFT == self._index + 1))
+
+    def _holders(self) -> np.typing.NDArray[np.bool_]:
+        holds = self._simulation.bodies(slice(0, self._simulation.roster.count))["hold"]
+        return np.asarray(holds["owner"] == self._index + 1)
 
     def __eq__(self, other: object) -> bool:
         return (

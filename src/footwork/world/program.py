@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from footwork.jit import Record, Table
+from footwork.jit.names import key_of
 from footwork.jit.primitives import address_of
 from footwork.modes.mode import Mode, transitions_of
 from footwork.modes.registry import BUILT_IN
 from footwork.modes.running import Call as Function
 from footwork.modes.running import mode_call, tables_record, transition_call
 from footwork.movement.mover import Workspace
-from footwork.movement.names import key_of
 from footwork.movement.solids import Grid
 from footwork.world import stages
 from footwork.world.driver import Call, Crew
@@ -23,6 +23,9 @@ class Step(NamedTuple):
     data: Any
     target: str = ""
     source: str = ""
+    button: str = ""
+    can_wait: bool = False  # To be compiled until someone needs it.
+    is_built_in: bool = True
 
     @property
     def is_compiled(self) -> bool:
@@ -60,26 +63,23 @@ class Program:
             *only_if(layers, "layered moves", stages.expire_layers, layer_data),
             Step("turn", stages.finish, nothing),
         ]
-        modes = [Step(name, mode_call(mode), own_data[name]) for name, mode in roster.modes.items()]
+        modes = [_mode_step(mode, own_data[name]) for name, mode in roster.modes.items()]
 
         self.steps, self.step_count = steps + modes, len(steps)
         self.barrier, self.mode_step = len(before_the_barrier), len(before_the_mode)
         self.fit_step = next(index for index, step in enumerate(steps) if step is fit)
-        self.has_python = not all(step.is_compiled for step in self.steps)
+        self.can_raise = not all(step.is_compiled or step.is_built_in for step in self.steps)
         self.calls = Table(Call, len(self.steps))
-        # Compiling in the middle of play would stall it, so only unlikely modes are put off.
-        likely = {"walk", "fall", *(step.target for step in transitions)}
-        self._put_off = {name for name in BUILT_IN if name not in likely}
 
     def load_into(self, crew: Crew) -> None:
         work = crew.workspaces[0]
         for index, step in enumerate(self.steps):
             call = self.calls[index]
-            call.target = key_of(step.target) if step.target else 0
-            call.source = key_of(step.source) if step.source else 0
+            names = step.target, step.source, step.button
+            call.target, call.source, call.button = (key_of(n) if n else 0 for n in names)
             if step.is_compiled:
                 call.data = step.data._table
-                if index < self.step_count or step.name not in self._put_off:
+                if not step.can_wait:
                     self.compile(index, work)
         crew.calls, crew.step_count = self.calls, self.step_count
         crew.fit_step, crew.mode_step = self.fit_step, self.mode_step
@@ -93,6 +93,13 @@ class Program:
         return bool(self.calls[index].address)
 
 
+def _mode_step(mode: type[Mode], data: Any) -> Step:
+    """A user's mode is compiled at once, so that its mistakes show when the world is made."""
+    is_built_in = BUILT_IN.get(mode.name) is mode
+    can_wait = is_built_in and mode.name not in ("walk", "fall")
+    return Step(mode.name, mode_call(mode), data, can_wait=can_wait, is_built_in=is_built_in)
+
+
 def _data_of(mode: type[Mode], roster: Roster) -> Any:
     if not mode.compiled:
         return roster
@@ -102,14 +109,17 @@ def _data_of(mode: type[Mode], roster: Roster) -> Any:
 
 def _transitions(roster: Roster, scenery: Scenery, own_data: dict[str, Any]) -> list[Step]:
     """Each mode's own first, and then those into it or out of others."""
-    own, foreign = [], []
+    own, foreign, levels = [], [], scenery.levels
     for name, mode in roster.modes.items():
+        is_built_in = BUILT_IN.get(name) is mode
         for each in transitions_of(mode):
             if each.to not in roster.modes:
                 continue
             step = Step("transitions", transition_call(mode, each), own_data[name], each.to)
+            step = step._replace(button=mode._home * each.on_press, is_built_in=is_built_in)
+            step = step._replace(can_wait=is_built_in and each.on_press)
             if each.sources is None:
                 own.append(step._replace(source=name))
-            elif mode.applies_to(scenery.level):
+            elif any(map(mode.applies_to, levels)):
                 foreign += [step._replace(source=source) for source in each.sources or [""]]
     return own + foreign

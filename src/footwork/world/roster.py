@@ -24,7 +24,7 @@ class Roster:
     def __init__(self, modes: dict[str, type[Mode]]) -> None:
         self.modes, self.count = modes, 0
         self.version = 0  # Goes up whenever a table is replaced.
-        states = {f"state.{name}": Table(mode._state_class, 1) for name, mode in modes.items()}
+        states = {f"state.{mode._home}": Table(mode._state_class, 1) for mode in modes.values()}
         self._use({"body": Table(Body, 1), **states})
 
         # These go by settings row.
@@ -41,7 +41,7 @@ class Roster:
     def _use(self, tables: dict[str, Table[Any]]) -> None:
         self.tables = tables
         self.bodies: Table[Body] = tables["body"]
-        self.states = {name: tables[f"state.{name}"] for name in self.modes}
+        self.states = {name: tables[f"state.{mode._home}"] for name, mode in self.modes.items()}
         self.version += 1
 
     def layers(self) -> Table[Layers]:
@@ -87,7 +87,7 @@ class Roster:
 
     def sections_of(self, settings: Settings) -> dict[str, Any]:
         """Each mode's table, checked against the capsule."""
-        sections = {n: settings._section(n, m._settings_class) for n, m in self.modes.items()}
+        sections = {n: settings._section(m._home, m._settings_class) for n, m in self.modes.items()}
         for name, section in sections.items():
             check_capsule(name, section, settings.capsule)
         return sections

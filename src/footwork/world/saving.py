@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from footwork.collision.meshes import CHARACTER, OWNER_SHIFT
 from footwork.errors import InputError
+from footwork.jit.names import key_of, name_of
 from footwork.movement.curves import MOST_KEYS
 from footwork.movement.layers import MOST_LAYERS, Layers
-from footwork.movement.names import key_of, name_of
 from footwork.world.snapshot import Header, Snapshot, columns_of
 
 if TYPE_CHECKING:
@@ -124,8 +124,9 @@ def _check_references(simulation: "Simulation", header: Header, tables: Tables) 
 
     floors = bodies["floor"][bodies["floor"]["found"]]["triangle"]
     floors = floors[floors >> OWNER_SHIFT != CHARACTER]
-    levels = [simulation.level, *(entry.plan.shape for entry in simulation.scenery.platforms)]
-    sizes = np.array([len(level.triangles) for level in levels[: len(header.platforms) + 1]])
+    levels = simulation.scenery.levels[: len(header.platforms) + 1]
+    sizes = np.array([len(level.triangles) for level in levels])
+    tracks, track_counts = bodies["hold"]["track"], np.array([len(e.tracks) for e in levels])
     ranges = [
         (bodies["settings_row"], len(header.settings)),
         (bodies["layer_count"], MOST_LAYERS * ("layers" in tables) + 1),
@@ -133,6 +134,9 @@ def _check_references(simulation: "Simulation", header: Header, tables: Tables) 
         (bodies["swallowed_by"], len(sizes)),
         (floors >> OWNER_SHIFT, len(sizes)),
         (floors & 0xFFFFFFFF, sizes.take(floors >> OWNER_SHIFT, mode="clip")),
+        (bodies["hold"]["owner"], len(sizes)),
+        (tracks >> OWNER_SHIFT, len(sizes)),
+        (tracks & 0xFFFFFFFF, track_counts.take(tracks >> OWNER_SHIFT, mode="clip") + 1),
     ]
     if "layers" in tables:
         ranges.append((tables["layers"]["moves"]["curve"]["count"], MOST_KEYS + 1))

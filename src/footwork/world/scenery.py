@@ -9,16 +9,18 @@ import numpy as np
 from footwork import checks
 from footwork.collision.box_tree import new_box_tree
 from footwork.collision.meshes import CHARACTER, LEVEL, Mesh, index_of, owner_of
+from footwork.collision.nearby import Nearby
 from footwork.collision.regions import Region
-from footwork.collision.shapes import Box
 from footwork.errors import InputError
 from footwork.jit import Table
-from footwork.level.gravity import Gravity, GravityField
+from footwork.level.gravity import Gravity, by_priority, pack_fields, sample_gravity
 from footwork.level.level import Level
 from footwork.level.markup import PlatformPlan
+from footwork.level.tracks import TrackSet
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion
-from footwork.movement.mover import Workspace
+from footwork.math.rotations import Floats
+from footwork.movement.scene import Scene
 from footwork.world import platform_motion
 from footwork.world.platform_motion import Fleet, Motion, PlatformState
 
@@ -52,15 +54,24 @@ class Scenery:
     @property
     def fields(self) -> list[Gravity]:
         """In the order in which they are tried."""
-        ordered = sorted(self.added_fields, key=lambda field: field.priority)[::-1]
+        ordered = by_priority(self.added_fields)
         return ordered if isinstance(self.gravity, Vec3) else [*ordered, self.gravity]
 
     @property
     def floors_vary(self) -> bool:
         return bool(self.platforms or any(self.level._traits))
 
+    @property
+    def levels(self) -> list[Level]:
+        """The level and the platforms' shapes, by owner."""
+        return [self.level, *(entry.plan.shape for entry in self.platforms)]
+
+    def gravity_at(self, points: Floats) -> Floats:
+        return sample_gravity(self._packed_fields, self.uniform_gravity, points)
+
     def set_gravity(self, gravity: Vec3 | Gravity, fields: tuple[Gravity, ...]) -> None:
         self.gravity, self.added_fields = gravity, fields
+        self._packed_fields = pack_fields(self.fields)
         self.gravity_varies |= bool(self.fields)
         self.version += 1
 
@@ -79,7 +90,7 @@ class Scenery:
             for name in ("states", "motions", "meshes"):
                 setattr(fleet, name, getattr(fleet, name).resized(2 * index))
         fleet.motions[index] = motion
-        fleet.meshes[index] = Mesh.new(tree=plan.shape._tree, bounds=Box(*plan.shape.bounds))
+        fleet.meshes[index] = Mesh.new(tree=plan.shape._tree, bounds=plan.shape._reach)
         fleet.states[index] = PlatformState.new(alive=True)
         self.platforms.append(entry)
         self.put_platform(index, position, rotation)
@@ -116,19 +127,19 @@ class Scenery:
         if self.platforms:
             platform_motion.update(fleet, 0.0, 0)
 
-    def link(self, work: Workspace) -> None:
-        fields, water = self.fields, self.level.water
-        work.scene.gravity = self.uniform_gravity
-        work.scene.fields, work.scene.water = (
-            Table(GravityField, len(fields)),
-            Table(Region, len(water)),
-        )
-        for row, field in enumerate(fields):
-            field._pack(work.scene.fields[row])
-        for row, volume in enumerate(water):
-            volume._pack(work.scene.water[row])
+    def packed(self) -> Scene:
+        levels = self.levels
+        water, tracks = Table(Region, len(self.level.water)), Table(TrackSet, len(levels))
+        for row, volume in enumerate(self.level.water):
+            volume._pack(water[row])
+        for owner, level in enumerate(levels):
+            tracks[owner] = level._track_set
+        fields = self._packed_fields
+        return Scene.new(gravity=self.uniform_gravity, fields=fields, water=water, tracks=tracks)
+
+    def link(self, nearby: Nearby) -> None:
         if self.platforms:
-            work.nearby.meshes, work.nearby.mesh_boxes = self._fleet.meshes, self._fleet.boxes
+            nearby.meshes, nearby.mesh_boxes = self._fleet.meshes, self._fleet.boxes
 
     def copy(self) -> "Scenery":
         """To run ahead without changing this one."""

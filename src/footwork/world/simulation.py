@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
+from footwork.jit.names import key_of
 from footwork.level.gravity import Gravity
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, Floats, basis, forward_for, matrix_quaternion
-from footwork.modes.mode import Mode
+from footwork.modes.mode import Mode, has_button
+from footwork.modes.registry import require_extra
 from footwork.modes.settings import Settings
-from footwork.movement.names import key_of
+from footwork.movement.body import TELEPORTED
 from footwork.world import saving
 from footwork.world.roster import Roster
 from footwork.world.scenery import PlatformEntry, Scenery
@@ -37,6 +39,7 @@ class Simulation:
     ) -> None:
         self.level, self.tick_rate, self.threads = level, tick_rate, threads
         self.first_gravity = gravity
+        self.buttons = tuple(name for name, mode in modes.items() if has_button(mode))
         self.scenery, self.roster = Scenery(level, gravity), Roster(modes)
         self.ticker = Ticker(self.scenery, self.roster, 1 / tick_rate, threads)
         down = self.scenery.uniform_gravity
@@ -120,14 +123,14 @@ class Simulation:
         for field, values in (turned | {"position": positions[chosen]}).items():
             bodies[field][chosen] = values
         if not keep_velocity:
-            for field in ("velocity", "impulse", "launching", "jumping", "jump_wanted"):
+            for field in ("velocity", "impulse", "launching", "jumping", "jump_wanted", "pressed"):
                 bodies[field][chosen] = 0
             bodies["layer_count"][chosen] = bodies["added_velocity"][chosen] = 0
         bodies["placed"] = chosen
         self.ticker.place(rows)
 
     def _gravity_and_up(self, points: Floats, old_ups: Floats) -> tuple[Floats, Floats]:
-        gravities = self.ticker.gravity_at(points)
+        gravities = self.scenery.gravity_at(points)
         if not self.scenery.gravity_varies:
             return gravities, old_ups
         sizes = np.linalg.norm(gravities, axis=1, keepdims=True)
@@ -136,11 +139,22 @@ class Simulation:
     def set_mode(self, rows: slice, chosen: NDArray[np.bool_], name: str) -> None:
         key, bodies = self.mode_key(name), self.bodies(rows)
         chosen = chosen & bodies["alive"]
-        bodies["next_mode"][chosen] = np.where(bodies["mode"][chosen] == key, 0, key)
+        # A teleport has ended the present mode, so that one too must be entered anew.
+        stays = (bodies["mode"] == key) & ~(
+            (bodies["reason"] == TELEPORTED) & (bodies["next_mode"] != 0)
+        )
+        bodies["next_mode"][chosen] = np.where(stays[chosen], 0, key)
         bodies["reason"][chosen] = key_of("set_mode")
+
+    def press(self, rows: slice, chosen: NDArray[np.bool_], name: str) -> None:
+        if name not in self.buttons:
+            require_extra(name)
+            raise InputError(unknown_name("or disabled button", name, self.buttons))
+        self.bodies(rows)["pressed"][chosen] = key_of(name)
 
     def mode_key(self, name: str) -> int:
         if not isinstance(name, str) or name not in self.roster.modes:
+            require_extra(name)
             raise InputError(unknown_name("or disabled mode", name, self.roster.modes))
         return key_of(name)
 

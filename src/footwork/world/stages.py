@@ -1,16 +1,15 @@
 """What happens to a character in a tick, apart from its mode. `program.py` has their order."""
 
 from footwork.jit import Record, Table, kernel, routine
-from footwork.math import ZERO, Vec3
+from footwork.math import ZERO
 from footwork.math.springs import decay
 from footwork.movement import layers, riding, solids, tilting
-from footwork.movement.body import NO_FLOOR, SKIN, Body
+from footwork.movement.body import FALL, NO_FLOOR, SKIN, TELEPORTED, WALK, Body
 from footwork.movement.facing import turn
 from footwork.movement.fitting import change_stance, push_out
 from footwork.movement.floor import LEVEL_WITH, find_floor
+from footwork.movement.holding import release, tear_off
 from footwork.movement.mover import Mover, Workspace, focus, mover_of, queue_mode
-from footwork.movement.names import FALL, TELEPORTED, WALK
-from footwork.movement.scene import gravity_at
 from footwork.movement.steering import set_velocity
 from footwork.movement.support import feel_floor, leave_floor
 
@@ -21,10 +20,6 @@ class NoData(Record):
     pass
 
 
-class Point(Record):
-    value: Vec3
-
-
 class LayerData(Record):
     layers: Table[layers.Layers]
 
@@ -33,7 +28,7 @@ class LayerData(Record):
 def take_input(work: Workspace, _: NoData, row: int) -> None:
     body = work.bodies[row]
     body.busy, body.fresh, body.time_left = True, True, work.seconds
-    body.mode_changes, body.event_count = 0, 0
+    body.mode_changes, body.event_count, body.thrown = 0, 0, False
     if body.jump_pressed:
         body.jump_pressed, body.jump_wanted = False, True
         body.jump_buffer = work.settings[body.settings_row].jump.buffer_time
@@ -78,6 +73,10 @@ def fit_and_throw(work: Workspace, _: NoData, row: int) -> None:
 @routine
 def _throw(mover: Mover) -> None:
     body = mover.body
+    body.thrown = True
+    if body.hold.held:
+        leave_floor(body)
+        tear_off(mover)
     velocity = body.launch - body.base_velocity if body.launching else body.velocity
     body.velocity = velocity + body.impulse / mover.settings.capsule.mass
     body.launching, body.impulse, body.jumping, body.previous_wall = False, ZERO, False, ZERO
@@ -93,6 +92,8 @@ def propose_layers(work: Workspace, data: LayerData, row: int) -> None:
     body.added_velocity = ZERO
     if body.layer_count:
         layers.propose(mover_of(work, row), data.layers[row])
+        if body.override and body.hold.held:
+            tear_off(mover_of(work, row))
 
 
 @kernel
@@ -124,6 +125,7 @@ def finish(work: Workspace, _: NoData, row: int) -> None:
         lag = body.step_lag * decay(mover.settings.walk.step_smoothing_halflife, work.seconds)
         body.step_lag = lag if abs(lag) > LEVEL_WITH else 0.0
     body.disturbed = body.stuck or body.refit
+    body.pressed, body.crouch_was_held = 0, body.crouch_held
     if work.ticks_left == 1:
         body.stick, body.force = ZERO, ZERO
     if len(work.nearby.fences):
@@ -138,6 +140,7 @@ def place(work: Workspace, start: int, stop: int) -> None:
         if not (body.alive and body.placed):
             continue
         body.swallowed_by = 0
+        release(body, work.tick)
         focus(work, row)
         is_new, body.mode = body.mode == 0, body.mode or FALL
         mover = mover_of(work, row)
@@ -161,9 +164,3 @@ def place(work: Workspace, start: int, stop: int) -> None:
 def _has_asked_for_a_mode(body: Body) -> bool:
     """Whether `set_mode` has asked for a mode that is neither walking nor falling."""
     return body.next_mode != 0 and body.next_mode != WALK and body.next_mode != FALL
-
-
-@kernel
-def sample_gravity(work: Workspace, points: Table[Point]) -> None:
-    for row in range(len(points)):
-        points[row].value = gravity_at(work.scene, points[row].value)

@@ -10,10 +10,9 @@ import numpy as np
 from footwork.collision.nearby import Fences, new_nearby
 from footwork.errors import FootworkError, InputError
 from footwork.jit import Table
-from footwork.math.rotations import Floats
+from footwork.jit.names import key_of
 from footwork.movement.body import Body
 from footwork.movement.mover import MOST_EVENTS, EventRow, ModeSlot, Trace, Workspace, focus
-from footwork.movement.names import key_of
 from footwork.movement.solids import Grid, fill_grid, new_grid
 from footwork.world import driver, stages, threads
 from footwork.world.driver import Crew, Lane, Progress
@@ -40,7 +39,7 @@ class Ticker:
         """Run one tick. Returns its events' rows in pieces, in order for any one character."""
         self.require_idle("step the world")
         self.link()
-        saved = self._save() if self._program.has_python else None
+        saved = self._save() if self._program.can_raise else None
         self._lead.tick, self._lead.ticks_left = number, ticks_left
         self._events, self.is_ticking = [], True
         try:
@@ -69,19 +68,15 @@ class Ticker:
         self.link()
         stages.place(self._lead, rows.start, rows.stop)
 
-    def gravity_at(self, points: Floats) -> Floats:
-        if not self._scenery.fields:
-            return np.broadcast_to(self._scenery.uniform_gravity, points.shape)
-        self.link()
-        table = Table(stages.Point, len(points))
-        table.array["value"] = points
-        stages.sample_gravity(self._lead, table)
-        return table.array["value"]
-
     def workspace_for(self, row: int) -> Workspace:
         self.link()
         focus(self._lead, row)
         return self._lead
+
+    def compile_all(self) -> None:
+        self.link()
+        for index in range(len(self._program.steps)):
+            self._program.compile(index, self._lead)
 
     def relink(self) -> None:
         self._linked = None
@@ -119,6 +114,7 @@ class Ticker:
             for row, trace in self.traces.items():
                 traces[row] = trace
                 self.traces[row] = traces[row]
+        scene = scenery.packed()
         for member in range(len(workspaces)):
             work = workspaces[member]
             work.bodies, work.settings, work.modes = roster.bodies, roster.shared_settings, modes
@@ -126,7 +122,8 @@ class Ticker:
             work.events = Table(EventRow, MOST_EVENTS * most_rows)
             work.nearby = new_nearby(scenery.level._tree)
             work.nearby.fences = self._fences
-            scenery.link(work)
+            work.scene = scene
+            scenery.link(work.nearby)
 
     def _fill_grid(self, grid: Grid) -> None:
         fill_grid(grid, self._roster.bodies, self._roster.count)

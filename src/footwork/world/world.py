@@ -91,6 +91,16 @@ class World:
         """Every character spawned so far, despawned ones too; the row is the id."""
         return Crowd(self._simulation, slice(0, self._simulation.roster.count))
 
+    @property
+    def buttons(self) -> tuple[str, ...]:
+        """The names that `press` takes."""
+        return self._simulation.buttons
+
+    def compile(self) -> None:
+        """Compile every mode now. Otherwise each stalls the first run when it is first entered."""
+        self._simulation.ticker.require_idle("compile")
+        self._simulation.ticker.compile_all()
+
     def spawn(
         self,
         position: VectorLike,

@@ -27,7 +27,7 @@ def key_of(name: str) -> int:
     return _hashed(name)
 
 
-@overload(key_of, prefer_literal=True, jit_options=OVERLOAD_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(key_of, prefer_literal=True, jit_options=OVERLOAD_OPTIONS)
 def _key_of_literal(name: Any) -> Any:
     if isinstance(name, types.StringLiteral):
         key = key_of(name.literal_value)
@@ -40,8 +40,3 @@ def name_of(key: int) -> str:
         for text in list(LITERALS):
             key_of(text)
     return _NAMES.get(key, f"#{key:x}")
-
-
-WALK = key_of("walk")
-FALL = key_of("fall")
-TELEPORTED = key_of("teleported")

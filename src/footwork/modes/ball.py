@@ -1,0 +1,221 @@
+"""Riding a rigid body."""
+
+import functools
+import math
+from typing import Any, Literal, Self
+
+import pydantic
+
+from footwork.math import Vec3
+from footwork.modes import (
+    ZERO,
+    Hull,
+    Mode,
+    ModeSettings,
+    Mover,
+    Record,
+    RigidBody,
+    Stance,
+    angle_about,
+    capped,
+    change_mode,
+    emit,
+    ground_stick,
+    leap,
+    leave_floor,
+    overridden,
+    pull_on,
+    set_velocity,
+    setting,
+    slide_to,
+    stand_on,
+    step_rigid_body,
+    sweep,
+    toward,
+    transition,
+)
+from footwork.modes.mode import Shape
+from footwork.movement.curves import Curve
+
+_FIRST_SCALE = 0.05
+_SQUEEZED = 0.3  # The share of the body's size by which the level can press into it.
+
+
+class BallSettings(ModeSettings):
+    """A rigid body to ride, on and off with `press("ball")`. It needs the extra `physics`."""
+
+    stance: Stance = setting("standing", "As for every mode.")
+    shape: Literal["sphere", "egg", "hull"] = setting("sphere", "`sphere`, `egg` or `hull`.")
+    radius: float = setting(0.6, "Of the sphere, or across the egg, in m.", ge=0.05, le=100)
+    points: tuple[Vec3, ...] = setting(
+        (), "For `hull`: 4 to 1,000 points to wrap, in m, with Y up."
+    )
+    mount_time: float = setting(0.25, "How long the body takes to grow, in s.", gt=0, le=60)
+    acceleration: float = setting(10.0, "The stick's force over the mass, in m/s².", ge=0, le=1e4)
+    max_speed: float = setting(9.0, "The soft top speed, in m/s.", gt=0, le=300)
+    force_by_angle: Curve = setting(
+        [(0, 1), (90, 1.4), (180, 2.2)],
+        "Multiplies it, by degrees between the stick and the velocity.",
+    )
+    force_by_speed: Curve = setting(
+        [(0.6, 1), (1, 0)],
+        "Multiplies it, by the speed toward the stick as a share of `max_speed`.",
+    )
+    air_control: float = setting(0.3, "The share of that force in the air.", ge=0, le=100)
+    rolling_friction: float = setting(0.5, "Braking force over the mass, in m/s².", ge=0, le=1e4)
+    grip: float = setting(2.0, "The coefficient of friction.", ge=0, le=100)
+    bounce: float = setting(0.25, "The share of speed that comes back from a fall.", ge=0, le=1)
+    ground_share: float = setting(
+        0.2, "Hits within this share of its height from the bottom count as ground.", gt=0, le=0.5
+    )
+    jump_speed: float = setting(5.5, "Upward speed that a jump adds, in m/s.", ge=0, le=100)
+
+    @pydantic.field_validator("points", mode="plain")
+    @classmethod
+    def _as_vectors(cls, points: Any) -> tuple[Vec3, ...]:
+        return Hull.checked_points(points)
+
+    @pydantic.field_serializer("points")
+    def _as_lists(self, points: tuple[Vec3, ...]) -> list[list[float]]:
+        return [list(point) for point in points]
+
+    @pydantic.model_validator(mode="after")
+    def _has_its_points(self) -> Self:
+        if bool(self.points) != (self.shape == "hull"):
+            raise ValueError('points and shape = "hull" must be given together')
+        return self
+
+
+class BallState(Record):
+    ball: RigidBody
+    scale: float  # It grows to 1. At 0 there is no body.
+    switching: bool  # Between `ball` and `ball_fall`.
+
+
+class _Riding(Mode):
+    settings: BallSettings
+    state: BallState
+
+    @transition(to="fall", on_press=True)
+    def dismounted(self, mover: Mover) -> bool:
+        return True
+
+    def enter(self, mover: Mover) -> None:
+        body, state = mover.body, self.state
+        if state.scale == 0.0:
+            state.ball.place(
+                body.position, body.facing, body.up, body.velocity + body.base_velocity
+            )
+            body.jumping = False
+
+    def exit(self, mover: Mover) -> None:
+        state = self.state
+        if not state.switching:
+            leave_floor(mover.body)  # It was the ball that stood on it.
+            state.ball, state.scale = RigidBody.new(), 0.0
+        state.switching = False
+
+    def physics(self, mover: Mover, seconds: float) -> None:
+        body, state, settings, ball = mover.body, self.state, self.settings, self.state.ball
+        is_on_the_ground = self.name == Ball.name
+        if body.thrown:
+            ball.velocity = body.velocity + body.base_velocity
+        if body.override:
+            ball.velocity = overridden(body, ball.velocity)
+        hull = _grown(mover, settings, state, seconds)
+        push = _push(mover, settings, ball.velocity - body.base_velocity, is_on_the_ground, seconds)
+        pull = pull_on(mover, ball.center - body.up * (0.5 * body.height)) + push
+        bounce = 0.0 if is_on_the_ground else settings.bounce
+        touches = step_rigid_body(mover, ball, hull, pull, settings.grip, bounce, seconds)
+
+        seat = ball.center + body.up * hull.surface_along(ball.rotation, body.up)
+        slide_to(mover, seat)
+        leave_floor(body)
+        lowest, highest = -hull.extent(ball.rotation, -body.up), hull.extent(ball.rotation, body.up)
+        for touch in touches:
+            is_low = (touch.hit.point - ball.center).dot(
+                body.up
+            ) <= lowest + settings.ground_share * (highest - lowest)
+            if is_low and touch.hit.normal.dot(body.up) > 0.1 and not body.floor.found:
+                stand_on(mover, touch.hit)
+        body.added_velocity = ZERO
+        set_velocity(body, ball.velocity - body.base_velocity)
+
+        if (body.position - seat).length() > body.radius:
+            change_mode(mover, "fall", "knocked off")
+        elif any(touch.depth > _SQUEEZED * hull.size for touch in touches) and state.scale == 1.0:
+            change_mode(mover, "fall", "squeezed")
+        elif body.floor.found and not is_on_the_ground:
+            emit(mover, "land", max(-body.previous_velocity.dot(body.up), 0.0), body.floor.face)
+            state.switching = change_mode(mover, "ball", "landed")
+        elif is_on_the_ground and not body.floor.found:
+            state.switching = change_mode(mover, "ball_fall", "lost the ground")
+
+    def debug_vectors(self, mover: Mover) -> dict[str, Vec3]:
+        return {"spin": self.state.ball.spin}
+
+    def debug_shapes(self, mover: Mover) -> list[Shape]:
+        ball, hull = (
+            self.state.ball,
+            _hull(self.settings).scaled(max(self.state.scale, _FIRST_SCALE)),
+        )
+        rings = hull.outlines(ball.rotation)
+        return [
+            Shape("line", "ball", tuple(ball.center + point for point in ring)) for ring in rings
+        ]
+
+
+class Ball(_Riding):
+    name = "ball"
+
+    @transition(to="ball", sources=("walk", "fall", "roll"), on_press=True)
+    def mounted(self, mover: Mover) -> bool:
+        hull = _hull(self.settings)
+        return not sweep(mover, mover.body.position, mover.body.up * hull.height).found
+
+    def on_jump(self, mover: Mover) -> None:
+        body, ball = mover.body, self.state.ball
+        if body.floor.found and self.settings.jump_speed > 0.0:
+            rising = max(body.velocity.dot(body.up), 0.0)
+            leap(mover, rising + self.settings.jump_speed)
+            ball.velocity = body.velocity
+            self.state.switching = change_mode(mover, "ball_fall", "jumped")
+
+
+class BallFall(_Riding):
+    name = "ball_fall"
+    part_of = "ball"
+
+
+@functools.lru_cache(maxsize=64)
+def _hull(settings: BallSettings) -> Hull:
+    if settings.shape == "hull":
+        return Hull.around(settings.points)
+    return Hull.sphere(settings.radius) if settings.shape == "sphere" else Hull.egg(settings.radius)
+
+
+def _grown(mover: Mover, settings: BallSettings, state: BallState, seconds: float) -> Hull:
+    """The body swells under the feet, rolling, and lifts its rider."""
+    hull, ball, up = _hull(settings), state.ball, mover.body.up
+    if state.scale < 1.0:
+        scale = min(max(state.scale + seconds / settings.mount_time, _FIRST_SCALE), 1.0)
+        depth = hull.extent(ball.rotation, -up)
+        ball.center += up * (depth * (scale - state.scale))
+        ball.spin = up.cross(ball.velocity - mover.body.base_velocity) / (depth * scale)
+        state.scale = scale
+    return hull.scaled(state.scale)
+
+
+def _push(
+    mover: Mover, settings: BallSettings, velocity: Vec3, is_on_the_ground: bool, seconds: float
+) -> Vec3:
+    """The rider's force over the mass: strongest against the velocity, and none at top speed."""
+    up, stick = mover.body.up, ground_stick(mover.body)
+    angle = math.degrees(abs(angle_about(up, velocity.across(up), stick)))
+    angle *= min(velocity.across(up).length(), 1.0)  # At rest the velocity has no direction.
+    speed = velocity.dot(stick.unit()) / (settings.max_speed * max(stick.length(), 1e-9))
+    push = stick * settings.acceleration * settings.force_by_angle(angle)
+    push *= settings.force_by_speed(toward(0.0, speed, 1000.0))
+    if not is_on_the_ground:
+        return push * settings.air_control
+    return push - capped(velocity / seconds, settings.rolling_friction)

@@ -1,0 +1,90 @@
+"""Hauling up onto an obstacle that needs no markup."""
+
+from footwork.modes import (
+    SKIN,
+    Climb,
+    Facing,
+    Mode,
+    ModeSettings,
+    Mover,
+    Record,
+    change_mode,
+    climb_point,
+    continue_climb,
+    emit,
+    face,
+    find_top,
+    gravity,
+    ground_stick,
+    setting,
+    start_climb,
+    step_off,
+    transition,
+)
+from footwork.modes.mode import Shape
+
+_ARMS = 0.7  # How far up they reach, as a share of the height.
+_SHORTEST_TIME = 0.25
+
+
+class MantleSettings(ModeSettings):
+    """Climbing onto something too high to jump onto: jump, and push the stick at it."""
+
+    facing: Facing = setting("fixed", "As for every mode.")
+    max_height: float = setting(
+        2.0, "The highest top, above where the jump began, in m. 0 disables.", ge=0, le=100
+    )
+    speed: float = setting(3.0, "Mean speed over the edge, in m/s.", gt=0, le=100)
+
+
+class MantleState(Record):
+    duration: float
+    climb: Climb
+
+
+class Mantle(Mode):
+    name = "mantle"
+    compiled = True
+    settings: MantleSettings
+    state: MantleState
+
+    @transition(to="mantle", sources="fall")
+    def jumped_at_an_obstacle(self, mover: Mover) -> bool:
+        body, up = mover.body, mover.body.up
+        ahead = -body.previous_wall.across(up).unit()
+        if ground_stick(body).dot(ahead) < 0.55 or body.crouch_held or body.override:
+            return False
+        rising = max(body.velocity.dot(up), 0.0)
+        highest = self.settings.max_height - max((body.position - body.fell_from).dot(up), 0.0)
+        highest = min(highest, _ARMS * body.height) if rising > 0.0 else highest
+        if highest <= 0.0:
+            return False
+        top = find_top(mover, ahead * (body.radius + SKIN), highest)
+        height = (top.floor.point - body.position).dot(up)
+        # What the jump clears by itself is left to it.
+        clears = rising * rising >= 2.0 * gravity(mover).length() * height
+        return top.floor.found and not clears
+
+    def enter(self, mover: Mover) -> None:
+        body, state = mover.body, self.state
+        wall = body.previous_wall.across(body.up)
+        ahead = -wall.unit() if wall.length() > 0.0 else body.facing
+        top = find_top(mover, ahead * (body.radius + SKIN), self.settings.max_height)
+        if not top.floor.found:
+            change_mode(mover, "fall", "nothing to climb")
+            return
+        way = top.position - body.position
+        emit(mover, "climb", 0.0, top.floor.face)
+        path = abs(way.dot(body.up)) + way.across(body.up).length()
+        state.duration = max(path / self.settings.speed, _SHORTEST_TIME)
+        start_climb(mover, state.climb, top.position, top.floor.triangle)
+
+    def physics(self, mover: Mover, seconds: float) -> None:
+        climb = self.state.climb
+        face(mover, climb_point(mover, climb, 1.0) - climb_point(mover, climb, 0.0), seconds)
+        if continue_climb(mover, climb, self.state.duration, seconds):
+            step_off(mover)
+
+    def debug_shapes(self, mover: Mover) -> list[Shape]:
+        path = tuple(climb_point(mover, self.state.climb, step / 16) for step in range(17))
+        return [Shape("line", "climb", path)]

@@ -1,0 +1,1 @@
+"""Rigid bodies, through rapier3d, which is imported only when one is made."""
