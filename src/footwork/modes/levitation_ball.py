@@ -121,6 +121,13 @@ def _grow(
 
 
 @routine
+def _contact(mover: Mover) -> Vec3:
+    """The plane that it rolls on. At a seam the floor's face could be that of either side."""
+    floor = mover.body.floor
+    return floor.normal if is_walkable(mover, floor.normal) else floor.face
+
+
+@routine
 def _climb_rate(mover: Mover, slope: Vec3) -> float:
     return -mover.body.velocity.across(mover.body.up).dot(slope) / slope.dot(mover.body.up)
 
@@ -152,8 +159,7 @@ def _move(
 @routine
 def _roll(mover: Mover, settings: LevitationBallSettings, seconds: float) -> None:
     body, slope = mover.body, mover.body.floor.face
-    contact = body.floor.normal if is_walkable(mover, body.floor.normal) else slope
-    pull = pull_on(mover, body.position).across(contact)
+    pull = pull_on(mover, body.position).across(_contact(mover))
     velocity = (body.velocity + pull * seconds).across(body.up)
     set_velocity(body, velocity - capped(velocity, settings.friction * seconds))
     walk_along_floor(mover, body.velocity * seconds, seconds)
@@ -184,4 +190,4 @@ def _fly(
         body.velocity += normal * (impact * (1.0 + settings.bounce))
         leave_floor(body)
     else:
-        set_velocity(body, body.velocity.across(body.floor.face).across(up))
+        set_velocity(body, body.velocity.across(_contact(mover)).across(up))
