@@ -47,6 +47,17 @@ class TestSlopeSlide:
         assert np.linalg.norm(stunt.run(2)[-1] - start) == approx(2 * speed + 2 * pull, rel=1e-6)
         assert stunt.hero.grounded and stunt.facing == approx(X)
 
+    def test_a_fall_goes_straight_into_a_slide_with_its_speed(self):
+        stunt = Stunt(slide_of(slope(-30)), 3 * Y, slope_slide=FRICTIONLESS)
+        stunt.run(2, until="slope_slide")
+        assert np.linalg.norm(stunt.velocity) == approx(4.905 * stunt.world.time)
+        assert stunt.visited == ["slope_slide"]
+
+    def test_pulling_back_slows_it_and_cannot_stop_it(self):
+        stunt = Stunt(slide_of(slope(-20, 60)), 0.05 * Y)
+        stunt.run(6, -X)
+        assert np.linalg.norm(stunt.velocity) == approx(3, abs=0.1)
+
     def test_steepness_alone_is_no_slide(self):
         for degrees in (30, 60):
             stunt = Stunt(fw.LevelBuilder().triangles(slope(-degrees)), Y)

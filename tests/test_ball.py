@@ -172,3 +172,47 @@ def test_without_its_extra_it_says_what_to_install(monkeypatch):
     for ask in (world.spawn(STILL).press, world.spawn(STILL).set_mode):
         with pytest.raises(fw.InputError, match=r"pip install 'footwork\[physics\]'"):
             ask("ball")
+
+
+@pytest.mark.parametrize("bounce", [0, 0.25, 0.8])
+@pytest.mark.parametrize("drop", [2, 5.3, 20])
+def test_it_bounces_as_high_as_its_setting_says(bounce, drop):
+    stunt = riding(at=drop * Y, ball={"bounce": bounce})
+    stunt.run(3, until="ball")
+    assert stunt.run(4)[:, 1].max() - 1.2 == approx(bounce**2 * drop, rel=0.1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        CUBE,
+        [X, -X, Y, -Y, Z, -Z],
+        [(0.6, 0.6, 0.6), (0.6, -0.6, -0.6), (-0.6, 0.6, -0.6), (-0.6, -0.6, 0.6)],
+    ],
+    ids=["cube", "octahedron", "tetrahedron"],
+)
+def test_any_hull_gets_going_and_keeps_its_rider(points):
+    stunt = riding(ball={"shape": "hull", "points": points})
+    assert stunt.run(7, X)[-1, 0] > 10 and "fall" not in stunt.visited
+
+
+def test_an_egg_at_speed_answers_the_jump_button():
+    stunt = riding(ground(400), ball={"shape": "egg"})
+    for _ in range(12):
+        stunt.run(2.3, X)
+        stunt.jump(0.1, X)
+    assert stunt.count("jump") >= 11
+
+
+def test_it_does_not_sink_through_a_vertex():
+    sphere = trimesh.creation.uv_sphere(8, (24, 48)).triangles[..., [0, 2, 1]]
+    stunt = riding(fw.LevelBuilder().triangles(sphere).gravity(fw.PointGravity(STILL)), 8.01 * Y)
+    path = np.concatenate([stunt.run(1), stunt.run(3, lambda: np.cross(stunt.hero.up, Z))])
+    assert np.linalg.norm(path, axis=1).min() > 9.1 and "fall" not in stunt.visited
+
+
+def test_ice_limits_the_push():
+    ice = fw.LevelBuilder().box((-50, -1, -5), (50, 0, 5), surface="ice").surface("ice", grip=0.02)
+    stunt = riding(ice)
+    stunt.run(2, X)
+    assert 0 < stunt.velocity[0] < 2 * 0.02 * 9.81

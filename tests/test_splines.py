@@ -46,6 +46,12 @@ class TestSpline:
         spline = fw.Spline([(1, 0, -30), *bend])
         assert max(abs(spline.point(d).x - 1) for d in np.linspace(0, 30, 200)) < 0.01
 
+    def test_a_short_span_between_long_ones_does_not_make_them_bulge(self):
+        step = fw.Spline([(0, 0, 0), (10, 0, 0), (20, 0, 0), (21, -1, 0), (40, -1, 0)]).outline()
+        bevel = [(0, 0, 0), (9, 0, 0), (20, 0, 0), (20.2, 0, 0.2), (20.2, 0, 9), (20.2, 0, 20)]
+        bevel = fw.Spline(bevel).outline()
+        assert step[:, 1].min() > -1.6 and step[:, 1].max() < 0.4 and bevel[:, 2].min() > -0.15
+
     def test_corners(self):
         square = [(0, 0, 0), (2, 0, 0), (2, 0, 2), (0, 0, 2)]
         assert fw.Spline(square, closed=True, smooth=False).length == approx(8)
@@ -98,6 +104,9 @@ class TestSpline:
     def test_a_bad_track_is_named(self):
         with pytest.raises(fw.InputError, match=r"rail 'high'.*2 different"):
             fw.LevelBuilder().track("rail", [X], name="high")
+        for kind in ("ledges", "ledge_hang"):
+            with pytest.raises(fw.InputError, match="did you mean 'ledge'"):
+                fw.LevelBuilder().track(kind, [X, Y])
         with pytest.raises(fw.InputError, match="ladder needs `front`"):
             fw.LevelBuilder().track("ladder", [X, X + Y])
 

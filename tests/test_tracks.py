@@ -501,3 +501,55 @@ def test_a_snapshot_that_names_a_track_the_level_lacks_is_refused():
     bare = fw.World(fw.Level.from_triangles(house().build().triangles))
     with pytest.raises(fw.InputError, match="refers to something that it does not have"):
         bare.restore(hanging().world.snapshot())
+
+
+class TestAwkwardPlaces:
+    @pytest.mark.parametrize("tail", [0.02, 0.1, 0.2])
+    def test_a_ledge_that_ends_just_past_a_corner(self, tail):
+        scene = ground().box((0, 0, -3), (4, 3, 1))
+        stunt = hanging(scene.track("ledge", [(0, 3, -3), (0, 3, 1), (tail, 3, 1)]))
+        path = stunt.run(4, Z)
+        assert stunt.speeds(path).max() < 2.2 and np.ptp(path[-60:], axis=0).max() < 1e-9
+
+    @pytest.mark.parametrize("out", [-0.3, -0.1, 0, 0.05, 0.1, 0.2, 0.3, 0.5])
+    @pytest.mark.parametrize("higher", [0, 0.05])
+    def test_found_ledges_with_a_jog_or_a_step_are_passed(self, out, higher):
+        scene = ground().box((0, 0, -3), (4, 3, 1.5)).box((-out, 0, 1.5), (4, 3 + higher, 30))
+        stunt = hanging(scene.build().with_ledges())
+        path = stunt.run(5, Z)
+        if not (out and higher):
+            assert path[-1, :2] == approx((-out - 0.35, HANG + higher)) and path[-1, 2] > 5
+        assert stunt.speeds(path).max() < 5.1 and stunt.hero.mode == "ledge_hang"
+
+    @pytest.mark.parametrize("way", [1, -1])
+    def test_two_ledges_that_meet_are_one(self, way):
+        scene = ground().box((0, 0, -3), (4, 3, 9)).track("ledge", [(0, 3, -3), (0, 3, 1)])
+        stunt = hanging(scene.track("ledge", [(0, 3, 1), (0, 3, 9)][::way]))
+        assert stunt.run(8, Z)[-1] == approx((-0.35, HANG, 8.85))
+
+    def test_nothing_is_caught_through_a_wall(self):
+        scene = ground().box((0, 0, -3), (0.05, 9, 3)).track("ledge", [(0.1, 3, -3), (0.1, 3, 3)])
+        stunt = Stunt(scene.track("vertical_pole", [(0.15, 0, 0), (0.15, 9, 0)]), -0.4 * X)
+        stunt.jump(2, X)
+        assert stunt.visited == ["fall", "walk"]
+
+    @pytest.mark.parametrize("kind", ["rail", "tightrope"])
+    @pytest.mark.parametrize("lip", [0.15, 0.25])
+    def test_a_low_lip_at_the_end_is_ridden_over(self, kind, lip):
+        scene = ground().box((6, 0, -2), (30, 3 + lip, 2)).track(kind, [3 * Y, 3 * Y + 6 * X])
+        stunt = Stunt(scene, (1, 3.1, 0))
+        assert stunt.run(5, X, until="walk")[-1, 1] > 3.1
+
+    @pytest.mark.parametrize("gravity", [(0, 9.81, 0), (0, 1, 9.81), (9.81, 0, 0)])
+    @pytest.mark.parametrize("tilt_speed", [360, np.inf])
+    def test_gravity_that_turns_in_mid_swing_moves_it_smoothly(self, gravity, tilt_speed):
+        stunt = swinging(4, capsule={"tilt_speed": tilt_speed})
+        stunt.run(0.3)
+        stunt.world.gravity = gravity
+        middles = [stunt.run(1 / 60)[0] + 0.9 * stunt.hero.up for _ in range(50)]
+        assert stunt.speeds(middles).max() < 21
+
+    def test_a_short_hop_lands_on_the_same_rail(self):
+        stunt = grinding([2 * Y, 2 * Y + 30 * X], fall={"gravity_scale": 4})
+        stunt.run(0.5)
+        stunt.jump(0.3, until="rail_slide")

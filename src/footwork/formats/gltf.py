@@ -13,12 +13,12 @@ import pydantic
 from numpy.typing import NDArray
 
 from footwork import files
-from footwork.errors import InputError
+from footwork.errors import FootworkError, InputError
 from footwork.formats.gltf_schema import Document
 from footwork.formats.mesh import MOST_TRIANGLES
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNDERSTOOD = ("KHR_mesh_quantization", "EXT_mesh_gpu_instancing")
 _ONLY_APPEARANCE = re.compile(r"_(materials?|textures?|lights?|techniques|audio|animation)(_|$)")
 
@@ -71,6 +71,22 @@ class Gltf:
         if stored.dtype.kind == "f":
             raise InputError(f"accessor {index} holds indices, which must be whole numbers")
         return stored[:, 0].astype(np.int64)
+
+    def image(self, texture: int) -> bytes | None:
+        """A texture's PNG or JPEG. One that is missing is no reason to refuse a skeleton."""
+        document = self.document
+        try:
+            image = pick(
+                document.images, pick(document.textures, texture, "texture").source or 0, "image"
+            )
+            if image.uri is None:
+                view = pick(document.buffer_views, image.buffer_view or 0, "buffer view")
+                data = self._buffer(view.buffer)[view.byte_offset :][: view.byte_length]
+            else:
+                data = self._fetch(image.uri)
+        except FootworkError:
+            return None
+        return data if data.startswith((b"\x89PNG", b"\xff\xd8")) else None
 
     def _read(self, index: int, shape: str) -> NDArray[Any]:
         accessor = pick(self.document.accessors, index, "accessor")

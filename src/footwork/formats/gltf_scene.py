@@ -26,7 +26,7 @@ def read_gltf(content: bytes, folder: Path) -> MeshFile:
     def shapes_of(mesh: int, weights: tuple[float, ...]) -> list[Floats]:
         return [_elements(gltf, each, weights) for each in document.meshes[mesh].primitives]
 
-    for lineage, node, matrix in _placed_nodes(document):
+    for lineage, node, matrix in placed_nodes(document):
         mesh = None if node.mesh is None else pick(document.meshes, node.mesh, "mesh")
         name = node.name or (mesh and mesh.name) or f"node {lineage[0]}"
         properties = _properties(mesh) | _properties(node)
@@ -68,7 +68,7 @@ def _surface_tag(items: list[Any]) -> str:
     return next((str(tag) for tag in tags if tag), "")
 
 
-def _placed_nodes(document: Document) -> Iterator[tuple[tuple[int, ...], Node, Floats]]:
+def placed_nodes(document: Document) -> Iterator[tuple[tuple[int, ...], Node, Floats]]:
     """The default scene's nodes, parents first: own and ancestors' indices, node, matrix."""
     if document.scenes:
         roots = pick(document.scenes, document.scene, "scene").nodes
@@ -142,25 +142,25 @@ def _elements(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> F
             if offsets.shape != vertices.shape:
                 raise InputError("a morph target differs in length from its mesh")
             vertices = vertices + weight * offsets
+    return vertices[element_indices(gltf, primitive, len(vertices))]
 
-    order = (
-        np.arange(len(vertices)) if primitive.indices is None else gltf.indices(primitive.indices)
-    )
-    for bad in order[(order < 0) | (order >= len(vertices))][:1]:
-        raise InputError(
-            f"vertex index {bad} is out of range, as there are {len(vertices)} vertices"
-        )
+
+def element_indices(gltf: Gltf, primitive: Primitive, count: int) -> np.typing.NDArray[np.int64]:
+    """The corners of each triangle or line, among `count` vertices."""
+    order = np.arange(count) if primitive.indices is None else gltf.indices(primitive.indices)
+    for bad in order[(order < 0) | (order >= count)][:1]:
+        raise InputError(f"vertex index {bad} is out of range, as there are {count} vertices")
     if primitive.mode in (_LINES, _TRIANGLES):
         size, what = (2, "lines") if primitive.mode == _LINES else (3, "triangles")
         if len(order) % size:
             raise InputError(f"{len(order)} corners do not make whole {what}")
-        return vertices[order.reshape(-1, size)]
+        return order.reshape(-1, size)
     if primitive.mode < _TRIANGLES:
         ends = np.stack([order, np.roll(order, -1)], axis=1)
-        return vertices[ends if primitive.mode == _LINE_LOOP else ends[:-1]]
+        return ends if primitive.mode == _LINE_LOOP else ends[:-1]
     first = np.arange(len(order) - 2)
     if primitive.mode == _STRIP:
         corners = [first, first + 1 + first % 2, first + 2 - first % 2]
     else:
         corners = [first + 1, first + 2, first * 0]
-    return vertices[order[np.stack(corners, axis=1)]]
+    return order[np.stack(corners, axis=1)]

@@ -72,6 +72,7 @@ class Mesh(_Item):
 class Node(_Item):
     children: list[Index] = []
     mesh: Index | None = None
+    skin: Index | None = None
     matrix: Annotated[list[FiniteFloat], Field(min_length=16, max_length=16)] | None = None
     translation: Triple = [0.0, 0.0, 0.0]
     rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)] = [0.0, 0.0, 0.0, 1.0]
@@ -81,6 +82,54 @@ class Node(_Item):
 
 class Instancing(_Item):
     attributes: dict[str, Index]
+
+
+class TextureUse(_Item):
+    index: Index
+
+
+class Paint(_Item):
+    base_color_factor: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] = (1, 1, 1, 1)
+    base_color_texture: TextureUse | None = None
+
+
+class Material(_Item):
+    pbr_metallic_roughness: Paint = Paint()
+
+
+class Texture(_Item):
+    source: Index | None = None
+
+
+class Image(_Item):
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class Skin(_Item):
+    joints: list[Index]
+    inverse_bind_matrices: Index | None = None
+
+
+class Target(_Item):
+    path: str
+    node: Index | None = None
+
+
+class Channel(_Item):
+    sampler: Index
+    target: Target
+
+
+class AnimationSampler(_Item):
+    input: Index
+    output: Index
+    interpolation: Literal["STEP", "LINEAR", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(_Item):
+    channels: list[Channel] = []
+    samplers: list[AnimationSampler] = []
 
 
 class Scene(_Item):
@@ -98,7 +147,11 @@ class Document(_Item):
     scenes: list[Scene] = []
     nodes: list[Node] = []
     meshes: list[Mesh] = []
-    materials: list[_Item] = []
+    materials: list[Material] = []
+    textures: list[Texture] = []
+    images: list[Image] = []
+    skins: list[Skin] = []
+    animations: list[Animation] = []
     accessors: list[Accessor] = []
     buffer_views: list[BufferView] = []
     buffers: list[Buffer] = []

@@ -47,7 +47,11 @@ def with_ledges(level: "Level", min_drop: float, objects: Iterable[str] | None) 
         names = wanted
 
     def marked(shape: "Level", markup: Markup) -> "Level":
-        return shape._with(markup + Markup(tracks=tuple(_ledges(shape, min_drop, names))))
+        known = {track.spline.points.tobytes() for track in markup.tracks}
+        found = (
+            t for t in _ledges(shape, min_drop, names) if t.spline.points.tobytes() not in known
+        )
+        return shape._with(markup + Markup(tracks=tuple(found)))
 
     platforms = [
         p._replace(shape=marked(p.shape, p.shape._markup)) for p in level._markup.platforms
@@ -106,19 +110,24 @@ def _stretches(
     lengths: Floats, is_ledge: Callable[[NDArray[np.intp], Floats], Mask]
 ) -> tuple[NDArray[np.intp], Floats, Floats]:
     """The parts of edges that are ledges: each one's edge, and its two ends as shares of that."""
-    counts = np.ceil(lengths / _SPACING).astype(np.intp)
+    counts = np.ceil(lengths / _SPACING).astype(np.intp) + 1
     if counts.sum() > _MOST_PLACES:
         most = _MOST_PLACES * _SPACING / 1000
         raise InputError(f"there are over {most:,.0f} km of edges; name the `objects` to search")
     edges = np.repeat(np.arange(len(lengths)), counts)
     places = np.arange(len(edges)) - (np.cumsum(counts) - counts)[edges]
-    good = is_ledge(edges, (places + 0.5) / counts[edges])
+    margins = np.minimum(2 * _CLEAR / lengths, 0.25)[edges]  # The first and last are by its ends.
+    steps = (1 - 2 * margins) / (counts[edges] - 1)
+    shares = margins + places * steps
+    good = is_ledge(edges, shares)
 
     def limits(way: int) -> tuple[NDArray[np.intp], Floats]:
         goes_on = np.roll(good, -way) & (places + way >= 0) & (places + way < counts[edges])
         rows = np.flatnonzero(good & ~goes_on)
-        inside = (places[rows] + 0.5) / counts[edges[rows]]
-        outside = np.clip(inside + way / counts[edges[rows]], 0, 1)
+        inside, outside = (
+            shares[rows],
+            np.clip(shares[rows] + way * np.maximum(steps, margins)[rows], 0, 1),
+        )
         for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
             holds = is_ledge(edges[rows], middle)

@@ -1,6 +1,7 @@
 """Tracks: the splines in a level that characters hold on to, or are guided by."""
 
 import dataclasses
+import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ RADII = {
 }
 """The kinds of track that the built-in modes look for, and the default radius of each."""
 SMOOTH_KINDS = ("rail", "slide_guide")
+_MISNAMED = {"ledge_hang": "ledge", "rail_slide": "rail", "slope_slide": "slide_guide"}
+_MISNAMED |= {"rope": "tightrope", "pole": "vertical_pole", "guide": "slide_guide"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,9 @@ def checked_track(
 ) -> Track:
     if not re.fullmatch("[a-z][a-z0-9_]*", checks.instance(kind, "kind", str)):
         raise InputError(f"{kind!r} cannot name a kind of track; use one like 'zip_line'")
+    for meant in difflib.get_close_matches(_MISNAMED.get(kind, kind), RADII, 1, 0.85):
+        if meant != kind:
+            raise InputError(f"no mode looks for tracks of kind {kind!r}; did you mean {meant!r}?")
     spline = line if isinstance(line, Spline) else Spline(line, smooth=kind in SMOOTH_KINDS)
     if front is not None:
         spline = spline._with_normal(checks.direction(front, "front"))

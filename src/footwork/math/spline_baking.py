@@ -13,6 +13,7 @@ from footwork.math.vec3 import Vec3
 _SHARP = math.cos(math.radians(45.001))
 _DOUBLING_BACK = math.cos(math.radians(150))
 _MOST_BEND = math.radians(1.5)  # Between a piece's chord and its tangents.
+_JOG = 0.25  # In m.
 _MOST_HALVINGS = 12
 _HALVES = np.array([[8, 0, 0, 0], [4, 4, 0, 0], [2, 4, 2, 0], [1, 3, 3, 1]]) / 8
 
@@ -43,6 +44,29 @@ def _mirrored(vectors: Floats, axes: Floats) -> Floats:
     return np.asarray(2 * axes * np.vecdot(vectors, axes)[:, None] - vectors)
 
 
+def _restrained(tangents: Floats, chords: Floats, sizes: Floats, free: NDArray[np.bool_]) -> Floats:
+    """A span that is long beside its neighbour bows out only as far as the next bend agrees."""
+    earlier, earlier_sizes = np.roll(chords, 1, axis=0), np.roll(sizes, 1, axis=0)
+    bends = 2 * (chords - earlier) / (sizes + earlier_sizes) * ~free
+    is_later = sizes > earlier_sizes
+    long, chord = np.maximum(sizes, earlier_sizes), np.where(is_later, chords, earlier)
+    ahead, behind = (np.vecdot(np.roll(bends, s, axis=0), _unit(bends))[:, None] for s in (-1, 1))
+    ends_free = np.where(is_later, np.roll(free, -1, axis=0), np.roll(free, 1, axis=0))
+    sharpness = np.linalg.norm(bends, axis=1, keepdims=True)
+    far_end = np.where(is_later, np.roll(sharpness, -1, axis=0), np.roll(sharpness, 1, axis=0))
+    beyond = np.where(ends_free, np.maximum(ahead, behind), far_end)
+    allowed = np.maximum(1.5 * np.minimum(sizes, earlier_sizes) / long, beyond * long)
+    along = np.vecdot(tangents, chord)[:, None]
+    angle = np.minimum(np.arccos(along.clip(-1, 1)), allowed)
+    return np.asarray(
+        np.where(
+            angle < allowed,
+            tangents,
+            chord * np.cos(angle) + _unit(tangents - chord * along) * np.sin(angle),
+        )
+    )
+
+
 def _point_tangents(chords: Floats, sizes: Floats, free: NDArray[np.bool_]) -> Floats:
     """That of the circle through each point and its neighbours.
 
@@ -51,7 +75,7 @@ def _point_tangents(chords: Floats, sizes: Floats, free: NDArray[np.bool_]) -> F
     """
     earlier, earlier_sizes = np.roll(chords, 1, axis=0), np.roll(sizes, 1, axis=0)
     central, extents = _unit(earlier * sizes + chords * earlier_sizes), sizes + earlier_sizes
-    tangents, turn = central, np.vecdot(earlier, chords)
+    tangents, turn = _restrained(central, chords, sizes, free), np.vecdot(earlier, chords)
     for shift, chord in ((1, earlier), (-1, chords)):
         other, extent = np.roll(central, shift, axis=0), np.roll(extents, shift, axis=0)
         is_free = np.roll(free, shift, axis=0)
@@ -106,7 +130,16 @@ def _halved_until_straight(controls: Floats) -> Floats:
 def _mark_corners(spline: BakedSpline) -> None:
     columns, length = spline.pieces.array, spline.length
     turns = np.vecdot(np.roll(columns["end_tangent"], 1, axis=0), columns["start_tangent"])
-    marks = columns["distance"][turns < _SHARP]
+    sharp = np.flatnonzero((turns < _SHARP) & (spline.closed | (columns["distance"] > 0)))
+    # Corners close together that leave the heading as it was are a jog, and count as none.
+    clusters = np.split(sharp, np.flatnonzero(np.diff(columns["distance"][sharp]) > _JOG) + 1)
+    if len(clusters) > 1 and spline.closed and length - np.ptp(columns["distance"][sharp]) <= _JOG:
+        clusters = [np.concatenate([clusters[-1], clusters[0]]), *clusters[1:-1]]
+    arriving, leaving = np.roll(columns["end_tangent"], 1, axis=0), columns["start_tangent"]
+    kept = [
+        c for c in clusters if len(c) > 3 or (len(c) and arriving[c[0]] @ leaving[c[-1]] < _SHARP)
+    ]
+    marks = columns["distance"][np.sort(np.concatenate([sharp[:0], *kept]))]
     if not spline.closed:
         marks = np.concatenate([[0.0], marks, [length]])
     elif len(marks):

@@ -30,7 +30,7 @@ from footwork.modes.helpers import (
 from footwork.modes.mode import Mode, transition
 from footwork.movement.air import leap
 from footwork.movement.body import SKIN
-from footwork.movement.climbing import Climb, climb_point, continue_climb, start_climb
+from footwork.movement.climbing import climb_point, continue_climb, start_climb
 from footwork.movement.curves import value_at
 from footwork.movement.ground import level_with_edge
 from footwork.movement.holding import (
@@ -74,7 +74,6 @@ from footwork.rigid.hulls import Hull
 __all__ = [
     "SKIN",
     "ZERO",
-    "Climb",
     "Facing",
     "Hull",
     "Mode",

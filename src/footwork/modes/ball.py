@@ -20,6 +20,7 @@ from footwork.modes import (
     capped,
     change_mode,
     emit,
+    gravity,
     ground_stick,
     leap,
     leave_floor,
@@ -38,6 +39,9 @@ from footwork.modes.mode import Shape
 from footwork.movement.curves import Curve
 
 _FIRST_SCALE = 0.05
+_LONG_AGO = 100.0  # In s.
+_ROLLING = 2.0  # The speed at which any shape rolls by itself, in m/s.
+_PRESSING = 3.0  # Times gravity.
 _SQUEEZED = 0.3  # The share of the body's size by which the level can press into it.
 
 
@@ -68,6 +72,9 @@ class BallSettings(ModeSettings):
     ground_share: float = setting(
         0.2, "Hits within this share of its height from the bottom count as ground.", gt=0, le=0.5
     )
+    ground_time: float = setting(
+        0.2, "How long after such a hit it still has ground, in s.", ge=0, le=60
+    )
     jump_speed: float = setting(5.5, "Upward speed that a jump adds, in m/s.", ge=0, le=100)
 
     @pydantic.field_validator("points", mode="plain")
@@ -89,6 +96,7 @@ class BallSettings(ModeSettings):
 class BallState(Record):
     ball: RigidBody
     scale: float  # It grows to 1. At 0 there is no body.
+    air_time: float  # Since it last touched the ground.
     switching: bool  # Between `ball` and `ball_fall`.
 
 
@@ -106,49 +114,41 @@ class _Riding(Mode):
             state.ball.place(
                 body.position, body.facing, body.up, body.velocity + body.base_velocity
             )
-            body.jumping = False
+            body.jumping, state.air_time = False, 0.0 if body.floor.found else _LONG_AGO
 
     def exit(self, mover: Mover) -> None:
         state = self.state
         if not state.switching:
             leave_floor(mover.body)  # It was the ball that stood on it.
-            state.ball, state.scale = RigidBody.new(), 0.0
+            state.ball, state.scale, state.air_time = RigidBody.new(), 0.0, 0.0
         state.switching = False
 
     def physics(self, mover: Mover, seconds: float) -> None:
         body, state, settings, ball = mover.body, self.state, self.settings, self.state.ball
-        is_on_the_ground = self.name == Ball.name
+        was_on_the_ground, sinking = self.name == Ball.name, -body.velocity.dot(body.up)
         if body.thrown:
             ball.velocity = body.velocity + body.base_velocity
+            state.air_time = 0.0 if body.floor.found else _LONG_AGO
         if body.override:
             ball.velocity = overridden(body, ball.velocity)
         hull = _grown(mover, settings, state, seconds)
-        push = _push(mover, settings, ball.velocity - body.base_velocity, is_on_the_ground, seconds)
-        pull = pull_on(mover, ball.center - body.up * (0.5 * body.height)) + push
-        bounce = 0.0 if is_on_the_ground else settings.bounce
-        touches = step_rigid_body(mover, ball, hull, pull, settings.grip, bounce, seconds)
-
+        touches = _roll(mover, settings, state, hull, was_on_the_ground, seconds)
         seat = ball.center + body.up * hull.surface_along(ball.rotation, body.up)
         slide_to(mover, seat)
-        leave_floor(body)
-        lowest, highest = -hull.extent(ball.rotation, -body.up), hull.extent(ball.rotation, body.up)
-        for touch in touches:
-            is_low = (touch.hit.point - ball.center).dot(
-                body.up
-            ) <= lowest + settings.ground_share * (highest - lowest)
-            if is_low and touch.hit.normal.dot(body.up) > 0.1 and not body.floor.found:
-                stand_on(mover, touch.hit)
+        _find_ground(mover, settings, state, hull, touches)
+        state.air_time = 0.0 if body.floor.found else state.air_time + seconds
         body.added_velocity = ZERO
         set_velocity(body, ball.velocity - body.base_velocity)
 
+        deep = [hit.normal for hit, depth in touches if depth > _SQUEEZED * hull.inner_size]
         if (body.position - seat).length() > body.radius:
             change_mode(mover, "fall", "knocked off")
-        elif any(touch.depth > _SQUEEZED * hull.size for touch in touches) and state.scale == 1.0:
+        elif state.scale == 1.0 and any(normal.dot(deep[0]) < -0.5 for normal in deep):
             change_mode(mover, "fall", "squeezed")
-        elif body.floor.found and not is_on_the_ground:
-            emit(mover, "land", max(-body.previous_velocity.dot(body.up), 0.0), body.floor.face)
+        elif body.floor.found and not was_on_the_ground:
+            emit(mover, "land", max(sinking, 0.0), body.floor.face)
             state.switching = change_mode(mover, "ball", "landed")
-        elif is_on_the_ground and not body.floor.found:
+        elif was_on_the_ground and state.air_time > settings.ground_time:
             state.switching = change_mode(mover, "ball_fall", "lost the ground")
 
     def debug_vectors(self, mover: Mover) -> dict[str, Vec3]:
@@ -175,7 +175,7 @@ class Ball(_Riding):
 
     def on_jump(self, mover: Mover) -> None:
         body, ball = mover.body, self.state.ball
-        if body.floor.found and self.settings.jump_speed > 0.0:
+        if self.state.air_time <= self.settings.ground_time and self.settings.jump_speed > 0.0:
             rising = max(body.velocity.dot(body.up), 0.0)
             leap(mover, rising + self.settings.jump_speed)
             ball.velocity = body.velocity
@@ -206,6 +206,61 @@ def _grown(mover: Mover, settings: BallSettings, state: BallState, seconds: floa
     return hull.scaled(state.scale)
 
 
+def _roll(
+    mover: Mover,
+    settings: BallSettings,
+    state: BallState,
+    hull: Hull,
+    has_ground: bool,
+    seconds: float,
+) -> list[Any]:
+    body, ball = mover.body, state.ball
+    velocity, weight = (
+        ball.velocity - body.base_velocity,
+        pull_on(mover, ball.center - body.up * (0.5 * body.height)),
+    )
+    push, torque = _push(mover, settings, velocity, has_ground, seconds), ZERO
+    if has_ground and settings.shape != "sphere":
+        # The rider's weight tips it off a flat side, and presses it down after a hop.
+        stick = ground_stick(body)
+        stall = min(max(1.0 - velocity.dot(stick.unit()) / _ROLLING, 0.0), 1.0)
+        torque = body.up.cross(stick) * (
+            stall * weight.length() * (hull.size**2 - hull.inner_size**2) ** 0.5
+        )
+        weight *= 1.0 if body.floor.found else _PRESSING
+    bounce = 0.0 if has_ground else settings.bounce
+    return step_rigid_body(
+        mover,
+        ball,
+        hull,
+        seconds,
+        acceleration=weight + push,
+        torque=torque,
+        grip=settings.grip,
+        bounce=bounce,
+    )
+
+
+def _find_ground(
+    mover: Mover, settings: BallSettings, state: BallState, hull: Hull, touches: list[Any]
+) -> None:
+    """The deepest hit that is low enough on the body, unless it is jumping away."""
+    body, ball, up = mover.body, state.ball, mover.body.up
+    body.jumping = body.jumping and (ball.velocity - body.base_velocity).dot(up) > 0.0
+    leave_floor(body)
+    depth = hull.extent(ball.rotation, -up)
+    limit = settings.ground_share * (depth + hull.extent(ball.rotation, up)) - depth
+    for hit, _ in touches:
+        is_leaving = body.jumping and ball.velocity.dot(hit.normal) > 0.5 * ball.velocity.dot(up)
+        if (
+            (hit.point - ball.center).dot(up) <= limit
+            and hit.normal.dot(up) > 0.1
+            and not is_leaving
+        ):
+            stand_on(mover, hit)
+            return
+
+
 def _push(
     mover: Mover, settings: BallSettings, velocity: Vec3, is_on_the_ground: bool, seconds: float
 ) -> Vec3:
@@ -218,4 +273,5 @@ def _push(
     push *= settings.force_by_speed(toward(0.0, speed, 1000.0))
     if not is_on_the_ground:
         return push * settings.air_control
-    return push - capped(velocity / seconds, settings.rolling_friction)
+    push -= capped(velocity / seconds, settings.rolling_friction)
+    return capped(push, mover.body.grip * gravity(mover).length()) if mover.body.slippery else push

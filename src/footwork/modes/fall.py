@@ -16,6 +16,7 @@ from footwork.modes import (
     routine,
     setting,
     slide,
+    surface_of,
     top_speed,
 )
 
@@ -75,11 +76,20 @@ class Fall(Mode):
             body.velocity = before
             unused = slide(mover, time, (after - before) / time, True)
             if body.floor.found:
-                change_mode(mover, "walk", "landed", unused + slices_left * time)
+                _land(mover, (after - before) * (unused / time), unused + slices_left * time)
                 return
 
     def debug_vectors(self, mover: Mover) -> dict[str, Vec3]:
         return {"gravity": gravity(mover)}
+
+
+@routine
+def _land(mover: Mover, unused_gain: Vec3, seconds_left: float) -> None:
+    is_slide = surface_of(mover, mover.body.floor.triangle).slide
+    if is_slide and change_mode(mover, "slope_slide", "landed", seconds_left):
+        mover.body.velocity -= unused_gain
+    else:
+        change_mode(mover, "walk", "landed", seconds_left)
 
 
 @routine

@@ -37,6 +37,7 @@ from footwork.modes import (
 from footwork.modes.mode import Shape
 
 _STEEPEST = 0.7  # The sine of the steepest stretch that hands can hold.
+_TOO_STEEP = 0.85  # And at this one they slip, if gravity or a platform has turned.
 _WIDEST_CATCH = math.radians(70)
 
 
@@ -95,6 +96,8 @@ class HorizontalPole(Mode):
     def tick(self, mover: Mover) -> None:
         if crouch_pressed(mover.body):
             change_mode(mover, "fall", "dropped")
+        elif abs(held_spot(mover).tangent.dot(mover.body.up)) > _TOO_STEEP:
+            change_mode(mover, "fall", "lost its grip")
 
     def on_jump(self, mover: Mover) -> None:
         leap(mover, max(mover.body.velocity.dot(mover.body.up), 0.0) + self.settings.jump_speed)

@@ -6,7 +6,6 @@ from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
     ZERO,
-    Climb,
     Mode,
     Mover,
     Record,
@@ -60,7 +59,6 @@ class LadderSettings(TrackSettings):
 class LadderState(Record):
     speed: float  # Negative toward the ladder's start.
     leaving: bool  # Whether the climb is off the ladder, and not onto it.
-    climb: Climb
 
 
 class Ladder(Mode):
@@ -92,28 +90,28 @@ class Ladder(Mode):
         emit(mover, "grab", velocity_past(mover, spot).length())
         offset = _offset(mover, self.settings, spot)
         take_hold(mover, spot, offset)
-        state.speed, state.leaving, state.climb.active = 0.0, False, False
+        state.speed, state.leaving = 0.0, False
         if not front.track:
-            start_climb(mover, state.climb, spot.point + offset, spot.track)
+            start_climb(mover, spot.point + offset, spot.track, self.settings.climb_time)
 
     def tick(self, mover: Mover) -> None:
-        if crouch_pressed(mover.body) and not self.state.climb.active:
+        if crouch_pressed(mover.body) and not mover.body.hold.climb.active:
             change_mode(mover, "fall", "dropped")
 
     def on_jump(self, mover: Mover) -> None:
         body = mover.body
-        if not self.state.climb.active:
+        if not mover.body.hold.climb.active:
             away = held_spot(mover).normal.across(body.up).unit()
             body.velocity = away * self.settings.jump_back_speed
             leap(mover, mover.settings.jump.speed)
             change_mode(mover, "fall", "jumped")
 
     def physics(self, mover: Mover, seconds: float) -> None:
-        if not self.state.climb.active:
+        if not mover.body.hold.climb.active:
             _climb_rungs(mover, self.settings, self.state, seconds)
             return
         face(mover, -held_spot(mover).normal, seconds)
-        arrived = continue_climb(mover, self.state.climb, self.settings.climb_time, seconds)
+        arrived = continue_climb(mover, seconds)
         if arrived and self.state.leaving:
             step_off(mover)
 
@@ -170,7 +168,7 @@ def _climb_rungs(
         top = find_top(mover, to_the_edge, body.height * (_WAIST if room > 0.0 else 1.0))
         if top.floor.found:
             emit(mover, "climb")
-            start_climb(mover, state.climb, top.position, top.floor.triangle)
+            start_climb(mover, top.position, top.floor.triangle, settings.climb_time)
             state.leaving = True
             return
     offset = _offset(mover, settings, held_spot(mover, further))

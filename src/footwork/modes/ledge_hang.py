@@ -7,7 +7,6 @@ from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
     ZERO,
-    Climb,
     Mode,
     Mover,
     Record,
@@ -27,6 +26,7 @@ from footwork.modes import (
     held_spot,
     hermite,
     leap,
+    nearest_track,
     raycast,
     routine,
     setting,
@@ -45,6 +45,9 @@ from footwork.modes.mode import Shape
 
 _STEEPEST = 0.7  # The sine of the steepest stretch that hands can hold.
 _END_MARGIN, _OUTSIDE_MARGIN, _INSIDE_MARGIN = 0.15, 0.1, 0.2  # Along the ledge, in m.
+_TOO_STEEP = 0.85  # And at this one they slip, if gravity or a platform has turned.
+_WIDEST_GAP = 0.3  # Between two ledges that it can cross, in m.
+_MOST_SHORTENINGS = 5
 _KNEES = 0.3  # As a share of the height.
 _HAIR = 1e-7
 
@@ -74,7 +77,6 @@ class LedgeHangState(Record):
     side: float  # 1 if it hangs to the right of the ledge's direction, and else -1.
     speed: float
     pushing: float  # Seconds for which the stick has pushed at the wall.
-    climb: Climb
 
 
 class _Pose(NamedTuple):
@@ -127,12 +129,12 @@ class LedgeHang(Mode):
         emit(mover, "grab", velocity_past(mover, spot).length())
         pose = _pose(mover, ledge, spot.distance)
         take_hold(mover, spot, _feet(mover, self.settings, pose) - spot.point)
-        state.side, state.speed, state.pushing, state.climb.active = ledge.side, 0.0, 0.0, False
+        state.side, state.speed, state.pushing = ledge.side, 0.0, 0.0
         state.braced = _is_braced(mover, self.settings, ledge, pose)
         state.in_corner = pose.in_corner
 
     def tick(self, mover: Mover) -> None:
-        if self.state.climb.active:
+        if mover.body.hold.climb.active:
             return
         if crouch_pressed(mover.body):
             change_mode(mover, "fall", "dropped")
@@ -141,7 +143,7 @@ class LedgeHang(Mode):
 
     def on_jump(self, mover: Mover) -> None:
         body = mover.body
-        if self.state.climb.active:
+        if mover.body.hold.climb.active:
             return
         away = (body.position - held_spot(mover).point).across(body.up).unit()
         if ground_stick(body).dot(away) > 0.5:
@@ -153,14 +155,14 @@ class LedgeHang(Mode):
         change_mode(mover, "fall", "jumped")
 
     def physics(self, mover: Mover, seconds: float) -> None:
-        if not self.state.climb.active:
+        if not mover.body.hold.climb.active:
             _shimmy(mover, self.settings, self.state, seconds)
-        elif continue_climb(mover, self.state.climb, self.settings.climb_time, seconds):
+        elif continue_climb(mover, seconds):
             step_off(mover)
 
     def debug_shapes(self, mover: Mover) -> list[Shape]:
-        if self.state.climb.active:
-            path = tuple(climb_point(mover, self.state.climb, step / 16) for step in range(17))
+        if mover.body.hold.climb.active:
+            path = tuple(climb_point(mover, step / 16) for step in range(17))
             return [Shape("line", "climb", path)]
         ledge, here = _held(mover, self.settings, self.state), mover.body.hold.distance
         path = tuple(_pose(mover, ledge, here + step / 20).point for step in range(-20, 21))
@@ -213,8 +215,8 @@ def _ledge_in_reach(mover: Mover, settings: LedgeHangSettings) -> tuple[Spot, _L
 def _corner(mover: Mover, ledge: _Ledge, at: float) -> _Corner:
     track, up, spline = ledge.track, mover.body.up, track_of(mover, ledge.track).spline
     if not spline.closed and not _HAIR < at < spline.length - _HAIR:
-        margin = min(_END_MARGIN, 0.5 * spline.length)
-        stop = min(max(at, margin), spline.length - margin)
+        behind, ahead = corners_around(mover, track, at)
+        stop = toward(at, 0.5 * (behind + ahead), _END_MARGIN)
         return _Corner(stop, stop, 0.0)
     if abs(at) > 1e20:
         return _Corner(at, at, 0.0)
@@ -241,13 +243,18 @@ def _corners(mover: Mover, ledge: _Ledge, distance: float) -> tuple[_Corner, _Co
 
 @routine
 def _beside(mover: Mover, ledge: _Ledge, distance: float) -> _Pose:
-    """Between sharp corners. The direction is a chord, which rounds the gentle ones."""
+    """Between sharp corners. It goes by a chord, which rounds gentle ones and jogs."""
     track, standoff = ledge.track, ledge.standoff
     behind, ahead = corners_around(mover, track, distance)
-    along = spot_at(mover, track, min(distance + standoff, ahead)).point
-    along = (along - spot_at(mover, track, max(distance - standoff, behind)).point).unit()
-    point = spot_at(mover, track, distance).point + _outward(mover, ledge, along) * standoff
-    return _Pose(point, along, False)
+    start, end = max(distance - standoff, behind), min(distance + standoff, ahead)
+    first, last = spot_at(mover, track, start).point, spot_at(mover, track, end).point
+    point, along = (
+        first + (last - first) * ((distance - start) / (end - start)),
+        (last - first).unit(),
+    )
+    outward = _outward(mover, ledge, along)
+    bulge = max((spot_at(mover, track, distance).point - point).dot(outward), 0.0)
+    return _Pose(point + outward * (standoff + bulge), along, False)
 
 
 @routine
@@ -284,17 +291,29 @@ def _shimmy(
     mover: Mover, settings: LedgeHangSettings, state: LedgeHangState, seconds: float
 ) -> None:
     body, ledge, here = mover.body, _held(mover, settings, state), mover.body.hold.distance
-    along = _pose(mover, ledge, here).along
+    before = _pose(mover, ledge, here)
+    along = before.along
+    if abs(along.dot(body.up)) > _TOO_STEEP:
+        change_mode(mover, "fall", "lost its grip", seconds)
+        return
     aside, inward = steady_stick(body, along.across(body.up).unit(), -_outward(mover, ledge, along))
     state.pushing = state.pushing + seconds if inward > max(2.0 * abs(aside), 0.5) else 0.0
     goal = aside * settings.speed if abs(aside) > 0.35 * abs(inward) + 0.1 else 0.0
     if goal != 0.0 or not state.in_corner:  # With no stick, a corner is seen through.
         state.speed = toward(state.speed, goal, settings.acceleration * seconds)
 
-    further = _shimmied(mover, ledge, here, state.speed * seconds) - here
-    if abs(held_spot(mover, further).tangent.dot(body.up)) > _STEEPEST:
-        further = 0.0
-    pose = _pose(mover, ledge, here + further)
+    travel, pose, excess = state.speed * seconds, before, 0.0
+    further = _shimmied(mover, ledge, here, travel) - here
+    if further == 0.0 and travel != 0.0 and _cross_to_the_next(mover, settings, state, along):
+        return
+    for _ in range(_MOST_SHORTENINGS):  # Round a cramped corner, the body outruns the hands.
+        pose = _pose(mover, ledge, here + further)
+        excess = (pose.point - before.point).length() / (1.4 * abs(travel) + _HAIR)
+        if excess <= 1.0:
+            break
+        further *= 0.9 / excess
+    if excess > 1.0 or abs(pose.along.dot(body.up)) > _STEEPEST:
+        further, pose = 0.0, before
     offset = _feet(mover, settings, pose) - held_spot(mover, further).point
     if follow(mover, further, offset, -_outward(mover, ledge, pose.along), seconds) * further == 0:
         state.speed = 0.0
@@ -308,6 +327,26 @@ def _shimmy(
         emit(mover, "brace")
     elif was_braced and not state.braced:
         emit(mover, "dangle")
+
+
+@routine
+def _cross_to_the_next(
+    mover: Mover, settings: LedgeHangSettings, state: LedgeHangState, along: Vec3
+) -> bool:
+    """At a ledge's end, take hold of one that goes on from there."""
+    here, onward = held_spot(mover), along * math.copysign(2.0 * _END_MARGIN, state.speed)
+    spot = nearest_track(mover, "ledge", here.point + onward, _WIDEST_GAP, here.track)
+    way = math.copysign(1.0, spot.tangent.dot(along))
+    ledge = _Ledge(spot.track, state.side * way, _held(mover, settings, state).standoff)
+    if abs(spot.tangent.dot(along)) < 0.7:
+        return False
+    spot = spot_at(mover, spot.track, _shimmied(mover, ledge, spot.distance, 0.0))
+    feet = _feet(mover, settings, _pose(mover, ledge, spot.distance))
+    if (spot.point - here.point).dot(onward) <= 0.0 or not can_reach(mover, feet, 1.0):
+        return False
+    take_hold(mover, spot, feet - spot.point)
+    state.side, state.speed = ledge.side, 0.0
+    return True
 
 
 @routine
@@ -332,5 +371,5 @@ def _try_to_climb(mover: Mover, settings: LedgeHangSettings, state: LedgeHangSta
     top = find_top(mover, to_the_ledge.across(body.up), to_the_ledge.dot(body.up) + body.radius)
     if top.floor.found:
         emit(mover, "climb")
-        start_climb(mover, state.climb, top.position, top.floor.triangle)
+        start_climb(mover, top.position, top.floor.triangle, settings.climb_time)
     return top.floor.found

@@ -14,6 +14,7 @@ from footwork.modes import (
     count_slices,
     emit,
     freest_place,
+    gravity,
     ground_stick,
     is_lifted,
     is_walkable,
@@ -141,6 +142,8 @@ def _move(
         leave_floor(body)
     level, push = body.velocity.across(up), ground_stick(body) * (settings.acceleration * seconds)
     push *= 1.0 if body.floor.found else settings.air_control
+    if body.slippery:
+        push = capped(push, body.grip * gravity(mover).length() * seconds)
     body.velocity += capped(level + push, max(level.length(), settings.max_speed)) - level
     arriving, body.wall = body.velocity, ZERO
     if body.floor.found:

@@ -2,12 +2,10 @@
 
 from footwork.modes import (
     SKIN,
-    Climb,
     Facing,
     Mode,
     ModeSettings,
     Mover,
-    Record,
     change_mode,
     climb_point,
     continue_climb,
@@ -37,16 +35,10 @@ class MantleSettings(ModeSettings):
     speed: float = setting(3.0, "Mean speed over the edge, in m/s.", gt=0, le=100)
 
 
-class MantleState(Record):
-    duration: float
-    climb: Climb
-
-
 class Mantle(Mode):
     name = "mantle"
     compiled = True
     settings: MantleSettings
-    state: MantleState
 
     @transition(to="mantle", sources="fall")
     def jumped_at_an_obstacle(self, mover: Mover) -> bool:
@@ -66,7 +58,7 @@ class Mantle(Mode):
         return top.floor.found and not clears
 
     def enter(self, mover: Mover) -> None:
-        body, state = mover.body, self.state
+        body = mover.body
         wall = body.previous_wall.across(body.up)
         ahead = -wall.unit() if wall.length() > 0.0 else body.facing
         top = find_top(mover, ahead * (body.radius + SKIN), self.settings.max_height)
@@ -76,15 +68,14 @@ class Mantle(Mode):
         way = top.position - body.position
         emit(mover, "climb", 0.0, top.floor.face)
         path = abs(way.dot(body.up)) + way.across(body.up).length()
-        state.duration = max(path / self.settings.speed, _SHORTEST_TIME)
-        start_climb(mover, state.climb, top.position, top.floor.triangle)
+        duration = max(path / self.settings.speed, _SHORTEST_TIME)
+        start_climb(mover, top.position, top.floor.triangle, duration)
 
     def physics(self, mover: Mover, seconds: float) -> None:
-        climb = self.state.climb
-        face(mover, climb_point(mover, climb, 1.0) - climb_point(mover, climb, 0.0), seconds)
-        if continue_climb(mover, climb, self.state.duration, seconds):
+        face(mover, climb_point(mover, 1.0) - climb_point(mover, 0.0), seconds)
+        if continue_climb(mover, seconds):
             step_off(mover)
 
     def debug_shapes(self, mover: Mover) -> list[Shape]:
-        path = tuple(climb_point(mover, self.state.climb, step / 16) for step in range(17))
+        path = tuple(climb_point(mover, step / 16) for step in range(17))
         return [Shape("line", "climb", path)]

@@ -103,6 +103,7 @@ class RailSlide(Mode):
         other = _rail_beside(mover, self.settings, spot)
         leap(mover, mover.settings.jump.speed + max(body.velocity.dot(body.up), 0.0))
         if not other.track:
+            body.hold.track = 0  # However soon it comes down, it may land on the same rail.
             change_mode(mover, "fall", "jumped")
             return
         take_hold(mover, other, body.position - other.point)

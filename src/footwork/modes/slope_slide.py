@@ -40,6 +40,7 @@ from footwork.modes import (
 
 _SMOOTHING = 0.8  # The distance over which a guided slide averages the slope, in m.
 _STEEPEST = 0.1  # The least upward part of a normal that can be slid on.
+_NO_GAP = 0.03  # Ground this near at the end of a slide is stepped onto, in m.
 _LEAST_LIFT = 0.08  # In m.
 _RECOVERY = 10.0  # The acceleration that brings a guided slide up to `min_speed`, in m/s².
 
@@ -49,7 +50,12 @@ class SlopeSlideSettings(ModeSettings):
 
     facing: Facing = setting("velocity", "As for every mode.")
     max_speed: float = setting(14.0, "The most speed, in m/s.", gt=0)
-    min_speed: float = setting(3.0, "Guided: the least speed, even uphill, in m/s.", ge=0, le=1000)
+    min_speed: float = setting(
+        3.0,
+        "The least that it can brake to; if guided, its least speed even uphill; in m/s.",
+        ge=0,
+        le=1000,
+    )
     friction: float = setting(0.6, "Rate of losing speed, in m/s².", ge=0)
     push: float = setting(3.0, "Acceleration from the stick downhill, in m/s².", ge=0, le=1e4)
     braking: float = setting(4.0, "Deceleration from the stick uphill, in m/s².", ge=0, le=1e4)
@@ -103,16 +109,21 @@ class SlopeSlide(Mode):
         body, state = mover.body, self.state
         hit = sweep(mover, body.position, body.up * -self.settings.snap_height)
         if hit.normal.dot(body.up) < _STEEPEST or not surface_of(mover, hit.triangle).slide:
-            change_mode(mover, "fall", "no slide underfoot")
+            change_mode(mover, "walk", "no slide underfoot")
             return
-        was_walking = body.floor.found
         leave_floor(body)
         stand_on(mover, hit)
         velocity = body.velocity - body.base_velocity
         state.normal, state.guide, state.sinking = hit.normal, _guide(mover, hit.triangle), 0.0
-        is_level = was_walking or state.guide.length() > 0.0
+        # What it falls with is turned down the slope. What it walks with is kept.
+        fall = (body.up * velocity.dot(body.up)).across(state.normal)
+        if state.guide.length() > 0.0:
+            fall = state.guide * fall.dot(state.guide)
+        is_walking = abs(velocity.dot(body.up)) < 1e-6 or state.guide.length() > 0.0
         body.velocity = (
-            _along(mover, state.normal, velocity) if is_level else velocity.across(hit.normal)
+            _along(mover, state.normal, velocity + fall)
+            if is_walking
+            else velocity.across(state.normal)
         )
         body.jumping = False
         emit(mover, "slide", body.velocity.length(), hit.face)
@@ -174,8 +185,11 @@ def _along(mover: Mover, normal: Vec3, vector: Vec3) -> Vec3:
 
 @routine
 def _stick_along(mover: Mover, settings: SlopeSlideSettings, way: Vec3) -> float:
-    lean = ground_stick(mover.body).dot(way)
-    return lean * (settings.push if lean > 0.0 else settings.braking)
+    lean, can_brake = (
+        ground_stick(mover.body).dot(way),
+        mover.body.velocity.length() > settings.min_speed,
+    )
+    return lean * (settings.push if lean > 0.0 else settings.braking if can_brake else 0.0)
 
 
 @routine
@@ -203,7 +217,8 @@ def _steer_freely(
 ) -> None:
     body, normal = mover.body, state.normal
     pull = pull_on(mover, body.position).across(normal)
-    heading = (body.velocity if body.velocity.length() > 1.0 else pull).across(body.up).unit()
+    is_descending = body.velocity.length() > 1.0 and body.velocity.dot(pull) >= 0.0
+    heading = (body.velocity if is_descending else pull).across(body.up).unit()
     sideways = ground_stick(body).across(heading) * settings.steering
     pull += (heading * _stick_along(mover, settings, heading) + sideways).across(normal)
     velocity = body.velocity.across(normal) + pull * seconds
@@ -245,7 +260,9 @@ def _skim(
     marked = under if is_under and surface_of(mover, under.triangle).slide else hit
     if hit.normal.dot(up) < _STEEPEST or not surface_of(mover, marked.triangle).slide:
         body.velocity = velocity + base - sunk
-        if is_walkable(mover, hit.normal) and not is_skipping:
+        gap = max(depth * hit.fraction - to_its_path, 0.0)
+        if is_walkable(mover, hit.normal) and gap < _NO_GAP:
+            body.position -= up * gap
             stand_on(mover, hit)
             body.velocity -= body.base_velocity
         return False

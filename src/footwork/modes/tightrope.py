@@ -127,6 +127,7 @@ class Tightrope(Mode):
             if extra > 0.1 * speed:
                 emit(mover, "bounce", extra, mover.body.up)
             leap(mover, speed + max(extra, 0.0))
+            mover.body.hold.track = 0  # However soon it comes down, it may land on the same rope.
             change_mode(mover, "fall", "jumped")
 
     def physics(self, mover: Mover, seconds: float) -> None:

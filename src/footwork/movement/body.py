@@ -26,6 +26,16 @@ class Floor(NamedTuple):
 NO_FLOOR = Floor(False, ZERO, ZERO, ZERO, NO_TRIANGLE)
 
 
+class Climb(Record):
+    """A way over an edge. Its ends are in the coordinates of what is climbed."""
+
+    active: bool
+    duration: float
+    share: float  # Of its time that has gone.
+    start: Vec3
+    end: Vec3
+
+
 class Hold(Record):
     """A grip on a track, or on something being climbed. Any change of mode ends it."""
 
@@ -39,6 +49,7 @@ class Hold(Record):
     across: float
     released: int  # The track that was last held.
     released_tick: int
+    climb: Climb
 
 
 class Body(Record):

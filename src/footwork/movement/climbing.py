@@ -3,7 +3,7 @@
 from footwork.collision.meshes import LEVEL, is_mesh, owner_of
 from footwork.collision.nearby import ANY_OWNER
 from footwork.collision.queries import cast_ray_among
-from footwork.jit import Record, routine, shared
+from footwork.jit import routine, shared
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import to_local, to_world
@@ -21,15 +21,6 @@ _FINGERS = 0.02  # How far past the edge the top is felt for, in m.
 _RISE_ENDS, _REACH_BEGINS = 0.7, 0.45  # As shares of the climb's time.
 _LEAVING_SPEED = 0.4  # The share of walking speed that it comes off with.
 _NO_TOP = Landing(NO_FLOOR, ZERO, ZERO, False)
-
-
-class Climb(Record):
-    """For a mode's state. Its ends are in the coordinates of what is climbed."""
-
-    active: bool
-    share: float  # Of its time that has gone.
-    start: Vec3
-    end: Vec3
 
 
 @shared
@@ -57,13 +48,13 @@ def find_top(mover: Mover, to_the_edge: Vec3, highest: float) -> Landing:
 
 
 @routine
-def start_climb(mover: Mover, climb: Climb, feet: Vec3, triangle: int) -> None:
+def start_climb(mover: Mover, feet: Vec3, triangle: int, duration: float) -> None:
     """Begin a climb to `feet`, carried by whatever a triangle or a track belongs to."""
-    owner = owner_of(triangle)
+    owner, climb = owner_of(triangle), mover.body.hold.climb
     hold_on_to(mover, owner if is_mesh(owner) else LEVEL)
     pose = pose_of_owner(mover, mover.body.hold.owner)
     climb.start, climb.end = to_local(pose, mover.body.position), to_local(pose, feet)
-    climb.active, climb.share = True, 0.0
+    climb.active, climb.share, climb.duration = True, 0.0, duration
 
 
 @routine
@@ -73,9 +64,10 @@ def _eased(share: float) -> float:
 
 
 @routine
-def climb_point(mover: Mover, climb: Climb, share: float) -> Vec3:
+def climb_point(mover: Mover, share: float) -> Vec3:
     """Where the feet belong after a share of the climb's time."""
     pose, up = pose_of_owner(mover, mover.body.hold.owner), mover.body.up
+    climb = mover.body.hold.climb
     low, high = to_world(pose, climb.start), to_world(pose, climb.end)
     if (high - low).dot(up) < 0.0:
         low, high, share = high, low, 1.0 - share
@@ -88,15 +80,24 @@ def climb_point(mover: Mover, climb: Climb, share: float) -> Vec3:
 
 
 @shared
-def continue_climb(mover: Mover, climb: Climb, duration: float, seconds: float) -> bool:
-    """Returns whether it has arrived. If it is kept from its path, it falls."""
-    body, start = mover.body, mover.body.position
-    climb.share = min(climb.share + seconds / duration, 1.0)
-    wanted = climb_point(mover, climb, climb.share) if body.hold.held else start
+def continue_climb(mover: Mover, seconds: float) -> bool:
+    """Returns whether it has arrived. If it is kept from its path, it falls.
+
+    An animator that warps a clip onto the climb gives the path, as an overriding velocity.
+    """
+    body, start, climb = mover.body, mover.body.position, mover.body.hold.climb
+    if not climb.active:
+        return False
+    climb.share = min(climb.share + seconds / climb.duration, 1.0)
+    wanted = (
+        start + body.override_velocity * seconds
+        if body.override
+        else climb_point(mover, climb.share)
+    )
     body.position = shoved(mover, start, wanted - start, ANY_OWNER, _CLIMBING)
     body.added_velocity = ZERO
     set_velocity(body, (body.position - start) / seconds)
-    if (wanted - body.position).length() > 1.5 * body.radius or not body.hold.held:
+    if (wanted - body.position).length() > 1.5 * body.radius:
         queue_mode(mover, FALL, _SLIPPED, 0.0)
         return False
     climb.active = climb.share < 1.0 - 1e-9

@@ -5,6 +5,7 @@ import math
 from footwork.collision.meshes import owner_of
 from footwork.collision.nearby import ANY_OWNER
 from footwork.collision.queries import cast_ray_among
+from footwork.collision.shapes import Hit
 from footwork.jit import routine, shared
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
@@ -13,6 +14,7 @@ from footwork.math.splines import within
 from footwork.math.springs import decay
 from footwork.movement.body import FALL, SKIN, Body
 from footwork.movement.fitting import shoved
+from footwork.movement.floor import is_flush
 from footwork.movement.mover import Mover, probe, queue_mode, touch_wall
 from footwork.movement.spots import Spot, held_spot, room_along, track_of
 from footwork.movement.steering import capped, ground_stick, set_velocity
@@ -23,6 +25,7 @@ _TORN_OFF, _LOST_ITS_GRIP = key_of("torn off"), key_of("lost its grip")
 
 _SETTLING_HALFLIFE = 0.06
 _SLOWEST_SETTLING, _FASTEST_SETTLING = 0.3, 5.0  # In m/s.
+_FASTEST_SWING = 15.0
 _TURN_SPEED = math.radians(720)
 _HEAD_ON = 0.7  # The cosine beyond which something in the way stops it, and is not slid along.
 _GIVE = 0.75  # How far things may push it off its place, in capsule radii.
@@ -88,7 +91,7 @@ def release(body: Body, tick: int) -> None:
     hold = body.hold
     if hold.track:
         hold.released, hold.released_tick = hold.track, tick
-    hold.held, hold.track, hold.owner = False, 0, 0
+    hold.held, hold.climb.active, hold.track, hold.owner = False, False, 0, 0
 
 
 @routine
@@ -111,6 +114,17 @@ def _settled(slack: Vec3, seconds: float) -> Vec3:
     return slack - capped(slack, step)
 
 
+@routine
+def _is_a_step(mover: Mover, hit: Hit, travel: Vec3) -> bool:
+    """Whether it is a low edge, which the round bottom rides over."""
+    up = mover.body.up
+    return (
+        hit.normal.dot(up) > 0.1
+        and abs(travel.unit().dot(up)) < _HEAD_ON
+        and not is_flush(hit.normal, hit.face)
+    )
+
+
 @shared
 def follow(mover: Mover, further: float, offset: Vec3, facing: Vec3, seconds: float) -> float:
     """Move `further` along the held track, with the feet at `offset` from it, and turn.
@@ -124,14 +138,18 @@ def follow(mover: Mover, further: float, offset: Vec3, facing: Vec3, seconds: fl
         return 0.0
     place, goal = held_spot(mover).point + hold.offset, held_spot(mover, further).point + offset
     slack, share = start - place, 1.0
-    wanted = goal + _settled(slack, seconds)
+    swing = offset - hold.offset  # What is too sudden of that is left as slack.
+    wanted = goal + _settled(slack, seconds) - swing + capped(swing, _FASTEST_SWING * seconds)
     hit = probe(mover, start, wanted - start, _FOLLOWING)
     body.position = wanted
     if hit.found:
         body.position = shoved(mover, start, wanted - start, ANY_OWNER, _FOLLOWING)
         missed, astray = wanted - body.position, (body.position - goal).length()
         is_head_on = missed.dot((goal - place).unit()) > _HEAD_ON * missed.length() + 1e-9
-        if is_head_on or astray > max(_GIVE * body.radius, slack.length() + 1e-9):
+        give = max(_GIVE * body.radius, (wanted - goal).length(), slack.length()) + 1e-9
+        if _is_a_step(mover, hit, goal - place):
+            is_head_on, give = False, give + mover.settings.walk.step_height
+        if is_head_on or astray > give:
             body.position, share = start + (wanted - start) * hit.fraction, hit.fraction
             touch_wall(mover, hit, hit.normal)
         is_trapped = (body.position - start).length() < 0.1 * SKIN

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork.collision.meshes import OWNER_SHIFT, is_mesh, owner_of
-from footwork.collision.nearby import Nearby, fetch, next_triangle
-from footwork.collision.shapes import Box, Hit
+from footwork.collision.nearby import Nearby, fetch, next_triangle, sweep_capsule
+from footwork.collision.shapes import Box, Capsule, Hit
 from footwork.jit import Record, kernel
 from footwork.level.frames import as_quaternion
 from footwork.math import ZERO, Vec3
@@ -19,7 +19,9 @@ from footwork.rigid import stepping
 from footwork.rigid.hulls import Hull
 
 _MARGIN = 0.3  # Round the body's path, for platforms that come at it, in m.
-_PARTING = 0.5  # The speed at which a contact no longer counts, in m/s.
+_ARRIVING = 1.0  # What it nears faster than this it has yet to hit, in m/s.
+_SINKING = 0.02  # How far rapier may let it into a surface, in m.
+_MOST_SLIDES = 3
 
 
 class RigidBody(Record):
@@ -43,32 +45,56 @@ def step_rigid_body(
     mover: Mover,
     rigid: RigidBody,
     hull: Hull,
-    acceleration: Vec3,
-    grip: float,
-    bounce: float,
     seconds: float,
+    *,
+    acceleration: Vec3 = ZERO,
+    torque: Vec3 = ZERO,
+    grip: float = 1.0,
+    bounce: float = 0.0,
 ) -> list[Touch]:
-    """Move it with rapier3d, and say what it then touches, deepest first. For Python modes only."""
-    reach = (
-        hull.size + (rigid.velocity.length() + acceleration.length() * seconds) * seconds + _MARGIN
-    )
-    corner = Vec3(reach, reach, reach)
-    triangles = _triangles_in(mover.work.nearby, Box(rigid.center - corner, rigid.center + corner))
-    groups = _grouped(mover, triangles)
-    patches = [_patch(mover, rows, rigid.center, grip) for rows in groups]
-    motion = stepping.Motion(rigid.center, rigid.rotation, rigid.velocity, rigid.spin)
-    motion, contacts = stepping.step(hull, motion, acceleration, patches, bounce, seconds)
+    """Move it with rapier3d, and say what it then touches, deepest first. For Python modes only.
+
+    `acceleration` and `torque` are over its mass, and gravity is not added to them.
+    """
+    start, speed = rigid.center, rigid.velocity.length() + acceleration.length() * seconds
+    corner = Vec3(1.0, 1.0, 1.0) * (hull.size + speed * seconds + _MARGIN)
+    groups = _grouped(mover, _triangles_in(mover.work.nearby, Box(start - corner, start + corner)))
+    patches = [_patch(mover, rows, start, grip) for rows in groups]
+    motion = stepping.Motion(start, rigid.rotation, rigid.velocity, rigid.spin)
+    load = stepping.Load(acceleration, torque)
+    motion, contacts = stepping.step(hull, motion, load, patches, bounce, seconds)
     rigid.center, rigid.rotation, rigid.velocity, rigid.spin = motion
 
-    touches = []
+    touches = _kept_out(mover, rigid, start, hull, bounce)
     for patch, row, point, normal, depth in contacts:
-        own = rigid.velocity + rigid.spin.cross(point - rigid.center)
-        if (own - patches[patch].velocity).dot(normal) < _PARTING:
+        if (rigid.velocity - patches[patch].velocity).dot(normal) > -_ARRIVING:
             triangle = int(groups[patch]["index"][row])
             touches.append(Touch(Hit(True, 0.0, normal, point, normal, triangle), depth))
     return sorted(touches, key=lambda touch: -touch.depth)
 
 
+def _kept_out(
+    mover: Mover, rigid: RigidBody, start: Vec3, hull: Hull, bounce: float
+) -> list[Touch]:
+    """rapier can lose a contact at a mesh's vertex, so the sphere inside the body is swept too."""
+    move, radius, touches = (
+        rigid.center - start,
+        max(hull.inner_size - _SINKING, hull.inner_size / 2),
+        [],
+    )
+    for _ in range(_MOST_SLIDES):
+        hit = _sweep(mover.work.nearby, Capsule(start, ZERO, radius), move)
+        start += move * hit.fraction
+        if not hit.found:
+            break
+        move = (move - hit.normal * (move.dot(hit.normal) * (1.0 + bounce))) * (1.0 - hit.fraction)
+        rigid.velocity -= hit.normal * (min(rigid.velocity.dot(hit.normal), 0.0) * (1.0 + bounce))
+        touches.append(Touch(hit, 0.0))
+    rigid.center = start
+    return touches
+
+
+_sweep = kernel(sweep_capsule)
 _fetch, _next_triangle = kernel(fetch), kernel(next_triangle)
 
 

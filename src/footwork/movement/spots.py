@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from footwork.collision.box_tree import next_touching
 from footwork.collision.meshes import LEVEL, OWNER_SHIFT, index_of, owner_of
+from footwork.collision.queries import cast_ray_among
 from footwork.collision.shapes import Capsule, swept_box
 from footwork.jit import inlined, routine, shared
 from footwork.level.tracks import PIECE_BITS, TrackRow
@@ -17,6 +18,7 @@ from footwork.movement.mover import Mover
 from footwork.movement.support import pose_of_owner
 
 _MOST_LOOKS = 8
+_BURIED = 0.04  # A track that is further behind a surface is out of reach, in m.
 
 
 class Spot(NamedTuple):
@@ -142,5 +144,9 @@ def spot_to_catch(
         point = body.position + grip + move * (look / looks)
         spot = nearest_spot(mover, kind, point, reach + standoff, skipped)
         if spot.track:
-            break
+            way = spot.point - body.position - grip
+            hidden = way.length() * (
+                1.0 - cast_ray_among(work.nearby, body.position + grip, way).fraction
+            )
+            return NO_SPOT if hidden > track_of(mover, spot.track).radius + _BURIED else spot
     return spot

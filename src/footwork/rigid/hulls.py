@@ -13,7 +13,7 @@ from footwork.math.poses import Quaternion, rotated
 from footwork.math.rotations import Floats
 
 _MOST_POINTS = 1000
-_EGG_POINTS, _EGG_LENGTH, _EGG_TAPER = 600, 1.3, 0.15
+_EGG_POINTS, _EGG_LENGTH, _EGG_TAPER = 600, 1.2, 0.12
 _THINNEST = 0.01  # In m.
 _RING_POINTS = 32
 
@@ -27,6 +27,7 @@ class Hull:
         self.size, self._points = size, points
         """How far it reaches from its centre, in m."""
         if points is None:
+            self.inner_size = size
             self._shape = rapier3d.SharedShape.ball(size)
             return
         self._shape = rapier3d.SharedShape.convex_hull(points.astype(np.float32))
@@ -34,6 +35,7 @@ class Hull:
 
         planes = ConvexHull(points).equations
         self._planes = planes[:, :3] / -planes[:, 3:]  # A point inside has dot products under 1.
+        self.inner_size = float(-planes[:, 3].max())
 
     @classmethod
     def sphere(cls, radius: float) -> "Hull":
@@ -41,7 +43,7 @@ class Hull:
 
     @classmethod
     def egg(cls, radius: float) -> "Hull":
-        """`radius` across, and 1.3 times that along Y."""
+        """`radius` across, and 1.2 times that along Y."""
         steps = np.arange(_EGG_POINTS) + 0.5
         heights, angles = 1 - 2 * steps / _EGG_POINTS, steps * math.pi * (3 - math.sqrt(5))
         widths = np.sqrt(1 - heights**2) * (1 - _EGG_TAPER * heights)

@@ -44,12 +44,19 @@ class Contact(NamedTuple):
     depth: float
 
 
+class Load(NamedTuple):
+    """Both over the mass."""
+
+    force: Vec3
+    torque: Vec3
+
+
 def step(
-    hull: Hull, motion: Motion, pull: Vec3, patches: list[Patch], bounce: float, seconds: float
+    hull: Hull, motion: Motion, load: Load, patches: list[Patch], bounce: float, seconds: float
 ) -> tuple[Motion, list[Contact]]:
     import rapier3d as rapier
 
-    world = rapier.PhysicsWorld(gravity=pull)
+    world = rapier.PhysicsWorld(gravity=load.force)
     steps = math.ceil(seconds * _LEAST_RATE - 1e-6) or 1
     world.integration_parameters.dt = seconds / steps
     world.integration_parameters.contact_clustering = False
@@ -60,13 +67,14 @@ def step(
     shape = rapier.Collider.new(hull._shape).friction(1.0).friction_combine_rule(rules.MULTIPLY)
     shape = shape.restitution(bounce).restitution_combine_rule(rules.MAX)
     handle = world.add_body(builder.ccd_enabled(True).allow_fast_rotation(True), [shape])
+    body = world.rigid_bodies[handle]
+    body.add_torque(load.torque * hull._shape.mass_properties(1.0).mass)
     for patch in patches:
         _add_patch(rapier, world, patch, motion.center, seconds)
 
     for _ in range(steps):
         world.step()
     world.detect_collisions()
-    body = world.rigid_bodies[handle]
     turn = body.rotation
     moved = Motion(
         motion.center + body.translation,

@@ -66,6 +66,7 @@ class Platform:
             bodies = simulation.bodies(slice(0, simulation.roster.count))
             bodies["floor"][self._riders()] = NO_FLOOR
             simulation.set_mode(slice(0, simulation.roster.count), self._holders(), "fall")
+            bodies["hold"]["climb"]["active"][self._holders()] = False
             for name in ("held", "track", "owner"):
                 bodies["hold"][name][self._holders()] = 0
             bodies["swallowed_by"][bodies["swallowed_by"] == self._index + 1] = 0

@@ -1,0 +1,72 @@
+"""What every reader of skeletons and clips returns, in the file's own axes and units."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.errors import InputError
+from footwork.math.rotations import Floats
+
+MOST_JOINTS = 1024
+MOST_KEYS = 10_000_000
+"""Frames times joints, in one clip."""
+
+
+class SkinPart(NamedTuple):
+    """A skinned mesh of one material."""
+
+    vertices: Floats
+    normals: Floats | None
+    faces: NDArray[np.int64]
+    joints: NDArray[np.int64]  # (vertices, 4), into the skeleton.
+    weights: Floats
+    bind: Floats  # (joints, 4, 4), from the vertices' space to each joint's.
+    color: tuple[float, ...]  # Linear RGBA.
+    uvs: Floats | None = None
+    image: bytes | None = None  # PNG or JPEG.
+
+
+class Bones(NamedTuple):
+    """A rest pose. Parents come before their children, and a root's parent is -1."""
+
+    names: list[str]
+    parents: list[int]
+    offsets: Floats
+    rotations: Floats
+    tips: Floats  # Where a joint with no child ends, if the file says; else zero.
+    skin: tuple[SkinPart, ...] = ()
+
+
+class Keys(NamedTuple):
+    """Each joint's place in its parent, in evenly spaced frames."""
+
+    translations: Floats  # (frames, joints, 3)
+    rotations: Floats  # (frames, joints, 4)
+    rate: float
+    notes: tuple[str, ...] = ()
+
+
+class MotionFile(NamedTuple):
+    bones: Bones
+    clips: dict[str, Callable[[], Keys]]
+
+
+def check_size(frames: int, joints: int) -> None:
+    if joints > MOST_JOINTS:
+        raise InputError(f"it has over {MOST_JOINTS:,} joints")
+    if frames * joints > MOST_KEYS:
+        raise InputError(f"{frames:,} frames of {joints} joints are past {MOST_KEYS:,} in all")
+
+
+def distinct(names: list[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    taken: dict[str, None] = {}
+    for name in names:
+        free, number = name, 1
+        while free in taken:
+            number += 1
+            free = f"{name}.{number}"
+        taken[free] = None
+    return list(taken)

@@ -1,0 +1,73 @@
+"""Arrays of unit quaternions (..., 4), as (x, y, z, w)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from footwork.math.rotations import Floats, matrix_quaternion, quaternion_matrix
+
+IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors or quaternions at length 1. Zero stays zero."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
+
+
+def multiply(second: Floats, first: Floats) -> Floats:
+    (a, b, c, d), (x, y, z, w) = np.moveaxis(second, -1, 0), np.moveaxis(first, -1, 0)
+    parts = [
+        d * x + a * w + b * z - c * y,
+        d * y - a * z + b * w + c * x,
+        d * z + a * y - b * x + c * w,
+        d * w - a * x - b * y - c * z,
+    ]
+    return np.stack(parts, axis=-1)
+
+
+def inverse(rotations: Floats) -> Floats:
+    return rotations * (-1.0, -1.0, -1.0, 1.0)
+
+
+def rotate(rotations: Floats, vectors: ArrayLike) -> Floats:
+    axes, given = rotations[..., :3], np.asarray(vectors, float)
+    twice = 2 * np.cross(axes, given)
+    return np.asarray(given + twice * rotations[..., 3:] + np.cross(axes, twice))
+
+
+def about(axis: ArrayLike, radians: ArrayLike) -> Floats:
+    return from_turns(np.multiply.outer(radians, np.asarray(axis, float)))
+
+
+def from_turns(turns: Floats) -> Floats:
+    """From axes whose lengths are radians."""
+    half = np.linalg.norm(turns, axis=-1, keepdims=True) / 2
+    return np.concatenate([unit(turns) * np.sin(half), np.cos(half)], axis=-1)
+
+
+def to_turns(rotations: Floats) -> Floats:
+    """The short way round."""
+    axes = rotations[..., :3] * np.copysign(1, rotations[..., 3:])
+    sines = np.linalg.norm(axes, axis=-1, keepdims=True)
+    return np.asarray(unit(axes) * 2 * np.arctan2(sines, np.abs(rotations[..., 3:])))
+
+
+def slerp(start: Floats, end: Floats, shares: Floats) -> Floats:
+    return multiply(from_turns(to_turns(multiply(end, inverse(start))) * shares), start)
+
+
+def from_matrices(matrices: Floats) -> Floats:
+    return matrix_quaternion(matrices.reshape(-1, 3, 3)).reshape(*matrices.shape[:-2], 4)
+
+
+def unflipped(rotations: Floats) -> Floats:
+    """With signs chosen so that each along the first axis is near the one before."""
+    flips = np.vecdot(rotations[1:], rotations[:-1]) < 0
+    signs = np.where(np.cumsum(flips, axis=0) % 2, -1.0, 1.0)[..., None]
+    return np.concatenate([rotations[:1], rotations[1:] * signs])
+
+
+def to_matrices(positions: Floats, rotations: Floats) -> Floats:
+    """(..., 4, 4), for column vectors."""
+    matrices = np.tile(np.eye(4), (*positions.shape[:-1], 1, 1))
+    matrices[..., :3, :3], matrices[..., :3, 3] = quaternion_matrix(rotations), positions
+    return matrices

@@ -1,0 +1,1 @@
+"""Skeletons and clips, as arrays to load, edit and save."""

@@ -1,0 +1,175 @@
+"""Reads clips from files, and brings them to metres with Y up."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from footwork import checks, files
+from footwork.errors import InputError, unknown_name
+from footwork.formats.bvh import read_bvh
+from footwork.formats.gltf_rig import read_gltf_rig
+from footwork.formats.motion import Bones, Keys, MotionFile
+from footwork.math import quaternions
+from footwork.math.rotations import UP_OF, Axis, Floats
+from footwork.rig import editing, root_motion
+from footwork.rig.clip import Clip
+from footwork.rig.skeleton import Skeleton, frozen
+
+SUFFIXES = (".bvh", ".glb", ".gltf")
+
+_UNITS = {"metres": 1.0, "decimetres": 0.1, "CMU units": 0.056444, "inches": 0.0254}
+_UNITS |= {"centimetres": 0.01, "millimetres": 0.001}
+_USUAL_LEG, _USUAL_HEIGHT = 0.82, 1.6  # In m.
+_LONGEST_LEG = 4.0  # glTF is meant to be in metres, and is believed up to this.
+_SAME_POSE = math.radians(0.05)  # The mean turn of the joints.
+_QUARTER = math.pi / 2
+_TO_Y_UP = {
+    "y": ((1, 0, 0), 0.0),
+    "z": ((1, 0, 0), -_QUARTER),
+    "x": ((0, 0, 1), _QUARTER),
+    "-y": ((0, 0, 1), math.pi),
+    "-z": ((1, 0, 0), _QUARTER),
+    "-x": ((0, 0, 1), -_QUARTER),
+}
+
+
+def load_clips(
+    path: files.PathLike,
+    *,
+    file_up: str | None = None,
+    up: Axis = "y",
+    scale: float | None = None,
+    joints: Mapping[str, str] | None = None,
+) -> dict[str, Clip]:
+    """All the clips of a BVH or glTF file, or of those in a folder, by name.
+
+    `file_up` is the axis that is up in the file and `scale` the metres in its unit. Left out,
+    they are inferred from the body, and each clip's `notes` say how. `up` is the game's axis.
+    `joints` names hips and legs that are not found; see `Skeleton`.
+    """
+    source, clips = files.as_path(path), dict[str, Clip]()
+    found = sorted(p for p in source.iterdir() if _is_clip_file(p)) if source.is_dir() else [source]
+    if not found:
+        raise InputError(f"{source}: the folder holds no {' or '.join(SUFFIXES)} file")
+    for each in found:
+        for clip in read_clips(each, None, file_up, up, scale, joints):
+            clips[f"{each.name}: {clip.name}" if clip.name in clips else clip.name] = clip
+    return clips
+
+
+def _is_clip_file(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+
+
+def read_clips(
+    path: files.PathLike,
+    name: str | None,
+    file_up: str | None,
+    up: Axis,
+    scale: float | None,
+    joints: Mapping[str, str] | None,
+    only_one: bool = False,
+) -> list[Clip]:
+    source, axis = files.as_path(path), checks.choice(up, "up axis", UP_OF)
+    file_up = None if file_up is None else checks.choice(file_up, "file_up axis", _TO_Y_UP)
+    scale = None if scale is None else checks.positive(scale, "scale")
+    with files.naming(source):
+        bones, readers = _read(source)
+        if name is not None and name not in readers:
+            raise InputError(unknown_name("clip", name, readers))
+        if only_one and name is None and len(readers) > 1:
+            raise InputError(f"it has {len(readers)} clips; name one of {', '.join(readers)}")
+        rest = Keys(bones.offsets[None], bones.rotations[None], 30.0, ("it has no animation",))
+        keys = {} if readers else {"rest": rest}
+        for each in readers if name is None else [name]:
+            with files.naming(f"clip {each!r}"):
+                keys[each] = readers[each]()
+
+        raw = Skeleton(bones.names, bones.parents, bones.offsets, bones.rotations, joints=joints)
+        is_bvh = source.suffix.lower() == ".bvh"
+        file_up, about_up = (
+            (file_up, "as given")
+            if file_up
+            else _up_axis(raw, next(iter(keys.values())) if is_bvh else rest)
+        )
+        scale, about_unit = (scale, "as given") if scale else _unit(raw, is_bvh)
+        notes = f"{file_up.upper()} is up, {about_up}", f"a unit is {scale:g} m, {about_unit}"
+        turn = quaternions.about(*_TO_Y_UP[file_up])
+        skeleton = _converted(raw, bones, turn, scale, joints)
+        clips = []
+        for each, own in keys.items():
+            translations, rotations = raw._moved(own.translations * scale, own.rotations, turn)
+            clip = Clip(skeleton, rotations, translations, rate=own.rate, name=each)
+            clip = _as_a_loop(clip, is_bvh)
+            clips.append(clip._with(up=axis, notes=notes + own.notes, _source=str(source)))
+        return clips
+
+
+def _read(path: Path) -> MotionFile:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES and path.is_file():
+        raise InputError(unknown_name("kind of animation file", suffix, SUFFIXES))
+    content = files.read_bytes(path)
+    if not content or content.isspace():
+        raise InputError("the file is empty")
+    return read_bvh(content, path.stem) if suffix == ".bvh" else read_gltf_rig(content, path.parent)
+
+
+def _up_axis(skeleton: Skeleton, keys: Keys) -> tuple[str, str]:
+    if not skeleton.legs:
+        return "y", "assumed, as no legs were found"
+    rows = slice(None, None, len(keys.rotations) // 50 + 1)
+    positions = skeleton._posed(keys.translations[rows], keys.rotations[rows])[0]
+    rise = sum(positions[:, leg.thigh] - positions[:, leg.ankle] for leg in skeleton.legs)
+    rise = np.mean(rise, axis=0)
+    axis = int(np.abs(rise).argmax())
+    return "-" * bool(rise[axis] < 0) + "xyz"[axis], "by the way that the legs point"
+
+
+def _unit(skeleton: Skeleton, is_bvh: bool) -> tuple[float, str]:
+    size, usual, part = skeleton.leg_length, _USUAL_LEG, "legs"
+    if not size:
+        size, usual, part = (
+            float(np.ptp(skeleton._rest[0], axis=0).max()),
+            _USUAL_HEIGHT,
+            "skeleton",
+        )
+    if not size or (not is_bvh and size < _LONGEST_LEG * usual / _USUAL_LEG):
+        return 1.0, "as is usual"
+    units = _UNITS if is_bvh else {name: _UNITS[name] for name in ("centimetres", "millimetres")}
+    # Small characters are commoner than giants, and decimetres are rare.
+    name = min(
+        units, key=lambda n: abs(math.log(size * units[n] / usual)) + 0.2 * (n == "decimetres")
+    )
+    return units[
+        name
+    ], f"taken to be {name}, which makes the {part} {size * units[name]:.2f} m long"
+
+
+def _converted(
+    raw: Skeleton, bones: Bones, turn: Floats, scale: float, joints: Mapping[str, str] | None
+) -> Skeleton:
+    skeleton = Skeleton(
+        raw.names, raw.parents, *raw._moved(raw.offsets * scale, raw.rotations, turn), joints=joints
+    )
+    skeleton._tips = frozen(bones.tips * scale)
+    grown = np.diag([scale, scale, scale, 1.0])
+    skeleton._skin = tuple(part._replace(bind=grown @ part.bind) for part in bones.skin)
+    return skeleton
+
+
+def _as_a_loop(clip: Clip, is_bvh: bool) -> Clip:
+    """A loop's last pose is its first, wherever the hips have gone. glTF often leaves that out."""
+    if clip.frames < 4 or not clip.skeleton.legs:
+        return clip
+    poses = np.delete(clip._rotations[[-2, -1, 0, 1]], clip.skeleton._roots, axis=1)
+    turns = quaternions.to_turns(quaternions.multiply(poses[1:], quaternions.inverse(poses[:-1])))
+    last_step, gap, first_step = np.linalg.norm(turns, axis=2).mean(axis=1)
+    if gap < (_SAME_POSE if is_bvh else max(_SAME_POSE, 0.25 * min(last_step, first_step))):
+        return clip._with(loop=True)
+    if is_bvh or gap > 1.5 * max(last_step, first_step) or min(last_step, first_step) < gap / 3:
+        return clip
+    closed = editing.sampled(clip, np.append(np.arange(clip.frames), 0.0))
+    return closed._with(loop=True) if clip.travel < root_motion.IN_PLACE else clip

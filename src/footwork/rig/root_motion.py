@@ -1,0 +1,187 @@
+"""A clip's root: taking its path out of the pose, and its exact move between any two times."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from footwork.jit import Record, Table, routine
+from footwork.math import ZERO, Vec3, quaternions
+from footwork.math.rotations import Floats, turned
+from footwork.rig import gait
+from footwork.rig.naming import lineage
+from footwork.rig.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from footwork.rig.clip import Clip
+
+PARTS = ("vertical", "horizontal", "yaw")
+IN_PLACE = 0.1
+"""A clip whose hips end within this many metres of their start does not travel."""
+
+_UP = Vec3(0.0, 1.0, 0.0)
+_UNTURNED = math.radians(15)
+_SMOOTHING = 0.15  # Of the hips' path and heading, in s. Their sway stays in the pose.
+
+
+class RootKey(Record):
+    position: Vec3
+    yaw: float
+    level_path: float  # Metres gone so far.
+    upright_path: float
+
+
+class RootTrack(Record):
+    keys: Table[RootKey]  # The first is at the origin, unturned.
+    rate: float
+    duration: float
+    loop: bool
+
+
+def headings(skeleton: Skeleton, positions: Floats) -> Floats:
+    """Radians about Y from +Z to where the hips face."""
+    left, right = (positions[..., leg.thigh, :] for leg in skeleton.legs)
+    return np.asarray(np.arctan2(-(left - right)[..., 2], (left - right)[..., 0]))
+
+
+def extracted(clip: "Clip", kept: set[str]) -> "Clip":
+    root = _root_path(clip)
+    if "vertical" in kept:
+        root[:, 1] = 0.0
+    if "horizontal" in kept:
+        root[:, :3:2] = root[0, :3:2]
+    if "yaw" in kept:
+        root[:, 3] = root[0, 3]
+    result = with_root(clip, root)
+    if clip.loop and "horizontal" not in kept and np.ptp(root, axis=0).max() < 1e-3:
+        travel = np.outer(np.arange(clip.frames) / clip.rate, gait.stride_velocity(result))
+        root[:, :3] += quaternions.rotate(quaternions.about(_UP, root[0, 3]), travel)
+        return result._with(_root=root)
+    return result
+
+
+def with_root(clip: "Clip", root: Floats) -> "Clip":
+    """The same motion, as seen from a root with this path."""
+    back = quaternions.about(_UP, -root[:, 3])
+    pose = clip.skeleton._moved(*clip._whole, back, quaternions.rotate(back, -root[:, :3]))
+    return clip._with(_translations=pose[0], _rotations=pose[1], _root=root)
+
+
+def _root_path(clip: "Clip") -> Floats:
+    """That of a joint above the hips if one moves, and else the hips' own, smoothed."""
+    skeleton, (positions, rotations) = clip.skeleton, clip._world
+    above = lineage(skeleton.parents, skeleton.hips)[bool(skeleton.legs) :]
+    for joint in above[::-1]:
+        turns = quaternions.multiply(
+            rotations[:, joint], quaternions.inverse(skeleton._rest[1][joint])
+        )
+        ahead = quaternions.rotate(turns, (0, 0, 1))
+        yaws = np.unwrap(np.arctan2(ahead[:, 0], ahead[:, 2]))
+        if (
+            not skeleton.legs
+            or np.ptp(positions[:, joint], axis=0).max() > IN_PLACE
+            or np.ptp(yaws) > _UNTURNED
+        ):
+            yaws += _squared_up(headings(skeleton, skeleton._rest[0])) if skeleton.legs else 0.0
+            return np.column_stack([positions[:, joint] - _UP * positions[0, joint, 1], yaws])
+
+    path = np.column_stack([positions[:, skeleton.hips], np.unwrap(headings(skeleton, positions))])
+    path[:, 1] -= path[0, 1]
+    change, is_near = (
+        path[-1] - path[0],
+        np.linalg.norm(path[:, :3:2], axis=1).max() < skeleton.leg_length,
+    )
+    stays = is_near or np.ptp(path[:, :3:2], axis=0).max() < 4 * IN_PLACE
+    if stays and np.linalg.norm(change[:3]) < IN_PLACE and abs(change[3]) < _UNTURNED:
+        # One that was made in place keeps the origin and the facing that it was given.
+        middle = (
+            (0, 0, 0, _squared_up(path[:, 3].mean()))
+            if is_near and skeleton._skin
+            else path.mean(axis=0)
+        )
+        return np.asarray(np.tile(middle, (clip.frames, 1)) * (1.0, 0.0, 1.0, 1.0))
+    if skeleton._skin and abs(change[3]) < 3 * _UNTURNED and abs(path[0, 3]) < 3 * _UNTURNED:
+        path[:, 3] = change[3] = 0.0  # An artist's hips twist for show.
+    if clip.loop and abs(change[3]) < _UNTURNED:
+        steady = np.linspace(0, 1, clip.frames)[:, None] * change
+        return np.asarray(steady + (path - steady).mean(axis=0) * (1, 0, 1, 1))
+    return _smoothed(path, _SMOOTHING * clip.rate)
+
+
+def _squared_up(yaw: float | Floats) -> float:
+    return round(float(yaw) / (math.pi / 2)) * math.pi / 2
+
+
+def _smoothed(path: Floats, frames: float) -> Floats:
+    """Its ends stay, and so does any steady motion."""
+    margin = math.ceil(4 * frames) + 1
+    padded = np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    return np.asarray(gaussian_filter1d(padded, frames, axis=0)[margin:-margin])
+
+
+def mean_velocity(clip: "Clip") -> Floats:
+    assert clip._root is not None
+    midway = quaternions.about(_UP, -(clip._root[1:, 3] + clip._root[:-1, 3]) / 2)
+    steps = quaternions.rotate(midway, np.diff(clip._root[:, :3], axis=0))
+    return np.asarray(steps.sum(axis=0) / max(clip.duration, 1e-9) * (1, 0, 1))
+
+
+def pack_root(clip: "Clip") -> RootTrack:
+    assert clip._root is not None
+    root, keys = clip._root - clip._root[0], Table(RootKey, clip.frames)
+    keys.array["position"] = quaternions.rotate(
+        quaternions.about(_UP, -clip._root[0, 3]), root[:, :3]
+    )
+    keys.array["yaw"], steps = root[:, 3], np.diff(root, axis=0)
+    keys.array["level_path"][1:] = np.cumsum(np.linalg.norm(steps[:, :3:2], axis=1))
+    keys.array["upright_path"][1:] = np.cumsum(np.abs(steps[:, 1]))
+    return RootTrack.new(
+        keys=keys, rate=clip.rate, duration=clip.duration, loop=clip.loop and clip.frames > 1
+    )
+
+
+@routine
+def frames_at(track: RootTrack, time: float) -> tuple[int, int, float]:
+    """The frames on either side of a time, and the share of the second. A loop's time wraps."""
+    last = len(track.keys) - 1
+    frame = (time % track.duration if track.loop else time) * track.rate
+    frame = min(frame, float(last)) if frame > 0.0 else 0.0
+    return int(frame), min(int(frame) + 1, last), frame - int(frame)
+
+
+@routine
+def root_in_lap(track: RootTrack, time: float) -> tuple[Vec3, float]:
+    first, second, share = frames_at(track, time)
+    a, b = track.keys[first], track.keys[second]
+    return a.position + (b.position - a.position) * share, a.yaw + (b.yaw - a.yaw) * share
+
+
+@routine
+def paths_at(track: RootTrack, time: float) -> tuple[float, float]:
+    first, second, share = frames_at(track, time)
+    a, b = track.keys[first], track.keys[second]
+    level = a.level_path + (b.level_path - a.level_path) * share
+    return level, a.upright_path + (b.upright_path - a.upright_path) * share
+
+
+@routine
+def _whole_laps(track: RootTrack, laps: float) -> tuple[Vec3, float]:
+    """Each lap turns the next, so the sum is a geometric series."""
+    lap = track.keys[len(track.keys) - 1]
+    half = math.sin(0.5 * lap.yaw)
+    stretch = math.sin(0.5 * laps * lap.yaw) / half if abs(half) > 1e-9 else laps
+    turn = 0.5 * (laps - 1.0) * lap.yaw if abs(half) > 1e-9 else 0.0
+    level = turned(lap.position.across(_UP), _UP, turn) * stretch
+    return level + _UP * (lap.position.y * laps), lap.yaw * laps
+
+
+@routine
+def root_delta(track: RootTrack, start: float, end: float) -> tuple[Vec3, float]:
+    """The move as seen from the root at `start`, and the turn in radians."""
+    laps, turn = ZERO, 0.0
+    if track.loop:
+        laps, turn = _whole_laps(track, end // track.duration - start // track.duration)
+    (first, first_yaw), (last, last_yaw) = root_in_lap(track, start), root_in_lap(track, end)
+    move = laps + turned(last, _UP, turn) - first
+    return turned(move, _UP, -first_yaw), turn + last_yaw - first_yaw
