@@ -4,18 +4,20 @@ import sys
 
 import typer
 
+from footwork.cli.animate import animate
 from footwork.cli.inspect import inspect
 from footwork.cli.run import run
 from footwork.errors import FootworkError
 
 app = typer.Typer(
-    help="Character movement: run characters through levels, and look into level files.",
+    help="Character movement: run characters through levels, animate them, and look into files.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run)
+app.command()(animate)
 app.command()(inspect)
 
 

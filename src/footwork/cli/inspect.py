@@ -2,27 +2,74 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from footwork.cli.options import AsJson, FileUp, Scale, load_level
+from footwork import files
+from footwork.cli.options import AsJson, Joints, load_level, parse_joints
 from footwork.level.survey import survey
 
 _MOST_NAMES = 12
 
 
 def inspect(
-    file: Annotated[Path, typer.Argument(help="An OBJ, glTF, GLB, STL or PLY file.")],
-    file_up: FileUp = "y",
-    scale: Scale = 1.0,
+    file: Annotated[
+        Path, typer.Argument(help="A level (OBJ, glTF, GLB, STL, PLY), or clips (BVH, glTF, GLB).")
+    ],
+    file_up: Annotated[
+        str | None, typer.Option(metavar="y|z", help="The axis that is up in the file.")
+    ] = None,
+    scale: Annotated[float | None, typer.Option(help="Metres in one of the file's units.")] = None,
+    joint: Joints = None,
     as_json: AsJson = False,
 ) -> None:
-    """Describe a level, and warn of a likely wrong unit or up axis."""
-    facts = survey(load_level(file, file_up, scale))
-    if as_json:
-        print(json.dumps(facts, indent=2))
-        return
+    """Describe a level, or a skeleton and its clips, and warn of what looks wrong."""
+    if _holds_clips(file):
+        from footwork.rig.loading import load_clips  # SciPy is slow to import.
+        from footwork.rig.survey import survey_clips
+
+        clips = load_clips(file, file_up=file_up, scale=scale, joints=parse_joints(joint))
+        facts, show = survey_clips(list(clips.values())), _show_clips
+    else:
+        facts, show = (
+            survey(load_level(file, file_up or "y", 1.0 if scale is None else scale)),
+            _show_level,
+        )
+    print(json.dumps(facts, indent=2)) if as_json else show(facts)
+
+
+def _holds_clips(file: Path) -> bool:
+    if file.suffix.lower() not in (".gltf", ".glb"):
+        return file.suffix.lower() == ".bvh"
+    from footwork.formats.gltf import Gltf
+
+    with files.naming(file):
+        content = files.read_bytes(file)
+        return bool(content.strip() and Gltf(content, file.parent).document.skins)
+
+
+def _show_clips(facts: dict[str, Any]) -> None:
+    lines = [
+        ("joints", f"{len(facts['joints'])}: {_listed(facts['joints'])}"),
+        ("hips", repr(facts["hips"])),
+    ]
+    lines += [(f"{side} leg", _listed(list(leg.values()))) for side, leg in facts["legs"].items()]
+    lines += [("skin", f"{facts['skin_triangles']:,} triangles")] * bool(facts["skin_triangles"])
+    lines += [("note", note) for note in facts["notes"]]
+    for clip in facts["clips"]:
+        text = f"{clip['name']!r}: {clip['frames']:,} frames at {clip['rate']:g} a second, {clip['seconds']:.2f} s"
+        text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
+        text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
+        text += f", {clip['planted_share']:.0%} planted"
+        if cycle := clip["cycle"]:
+            text += f"; its best cycle is {cycle['seconds']:.2f} s at {cycle['speed']:.2f} m/s"
+        lines.append(("clip", text))
+    for label, text in [*lines, *(("warning", text) for text in facts["warnings"])]:
+        print(f"{label:<10} {text}")
+
+
+def _show_level(facts: dict[str, Any]) -> None:
     low, high = (f"({', '.join(f'{x + 0.0:.2f}' for x in corner)})" for corner in facts["bounds"])
     dropped = facts["zero_area_triangles"]
     lines = {

@@ -13,10 +13,31 @@ from footwork.errors import FileError, InputError
 from footwork.level.level import Level
 from footwork.level.playground import playground
 from footwork.math import Vec3
+from footwork.modes.settings import Settings
 
 FileUp = Annotated[str, typer.Option(metavar="y|z", help="The axis that is up in the file.")]
 Scale = Annotated[float, typer.Option(help="Metres in one of the file's units.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Joints = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="PART=NAME", help="Name a joint that is not found, as in left_ankle=Bone7."
+    ),
+]
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+
+
+def load_settings(given: str) -> Settings:
+    is_file = Path(given).suffix or Path(given).is_file()
+    return Settings.load(given) if is_file else Settings(given)
+
+
+def parse_joints(given: list[str] | None) -> dict[str, str]:
+    for text in given or ():
+        if "=" not in text:
+            raise InputError(f"--joint must be PART=NAME, as in left_ankle=Bone7, not {text!r}")
+    return dict(text.split("=", 1) for text in given or ())
 
 
 def load_level(path: Path | None, file_up: Any, scale: float) -> Level:

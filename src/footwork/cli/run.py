@@ -19,11 +19,13 @@ from footwork.analysis.script import ScriptPlayer, load_script
 from footwork.analysis.tour import LONGEST, Tour
 from footwork.analysis.wander import Wander
 from footwork.cli.options import (
+    PLOT_SUFFIXES,
     AsJson,
     FileUp,
     Scale,
     check_output,
     load_level,
+    load_settings,
     parse_point,
     with_progress,
 )
@@ -31,10 +33,8 @@ from footwork.errors import InputError
 from footwork.level.survey import warnings
 from footwork.modes.presets import PRESETS
 from footwork.modes.registry import missing_extra
-from footwork.modes.settings import Settings
 from footwork.world.world import World
 
-_PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 _MOST_PLOTTED_CHARACTERS = 2000
 _MOST_PLOTTED_POINTS = 600_000
 _AFTER_A_SCRIPT = 2.0
@@ -78,12 +78,12 @@ def run(
     checks.count(characters, "--characters", 1, 1_000_000)
     checks.count(seed, "--seed", 0, 2**63)
     check_output(out, "--out", SUFFIXES)
-    check_output(plot, "--plot", _PLOT_SUFFIXES)
+    check_output(plot, "--plot", PLOT_SUFFIXES)
     if tour and (level or at or script or characters != 1):
         raise InputError("--tour takes no level, --at, --script or --characters; it has its own")
     at = "0,0,0" if tour else at
     start = None if at is None else parse_point(at, "--at")
-    tuning = _load_settings(settings)
+    tuning = load_settings(settings)
     inputs = None if script is None else load_script(script)
     if seconds is None:
         seconds = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
@@ -140,11 +140,6 @@ def run(
         print(f"\n{costs}")
     if guide and guide.lost_at:
         raise InputError(f"with these settings the tour could not finish its leg {guide.lost_at!r}")
-
-
-def _load_settings(given: str) -> Settings:
-    is_file = Path(given).suffix or Path(given).is_file()
-    return Settings.load(given) if is_file else Settings(given)
 
 
 def _headline(summary: dict[str, Any]) -> str:

@@ -97,6 +97,7 @@ class Record(metaclass=_RecordClass):
 
 
 Row = TypeVar("Row", bound=Record)
+Other = TypeVar("Other", bound=Record)
 
 
 class Table(Generic[Row]):
@@ -134,6 +135,13 @@ class Table(Generic[Row]):
         """A copy of some rows that hold no links."""
         table, size = Table(self.record, stop - start), self.array.itemsize
         table._memory[:] = self._memory[start * size : stop * size]
+        return table
+
+    def seen_as(self, record: "type[Other]") -> "Table[Other]":
+        """The same memory, as rows of another kind."""
+        table = Table(record, 0)
+        table.array = self.array.view(np.uint8).view(record._dtype)
+        table._memory, table._address, table._length = self._memory, self._address, len(table.array)
         return table
 
     def resized(self, length: int) -> "Table[Row]":
@@ -204,6 +212,8 @@ def _dtype(kind: Any) -> np.dtype[Any]:
 def numba_type_of(kind: Any) -> Any:
     if kind in _NUMBERS:
         return numba.from_dtype(np.dtype(_NUMBERS[kind]))
+    if get_origin(kind) is tuple:
+        return numba.types.BaseTuple.from_types([numba_type_of(each) for each in kind.__args__])
     if get_origin(kind) is Table:
         return TableType(kind.__args__[0]._numba_type_)
     if isinstance(kind, _Rows):

@@ -78,7 +78,26 @@ def turn_by(spin: Vec3) -> Quaternion:
 @routine
 def part_way(start: Quaternion, end: Quaternion, share: float) -> Quaternion:
     """A share of the short turn from one rotation to another."""
-    turn = composed(end, Quaternion(-start.x, -start.y, -start.z, start.w))
-    axis = Vec3(turn.x, turn.y, turn.z) * math.copysign(1.0, turn.w)
-    angle = 2.0 * math.atan2(axis.length(), abs(turn.w))
-    return composed(turn_by(axis.unit() * (angle * share)), start)
+    return composed(turn_by(spin_of(composed(end, inverse_of(start))) * share), start)
+
+
+@routine
+def inverse_of(rotation: Quaternion) -> Quaternion:
+    return Quaternion(-rotation.x, -rotation.y, -rotation.z, rotation.w)
+
+
+@routine
+def spin_of(rotation: Quaternion) -> Vec3:
+    """The reverse of `turn_by`, the short way round."""
+    axis = Vec3(rotation.x, rotation.y, rotation.z) * math.copysign(1.0, rotation.w)
+    return axis.unit() * (2.0 * math.atan2(axis.length(), abs(rotation.w)))
+
+
+@routine
+def turn_between(start: Vec3, end: Vec3) -> Quaternion:
+    """The shortest turn from one direction to another. Between opposites it is about X."""
+    halfway = start.unit() + end.unit()
+    if halfway.length() < 1e-9:
+        return Quaternion(1.0, 0.0, 0.0, 0.0)
+    axis = start.unit().cross(halfway.unit())
+    return Quaternion(axis.x, axis.y, axis.z, start.unit().dot(halfway.unit()))

@@ -25,3 +25,10 @@ def spring(offset: Value, rate: Value, halflife: float, seconds: float) -> tuple
     pull = rate + offset * stiffness
     left = math.exp(-stiffness * seconds)
     return (offset + pull * seconds) * left, (rate - pull * (stiffness * seconds)) * left
+
+
+@routine
+def smoothstep(share: float) -> float:
+    """From 0 to 1, starting and ending at rest."""
+    share = min(max(share, 0.0), 1.0)
+    return share * share * (3.0 - 2.0 * share)

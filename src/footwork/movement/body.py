@@ -1,9 +1,9 @@
 """All that one character remembers from tick to tick. A snapshot is a copy of these records."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from footwork.collision.shapes import NO_TRIANGLE
-from footwork.jit import Record
+from footwork.jit import Record, Table
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 
@@ -24,6 +24,13 @@ class Floor(NamedTuple):
 
 
 NO_FLOOR = Floor(False, ZERO, ZERO, ZERO, NO_TRIANGLE)
+
+
+RECENT_EVENTS = 6
+
+
+class EventKind(Record):
+    key: int
 
 
 class Climb(Record):
@@ -98,6 +105,7 @@ class Body(Record):
     added_velocity: Vec3
     override: int  # How `override_velocity` is mixed in; 0 for not at all.
     override_velocity: Vec3
+    speed_change: float  # In this tick, as a share of the top speed.
 
     # Smooth Walking's state.
     intermediate_velocity: Vec3
@@ -139,3 +147,4 @@ class Body(Record):
     step_lag: float  # Metres by which the drawn position trails a step up or down.
     fell_from: Vec3  # Where the last fall or jump began.
     hold: Hold
+    recent_events: Annotated[Table[EventKind], RECENT_EVENTS]  # The last of this tick.

@@ -7,6 +7,7 @@ from footwork.jit import routine, shared
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import to_local, to_world
+from footwork.math.springs import smoothstep
 from footwork.movement.body import FALL, NO_FLOOR, SKIN, WALK
 from footwork.movement.fitting import shoved
 from footwork.movement.floor import LEVEL_WITH, Landing, find_floor
@@ -58,12 +59,6 @@ def start_climb(mover: Mover, feet: Vec3, triangle: int, duration: float) -> Non
 
 
 @routine
-def _eased(share: float) -> float:
-    share = min(max(share, 0.0), 1.0)
-    return share * share * (3.0 - 2.0 * share)
-
-
-@routine
 def climb_point(mover: Mover, share: float) -> Vec3:
     """Where the feet belong after a share of the climb's time."""
     pose, up = pose_of_owner(mover, mover.body.hold.owner), mover.body.up
@@ -71,11 +66,11 @@ def climb_point(mover: Mover, share: float) -> Vec3:
     low, high = to_world(pose, climb.start), to_world(pose, climb.end)
     if (high - low).dot(up) < 0.0:
         low, high, share = high, low, 1.0 - share
-    rise = up * ((high - low).dot(up) * _eased(share / _RISE_ENDS))
+    rise = up * ((high - low).dot(up) * smoothstep(share / _RISE_ENDS))
     return (
         low
         + rise
-        + (high - low).across(up) * _eased((share - _REACH_BEGINS) / (1.0 - _REACH_BEGINS))
+        + (high - low).across(up) * smoothstep((share - _REACH_BEGINS) / (1.0 - _REACH_BEGINS))
     )
 
 

@@ -7,7 +7,7 @@ from footwork.collision.shapes import Capsule, Hit, swept_box
 from footwork.jit import Record, Table, inlined, routine
 from footwork.jit.names import key_of
 from footwork.math import Vec3
-from footwork.movement.body import SKIN, Body
+from footwork.movement.body import RECENT_EVENTS, SKIN, Body
 from footwork.movement.scene import Scene
 from footwork.movement.settings import Rules, SharedSettings
 
@@ -180,8 +180,18 @@ def record_event(mover: Mover, kind: int, amount: float, normal: Vec3, triangle:
     event.position, event.normal, event.amount = body.position, normal, amount
     event.triangle, event.mode, event.next_mode = triangle, body.mode, body.next_mode
     event.reason = body.reason
+    body.recent_events[body.event_count % RECENT_EVENTS].key = kind
     body.event_count += 1
     work.event_count += 1
+
+
+@routine
+def had_event(body: Body, kind: int) -> bool:
+    """Whether one of this tick's last events was of a kind."""
+    found = False
+    for index in range(min(body.event_count, RECENT_EVENTS)):
+        found |= body.recent_events[index].key == kind
+    return found
 
 
 @routine

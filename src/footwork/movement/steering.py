@@ -67,7 +67,8 @@ def top_speed(mover: Mover) -> float:
     """`walk.max_speed`, or less when crouched."""
     settings = mover.settings
     crouched = mover.body.height < mover.rules.height
-    return settings.walk.max_speed * (settings.crouch.speed_factor if crouched else 1.0)
+    speed = settings.walk.max_speed * (1.0 + mover.body.speed_change)
+    return speed * (settings.crouch.speed_factor if crouched else 1.0)
 
 
 @routine

@@ -29,12 +29,16 @@ class Cycle(NamedTuple):
 def best_cycle(take: "Clip") -> Cycle:
     if not take.skeleton.legs:
         raise InputError(f"{take._label}: its legs were not found; name them with `joints`")
+    if cycle := find_cycle(take):
+        return cycle
+    raise InputError(f"{take._label}: it has no whole stride, and does not stand for a second")
+
+
+def find_cycle(take: "Clip") -> Cycle | None:
     take = take.mend()._extracted
     ranges = _strides(take) or _stands(take)
     if not ranges:
-        raise InputError(
-            f"{take._label}: it has no whole stride, and does not stand still for a second"
-        )
+        return None
     first, last = np.array(ranges).T
     seams = _seams(take, first, last)
     best = int(seams.argmin())

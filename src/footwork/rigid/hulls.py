@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from footwork import checks
 from footwork.errors import InputError
 from footwork.math import Vec3
-from footwork.math.poses import Quaternion, rotated
+from footwork.math.poses import Quaternion, inverse_of, rotated
 from footwork.math.rotations import Floats
 
 _MOST_POINTS = 1000
@@ -109,4 +109,4 @@ class Hull:
 
 
 def _unturned(rotation: Quaternion, direction: Vec3) -> Vec3:
-    return rotated(rotation._replace(w=-rotation.w), direction)
+    return rotated(inverse_of(rotation), direction)

@@ -42,6 +42,9 @@ class Program:
         def only_if(needed: object, *step: Any) -> list[Step]:
             return [Step(*step)] if needed else []
 
+        leading, following = (
+            ([step] for step in roster.plugin.steps(roster)) if roster.plugin else ([], [])
+        )
         fit = Step("stance and push-out", stages.fit_and_throw, nothing)
         before_the_barrier = [
             Step("input", stages.take_input, nothing),
@@ -50,6 +53,7 @@ class Program:
             *only_if(scenery.floors_vary, "surfaces", stages.feel_the_floor, nothing),
             fit,
             *only_if(layers, "layered moves", stages.propose_layers, layer_data),
+            *leading,
             *only_if(grid, "solid characters", stages.stand_for_grid, grid),
         ]
         before_the_mode = [
@@ -62,6 +66,7 @@ class Program:
             Step("modes", stages.take_input, nothing),  # The driver puts a mode in its place.
             *only_if(layers, "layered moves", stages.expire_layers, layer_data),
             Step("turn", stages.finish, nothing),
+            *following,
         ]
         modes = [_mode_step(mode, own_data[name]) for name, mode in roster.modes.items()]
 

@@ -2,12 +2,12 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.jit import Table
+from footwork.jit import Record, Table
 from footwork.modes.mode import Mode
 from footwork.modes.settings import Settings
 from footwork.movement.body import Body
@@ -18,11 +18,22 @@ from footwork.movement.settings import Rules, SharedSettings, check_capsule, pac
 _SPARE_SETTINGS = 64
 
 
+class Plugin(Protocol):
+    """What a layer above adds to a world: state for each character, and steps of the tick."""
+
+    tables: dict[str, type[Record]]
+
+    def steps(self, roster: "Roster") -> tuple[Any, Any]:
+        """One to run before the transitions, and one to run last."""
+
+
 class Roster:
     """Rows never move, so a row number is a character's id. Tables are replaced as they grow."""
 
     def __init__(self, modes: dict[str, type[Mode]]) -> None:
         self.modes, self.count = modes, 0
+        self.plugin: Plugin | None = None
+        self.first_row = 0  # Of the world's, if this is a copy of some.
         self.version = 0  # Goes up whenever a table is replaced.
         states = {f"state.{mode._home}": Table(mode._state_class, 1) for mode in modes.values()}
         self._use({"body": Table(Body, 1), **states})
@@ -49,6 +60,14 @@ class Roster:
         if "layers" not in self.tables:
             self._use(self.tables | {"layers": Table(Layers, len(self.bodies))})
         return self.tables["layers"]
+
+    def plug_in(self, plugin: Plugin) -> None:
+        """Call it again when the plugin's steps have changed."""
+        self.plugin = plugin
+        missing = plugin.tables.keys() - self.tables.keys()
+        self._use(
+            self.tables | {name: Table(plugin.tables[name], len(self.bodies)) for name in missing}
+        )
 
     def resize(self, count: int) -> None:
         """Have `count` rows in use. New rows, and those given up, are zero."""
@@ -123,6 +142,6 @@ class Roster:
     def copy_of(self, rows: slice) -> "Roster":
         """Some rows in a roster of their own, to run ahead without changing these."""
         other = copy.copy(self)
-        other.count = rows.stop - rows.start
+        other.count, other.first_row = rows.stop - rows.start, rows.start
         other._use({name: table.part(rows.start, rows.stop) for name, table in self.tables.items()})
         return other

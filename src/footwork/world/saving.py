@@ -57,6 +57,7 @@ def restore(simulation: "Simulation", snapshot: Snapshot) -> None:
     roster.set_all_settings(header.settings, tables["body"]["settings_row"])
     simulation.tick, simulation.owed, simulation.blend = header.tick, header.owed, header.blend
     simulation.idle = header.idle
+    simulation.edits += 1
 
     gravity = header.gravity, header.gravity_fields, header.gravity_varies
     if gravity != (scenery.gravity, scenery.added_fields, scenery.gravity_varies):
@@ -110,7 +111,7 @@ def _conformed(simulation: "Simulation", snapshot: Snapshot) -> Tables:
             elif stored.any():
                 raise InputError(
                     f"the snapshot holds {name!r}, which this world does not have; "
-                    "does it lack a mode?"
+                    "does it lack a mode, or an Animator?"
                 )
     _check_references(simulation, header, tables)
     return tables

@@ -19,7 +19,7 @@ from footwork.modes.registry import require_extra
 from footwork.modes.settings import Settings
 from footwork.movement.body import TELEPORTED
 from footwork.world import saving
-from footwork.world.roster import Roster
+from footwork.world.roster import Plugin, Roster
 from footwork.world.scenery import PlatformEntry, Scenery
 from footwork.world.ticker import Ticker
 
@@ -50,6 +50,7 @@ class Simulation:
         self.owed = 0.0  # The part of a tick that `advance` has been given and not yet run.
         self.blend = 1.0  # How far the drawn state is from the last tick's start to its end.
         self.idle = 0.0  # The part of `owed` that came in frames which ran no tick.
+        self.edits = 0  # Counts what moves characters between ticks.
         self.watchers: dict[int, Any] = {}
         for plan in level._markup.platforms:
             self.scenery.add_platform(PlatformEntry(plan, None), 0, 1 / tick_rate)
@@ -57,7 +58,8 @@ class Simulation:
 
     def __reduce__(self) -> tuple[Callable[..., "Simulation"], tuple[Any, ...]]:
         arguments = self.level, self.tick_rate, self.first_gravity, self.threads, self.roster.modes
-        return _rebuilt, (arguments, self.scenery.platforms, saving.take_snapshot(self))
+        added = self.scenery.platforms, self.roster.plugin
+        return _rebuilt, (arguments, *added, saving.take_snapshot(self))
 
     def bodies(self, rows: slice) -> NDArray[np.void]:
         return self.roster.bodies.array[rows]
@@ -127,6 +129,7 @@ class Simulation:
                 bodies[field][chosen] = 0
             bodies["layer_count"][chosen] = bodies["added_velocity"][chosen] = 0
         bodies["placed"] = chosen
+        self.edits += 1
         self.ticker.place(rows)
 
     def _gravity_and_up(self, points: Floats, old_ups: Floats) -> tuple[Floats, Floats]:
@@ -211,8 +214,12 @@ class Simulation:
         return np.asarray(bodies[field] + behind)
 
 
-def _rebuilt(arguments: Any, platforms: list[PlatformEntry], snapshot: Any) -> Simulation:
+def _rebuilt(
+    arguments: Any, platforms: list[PlatformEntry], plugin: Plugin | None, snapshot: Any
+) -> Simulation:
     simulation = Simulation(*arguments)
+    if plugin:
+        simulation.roster.plug_in(plugin)
     for entry in platforms[len(simulation.scenery.platforms) :]:
         simulation.scenery.add_platform(entry, snapshot.tick, 1 / simulation.tick_rate)
     saving.restore(simulation, snapshot)

@@ -126,6 +126,7 @@ def finish(work: Workspace, _: NoData, row: int) -> None:
         body.step_lag = lag if abs(lag) > LEVEL_WITH else 0.0
     body.disturbed = body.stuck or body.refit
     body.pressed, body.crouch_was_held = 0, body.crouch_held
+    body.override, body.speed_change = 0, 0.0
     if work.ticks_left == 1:
         body.stick, body.force = ZERO, ZERO
     if len(work.nearby.fences):

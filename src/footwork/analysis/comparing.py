@@ -1,0 +1,78 @@
+"""Runs a state machine with one driver after another, over the course or by a script."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from footwork.analysis.course import Course, Ground, course_level, plan_course
+from footwork.analysis.performance import Performance, measure, perform
+from footwork.analysis.script import ScriptPlayer
+from footwork.animation import Animator, Clip, StateMachine
+from footwork.animation.states import Driver
+from footwork.level.level import Level
+from footwork.math import ZERO, Vec3
+from footwork.modes.settings import Settings
+from footwork.rig.root_motion import mean_velocity
+from footwork.world.world import World
+
+_TICK_RATE = 60
+_AFTER_A_SCRIPT = 2.0
+
+
+@dataclass
+class Trial:
+    """With no `script`, it is the course: on `ground`, or along +X through a `level`."""
+
+    machine: StateMachine
+    ground: Ground = "flat"
+    level: Level | None = None
+    start: Vec3 = ZERO
+    script: list[dict[str, Any]] | None = None
+    settings: Settings | None = None
+
+    @property
+    def strides(self) -> list[Clip]:
+        clips = self.machine.states[-1]._space.clips
+        return [clip for clip in clips if mean_velocity(clip._extracted)[2] > 0.7 * clip.speed > 0]
+
+    @property
+    def course(self) -> Course:
+        return plan_course([clip.speed for clip in self.strides], _TICK_RATE)
+
+    @property
+    def flag(self) -> float | None:
+        return None if self.script else self.course.flag
+
+    def run(
+        self, driver: Driver, foot_placement: bool, stride_warping: bool
+    ) -> tuple[Performance, dict[str, Any]]:
+        course, fastest = self.course, max(clip.speed for clip in self.strides)
+        world = World(self.level or course_level(self.ground, course.flag), _TICK_RATE, threads=1)
+        # On the course the stick is the velocity, so any miss of the flag is the driver's.
+        usual = (
+            Settings(walk={"max_speed": min(fastest, 5.0)})
+            if self.script
+            else Settings("instant", walk={"max_speed": fastest})
+        )
+        settings = self.settings or usual
+        hero = world.spawn(self.start, settings, facing=(1, 0, 0))
+        animator = Animator(
+            hero,
+            self.machine,
+            driver=driver,
+            foot_placement=foot_placement,
+            stride_warping=stride_warping,
+        )
+        if self.script:
+            ticks = round((self.script[-1]["at"] + _AFTER_A_SCRIPT) * _TICK_RATE)
+            inputs = map(
+                ScriptPlayer(self.script, world.characters, _TICK_RATE).give_input, range(ticks)
+            )
+        else:
+            inputs = map(
+                hero.move, np.outer(course.speeds / max(settings.walk.max_speed, 1e-9), (1, 0, 0))
+            )
+        run = perform(world, hero, animator, inputs)
+        flag = None if self.script else self.start + (course.flag, 0, 0)
+        return run, measure(run, self.strides, flag)

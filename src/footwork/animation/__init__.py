@@ -1,0 +1,31 @@
+"""Skeletons and clips, and the `Animator` that poses characters with them."""
+
+from footwork.animation.animator import Animator
+from footwork.animation.blend_space import BlendSpace
+from footwork.animation.locomotion import machine_from
+from footwork.animation.mannequin import mannequin, mannequin_clips
+from footwork.animation.sliding import Sliding, measure_sliding
+from footwork.animation.states import Action, State, StateMachine
+from footwork.rig.clip import Clip
+from footwork.rig.flaws import Flaw
+from footwork.rig.loading import load_clips
+from footwork.rig.saving import save_clips
+from footwork.rig.skeleton import Skeleton
+
+__all__ = [
+    "Action",
+    "Animator",
+    "BlendSpace",
+    "Clip",
+    "Flaw",
+    "Skeleton",
+    "Sliding",
+    "State",
+    "StateMachine",
+    "load_clips",
+    "machine_from",
+    "mannequin",
+    "mannequin_clips",
+    "measure_sliding",
+    "save_clips",
+]

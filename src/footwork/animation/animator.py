@@ -1,0 +1,284 @@
+"""`Animator`: gives a character or a crowd a skeleton that moves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from footwork import checks
+from footwork.animation import driving, posing
+from footwork.animation.baking import Key, Whole
+from footwork.animation.blend_space import BlendSpace
+from footwork.animation.casting import TABLE, Casting, Part
+from footwork.animation.inertia import Offset
+from footwork.animation.mannequin import mannequin
+from footwork.animation.states import Driver, State, StateMachine
+from footwork.errors import InputError, unknown_name
+from footwork.jit import Table
+from footwork.level.frames import as_quaternion
+from footwork.math import quaternions
+from footwork.math.rotations import Floats
+from footwork.rig.clip import Clip
+from footwork.rig.skeleton import Skeleton
+from footwork.world.character import Character
+from footwork.world.crowd import Crowd
+
+_CUT_HALFLIFE = 0.05
+
+
+class Animator:
+    """Plays a state machine on a character or a crowd. The default is the built-in mannequin's.
+
+    A clip or a blend space in place of a machine plays in every mode, with `driver`. For a machine,
+    `driver` replaces that of its walking blends. Poses are worked out when they are read, for
+    the moment that `draw_position` is for. A crowd's arrays have one more axis in front, and its
+    commands take a `mask`.
+    """
+
+    def __init__(
+        self,
+        characters: Character | Crowd,
+        machine: StateMachine | BlendSpace | Clip | None = None,
+        *,
+        driver: Driver | None = None,
+        foot_placement: bool = True,
+        stride_warping: bool = True,
+    ) -> None:
+        if not isinstance(characters, Character | Crowd):
+            raise InputError(f"characters must be a Character or a Crowd, not {characters!r}")
+        if isinstance(machine, BlendSpace | Clip):
+            machine, driver = (
+                StateMachine([State("default", machine, driver=driver or "rate-warped")]),
+                None,
+            )
+        chosen = (
+            mannequin() if machine is None else checks.instance(machine, "machine", StateMachine)
+        )
+        self._machine = chosen.with_driver(driver) if driver else chosen
+        self._simulation, self._rows = characters._simulation, characters._rows
+        self._is_one, self._count = (
+            isinstance(characters, Character),
+            self._rows.stop - self._rows.start,
+        )
+        self._part = Part(
+            range(self._rows.start, self._rows.stop),
+            self._machine,
+            checks.flag(stride_warping, "stride_warping"),
+        )
+        self._poser = self._new_poser(checks.flag(foot_placement, "foot_placement"))
+        self._posed_for: object = None
+
+        roster = self._simulation.roster
+        self._simulation.ticker.require_idle("attach an animator")
+        self._casting = roster.plugin if isinstance(roster.plugin, Casting) else Casting()
+        self._casting.add(self._part, roster)
+        roster.plug_in(self._casting)
+        self._playbacks[:] = 0
+        self._settle(np.arange(self._count))
+
+    def detach(self) -> None:
+        """Stop animating, and leave the characters to gameplay."""
+        self._simulation.ticker.require_idle("detach an animator")
+        self._playbacks[:] = 0
+        self._casting.parts.remove(self._part)
+        self._simulation.roster.plug_in(self._casting)
+
+    def play(
+        self,
+        action: str,
+        mask: ArrayLike | None = None,
+        *,
+        rate: float = 1.0,
+        target: ArrayLike | None = None,
+        facing: ArrayLike | None = None,
+        window: tuple[float, float] | None = None,
+    ) -> None:
+        """Start one of the machine's actions, in place of any other.
+
+        With a `target` for the feet, and perhaps a `facing`, its root motion is warped to end
+        there. `window` is the times in the clip between which that is done; by default, all of it.
+        """
+        actions = self._machine.actions
+        if not isinstance(action, str) or action not in actions:
+            raise InputError(unknown_name("action", action, actions))
+        warp, duration = (
+            np.zeros(self._count, self._playbacks.dtype["warp"]),
+            actions[action].clip.duration,
+        )
+        if target is not None:
+            if not actions[action].root_motion:
+                raise InputError(f"the action {action!r} has no root motion to warp onto a target")
+            start, end = checks.floats((0, duration) if window is None else window, "window", 2)
+            if not 0 <= start < end <= duration + 1e-6:
+                raise InputError(
+                    f"window must be two rising times from 0 to {duration:g} s, not {window}"
+                )
+            warp["active"], warp["start"], warp["end"] = True, start, min(end, duration)
+            warp["target"] = checks.vectors(target, "target", self._count)
+            warp["facing"] = 0 if facing is None else checks.vectors(facing, "facing", self._count)
+        elif facing is not None or window is not None:
+            raise InputError("facing and window need a target")
+        pace, rows = checks.number(rate, "rate", 0.01, 100), self._chosen(mask)
+        self.stop(mask)
+        self._write(
+            rows,
+            action=list(actions).index(action) + 1,
+            action_time=0.0,
+            action_rate=pace,
+            warp=warp[rows],
+        )
+
+    def stop(self, mask: ArrayLike | None = None) -> None:
+        """End an action early."""
+        rows = self._chosen(mask)
+        rows = rows[self._playbacks["action"][rows] != 0]
+        self._write(rows, action=0, cuts=self._playbacks["cuts"][rows] + 1, halflife=_CUT_HALFLIFE)
+
+    def enter(self, state: str | None, mask: ArrayLike | None = None) -> None:
+        """Change to a state now, and stay in it. `None` leaves the choice to the machine again."""
+        names = [each.name for each in self._machine.states]
+        if state is not None and state not in names:
+            raise InputError(unknown_name("state", state, names))
+        rows = self._chosen(mask)
+        self._write(rows, forced=0 if state is None else names.index(state) + 1)
+        self._settle(rows)
+
+    def seek(self, seconds: float, mask: ArrayLike | None = None) -> None:
+        """Jump to a time in the clip of a state that has only one. That makes no root motion."""
+        rows = self._chosen(mask)
+        self._playbacks["now"]["time"][rows] = checks.number(seconds, "seconds")
+        self._write(rows, cuts=self._playbacks["cuts"][rows] + 1, halflife=_CUT_HALFLIFE)
+
+    def set_rate(self, rate: float, mask: ArrayLike | None = None) -> None:
+        """Scale the play rate of states that are not rate-warped. Below 0 they play backward."""
+        self._write(self._chosen(mask), hurry=checks.number(rate, "rate", -100, 100) - 1)
+
+    @property
+    def machine(self) -> StateMachine:
+        return self._machine
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self._machine.skeleton
+
+    @property
+    def positions(self) -> Floats:
+        """Of each joint in the world, (joints, 3)."""
+        return self._column(self._posed.world, "translation")
+
+    @property
+    def rotations(self) -> Floats:
+        """Of each joint in the world, (joints, 4)."""
+        return self._column(self._posed.world, "rotation")
+
+    @property
+    def matrices(self) -> Floats:
+        """Both of those as (joints, 4, 4), for column vectors."""
+        return quaternions.to_matrices(self.positions, self.rotations)
+
+    @property
+    def local_transforms(self) -> tuple[Floats, Floats]:
+        """Translations and rotations in each joint's parent, as engines set them.
+
+        A root's is in a node that has the character's `draw_position` and `draw_rotation`.
+        """
+        parts = Table(Key, self._count * len(self.skeleton))
+        posing.take_apart(self._posed, as_quaternion(self._simulation._to_rest.T), parts)
+        return self._column(parts, "translation"), self._column(parts, "rotation")
+
+    @property
+    def planted(self) -> NDArray[np.bool_]:
+        """Whether the left and the right toe are on the ground, by the clips' own contacts."""
+        memories = self._posed.memories.array
+        return np.asarray(
+            self._own(np.column_stack([memories["planted_left"], memories["planted_right"]]))
+        )
+
+    @property
+    def state(self) -> Any:
+        """Its name; for a crowd, an array of them."""
+        names = np.array([state.name for state in self._machine.states])
+        return self._own(names[self._playbacks["now"]["state"] % len(names)])
+
+    @property
+    def action(self) -> Any:
+        """The name of the one that is playing, or ""; for a crowd, an array of them."""
+        return self._own(
+            np.array(["", *self._machine.actions]).take(self._playbacks["action"], mode="clip")
+        )
+
+    def _new_poser(self, places_feet: bool) -> posing.Poser:
+        joints = len(self.skeleton)
+        return posing.Poser.new(
+            machine=self._machine._baked,
+            first_row=self._rows.start,
+            places_feet=places_feet,
+            warps_strides=self._part.warps_strides,
+            memories=Table(posing.Memory, self._count),
+            world=Table(Key, self._count * joints),
+            shown=Table(Key, 2 * self._count * joints),
+            offsets=Table(Offset, self._count * joints),
+            pose=Table(Key, joints),
+            model=Table(Key, joints),
+        )
+
+    @property
+    def _table(self) -> Table[Any]:
+        roster = self._simulation.roster
+        if not any(part is self._part for part in self._casting.parts):
+            raise InputError("this animator has been detached")
+        if self._rows.stop > roster.count:
+            raise InputError("its characters were spawned after the restored snapshot")
+        return roster.tables[TABLE]
+
+    @property
+    def _playbacks(self) -> NDArray[np.void]:
+        return self._table.array[self._rows]
+
+    @property
+    def _posed(self) -> posing.Poser:
+        simulation, poser, table = self._simulation, self._poser, self._table
+        moment = simulation.tick, simulation.blend, simulation.edits
+        if moment != self._posed_for:
+            poser.playbacks, poser.blend = table, simulation.blend
+            poser.time = (simulation.tick + simulation.blend) / simulation.tick_rate
+            posing.pose_all(simulation.ticker.workspace_for(self._rows.start), poser)
+            self._posed_for = moment
+        return poser
+
+    def _own(self, values: NDArray[Any]) -> Any:
+        if not self._is_one:
+            return values
+        return values[0] if values.ndim > 1 else values[0].item()
+
+    def _column(self, table: Table[Key], name: str) -> Floats:
+        values = table.array[name]
+        return np.asarray(
+            self._own(values.copy().reshape(self._count, len(self.skeleton), values.shape[1]))
+        )
+
+    def _chosen(self, mask: ArrayLike | None) -> NDArray[np.intp]:
+        return np.flatnonzero(checks.mask(mask, "mask", self._count))
+
+    def _write(self, rows: NDArray[np.intp], **fields: Any) -> None:
+        for name, values in fields.items():
+            self._playbacks[name][rows] = values
+        self._posed_for = None
+
+    def _settle(self, rows: NDArray[np.intp]) -> None:
+        chosen, simulation = Table(Whole, len(rows)), self._simulation
+        chosen.array["value"] = rows
+        cast = self._casting.cast_for(simulation.roster, [self._part])
+        driving.settle(
+            simulation.ticker.workspace_for(self._rows.start), cast, self._rows.start, chosen
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_poser": self._poser.places_feet, "_posed_for": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._poser = self._new_poser(state["_poser"])
+
+    def __repr__(self) -> str:
+        return f"<Animator of {self._count} with {len(self.skeleton)} joints>"

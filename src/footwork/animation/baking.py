@@ -1,0 +1,232 @@
+"""A state machine and its clips, packed for compiled code."""
+
+import weakref
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+
+from footwork.animation.states import DRIVERS, Action, State, StateMachine
+from footwork.jit import Record, Table
+from footwork.jit.names import key_of
+from footwork.math import Vec3, quaternions
+from footwork.math.poses import Quaternion
+from footwork.math.rotations import Floats
+from footwork.rig import gait
+from footwork.rig.clip import Clip
+from footwork.rig.naming import lineage
+from footwork.rig.root_motion import RootTrack, mean_velocity
+from footwork.rig.skeleton import Skeleton
+
+IN_PLACE, RATE_WARPED, ROOT_MOTION, HINTED, UNEXTRACTED = range(len(DRIVERS))
+
+_LONG = 1.0  # Seconds that stand for a contact or a swing with no end.
+_STANDING = 0.05  # In m/s.
+
+Row = TypeVar("Row", bound=Record)
+
+
+class Number(Record):
+    value: float
+
+
+class Whole(Record):
+    value: int
+
+
+class Key(Record):
+    """Where one joint is."""
+
+    translation: Vec3
+    rotation: Quaternion
+
+
+class FootKey(Record):
+    """One foot in one frame. Times are in s."""
+
+    planted: float  # To the nearer end of its contact; negative outside one.
+    since: float  # It was lifted.
+    until: float  # It lands.
+    landing: Vec3  # Where its toe then is, seen from the root.
+
+
+class BakedClip(Record):
+    keys: Table[Key]  # Frame by frame.
+    feet: Table[FootKey]
+    root: RootTrack
+    markers: Table[
+        Number
+    ]  # Rising; the last is the first, a lap on. Empty if it keeps its own time.
+    velocity: Vec3
+    place: Vec3  # In its blend space, with y zero.
+
+
+class Cell(Record):
+    corners: Annotated[Table[Whole], 3]
+
+
+class BakedState(Record):
+    clips: Table[BakedClip]
+    cells: Table[Cell]
+    is_planar: bool
+    modes: Table[Whole]
+    event: int
+    driver: int
+    hint: float
+    fade: float
+    inertializes: bool
+    halflife: float
+    follows_climb: bool
+    plants_feet: bool
+
+
+class BakedAction(Record):
+    clip: BakedClip
+    moves: bool
+    rises: bool
+    fade: float
+    mask: Table[Number]  # By joint.
+    has_legs: bool
+
+
+class BakedLeg(Record):
+    thigh: int
+    knee: int
+    ankle: int
+    toe: int
+    tip: Vec3
+
+
+class BakedMachine(Record):
+    parents: Table[Whole]
+    legs: Table[BakedLeg]
+    leg_length: float
+    states: Table[BakedState]
+    actions: Table[BakedAction]
+
+
+def table_of(kind: type[Row], rows: Sequence[Row]) -> Table[Row]:
+    table = Table(kind, len(rows))
+    for index, row in enumerate(rows):
+        table[index] = row
+    return table
+
+
+def _column(kind: type[Row], values: Any) -> Table[Row]:
+    table = Table(kind, len(values))
+    table.array["value"] = values
+    return table
+
+
+def bake_machine(machine: StateMachine) -> BakedMachine:
+    skeleton = machine.skeleton
+    legs = [BakedLeg.new(**leg._asdict(), tip=skeleton._tips[leg.toe]) for leg in skeleton.legs]
+    return BakedMachine.new(
+        parents=_column(Whole, skeleton.parents),
+        legs=table_of(BakedLeg, legs),
+        leg_length=skeleton.leg_length,
+        states=table_of(BakedState, [_state(state, skeleton) for state in machine.states]),
+        actions=table_of(
+            BakedAction, [_action(each, skeleton) for each in machine.actions.values()]
+        ),
+    )
+
+
+def _state(state: State, skeleton: Skeleton) -> BakedState:
+    space, follows_climb = state._space, "climbing" in state.when
+    clips = table_of(
+        BakedClip,
+        [
+            _clip(clip, skeleton, follows_climb, state.on is not None or follows_climb)
+            for clip in space.clips
+        ],
+    )
+    clips.array["place"][:, ::2] = space._places * (-1, 1)
+    for row, clip in enumerate(space.clips if len(space.clips) > 1 else ()):
+        is_moving = clip.loop and clip.speed > _STANDING
+        if times := clip.markers or (0.0, clip.duration / 2)[: 2 * is_moving]:
+            rising = (np.subtract(times, times[0]) % clip.duration) + times[0]
+            clips[row].markers = _column(Number, [*rising, times[0] + clip.duration])
+    corners = space._cells()
+    cells = Table(Cell, len(corners))
+    cells.array["corners"]["value"] = corners
+    return BakedState.new(
+        clips=clips,
+        cells=cells,
+        is_planar=space.is_planar,
+        modes=_column(Whole, [key_of(mode) for mode in state.modes]),
+        event=key_of(state.on) if state.on else 0,
+        driver=DRIVERS.index(state.driver),
+        hint=state.hint,
+        fade=state.fade,
+        inertializes=state.halflife is not None,
+        halflife=state.halflife or 0.0,
+        follows_climb=follows_climb,
+        plants_feet=state.plants_feet,
+    )
+
+
+def _action(action: Action, skeleton: Skeleton) -> BakedAction:
+    top = None if action.below is None else skeleton.index(action.below)
+    mask = [
+        top is None or top in lineage(skeleton.parents, joint) for joint in range(len(skeleton))
+    ]
+    return BakedAction.new(
+        clip=_clip(action.clip, skeleton, action.root_motion == "full", plays_once=True),
+        moves=bool(action.root_motion),
+        rises=action.root_motion == "full",
+        fade=action.fade,
+        mask=_column(Number, mask),
+        has_legs=any(mask[leg.thigh] for leg in skeleton.legs),
+    )
+
+
+_BAKED: weakref.WeakKeyDictionary[Clip, dict[Any, BakedClip]] = weakref.WeakKeyDictionary()
+
+
+def _clip(given: Clip, skeleton: Skeleton, rises: bool, plays_once: bool) -> BakedClip:
+    known, purpose = _BAKED.setdefault(given, {}), (skeleton, rises, plays_once)
+    if purpose not in known:
+        clip = given.with_loop(False) if plays_once and given.loop else given
+        if clip._root is None and rises:
+            clip = clip.extract_root_motion(keep=())
+        clip = clip._extracted.retarget(skeleton)
+        keys = Table(Key, clip.frames * len(skeleton))
+        keys.array["translation"] = clip._translations.reshape(-1, 3)
+        keys.array["rotation"] = quaternions.unflipped(clip._rotations).reshape(-1, 4)
+        known[purpose] = BakedClip.new(
+            keys=keys, feet=_feet(clip), root=clip._root_track, velocity=mean_velocity(clip)
+        )
+    return known[purpose]
+
+
+def _feet(clip: Clip) -> Table[FootKey]:
+    table = Table(FootKey, 2 * clip.frames * bool(clip.skeleton.legs))
+    positions = clip.skeleton._posed(clip._translations, clip._rotations)[0]
+    for foot, toe in enumerate(clip.skeleton._toes):
+        rows = table.array[foot::2]
+        rows["planted"], rows["since"], rows["until"], landings = _timing(
+            clip, clip.contacts[:, foot]
+        )
+        rows["landing"] = positions[landings, toe]
+    return table
+
+
+def _timing(clip: Clip, planted: np.typing.NDArray[np.bool_]) -> tuple[Floats, Floats, Floats, Any]:
+    """As times, contacts of different lengths blend into one of a length between."""
+    frames, lap = np.arange(clip.frames), clip.frames - 1
+    spans = np.array(gait.spans(planted, clip.loop), int).reshape(-1, 2)
+    if planted.all() or not len(spans):
+        endless = np.full(clip.frames, _LONG)
+        return endless * (1 if planted.all() else -1), endless, endless, frames
+    far = clip.frames + round(_LONG * clip.rate)
+    spans = np.concatenate(
+        [spans - lap, spans, spans + lap] if clip.loop else [[(-far, -far)], spans, [(far, far)]]
+    )
+    after = np.clip(np.searchsorted(spans.mean(axis=1), frames), 1, len(spans) - 1)
+    since, until = (
+        (frames - spans[after - 1, 1]) / clip.rate,
+        (spans[after, 0] - frames) / clip.rate,
+    )
+    landings = spans[after, 0] % lap if clip.loop else np.minimum(spans[after, 0], lap)
+    return np.maximum(-since, -until), since, until, landings

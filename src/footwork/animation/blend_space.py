@@ -1,0 +1,55 @@
+"""`BlendSpace`: clips placed by speed or by velocity, and mixed by where a character is among them."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial import Delaunay, QhullError
+
+from footwork import checks
+from footwork.errors import InputError
+from footwork.rig.clip import Clip
+from footwork.rig.root_motion import mean_velocity
+
+_MOST_CLIPS = 64
+_ASIDE = 0.35  # The sine of the angle beyond which a clip does not go forward.
+
+
+class BlendSpace:
+    """Clips that are blended by a character's speed, or by its velocity, with their steps in time.
+
+    `at` places them, in m/s: (n,) speeds, or (n, 2) velocities as (rightward, forward). Left out,
+    each is placed by its own motion: by speed if all go forward, and otherwise by velocity.
+    """
+
+    def __init__(self, clips: Iterable[Clip], at: ArrayLike | None = None) -> None:
+        self.clips = tuple(checks.instance(clip, "each clip", Clip) for clip in clips)
+        checks.count(len(self.clips), "the number of clips", 1, _MOST_CLIPS)
+        if at is None:
+            at = np.array([mean_velocity(clip._extracted)[::2] * (-1, 1) for clip in self.clips])
+            speeds = np.linalg.norm(at, axis=1)
+            is_forward = (np.abs(at[:, 0]) <= _ASIDE * at[:, 1]) | (speeds < 0.05)
+            at = speeds if is_forward.all() else at
+        self.is_planar = np.ndim(at) == 2
+        self.at = checks.floats(at, "at", len(self.clips), *[2] * self.is_planar).copy()
+        self._places = self.at if self.is_planar else np.outer(self.at, (0, 1))
+        for first, second in itertools.combinations(range(len(self.clips)), 2):
+            if np.linalg.norm(self._places[first] - self._places[second]) < 1e-3:
+                names = self.clips[first].name, self.clips[second].name
+                raise InputError(
+                    f"the clips {names[0]!r} and {names[1]!r} are both at {self.at[first].round(3)} m/s"
+                )
+
+    def _cells(self) -> list[list[int]]:
+        """Triangles of clips. On a line, one corner of each comes twice."""
+        try:
+            return list(Delaunay(self._places).simplices.tolist())
+        except QhullError:
+            order = np.argsort(self._places[:, np.ptp(self._places, axis=0).argmax()]).tolist()
+            return [[first, second, second] for first, second in itertools.pairwise(order)] or [
+                [0, 0, 0]
+            ]
+
+    def __repr__(self) -> str:
+        return f"<BlendSpace of {', '.join(clip.name for clip in self.clips)}>"

@@ -1,0 +1,255 @@
+"""Animation's two steps of a tick: `lead` before the move mode, and `follow` after it."""
+
+import math
+
+from footwork.animation.baking import (
+    HINTED,
+    RATE_WARPED,
+    ROOT_MOTION,
+    BakedAction,
+    BakedMachine,
+    BakedState,
+    Whole,
+)
+from footwork.animation.cues import StateCues, holds, share_played
+from footwork.animation.playback import (
+    Playback,
+    Playhead,
+    advance,
+    blend_velocity,
+    blended_move,
+    mix_of,
+    root_move,
+    state_of,
+    switch,
+    weight_of_before,
+)
+from footwork.animation.warping import axes_of, correction
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_local, direction_to_world
+from footwork.math.rotations import turned
+from footwork.movement.body import Body
+from footwork.movement.climbing import climb_point
+from footwork.movement.floor import LEVEL_WITH
+from footwork.movement.layers import HORIZONTAL, OVERRIDE
+from footwork.movement.mover import Mover, Workspace, had_event, mover_of
+from footwork.movement.steering import capped, ground_stick, top_speed
+from footwork.movement.support import leave_floor
+from footwork.rig.root_motion import root_delta
+
+LONGEST_STRIDE = 1.3
+"""Times the clip's own, under stride warping."""
+
+_SLOWEST_RATE, _FASTEST_RATE = 0.5, 2.0
+
+
+class Rig(Record):
+    machine: BakedMachine
+    cues: Table[StateCues]  # By state.
+    warps_strides: bool
+
+
+class Cast(Record):
+    rigs: Table[Rig]
+    rig_of: Table[Whole]  # By character: a rig's index, plus 1.
+    playbacks: Table[Playback]
+
+
+@routine
+def own_velocity(body: Body) -> Vec3:
+    """Level, and as the character sees it."""
+    return direction_to_local(axes_of(body), (body.velocity + body.added_velocity).across(body.up))
+
+
+@routine
+def _point_for(state: BakedState, playback: Playback, body: Body) -> Vec3:
+    """Where gameplay leads, the blend follows the body; where the clip does, the stick."""
+    leads = state.driver == ROOT_MOTION or state.driver == HINTED
+    velocity = playback.asked if leads else own_velocity(body)
+    return velocity if state.is_planar else Vec3(0.0, 0.0, velocity.length())
+
+
+@routine
+def _play(rig: Rig, playback: Playback, head: Playhead, mover: Mover) -> tuple[Vec3, float]:
+    """Advance by a tick. Returns the move that the state stands for, and its turn."""
+    state, body, seconds = state_of(rig.machine, head), mover.body, mover.work.seconds
+    head.point = _point_for(state, playback, body)
+    mix, rate, time, phase = mix_of(state, head.point), 1.0 + playback.hurry, head.time, head.phase
+    natural = blend_velocity(state, mix).length()
+    if state.follows_climb or rig.cues[head.state % len(rig.cues)].by.kind:
+        rate = 0.0
+    elif state.driver == RATE_WARPED and natural > 1e-6:
+        ratio = own_velocity(body).length() / natural
+        ratio = max(math.sqrt(ratio), ratio / LONGEST_STRIDE) if rig.warps_strides else ratio
+        rate = min(max(ratio, _SLOWEST_RATE), _FASTEST_RATE)
+    advance(state, head, mix, rate, seconds)
+    if state.driver == ROOT_MOTION:
+        return root_move(state, mix, head, time, phase)
+    if state.driver != HINTED:
+        return own_velocity(body) * seconds, 0.0
+    asked = ground_stick(body).length() * top_speed(mover)
+    if asked > 0.0 and head.state == playback.now.state:
+        body.speed_change = state.hint * (natural * abs(rate) / asked - 1.0)
+    return own_velocity(body) * seconds, state.hint * root_move(state, mix, head, time, phase)[1]
+
+
+@routine
+def _override(body: Body, velocity: Vec3, rises: bool) -> None:
+    """As a layered move of the lowest priority."""
+    if not body.override:
+        body.override = OVERRIDE if rises else HORIZONTAL
+        body.override_velocity = velocity if rises else velocity.across(body.up)
+        if body.override_velocity.dot(body.up) > LEVEL_WITH and body.floor.found:
+            leave_floor(body)
+
+
+@routine
+def _act(action: BakedAction, playback: Playback, mover: Mover) -> bool:
+    """Returns whether it moves the character."""
+    body, warp, track, seconds = mover.body, playback.warp, action.clip.root, mover.work.seconds
+    start = playback.action_time
+    end = playback.action_time = start + playback.action_rate * seconds
+    if not action.moves or body.hold.held:
+        return False
+    move, playback.turn = root_delta(track, start, end)
+    move = direction_to_world(axes_of(body), move)
+    if warp.active and end > warp.start and start < warp.end - 1e-9:
+        more, turn = correction(
+            body, track, start, min(end, warp.end), warp.end, warp.target, warp.facing
+        )
+        move, playback.turn = move + more, playback.turn + turn
+    playback.facing = body.facing
+    _override(body, move / seconds, action.rises)
+    return True
+
+
+@routine
+def _warp_onto_the_climb(state: BakedState, mover: Mover) -> None:
+    body, climb, track = mover.body, mover.body.hold.climb, state.clips[0].root
+    top = climb_point(mover, 1.0)
+    if (top - climb_point(mover, 0.0)).dot(body.up) > 0.0:
+        start = climb.share * track.duration
+        end = min(climb.share + mover.work.seconds / climb.duration, 1.0) * track.duration
+        move = direction_to_world(axes_of(body), root_delta(track, start, end)[0])
+        move += correction(body, track, start, end, track.duration, top, ZERO)[0]
+        _override(body, move / mover.work.seconds, True)
+
+
+@kernel
+def lead(work: Workspace, cast: Cast, row: int) -> None:
+    if not cast.rig_of[row].value:
+        return
+    rig, playback, mover = (
+        cast.rigs[cast.rig_of[row].value - 1],
+        cast.playbacks[row],
+        mover_of(work, row),
+    )
+    body, machine, walk = mover.body, rig.machine, mover.settings.walk
+    if not playback.started:
+        switch(machine, playback, _fitting_state(rig, playback, mover, row))
+    goal = direction_to_local(axes_of(body), ground_stick(body)) * top_speed(mover)
+    most = walk.acceleration if goal.length() > playback.asked.length() else walk.deceleration
+    playback.asked += capped(goal - playback.asked, most * work.seconds)
+
+    state, share = state_of(machine, playback.now), 0.0
+    move, playback.turn = _play(rig, playback, playback.now, mover)
+    leads, playback.facing = state.driver == ROOT_MOTION, ZERO
+    if playback.fade_left > 0.0:
+        playback.fade_left = max(playback.fade_left - work.seconds / max(state.fade, 1e-9), 0.0)
+        old_move, old_turn = _play(rig, playback, playback.before, mover)
+        share = weight_of_before(playback) * leads
+        move, playback.turn = (
+            blended_move(move, old_move, share),
+            playback.turn + (old_turn - playback.turn) * share,
+        )
+
+    if 0 < playback.action <= len(machine.actions) and _act(
+        machine.actions[playback.action - 1], playback, mover
+    ):
+        return
+    if leads and state.follows_climb and body.hold.climb.active:
+        _warp_onto_the_climb(state, mover)
+    elif leads and not (body.hold.held or state.follows_climb):
+        _override(body, direction_to_world(axes_of(body), move) / work.seconds, False)
+
+
+@routine
+def _fits(rig: Rig, index: int, playback: Playback, mover: Mover, row: int) -> bool:
+    state, cues = rig.machine.states[index], rig.cues[index]
+    fits = not len(state.modes)
+    for mode in range(len(state.modes)):
+        fits |= state.modes[mode].value == mover.body.mode
+    for condition in range(len(cues.conditions)):
+        fits = fits and holds(cues.conditions[condition], mover, row)
+    if not (fits and state.event):
+        return fits
+    is_playing = playback.now.state == index and playback.now.time < state.clips[0].root.duration
+    return had_event(mover.body, state.event) or (is_playing and playback.started)
+
+
+@routine
+def _fitting_state(rig: Rig, playback: Playback, mover: Mover, row: int) -> int:
+    count = len(rig.machine.states)
+    if 0 < playback.forced <= count:
+        return playback.forced - 1
+    for index in range(count):
+        if _fits(rig, index, playback, mover, row):
+            return index
+    return count - 1
+
+
+@routine
+def _play_by_cue(rig: Rig, head: Playhead, mover: Mover, row: int, is_new: bool) -> None:
+    state, cues = state_of(rig.machine, head), rig.cues[head.state % len(rig.cues)]
+    duration, climb = max(state.clips[0].root.duration, 1e-9), mover.body.hold.climb
+    if state.follows_climb and climb.active:
+        is_upward = (climb_point(mover, 1.0) - climb_point(mover, 0.0)).dot(mover.body.up) > 0.0
+        share = climb.share if is_upward else 1.0 - climb.share
+    elif cues.by.kind:
+        share = share_played(cues, mover, row, head.time / duration)
+    else:
+        return
+    head.time_rate = 0.0 if is_new else (share * duration - head.time) / mover.work.seconds
+    head.time, head.phase = share * duration, share * max(len(state.clips[0].markers) - 1, 0)
+
+
+@kernel
+def follow(work: Workspace, cast: Cast, row: int) -> None:
+    if not cast.rig_of[row].value:
+        return
+    rig, playback, mover = (
+        cast.rigs[cast.rig_of[row].value - 1],
+        cast.playbacks[row],
+        mover_of(work, row),
+    )
+    body, machine = mover.body, rig.machine
+    if playback.facing.length() > 0.0:
+        body.facing = body.facing_goal = playback.facing
+        body.turn_rate = body.lead_rate = body.lead_angle = 0.0
+    if playback.turn != 0.0 and not body.hold.held:
+        body.facing = turned(body.facing, body.up, playback.turn)
+        body.facing_goal = turned(body.facing_goal, body.up, playback.turn)
+    if not 0 < playback.action <= len(machine.actions) or (
+        playback.action_time > machine.actions[playback.action - 1].clip.root.duration - 1e-9
+    ):
+        playback.action = 0
+
+    index = _fitting_state(rig, playback, mover, row)
+    event = machine.states[index].event
+    is_new = index != playback.now.state or (event != 0 and had_event(body, event))
+    if is_new:
+        playback.now.point = _point_for(machine.states[index], playback, body)
+        switch(machine, playback, index)
+    _play_by_cue(rig, playback.now, mover, row, is_new)
+
+
+@kernel
+def settle(work: Workspace, cast: Cast, first: int, chosen: Table[Whole]) -> None:
+    """Outside a tick: put the chosen rows in the states that they should be in."""
+    for offset in range(len(chosen)):
+        row = first + chosen[offset].value
+        rig, playback = cast.rigs[cast.rig_of[row].value - 1], cast.playbacks[row]
+        index = _fitting_state(rig, playback, mover_of(work, row), row)
+        if index != playback.now.state or not playback.started:
+            switch(rig.machine, playback, index)

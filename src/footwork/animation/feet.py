@@ -1,0 +1,147 @@
+"""Where each toe goes: locked while it is planted, and over the ground while it swings.
+
+Heights and places are in the character's own axes. What is remembered of them is in those of the
+level or the platform that it stands on, so a lock holds while that moves.
+"""
+
+import math
+from typing import NamedTuple
+
+from footwork.animation.sampling import Footfall
+from footwork.collision.queries import cast_ray_among
+from footwork.jit import Record, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import Pose, direction_to_local, to_local, to_world
+from footwork.math.springs import decay, smoothstep, spring
+from footwork.movement.mover import Mover, is_walkable
+
+UP = Vec3(0.0, 1.0, 0.0)
+
+_LOCK_RANGE = 0.28  # As a share of the leg's length. Further from its pose, a foot takes a step.
+_STEP_TIME, _STEP_LIFT = 0.3, 0.07
+_RELEASE_HALFLIFE, _HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.08, 0.03, 0.04
+_LOOK_AHEAD = 0.12  # In s.
+_LANDING_TIME = 0.15  # Before and after a contact, in which the ground's slope counts.
+
+
+class Foot(Record):
+    known: bool
+    locked: bool
+    stepping: float  # Seconds left of a step that the clip does not have.
+    place: Vec3  # Under the toe, at the height that stands for the ground.
+    lifted_from: Vec3
+    climb_rate: float
+    offset: Vec3  # Level, from the pose's toe.
+    offset_rate: Vec3
+    slope: Vec3  # From up to the ground's normal.
+    shift: Vec3  # All that the toe was moved by.
+
+
+class Stance(NamedTuple):
+    """What both feet share in one update."""
+
+    axes: Pose  # The character's.
+    base: Pose  # Of what it stands on.
+    velocity: Vec3
+    leg_length: float
+    seconds: float
+
+
+@routine
+def nearness(footfall: Footfall) -> float:
+    """1 while planted, and 0 well into a swing."""
+    return smoothstep(1.0 + footfall.planted / _LANDING_TIME)
+
+
+@routine
+def _recalled(stance: Stance, point: Vec3) -> Vec3:
+    return to_local(stance.axes, to_world(stance.base, point))
+
+
+@routine
+def _ground(mover: Mover, stance: Stance, point: Vec3) -> tuple[float, Vec3]:
+    """Its height and normal under a point. Over a drop or a wall, it is level with the capsule."""
+    level, axes = point.across(UP), stance.axes
+    reach = mover.settings.walk.step_height + 0.15 * stance.leg_length + 0.8 * level.length()
+    hit = cast_ray_among(
+        mover.work.nearby, to_world(axes, level + UP * reach), axes.y * (-2.0 * reach)
+    )
+    if not hit.found:
+        return 0.0, UP
+    return reach * (1.0 - 2.0 * hit.fraction), direction_to_local(axes, hit.normal) if is_walkable(
+        mover, hit.normal
+    ) else UP
+
+
+@routine
+def _level_place(foot: Foot, stance: Stance, toe: Vec3, last: Vec3, planted: bool) -> Vec3:
+    """At the lock, or else easing back to the pose."""
+    foot.stepping = max(foot.stepping - stance.seconds, 0.0)
+    gap = (last - toe).across(UP)
+    if foot.locked and planted and gap.length() <= _LOCK_RANGE * stance.leg_length:
+        if stance.seconds > 0.0:
+            foot.offset_rate = (gap - foot.offset) / stance.seconds
+        foot.offset = gap
+        return last.across(UP)
+    if foot.locked:
+        foot.locked, foot.lifted_from, foot.stepping = False, foot.place, _STEP_TIME * planted
+    foot.offset, foot.offset_rate = spring(
+        foot.offset, foot.offset_rate, _RELEASE_HALFLIFE, stance.seconds
+    )
+    return (toe + foot.offset).across(UP)
+
+
+@routine
+def _swing_height(
+    mover: Mover, foot: Foot, stance: Stance, footfall: Footfall, place: Vec3, clearance: float
+) -> float:
+    """From the ground that it left to that where it will land: up early, and down late."""
+    until = min(max(footfall.until, 0.0), 1.0)
+    progress = 1.0 - until / max(until + max(footfall.since, 0.0), 1e-9)
+    landing = (footfall.landing + stance.velocity * until).across(UP)
+    start, end = _recalled(stance, foot.lifted_from).y, _ground(mover, stance, landing)[0]
+    share = smoothstep(progress / 0.8) if end > start else smoothstep((progress - 0.1) / 0.8)
+    soon = place + (landing - place) * (_LOOK_AHEAD / max(until, _LOOK_AHEAD))
+    return max(start + (end - start) * share, _ground(mover, stance, soon)[0] - clearance)
+
+
+@routine
+def place_toe(
+    mover: Mover, foot: Foot, stance: Stance, toe: Vec3, footfall: Footfall, is_fresh: bool
+) -> tuple[Vec3, float]:
+    """The toe's place for the pose's `toe`, and the height that stands for its ground."""
+    planted, seconds = footfall.planted >= -1e-9, stance.seconds
+    if not foot.known:
+        foot.offset, foot.offset_rate, foot.climb_rate = foot.shift.across(UP), ZERO, 0.0
+        height = _ground(mover, stance, toe)[0] if is_fresh else foot.shift.y
+        start = to_world(stance.axes, toe.across(UP) + foot.offset + UP * height)
+        foot.place = foot.lifted_from = to_local(stance.base, start)
+        foot.known, foot.locked, foot.stepping = True, False, 0.0
+    last = _recalled(stance, foot.place)
+    place = _level_place(foot, stance, toe, last, planted)
+    lift = max(toe.y, 0.005) + _STEP_LIFT * math.sin(math.pi * foot.stepping / _STEP_TIME) ** 2
+    spare = max(lift - 0.015, 0.0)  # How far the toe could sink and still be above the ground.
+
+    under, normal = _ground(mover, stance, place)
+    goal = (
+        under
+        if planted
+        else max(
+            _swing_height(mover, foot, stance, footfall, place, 0.5 * spare), under - 0.5 * spare
+        )
+    )
+    behind, foot.climb_rate = spring(last.y - goal, foot.climb_rate, _HEIGHT_HALFLIFE, seconds)
+    height = goal + behind
+    if under - spare - height > 0.01 + (place - last).across(UP).length():
+        # It has met a riser. It waits there while it rises, where being put on top would pop.
+        place, foot.offset, foot.offset_rate = last.across(UP), (last - toe).across(UP), ZERO
+        under, normal = _ground(mover, stance, place)
+    height = max(height, under - spare)
+
+    foot.locked = planted and foot.stepping == 0.0
+    foot.place = to_local(stance.base, to_world(stance.axes, place + UP * height))
+    slope = (normal - UP) * nearness(footfall)
+    foot.slope = slope + (foot.slope - slope) * (
+        0.0 if is_fresh else decay(_SLOPE_HALFLIFE, seconds)
+    )
+    return place + UP * (height + lift), height

@@ -1,0 +1,148 @@
+"""Stride warping and foot placement for one character: toes, then the pelvis, then the legs."""
+
+from typing import Annotated, NamedTuple
+
+from footwork.animation.baking import BakedLeg, BakedMachine, Key
+from footwork.animation.driving import LONGEST_STRIDE
+from footwork.animation.feet import UP, Foot, Stance, nearness, place_toe
+from footwork.animation.legs import ankle_for, bend_leg, drop_needed, with_heel_lifted
+from footwork.animation.sampling import Footfall
+from footwork.jit import Record, Table, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import Quaternion, composed, rotated, turn_between
+from footwork.math.springs import decay
+from footwork.movement.mover import Mover
+from footwork.movement.steering import capped
+
+_FADING_HALFLIFE, _STRETCH_HALFLIFE, _DROP_HALFLIFE = 0.05, 0.05, 0.1
+_MOST_RISE = 0.6  # Of the pelvis either way, as a share of the leg's length.
+_NOTHING = 1e-4  # In m.
+
+
+class Footing(Record):
+    feet: Annotated[Table[Foot], 2]
+    owner: int  # Whose coordinates the feet remember.
+    stretch: Vec3  # What a toe moves by for each metre that it is ahead.
+    ahead: Vec3
+    rise: float  # Of the pelvis.
+    drop: float  # The part of that which the legs' reach calls for.
+
+
+class Gait(NamedTuple):
+    """What the animation says of the legs."""
+
+    footfalls: tuple[Footfall, Footfall]
+    velocity: Vec3  # That its strides would make; zero if they are not to be warped.
+    plants: bool
+
+
+@routine
+def _warp_strides(footing: Footing, gait: Gait, stance: Stance) -> None:
+    """Strides are stretched, shortened and turned to make the velocity that the body has."""
+    speed, goal = gait.velocity.length(), ZERO
+    if speed > _NOTHING:
+        footing.ahead, goal = gait.velocity.unit(), (stance.velocity - gait.velocity) / speed
+        along = min(max(goal.dot(footing.ahead), -1.0), LONGEST_STRIDE - 1.0)
+        goal = (footing.ahead * along + capped(goal.across(footing.ahead), 0.5)) * min(
+            speed / 0.2, 1.0
+        )
+    footing.stretch = goal + (footing.stretch - goal) * decay(_STRETCH_HALFLIFE, stance.seconds)
+
+
+@routine
+def _warped(footing: Footing, toe: Vec3) -> Vec3:
+    return toe + footing.stretch * toe.dot(footing.ahead)
+
+
+@routine
+def _place_toes(
+    mover: Mover,
+    machine: BakedMachine,
+    footing: Footing,
+    model: Table[Key],
+    gait: Gait,
+    stance: Stance,
+    is_fresh: bool,
+) -> float:
+    """Leaves each foot's `shift`. Returns the height of the ground between the feet."""
+    middle, fading = 0.0, decay(_FADING_HALFLIFE, stance.seconds)
+    for side in range(2):
+        foot, (planted, since, until, landing) = footing.feet[side], gait.footfalls[side]
+        toe = _warped(footing, model[machine.legs[side].toe].translation)
+        if gait.plants:
+            footfall = Footfall(planted, since, until, _warped(footing, landing))
+            place, height = place_toe(mover, foot, stance, toe, footfall, is_fresh)
+            foot.shift, middle = place - toe, middle + 0.5 * height
+        else:
+            foot.known, foot.locked, foot.shift, foot.slope = (
+                False,
+                False,
+                foot.shift * fading,
+                foot.slope * fading,
+            )
+            middle += 0.5 * foot.shift.y
+    return middle
+
+
+@routine
+def _aim(
+    leg: BakedLeg, footing: Footing, foot: Foot, model: Table[Key], rise: float
+) -> tuple[Vec3, Quaternion]:
+    """The toe's place and the foot's tilt."""
+    toe = _warped(footing, model[leg.toe].translation) + foot.shift
+    hip = model[leg.thigh].translation + UP * rise
+    return toe, with_heel_lifted(leg, model, hip, toe, turn_between(UP, UP + foot.slope))
+
+
+@routine
+def _curl(leg: BakedLeg, foot: Foot, model: Table[Key]) -> Quaternion:
+    """The toe's own turn: with the ground, and never so that its tip is under that."""
+    toe, tip = model[leg.toe].translation, rotated(model[leg.toe].rotation, leg.tip)
+    sunk = -tip.y - max(toe.y, 0.005) if foot.known else 0.0
+    tilt = turn_between(UP, UP + foot.slope)
+    return composed(tilt, turn_between(tip, tip + UP * (1.5 * sunk))) if sunk > 0.0 else tilt
+
+
+@routine
+def fit_legs(
+    mover: Mover,
+    machine: BakedMachine,
+    footing: Footing,
+    pose: Table[Key],
+    model: Table[Key],
+    gait: Gait,
+    stance: Stance,
+    is_fresh: bool,
+) -> None:
+    """Changes `pose`, of which `model` is the whole."""
+    _warp_strides(footing, gait, stance)
+    most = _MOST_RISE * machine.leg_length
+    middle = min(
+        max(_place_toes(mover, machine, footing, model, gait, stance, is_fresh), -most), most
+    )
+    footing.drop *= decay(_DROP_HALFLIFE, stance.seconds)
+    moved = (
+        footing.feet[0].shift.length() + footing.feet[1].shift.length() + footing.stretch.length()
+    )
+    if (
+        moved + footing.drop + footing.feet[0].slope.length() + footing.feet[1].slope.length()
+        < _NOTHING
+    ):
+        return
+    for side in range(2):
+        leg = machine.legs[side]
+        toe, tilt = _aim(leg, footing, footing.feet[side], model, middle)
+        needed = drop_needed(
+            leg, model, model[leg.thigh].translation + UP * middle, ankle_for(leg, model, toe, tilt)
+        )
+        footing.drop = max(footing.drop, min(needed * nearness(gait.footfalls[side]), most))
+    footing.rise = middle - footing.drop
+    for side in range(2):
+        leg, foot = machine.legs[side], footing.feet[side]
+        toe, tilt = _aim(leg, footing, foot, model, middle)
+        bend_leg(
+            leg, machine.parents, pose, model, footing.rise, toe, tilt, _curl(leg, foot, model)
+        )
+    for joint in range(len(pose)):
+        if machine.parents[joint].value < 0:
+            pose[joint].translation += UP * footing.rise

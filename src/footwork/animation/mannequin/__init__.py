@@ -1,0 +1,94 @@
+"""The built-in mannequin: generated clips, and a state for every move mode."""
+
+import functools
+import math
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+from footwork.animation.blend_space import BlendSpace
+from footwork.animation.mannequin import gaits, poses
+from footwork.animation.mannequin.gaits import stride
+from footwork.animation.states import Action, State, StateMachine
+from footwork.rig.clip import Clip
+
+_HEADINGS = {"back": (0, -1), "left": (1, 0), "right": (-1, 0)}
+_STRIDES = (
+    "walk",
+    "jog",
+    "run",
+    *(f"{gait}_{way}" for gait in ("walk", "jog") for way in _HEADINGS),
+)
+
+
+@functools.cache
+def mannequin_clips() -> Mapping[str, Clip]:
+    """By name: `idle`, `walk`, `run`, `jump`, `roll`, `vault` and the rest."""
+    clips = [
+        *(
+            stride("walk", gaits.WALK),
+            stride("jog", gaits.JOG),
+            stride("run", gaits.RUN, width=0.07),
+        ),
+        *(stride(f"walk_{name}", gaits.SHUFFLE, way) for name, way in _HEADINGS.items()),
+        *(stride(f"jog_{name}", gaits.SCAMPER, way) for name, way in _HEADINGS.items()),
+        stride("creep", gaits.CREEP, width=0.13),
+        stride("balance", gaits.BALANCE, width=0.02, hands=poses.ARMS_OUT),
+        *(
+            *poses.standing_clips(),
+            *poses.air_clips(),
+            *poses.acrobat_clips(),
+            *poses.holding_clips(),
+        ),
+    ]
+    return MappingProxyType({clip.name: clip for clip in clips})
+
+
+@functools.cache
+def mannequin() -> StateMachine:
+    """The machine that an `Animator` has by default. Its actions are `roll` and `vault`."""
+    clips = mannequin_clips()
+
+    def state(name: str, motion: Any = None, **options: Any) -> State:
+        defaults: dict[str, Any] = {"driver": "in-place", "halflife": 0.06, "plants_feet": False}
+        return State(name, motion or clips[name], **defaults | options)
+
+    def blend(*names: str, at: Any = None) -> BlendSpace:
+        return BlendSpace([clips[name] for name in names], at)
+
+    shimmy, rungs = ("leftward", 0, poses.SHIMMY / 2), ("upward", 0, poses.RUNGS)
+    on_foot: dict[str, Any] = {"driver": "rate-warped", "plants_feet": True}
+    rope_step = ("forward", 0, gaits.BALANCE.speed * gaits.BALANCE.seconds)
+    states = [
+        state("vault", when="climbing", driver="root-motion"),
+        state("jump", modes="fall", when="rising"),
+        state("fall", modes="fall", halflife=0.12),
+        state("roll", modes="roll", by=("share", 0, 1), halflife=0.03),
+        state("swim", blend("tread", "swim", at=(0, 2)), modes="swim", halflife=0.15),
+        state("fly", blend("fall", "fly", at=(0, 6)), modes="fly", halflife=0.15),
+        state("surf", modes=("slope_slide", "rail_slide", "levitation_ball", "ball_fall")),
+        state("ball", blend("surf", "balance", at=(0, 1)), modes="ball"),
+        state("hang_corner", modes="ledge_hang", when="in_corner"),
+        state("hang_braced", modes="ledge_hang", when="braced", by=shimmy),
+        state("hang_dangling", modes="ledge_hang", by=shimmy),
+        state("ladder", modes="ladder", by=rungs),
+        state("pole_slide", modes="vertical_pole", when="sliding"),
+        state("pole", modes="vertical_pole", by=rungs),
+        state("swing", modes="horizontal_pole", by=("angle", -math.pi, math.pi)),
+        state(
+            "rope_hang",
+            modes="tightrope",
+            when="hanging",
+            by=("forward", 0, poses.SHIMMY),
+            halflife=0.12,
+        ),
+        state("balance", modes="tightrope", by=rope_step),
+        state("crouch", blend("crouch", "creep"), when="crouched", **on_foot),
+        state("land", modes="walk", when="not moving", on="land", plants_feet=True, halflife=0.04),
+        state("locomotion", blend("idle", *_STRIDES), **on_foot),
+    ]
+    actions = {
+        "roll": Action(clips["roll"], root_motion=True),
+        "vault": Action(clips["vault"], root_motion="full"),
+    }
+    return StateMachine(states, actions)

@@ -1,0 +1,272 @@
+"""The kernel that poses characters: sample, inertialize, fit the legs, and put it in the world."""
+
+from footwork.animation.baking import RATE_WARPED, UNEXTRACTED, BakedMachine, Key
+from footwork.animation.driving import own_velocity
+from footwork.animation.feet import UP, Stance
+from footwork.animation.footing import Footing, Gait, fit_legs
+from footwork.animation.inertia import Offset, add_offsets, start_offset
+from footwork.animation.playback import Playback, blend_velocity, mix_of, state_of
+from footwork.animation.sampling import action_weight, footfall_in, footfall_of, sample, time_in
+from footwork.collision.meshes import LEVEL, is_mesh, owner_of, shift_at
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import (
+    UNTURNED,
+    Quaternion,
+    composed,
+    direction_to_local,
+    inverse_of,
+    pose_of,
+    rotated,
+    to_local,
+    to_world,
+    turn_between,
+    turn_by,
+)
+from footwork.math.rotations import angle_about
+from footwork.movement.body import Body
+from footwork.movement.mover import Mover, Workspace, mover_of
+from footwork.movement.support import pose_of_owner
+from footwork.rig.root_motion import root_in_lap
+
+_FORWARD = Vec3(0.0, 0.0, 1.0)
+_LONGEST_GAP = 0.25  # In s. After longer, what was last shown is forgotten.
+_MOMENT = 1 / 120
+_HALFLIVES = 12.0  # After these, an offset is nothing.
+
+
+class Memory(Record):
+    """What posing keeps of one character. None of it affects movement."""
+
+    known: bool
+    time: float
+    between: float  # Seconds from the pose before the last to the last.
+    newest: int  # Which of its two rows of `shown` holds the last.
+    cuts: int
+    offset_left: float  # In s.
+    root: Key
+    planted_left: bool
+    planted_right: bool
+    footing: Footing
+
+
+class Poser(Record):
+    machine: BakedMachine
+    playbacks: Table[Playback]
+    first_row: int
+    time: float
+    blend: float  # From the last tick's start to its end.
+    places_feet: bool
+    warps_strides: bool
+    memories: Table[Memory]
+    world: Table[Key]  # These three go by character, and then by joint.
+    shown: Table[Key]
+    offsets: Table[Offset]
+    pose: Table[Key]  # These two are for the character in hand.
+    model: Table[Key]
+
+
+@routine
+def _drawn_root(body: Body, blend: float, root: Key) -> None:
+    behind = 1.0 - blend
+    lag = body.step_lag + (body.previous_step_lag - body.step_lag) * behind
+    root.translation = (
+        body.position + (body.previous_position - body.position) * behind - body.up * lag
+    )
+    up = (body.up + (body.previous_up - body.up) * behind).unit()
+    upright = turn_between(UP, up if up.length() > 0.0 else body.up)
+    facing = rotated(
+        inverse_of(upright), body.facing + (body.previous_facing - body.facing) * behind
+    )
+    root.rotation = composed(upright, turn_by(UP * angle_about(UP, _FORWARD, facing)))
+
+
+@routine
+def _inertialize(
+    poser: Poser, index: int, playback: Playback, ahead: float, seconds: float
+) -> None:
+    memory, pose, count = poser.memories[index], poser.pose, len(poser.pose)
+    last, earlier = (2 * index + memory.newest) * count, (2 * index + 1 - memory.newest) * count
+    if memory.known and memory.cuts != playback.cuts:
+        sample(poser.machine, playback, ahead + _MOMENT, poser.model)
+        for joint in range(count):
+            offset, shown = poser.offsets[index * count + joint], poser.shown
+            start_offset(
+                offset,
+                shown[earlier + joint],
+                shown[last + joint],
+                memory.between,
+                seconds,
+                pose[joint],
+                poser.model[joint],
+                _MOMENT,
+            )
+        memory.offset_left = _HALFLIVES * playback.halflife + _MOMENT
+        add_offsets(poser.offsets, index * count, pose, playback.halflife, 0.0)
+    elif memory.offset_left > 0.0:
+        memory.offset_left -= seconds
+        add_offsets(poser.offsets, index * count, pose, playback.halflife, seconds)
+    memory.cuts = playback.cuts
+
+    if seconds > 0.0:
+        memory.newest, memory.between, last = 1 - memory.newest, seconds, earlier
+    for joint in range(count):
+        poser.shown[last + joint] = pose[joint]
+        if not memory.known:
+            poser.shown[earlier + joint] = pose[joint]
+
+
+@routine
+def _put_together(
+    machine: BakedMachine,
+    pose: Table[Key],
+    origin: Vec3,
+    turn: Quaternion,
+    whole: Table[Key],
+    first: int,
+) -> None:
+    for joint in range(len(pose)):
+        parent, place, rotation = machine.parents[joint].value, origin, turn
+        if parent >= 0:
+            place, rotation = whole[first + parent].translation, whole[first + parent].rotation
+        whole[first + joint].translation = place + rotated(rotation, pose[joint].translation)
+        whole[first + joint].rotation = composed(rotation, pose[joint].rotation)
+
+
+@routine
+def _gait_of(poser: Poser, playback: Playback, body: Body, ahead: float) -> Gait:
+    machine = poser.machine
+    is_new = playback.fade_left < 0.5 or state_of(machine, playback.now).inertializes
+    head = playback.now if is_new else playback.before
+    state = state_of(machine, head)
+    mix, plants = mix_of(state, head.point), state.plants_feet and body.floor.found
+    if 0 < playback.action <= len(machine.actions):
+        action, time = (
+            machine.actions[playback.action - 1],
+            playback.action_time + playback.action_rate * ahead,
+        )
+        if action.has_legs and action_weight(action, time) > 0.5:
+            footfalls = footfall_in(action.clip, time, 0), footfall_in(action.clip, time, 1)
+            return Gait(footfalls, ZERO, body.floor.found)
+    footfalls = footfall_of(state, mix, head, ahead, 0), footfall_of(state, mix, head, ahead, 1)
+    warps = plants and poser.warps_strides and state.driver == RATE_WARPED
+    return Gait(footfalls, blend_velocity(state, mix) * (head.time_rate * warps), plants)
+
+
+@routine
+def _move_house(mover: Mover, footing: Footing, owner: int) -> None:
+    """Remember the feet in the coordinates of another platform, or of the level."""
+    old, new = (
+        pose_of_owner(
+            mover, footing.owner if footing.owner <= len(mover.work.nearby.meshes) else LEVEL
+        ),
+        pose_of_owner(mover, owner),
+    )
+    for side in range(2):
+        foot = footing.feet[side]
+        foot.place = to_local(new, to_world(old, foot.place))
+        foot.lifted_from = to_local(new, to_world(old, foot.lifted_from))
+    footing.owner = owner
+
+
+@routine
+def _fit_to_the_ground(
+    poser: Poser, memory: Memory, mover: Mover, gait: Gait, seconds: float, is_fresh: bool
+) -> None:
+    body, origin = mover.body, memory.root.translation
+    owner = owner_of(body.floor.triangle) if is_mesh(owner_of(body.floor.triangle)) else LEVEL
+    if owner != memory.footing.owner:
+        _move_house(mover, memory.footing, owner)
+    if owner != LEVEL:  # Rays meet a platform where it is as the tick ends, not where it is drawn.
+        origin += shift_at(mover.work.nearby.meshes[owner - 1], origin) * (1.0 - poser.blend)
+    for side in range(2):
+        foot = memory.footing.feet[side]
+        foot.place = foot.place + _belt(mover, owner) * seconds
+    axes = pose_of(origin, memory.root.rotation)
+    stance = Stance(
+        axes, pose_of_owner(mover, owner), own_velocity(body), poser.machine.leg_length, seconds
+    )
+    _put_together(poser.machine, poser.pose, ZERO, UNTURNED, poser.model, 0)
+    gait = Gait(gait.footfalls, gait.velocity, gait.plants and poser.places_feet)
+    fit_legs(mover, poser.machine, memory.footing, poser.pose, poser.model, gait, stance, is_fresh)
+
+
+@routine
+def _belt(mover: Mover, owner: int) -> Vec3:
+    return direction_to_local(pose_of_owner(mover, owner), mover.body.conveyor)
+
+
+@routine
+def _travel_left_in(machine: BakedMachine, playback: Playback, ahead: float) -> tuple[Vec3, float]:
+    state, travel, turn = state_of(machine, playback.now), ZERO, 0.0
+    mix = mix_of(state, playback.now.point)
+    for slot in range(3):
+        clip = state.clips[mix.clips[slot]]
+        place, yaw = root_in_lap(clip.root, time_in(clip, playback.now, ahead))
+        travel, turn = travel + place * mix.weights[slot], turn + yaw * mix.weights[slot]
+    return travel, turn
+
+
+@routine
+def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
+    memory, playback, machine, body = (
+        poser.memories[index],
+        poser.playbacks[poser.first_row + index],
+        poser.machine,
+        mover.body,
+    )
+    seconds, ahead, was = (
+        poser.time - memory.time,
+        (poser.blend - 1.0) * mover.work.seconds,
+        memory.root.translation,
+    )
+    if not (memory.known and 0.0 <= seconds <= _LONGEST_GAP):
+        memory.known, memory.offset_left, memory.between, seconds = False, 0.0, 1.0, 0.0
+    _drawn_root(body, poser.blend, memory.root)
+    origin, turn = memory.root.translation, memory.root.rotation
+    speed = (body.velocity + body.base_velocity + body.added_velocity).length()
+    is_fresh = not memory.known or (origin - was).length() > machine.leg_length + speed * seconds
+    sample(machine, playback, ahead, poser.pose)
+    _inertialize(poser, index, playback, ahead, seconds)
+
+    is_unextracted = state_of(machine, playback.now).driver == UNEXTRACTED
+    if len(machine.legs):
+        gait = _gait_of(poser, playback, body, ahead)
+        memory.planted_left = gait.plants and gait.footfalls[0].planted >= -1e-9
+        memory.planted_right = gait.plants and gait.footfalls[1].planted >= -1e-9
+        for side in range(2 * is_fresh):
+            memory.footing.feet[side].known, memory.footing.feet[side].shift = False, ZERO
+        if (poser.places_feet or poser.warps_strides) and not is_unextracted:
+            _fit_to_the_ground(poser, memory, mover, gait, seconds, is_fresh)
+    if is_unextracted:
+        travel, yaw = _travel_left_in(machine, playback, ahead)
+        origin, turn = origin + rotated(turn, travel), composed(turn, turn_by(UP * yaw))
+    _put_together(machine, poser.pose, origin, turn, poser.world, index * len(poser.pose))
+    memory.known, memory.time = True, poser.time
+
+
+@kernel
+def pose_all(work: Workspace, poser: Poser) -> None:
+    for index in range(len(poser.memories)):
+        if work.bodies[poser.first_row + index].alive:
+            _pose_one(poser, index, mover_of(work, poser.first_row + index))
+
+
+@kernel
+def take_apart(poser: Poser, to_rest: Quaternion, parts: Table[Key]) -> None:
+    """Each joint's place in its parent, and a root's in the character as `draw_rotation` turns it."""
+    count = len(poser.pose)
+    for row in range(len(parts)):
+        parent, own = poser.machine.parents[row % count].value, poser.world[row]
+        above = (
+            poser.world[row - row % count + parent]
+            if parent >= 0
+            else poser.memories[row // count].root
+        )
+        back = (
+            inverse_of(above.rotation)
+            if parent >= 0
+            else composed(to_rest, inverse_of(above.rotation))
+        )
+        parts[row].translation = rotated(back, own.translation - above.translation)
+        parts[row].rotation = composed(back, own.rotation)

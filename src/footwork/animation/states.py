@@ -1,0 +1,159 @@
+"""What to play when: states that follow the move mode and events, and actions over them."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from footwork import checks, files
+from footwork.animation.blend_space import BlendSpace
+from footwork.errors import InputError
+from footwork.modes.helpers import MODE_NAMES
+from footwork.rig.clip import Clip
+from footwork.rig.skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from footwork.animation.baking import BakedMachine
+
+Driver = Literal["in-place", "rate-warped", "root-motion", "hinted", "unextracted"]
+DRIVERS: tuple[Driver, ...] = get_args(Driver)
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A clip or a blend space, when it plays, and whether it or gameplay leads."""
+
+    name: str
+    motion: Clip | BlendSpace
+    _: KW_ONLY
+    modes: Iterable[str] | str = ()
+    """The move modes that it is for; none means all."""
+    when: Iterable[str] | str = ()
+    """What must also hold, each perhaps after "not ": `crouched`, `moving`, `rising`, `climbing`,
+    or a flag in its mode's state, such as `braced`."""
+    on: str | None = None
+    """A kind of event that starts it. It then lasts until its clip ends."""
+    driver: Driver = "rate-warped"
+    hint: float = 0.5
+    """For `hinted`: how far gameplay goes over to the clip's speed and turn, from 0 to 1."""
+    fade: float = 0.2
+    """Seconds of cross-fade into it."""
+    halflife: float | None = None
+    """If given, the pose is inertialized with this half-life in s, and only root motion fades."""
+    by: tuple[str, float, float] | None = None
+    """Play by something other than time: a number in its mode's state, or metres gone `forward`,
+    `leftward` or `upward`; and its values at the clip's start and end."""
+    plants_feet: bool = True
+
+    def __post_init__(self) -> None:
+        with files.naming(f"state {self.name!r}"):
+            if not isinstance(self.motion, Clip | BlendSpace):
+                raise InputError(f"motion must be a Clip or a BlendSpace, not {self.motion!r}")
+            modes = tuple(
+                checks.choice(mode, "mode", sorted(MODE_NAMES))
+                for mode in _names(self.modes, "modes")
+            )
+            vars(self).update(
+                modes=modes,
+                when=_names(self.when, "when"),
+                driver=checks.choice(self.driver, "driver", DRIVERS),
+            )
+            checks.number(self.hint, "hint", 0, 1)
+            checks.number(self.fade, "fade", 0, 60)
+            checks.flag(self.plants_feet, "plants_feet")
+            checks.number(0 if self.halflife is None else self.halflife, "halflife", 0, 60)
+            checks.instance("" if self.on is None else self.on, "on", str)
+            if self.by is not None:
+                if (
+                    not isinstance(self.by, tuple | list)
+                    or len(self.by) != 3
+                    or self.by[1] == self.by[2]
+                ):
+                    raise InputError(
+                        f"by must be a name and two different numbers, not {self.by!r}"
+                    )
+                checks.floats(self.by[1:], "by", 2)
+
+    @property
+    def _space(self) -> BlendSpace:
+        return (
+            self.motion if isinstance(self.motion, BlendSpace) else BlendSpace([self.motion], [0])
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    """A clip that `Animator.play` plays once, over whichever state there is."""
+
+    clip: Clip
+    _: KW_ONLY
+    root_motion: bool | Literal["full"] = False
+    """Whether the clip moves and turns the character. "full" moves it up and down too."""
+    fade: float = 0.1
+    """Seconds to fade in, and to fade out."""
+    below: str | None = None
+    """A joint, to play on that and what hangs from it alone."""
+
+    def __post_init__(self) -> None:
+        with files.naming(checks.instance(self.clip, "clip", Clip)._label):
+            if self.root_motion not in (True, False, "full"):
+                raise InputError(
+                    f'root_motion must be True, False or "full", not {self.root_motion!r}'
+                )
+            checks.number(self.fade, "fade", 0, 60)
+            if self.below is not None:
+                self.clip.skeleton.index(self.below)
+
+
+class StateMachine:
+    """States in order: after each tick, the first that fits plays. If none does, the last.
+
+    All clips must have the same joints. Any whose bones differ in length are fitted to the
+    `skeleton` of the last state's.
+    """
+
+    def __init__(
+        self, states: Iterable[State], actions: Mapping[str, Action | Clip] | None = None
+    ) -> None:
+        self.states = tuple(checks.instance(state, "each state", State) for state in states)
+        if not self.states or len({state.name for state in self.states}) < len(self.states):
+            raise InputError("a state machine needs one or more states, with different names")
+        given = checks.mapping({} if actions is None else actions, "actions")
+        self._actions = {
+            str(n): each if isinstance(each, Action) else Action(each) for n, each in given.items()
+        }
+        self.skeleton: Skeleton = self.states[-1]._space.clips[0].skeleton
+        _ = self._baked  # So that mismatched skeletons are found now.
+
+    @property
+    def actions(self) -> Mapping[str, Action]:
+        return MappingProxyType(self._actions)
+
+    def with_driver(self, driver: Driver) -> "StateMachine":
+        """With this driver for the states that blend clips by speed while walking."""
+        states = [
+            dataclasses.replace(state, driver=driver)
+            if isinstance(state.motion, BlendSpace) and (not state.modes or "walk" in state.modes)
+            else state
+            for state in self.states
+        ]
+        return StateMachine(states, self._actions)
+
+    @cached_property
+    def _baked(self) -> "BakedMachine":
+        from footwork.animation.baking import bake_machine
+
+        return bake_machine(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_baked"}
+
+    def __repr__(self) -> str:
+        return f"<StateMachine of {', '.join(state.name for state in self.states)}>"
+
+
+def _names(given: Iterable[str] | str, what: str) -> tuple[str, ...]:
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    return tuple(checks.instance(name, what, str) for name in names)

@@ -1,0 +1,187 @@
+"""`footwork animate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from footwork import checks
+from footwork.analysis.script import load_script
+from footwork.cli.options import (
+    PLOT_SUFFIXES,
+    AsJson,
+    FileUp,
+    Joints,
+    Scale,
+    check_output,
+    load_level,
+    load_settings,
+    parse_joints,
+    parse_point,
+)
+from footwork.errors import InputError
+from footwork.math import ZERO, Vec3
+
+_GROUNDS = ("flat", "steps", "rough")
+_COLUMNS = {
+    "slide": ("slide cm/m", ".2f"),
+    "skating": ("skating cm/m", ".2f"),
+    "planted_share": ("planted", ".0%"),
+    "distance_from_flag": ("from flag m", ".3f"),
+    "drift": ("drift m", ".2f"),
+    "snap": ("snap m", ".2f"),
+    "toe_depth": ("toe depth m", ".3f"),
+    "pops": ("pops", ".2f"),
+}
+
+
+def animate(
+    clips: Annotated[
+        list[Path] | None,
+        typer.Argument(help="BVH or glTF files, or folders of them; the mannequin if left out."),
+    ] = None,
+    driver: Annotated[
+        str, typer.Option(help="in-place, rate-warped, root-motion, hinted, unextracted, or all.")
+    ] = "rate-warped",
+    course: Annotated[
+        str | None,
+        typer.Option(metavar="flat|steps|rough", help="The ground to idle, walk, run and stop on."),
+    ] = None,
+    level: Annotated[
+        Path | None, typer.Option(help="A level file, in place of that ground.")
+    ] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="X,Y,Z", help="Where to start in the level.")
+    ] = None,
+    script: Annotated[
+        Path | None, typer.Option(help="Timed inputs in TOML, in place of the course's.")
+    ] = None,
+    settings: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A TOML file, or a preset's name.")
+    ] = None,
+    foot_placement: Annotated[
+        bool | None, typer.Option(help="On, unless --driver all shows both.")
+    ] = None,
+    stride_warping: Annotated[bool, typer.Option(help="For the rate-warped driver.")] = True,
+    file_up: FileUp = "y",
+    scale: Scale = 1.0,
+    clip_up: Annotated[
+        str | None,
+        typer.Option(metavar="x|y|z", help="The axis that is up in the clips, if not inferred."),
+    ] = None,
+    clip_scale: Annotated[
+        float | None, typer.Option(help="Metres in the clips' unit, if not inferred.")
+    ] = None,
+    joint: Joints = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the motion to .glb, .bvh or .npz.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw it to .png, .svg or .pdf.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Animate a character over a course, and measure how its feet slide."""
+    from footwork.analysis.comparing import Trial  # SciPy is slow to import.
+    from footwork.analysis.performance import SUFFIXES, save_performance
+    from footwork.animation import load_clips, machine_from, mannequin
+    from footwork.animation.states import DRIVERS
+
+    driver = checks.choice(driver, "--driver", (*DRIVERS, "all"))
+    ground: Any = checks.choice(course or "flat", "--course", _GROUNDS)
+    check_output(out, "--out", SUFFIXES)
+    check_output(plot, "--plot", PLOT_SUFFIXES)
+    if course and level:
+        raise InputError("--course and --level both give the ground; choose one")
+    if out and driver == "all":
+        raise InputError("--out takes one run; choose a --driver other than all")
+    inputs = script and load_script(script)
+    scenery = (
+        load_level(level, file_up, scale)
+        if level or (script and not course) or (file_up, scale) != ("y", 1)
+        else None
+    )
+    start = (
+        parse_point(at, "--at")
+        if at
+        else Vec3(*scenery.random_places(1)[0].tolist())
+        if level and scenery
+        else ZERO
+    )
+    options: dict[str, Any] = {
+        "file_up": clip_up,
+        "scale": clip_scale,
+        "joints": parse_joints(joint),
+    }
+    loaded = [clip for path in clips or () for clip in load_clips(path, **options).values()]
+    trial = Trial(
+        machine_from(loaded) if loaded else mannequin(),
+        ground,
+        scenery,
+        start,
+        inputs or None,
+        load_settings(settings) if settings else None,
+    )
+
+    results, runs = [], {}
+    for placed in (
+        [foot_placement] if foot_placement is not None else [False, True][driver != "all" :]
+    ):
+        for each in DRIVERS:
+            if driver in (each, "all") and not (
+                each == "unextracted" and placed and results and foot_placement is None
+            ):
+                run, figures = trial.run(each, placed, stride_warping)
+                results.append(
+                    {"driver": each, "foot_placement": placed and each != "unextracted", **figures}
+                )
+                runs[
+                    f"{each}{', feet placed' * results[-1]['foot_placement']}: {figures['slide']:.2f} cm of slide a metre"
+                ] = run
+    if out:
+        save_performance(run, out)
+    if plot:
+        from footwork.analysis.animation_plots import plot_performances
+
+        plot_performances(runs, trial.flag, plot)
+
+    used = trial.machine.states[-1]._space.clips
+    summary = {
+        "clips": [
+            {"name": c.name, "speed": round(c.speed, 3), "seconds": round(c.duration, 3)}
+            for c in used
+        ],
+        "course": None if script else ground if level is None else str(level),
+        "flag": trial.flag and round(trial.flag, 4),
+        **(results[0] if len(results) == 1 else {}),
+        "results": results,
+    }
+    print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
+
+
+def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
+    header = ["driver", "feet", *(label for label, _ in _COLUMNS.values())]
+    rows = [
+        [each["driver"], "placed" if each["foot_placement"] else "-"]
+        + [
+            "-" if each[key] is None else format(each[key], style)
+            for key, (_, style) in _COLUMNS.items()
+        ]
+        for each in summary["results"]
+    ]
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    table = [
+        "  ".join(
+            cell.ljust(width) if column < 2 else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in [header, *rows]
+    ]
+    lines = {
+        "clips": ", ".join(
+            f"{clip['name']!r} {clip['speed']:.2f} m/s" for clip in summary["clips"]
+        ),
+        "course": summary["course"]
+        and f"{summary['course']}, with the flag at {summary['flag']:.2f} m",
+        "wrote": ", ".join(str(path) for path in written if path),
+    }
+    return "\n".join([*(f"{label:<7} {text}" for label, text in lines.items() if text), "", *table])
