@@ -85,7 +85,7 @@ def measure(run: Performance, strides: Iterable[Clip], flag: Vec3 | None) -> dic
 
 
 def _pops(run: Performance, strides: Iterable[Clip]) -> float:
-    """The 99.9th percentile of toe, or else knee, speed, over the clips' own at that travel speed."""
+    """Toe or knee speed over the clips' highest at that travel speed: its 99.9th percentile."""
     ordered, ratios = sorted(strides, key=lambda clip: clip.speed), []
     travel = np.linalg.norm(np.diff(run.capsules[:, ::2], axis=0), axis=1) * run.rate
     for part in ("toe", "knee"):

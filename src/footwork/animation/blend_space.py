@@ -1,4 +1,4 @@
-"""`BlendSpace`: clips placed by speed or by velocity, and mixed by where a character is among them."""
+"""`BlendSpace`: clips placed by speed or velocity, and mixed by where a character is."""
 
 import itertools
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ class BlendSpace:
             if np.linalg.norm(self._places[first] - self._places[second]) < 1e-3:
                 names = self.clips[first].name, self.clips[second].name
                 raise InputError(
-                    f"the clips {names[0]!r} and {names[1]!r} are both at {self.at[first].round(3)} m/s"
+                    f"{names[0]!r} and {names[1]!r} are both at {self.at[first].round(3)} m/s"
                 )
 
     def _cells(self) -> list[list[int]]:

@@ -17,10 +17,14 @@ from footwork.movement.mover import Mover, is_walkable
 
 UP = Vec3(0.0, 1.0, 0.0)
 
-_LOCK_RANGE = 0.28  # As a share of the leg's length. Further from its pose, a foot takes a step.
+# As shares of the leg's length. A foot that is further from its pose takes a step of its own.
+_STANDING_RANGE, _MOVING_RANGE = 0.35, 0.5
+CLEARANCE = 0.08  # Of a swinging toe over the ground, in m. A clip's lift beyond it is to spare.
 _STEP_TIME, _STEP_LIFT = 0.3, 0.07
-_RELEASE_HALFLIFE, _HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.08, 0.03, 0.04
-_LOOK_AHEAD = 0.12  # In s.
+_RELEASE = 0.22  # The half-life of easing back to the pose, as a share of the swing.
+_HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.04, 0.04
+_LEAST_LIFT, _LIFTING_TIME = 0.03, 0.1
+_LOOK_AHEAD = 0.16  # In s.
 _LANDING_TIME = 0.15  # Before and after a contact, in which the ground's slope counts.
 
 
@@ -48,18 +52,28 @@ class Stance(NamedTuple):
 
 
 @routine
+def is_planted(footfall: Footfall) -> bool:
+    return footfall.planted >= -1e-9
+
+
+@routine
 def nearness(footfall: Footfall) -> float:
     """1 while planted, and 0 well into a swing."""
     return smoothstep(1.0 + footfall.planted / _LANDING_TIME)
 
 
 @routine
-def _recalled(stance: Stance, point: Vec3) -> Vec3:
+def recalled(stance: Stance, point: Vec3) -> Vec3:
     return to_local(stance.axes, to_world(stance.base, point))
 
 
 @routine
-def _ground(mover: Mover, stance: Stance, point: Vec3) -> tuple[float, Vec3]:
+def remembered(stance: Stance, point: Vec3) -> Vec3:
+    return to_local(stance.base, to_world(stance.axes, point))
+
+
+@routine
+def ground_under(mover: Mover, stance: Stance, point: Vec3) -> tuple[float, Vec3]:
     """Its height and normal under a point. Over a drop or a wall, it is level with the capsule."""
     level, axes = point.across(UP), stance.axes
     reach = mover.settings.walk.step_height + 0.15 * stance.leg_length + 0.8 * level.length()
@@ -74,74 +88,76 @@ def _ground(mover: Mover, stance: Stance, point: Vec3) -> tuple[float, Vec3]:
 
 
 @routine
-def _level_place(foot: Foot, stance: Stance, toe: Vec3, last: Vec3, planted: bool) -> Vec3:
+def _level_place(foot: Foot, stance: Stance, toe: Vec3, last: Vec3, footfall: Footfall) -> Vec3:
     """At the lock, or else easing back to the pose."""
     foot.stepping = max(foot.stepping - stance.seconds, 0.0)
-    gap = (last - toe).across(UP)
-    if foot.locked and planted and gap.length() <= _LOCK_RANGE * stance.leg_length:
+    gap, planted = (last - toe).across(UP), is_planted(footfall)
+    most = _MOVING_RANGE if stance.velocity.length() > 0.05 else _STANDING_RANGE
+    if foot.locked and planted and gap.length() <= most * stance.leg_length:
         if stance.seconds > 0.0:
             foot.offset_rate = (gap - foot.offset) / stance.seconds
         foot.offset = gap
         return last.across(UP)
     if foot.locked:
         foot.locked, foot.lifted_from, foot.stepping = False, foot.place, _STEP_TIME * planted
+    swing = _STEP_TIME if planted else min(footfall.since + footfall.until, 1.0)
     foot.offset, foot.offset_rate = spring(
-        foot.offset, foot.offset_rate, _RELEASE_HALFLIFE, stance.seconds
+        foot.offset, foot.offset_rate, _RELEASE * swing, stance.seconds
     )
     return (toe + foot.offset).across(UP)
 
 
 @routine
 def _swing_height(
-    mover: Mover, foot: Foot, stance: Stance, footfall: Footfall, place: Vec3, clearance: float
+    mover: Mover, foot: Foot, stance: Stance, footfall: Footfall, place: Vec3
 ) -> float:
     """From the ground that it left to that where it will land: up early, and down late."""
     until = min(max(footfall.until, 0.0), 1.0)
     progress = 1.0 - until / max(until + max(footfall.since, 0.0), 1e-9)
     landing = (footfall.landing + stance.velocity * until).across(UP)
-    start, end = _recalled(stance, foot.lifted_from).y, _ground(mover, stance, landing)[0]
+    start, end = recalled(stance, foot.lifted_from).y, ground_under(mover, stance, landing)[0]
     share = smoothstep(progress / 0.8) if end > start else smoothstep((progress - 0.1) / 0.8)
     soon = place + (landing - place) * (_LOOK_AHEAD / max(until, _LOOK_AHEAD))
-    return max(start + (end - start) * share, _ground(mover, stance, soon)[0] - clearance)
+    return max(start + (end - start) * share, ground_under(mover, stance, soon)[0])
 
 
 @routine
 def place_toe(
     mover: Mover, foot: Foot, stance: Stance, toe: Vec3, footfall: Footfall, is_fresh: bool
-) -> tuple[Vec3, float]:
-    """The toe's place for the pose's `toe`, and the height that stands for its ground."""
-    planted, seconds = footfall.planted >= -1e-9, stance.seconds
+) -> Vec3:
+    """The place for the pose's `toe`."""
+    planted, seconds = is_planted(footfall), stance.seconds
     if not foot.known:
         foot.offset, foot.offset_rate, foot.climb_rate = foot.shift.across(UP), ZERO, 0.0
-        height = _ground(mover, stance, toe)[0] if is_fresh else foot.shift.y
-        start = to_world(stance.axes, toe.across(UP) + foot.offset + UP * height)
-        foot.place = foot.lifted_from = to_local(stance.base, start)
-        foot.known, foot.locked, foot.stepping = True, False, 0.0
-    last = _recalled(stance, foot.place)
-    place = _level_place(foot, stance, toe, last, planted)
-    lift = max(toe.y, 0.005) + _STEP_LIFT * math.sin(math.pi * foot.stepping / _STEP_TIME) ** 2
-    spare = max(lift - 0.015, 0.0)  # How far the toe could sink and still be above the ground.
-
-    under, normal = _ground(mover, stance, place)
-    goal = (
-        under
-        if planted
-        else max(
-            _swing_height(mover, foot, stance, footfall, place, 0.5 * spare), under - 0.5 * spare
+        height = ground_under(mover, stance, toe)[0] if is_fresh else foot.shift.y
+        foot.place = foot.lifted_from = remembered(
+            stance, toe.across(UP) + foot.offset + UP * height
         )
+        foot.known, foot.locked, foot.stepping = True, False, 0.0
+    last = recalled(stance, foot.place)
+    place = _level_place(foot, stance, toe, last, footfall)
+    # A toe that a clip drags would skate, so it is lifted clear.
+    dragged = max(footfall.landing.y + _LEAST_LIFT - toe.y, 0.0) * smoothstep(
+        -footfall.planted / _LIFTING_TIME
     )
+    lift = max(toe.y + dragged * min(stance.velocity.length(), 1.0), 0.005)
+    lift += _STEP_LIFT * math.sin(math.pi * foot.stepping / _STEP_TIME) ** 2
+    spare = max(min(lift, CLEARANCE) - 0.015, 0.0)  # How far the toe can sink before it is too low.
+
+    under, normal = ground_under(mover, stance, place)
+    goal = under if planted else max(_swing_height(mover, foot, stance, footfall, place), under)
     behind, foot.climb_rate = spring(last.y - goal, foot.climb_rate, _HEIGHT_HALFLIFE, seconds)
     height = goal + behind
     if under - spare - height > 0.01 + (place - last).across(UP).length():
         # It has met a riser. It waits there while it rises, where being put on top would pop.
         place, foot.offset, foot.offset_rate = last.across(UP), (last - toe).across(UP), ZERO
-        under, normal = _ground(mover, stance, place)
+        under, normal = ground_under(mover, stance, place)
     height = max(height, under - spare)
 
     foot.locked = planted and foot.stepping == 0.0
-    foot.place = to_local(stance.base, to_world(stance.axes, place + UP * height))
+    foot.place = remembered(stance, place + UP * height)
     slope = (normal - UP) * nearness(footfall)
     foot.slope = slope + (foot.slope - slope) * (
         0.0 if is_fresh else decay(_SLOPE_HALFLIFE, seconds)
     )
-    return place + UP * (height + lift), height
+    return place + UP * (height + lift)

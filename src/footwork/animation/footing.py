@@ -1,20 +1,32 @@
 """Stride warping and foot placement for one character: toes, then the pelvis, then the legs."""
 
+import math
 from typing import Annotated, NamedTuple
 
 from footwork.animation.baking import BakedLeg, BakedMachine, Key
 from footwork.animation.driving import LONGEST_STRIDE
-from footwork.animation.feet import UP, Foot, Stance, nearness, place_toe
+from footwork.animation.feet import (
+    CLEARANCE,
+    UP,
+    Foot,
+    Stance,
+    ground_under,
+    nearness,
+    place_toe,
+    recalled,
+    remembered,
+)
 from footwork.animation.legs import ankle_for, bend_leg, drop_needed, with_heel_lifted
 from footwork.animation.sampling import Footfall
 from footwork.jit import Record, Table, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion, composed, rotated, turn_between
-from footwork.math.springs import decay
+from footwork.math.springs import LN2, decay, spring
 from footwork.movement.mover import Mover
 from footwork.movement.steering import capped
 
 _FADING_HALFLIFE, _STRETCH_HALFLIFE, _DROP_HALFLIFE = 0.05, 0.05, 0.1
+_PELVIS_HALFLIFE = 0.1
 _MOST_RISE = 0.6  # Of the pelvis either way, as a share of the leg's length.
 _NOTHING = 1e-4  # In m.
 
@@ -24,8 +36,11 @@ class Footing(Record):
     owner: int  # Whose coordinates the feet remember.
     stretch: Vec3  # What a toe moves by for each metre that it is ahead.
     ahead: Vec3
-    rise: float  # Of the pelvis.
-    drop: float  # The part of that which the legs' reach calls for.
+    middle: Vec3  # On the ground under the body, eased. The pelvis rides on it.
+    middle_rate: float
+    level: float  # Its height over the capsule's feet.
+    drop: float  # Of the pelvis from there, for the legs to reach.
+    drop_rate: float
 
 
 class Gait(NamedTuple):
@@ -64,15 +79,15 @@ def _place_toes(
     stance: Stance,
     is_fresh: bool,
 ) -> float:
-    """Leaves each foot's `shift`. Returns the height of the ground between the feet."""
+    """Leaves each foot's `shift`. Returns the height of the ground for the pelvis."""
     middle, fading = 0.0, decay(_FADING_HALFLIFE, stance.seconds)
+    was_planting = footing.feet[0].known
     for side in range(2):
         foot, (planted, since, until, landing) = footing.feet[side], gait.footfalls[side]
         toe = _warped(footing, model[machine.legs[side].toe].translation)
         if gait.plants:
             footfall = Footfall(planted, since, until, _warped(footing, landing))
-            place, height = place_toe(mover, foot, stance, toe, footfall, is_fresh)
-            foot.shift, middle = place - toe, middle + 0.5 * height
+            foot.shift = place_toe(mover, foot, stance, toe, footfall, is_fresh) - toe
         else:
             foot.known, foot.locked, foot.shift, foot.slope = (
                 False,
@@ -80,7 +95,23 @@ def _place_toes(
                 foot.shift * fading,
                 foot.slope * fading,
             )
-            middle += 0.5 * foot.shift.y
+    if gait.plants:
+        # The ground as far ahead as the spring lags, so that on stairs it keeps in time.
+        middle = ground_under(mover, stance, stance.velocity * (_PELVIS_HALFLIFE / LN2))[0]
+    if gait.plants and was_planting:
+        behind = recalled(stance, footing.middle).y - middle
+        behind, footing.middle_rate = spring(
+            behind, footing.middle_rate, _PELVIS_HALFLIFE, stance.seconds
+        )
+        middle += behind
+    elif not gait.plants:
+        middle, footing.middle_rate = footing.level * fading, 0.0
+    footing.middle, footing.level = remembered(stance, UP * middle), middle
+    for side in range(2 * gait.plants):
+        # A foot that is lifted high clears a step as it is. Raised more, its knee would whip.
+        foot, spare = footing.feet[side], model[machine.legs[side].toe].translation.y - CLEARANCE
+        if spare > 0.0 and foot.shift.y > middle:
+            foot.shift -= UP * (spare * math.tanh((foot.shift.y - middle) / spare))
     return middle
 
 
@@ -120,7 +151,9 @@ def fit_legs(
     middle = min(
         max(_place_toes(mover, machine, footing, model, gait, stance, is_fresh), -most), most
     )
-    footing.drop *= decay(_DROP_HALFLIFE, stance.seconds)
+    footing.drop, footing.drop_rate = spring(
+        footing.drop, footing.drop_rate, _DROP_HALFLIFE, stance.seconds
+    )
     moved = (
         footing.feet[0].shift.length() + footing.feet[1].shift.length() + footing.stretch.length()
     )
@@ -135,14 +168,22 @@ def fit_legs(
         needed = drop_needed(
             leg, model, model[leg.thigh].translation + UP * middle, ankle_for(leg, model, toe, tilt)
         )
-        footing.drop = max(footing.drop, min(needed * nearness(gait.footfalls[side]), most))
-    footing.rise = middle - footing.drop
+        needed = min(needed * nearness(gait.footfalls[side]), most)
+        if needed > footing.drop:
+            footing.drop, footing.drop_rate = needed, 0.0
     for side in range(2):
         leg, foot = machine.legs[side], footing.feet[side]
         toe, tilt = _aim(leg, footing, foot, model, middle)
         bend_leg(
-            leg, machine.parents, pose, model, footing.rise, toe, tilt, _curl(leg, foot, model)
+            leg,
+            machine.parents,
+            pose,
+            model,
+            middle - footing.drop,
+            toe,
+            tilt,
+            _curl(leg, foot, model),
         )
     for joint in range(len(pose)):
         if machine.parents[joint].value < 0:
-            pose[joint].translation += UP * footing.rise
+            pose[joint].translation += UP * (middle - footing.drop)

@@ -11,27 +11,18 @@ from footwork.animation.blend_space import BlendSpace
 from footwork.animation.states import Action, Driver, State, StateMachine
 from footwork.errors import InputError
 from footwork.math import quaternions
-from footwork.rig import cycles
 from footwork.rig.clip import Clip
+from footwork.rig.cycles import Cycle, find_cycle
 from footwork.rig.naming import lineage, words_of
 from footwork.rig.root_motion import IN_PLACE, mean_velocity
 
-_FASTER = 1.45  # Each stride of a blend is at least this many times as fast as the one before.
+# Each stride of a blend is at least this many times as fast as the one before.
+_FASTER, _FAR_FASTER = 1.45, 2.0
 _FORWARD = math.cos(math.radians(15))
-_WORST_SEAM = 0.3  # In m.
+_GOOD_SEAM, _WORST_SEAM, _MOST_SWAY = 0.1, 0.4, 0.2  # In m.
+_EVEN = 0.7  # The shorter step over the longer.
 _UPRIGHT = 0.85  # Hips over the leg's length, for what is not a crouch.
-_PLAIN = {
-    "walk",
-    "walking",
-    "jog",
-    "jogging",
-    "run",
-    "running",
-    "sprint",
-    "idle",
-    "stand",
-    "standing",
-}
+_GAITS = {"walk", "walking", "jog", "jogging", "run", "running", "sprint"}
 _IDLE = {"idle", "stand", "standing"}
 _FILLER = {"loop", "fwd", "forward", "forwards", "cycle", "a"}
 _FOR_MODES: dict[str, tuple[list[set[str]], dict[str, Any]]] = {
@@ -71,7 +62,7 @@ def machine_from(
         )
     standing = [
         clip
-        for clip in loops
+        for _, clip in loops
         if clip.speed == 0 and _is_upright(clip) and clip.contacts.mean() > 0.95
     ]
     idle = (
@@ -98,17 +89,17 @@ def _words(clip: Clip) -> set[str]:
     return {word for word in words_of(clip.name) if not word.isdigit()} - _FILLER
 
 
-def _loops(clips: list[Clip]) -> list[Clip]:
+def _loops(clips: list[Clip]) -> list[Cycle]:
     """The best first: an artist's by how plainly they are named, and cycles by their seams."""
     ranked = []
     for clip in clips:
         if not clip.skeleton.legs:
             raise InputError(f"{clip._label}: its legs were not found; name them with `joints`")
         if clip.loop:
-            ranked.append((len(_words(clip) - _PLAIN) + 2.0 * (not _PLAIN & _words(clip)), clip))
-        elif (cycle := cycles.find_cycle(clip)) and cycle.seam < _WORST_SEAM:
-            ranked.append((1.0 + cycle.seam, cycle.clip))
-    return [clip for _, clip in sorted(ranked, key=lambda each: each[0])]
+            ranked.append((len(_words(clip) - _GAITS - _IDLE) / 10, Cycle(0.0, clip)))
+        elif not (clip.skeleton._skin and clip.travel < 1.0) and (cycle := find_cycle(clip)):
+            ranked.append((1.0 + cycle.seam, cycle))
+    return [cycle for _, cycle in sorted(ranked, key=lambda each: each[0])]
 
 
 def _is_upright(clip: Clip) -> bool:
@@ -119,20 +110,29 @@ def _is_upright(clip: Clip) -> bool:
     )
 
 
-def _strides(loops: list[Clip]) -> list[Clip]:
-    fit = [
-        clip
-        for clip in loops
-        if clip.markers
-        and _is_upright(clip)
-        and mean_velocity(clip._extracted)[2] > _FORWARD * clip.speed
+def _is_a_plain_stride(clip: Clip) -> bool:
+    """Upright, with even steps and steady hips."""
+    steps = np.diff(clip.markers, append=clip.markers[0]) % clip.duration
+    hips = clip.skeleton._posed(clip._extracted._translations, clip._extracted._rotations)[0]
+    sway = np.ptp(hips[:, clip.skeleton.hips, ::2], axis=0).max()
+    return bool(steps.min() > _EVEN * steps.max() and sway < _MOST_SWAY and _is_upright(clip))
+
+
+def _strides(loops: list[Cycle]) -> list[Clip]:
+    """A rough seam is put up with only for a speed that nothing better comes near."""
+    forward = [
+        c
+        for c in loops
+        if c.seam < _WORST_SEAM
+        and c.clip.markers
+        and mean_velocity(c.clip._extracted)[2] > _FORWARD * c.clip.speed
     ]
-    named = [clip for clip in fit if _PLAIN & _words(clip)]
+    fit = [cycle for cycle in forward if _is_a_plain_stride(cycle.clip)] or forward
+    named = [cycle for cycle in fit if cycle.seam or _GAITS & _words(cycle.clip)]
     chosen: list[Clip] = []
-    for clip in named if named and named[0].skeleton._skin else fit:
-        if all(
-            max(clip.speed / other.speed, other.speed / clip.speed) > _FASTER for other in chosen
-        ):
+    for seam, clip in named or fit:
+        apart = _FASTER if seam < _GOOD_SEAM else _FAR_FASTER
+        if all(max(clip.speed / other.speed, other.speed / clip.speed) > apart for other in chosen):
             chosen.append(clip)
     return sorted(chosen, key=lambda clip: clip.speed)
 

@@ -140,7 +140,7 @@ def _span(state: BakedState, mix: Mix, marker: float) -> float:
 
 @routine
 def blend_velocity(state: BakedState, mix: Mix) -> Vec3:
-    """The mean at a play rate of 1. A long slow stride and a short fast one make less than theirs."""
+    """The mean at a play rate of 1. It is less than the mean of the clips' own."""
     own, strides, span = ZERO, ZERO, 0.0
     for slot in range(3):
         clip, weight = state.clips[mix.clips[slot]], mix.weights[slot]

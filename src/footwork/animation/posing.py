@@ -2,7 +2,7 @@
 
 from footwork.animation.baking import RATE_WARPED, UNEXTRACTED, BakedMachine, Key
 from footwork.animation.driving import own_velocity
-from footwork.animation.feet import UP, Stance
+from footwork.animation.feet import UP, Stance, is_planted
 from footwork.animation.footing import Footing, Gait, fit_legs
 from footwork.animation.inertia import Offset, add_offsets, start_offset
 from footwork.animation.playback import Playback, blend_velocity, mix_of, state_of
@@ -166,7 +166,7 @@ def _move_house(mover: Mover, footing: Footing, owner: int) -> None:
         foot = footing.feet[side]
         foot.place = to_local(new, to_world(old, foot.place))
         foot.lifted_from = to_local(new, to_world(old, foot.lifted_from))
-    footing.owner = owner
+    footing.middle, footing.owner = to_local(new, to_world(old, footing.middle)), owner
 
 
 @routine
@@ -232,8 +232,8 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
     is_unextracted = state_of(machine, playback.now).driver == UNEXTRACTED
     if len(machine.legs):
         gait = _gait_of(poser, playback, body, ahead)
-        memory.planted_left = gait.plants and gait.footfalls[0].planted >= -1e-9
-        memory.planted_right = gait.plants and gait.footfalls[1].planted >= -1e-9
+        memory.planted_left = gait.plants and is_planted(gait.footfalls[0])
+        memory.planted_right = gait.plants and is_planted(gait.footfalls[1])
         for side in range(2 * is_fresh):
             memory.footing.feet[side].known, memory.footing.feet[side].shift = False, ZERO
         if (poser.places_feet or poser.warps_strides) and not is_unextracted:
@@ -254,7 +254,7 @@ def pose_all(work: Workspace, poser: Poser) -> None:
 
 @kernel
 def take_apart(poser: Poser, to_rest: Quaternion, parts: Table[Key]) -> None:
-    """Each joint's place in its parent, and a root's in the character as `draw_rotation` turns it."""
+    """Each joint's place in its parent; a root's is in the character, turned as it is drawn."""
     count = len(poser.pose)
     for row in range(len(parts)):
         parent, own = poser.machine.parents[row % count].value, poser.world[row]

@@ -16,7 +16,7 @@ class Sliding(NamedTuple):
     slide: float
     """Level travel of planted toes, in cm for each metre of the root's path."""
     skating: float
-    """Level travel of toes near the ground, weighted by nearness, in the same unit. It needs no labels."""
+    """The same for toes near the ground, weighted by their nearness. It needs no labels."""
     planted_share: float
     """Of the toes' time. With no contacts there is no slide, so read this beside it."""
 

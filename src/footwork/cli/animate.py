@@ -134,9 +134,8 @@ def animate(
                 results.append(
                     {"driver": each, "foot_placement": placed and each != "unextracted", **figures}
                 )
-                runs[
-                    f"{each}{', feet placed' * results[-1]['foot_placement']}: {figures['slide']:.2f} cm of slide a metre"
-                ] = run
+                title = each + ", feet placed" * results[-1]["foot_placement"]
+                runs[f"{title}: {figures['slide']:.2f} cm of slide a metre"] = run
     if out:
         save_performance(run, out)
     if plot:

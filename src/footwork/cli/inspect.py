@@ -58,7 +58,7 @@ def _show_clips(facts: dict[str, Any]) -> None:
     lines += [("skin", f"{facts['skin_triangles']:,} triangles")] * bool(facts["skin_triangles"])
     lines += [("note", note) for note in facts["notes"]]
     for clip in facts["clips"]:
-        text = f"{clip['name']!r}: {clip['frames']:,} frames at {clip['rate']:g} a second, {clip['seconds']:.2f} s"
+        text = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
         text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
         text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
         text += f", {clip['planted_share']:.0%} planted"

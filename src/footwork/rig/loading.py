@@ -167,7 +167,7 @@ def _as_a_loop(clip: Clip, is_bvh: bool) -> Clip:
     poses = np.delete(clip._rotations[[-2, -1, 0, 1]], clip.skeleton._roots, axis=1)
     turns = quaternions.to_turns(quaternions.multiply(poses[1:], quaternions.inverse(poses[:-1])))
     last_step, gap, first_step = np.linalg.norm(turns, axis=2).mean(axis=1)
-    if gap < (_SAME_POSE if is_bvh else max(_SAME_POSE, 0.25 * min(last_step, first_step))):
+    if gap < (_SAME_POSE if is_bvh else max(10 * _SAME_POSE, 0.25 * min(last_step, first_step))):
         return clip._with(loop=True)
     if is_bvh or gap > 1.5 * max(last_step, first_step) or min(last_step, first_step) < gap / 3:
         return clip

@@ -22,7 +22,8 @@ def survey_clips(clips: list[Clip]) -> dict[str, Any]:
         warnings += [f"{label}{flaw}" for flaw in clip.flaws]
         if clip.travel > 3 * IN_PLACE:
             warnings.append(
-                f"{label}{clip.travel:.2f} m of travel is left in the clip; extract its root motion, or the mesh will leave the capsule"
+                f"{label}{clip.travel:.2f} m of travel is left in the clip; "
+                "extract its root motion, or the mesh will leave the capsule"
             )
     return {
         "joints": list(names),

@@ -128,7 +128,8 @@ def _pose_arm(figure: Skeleton, turns: Floats, given: Posture, side: int) -> Non
     shoulder += rotate(chest, figure.offsets[collar] + figure.offsets[collar + 1])
     way = rotate(chest, given.hands[:, side])
     way += (given.grips[:, side] - shoulder - way) * given.gripping[:, None]
-    elbow = rotate(chest, (0.5, -0.45, -0.75) * SIDES[side])
+    elbow = (0.4, -0.45, -0.8) + np.outer(given.gripping, (0.3, -0.35, 0.8))
+    elbow = rotate(chest, elbow * SIDES[side])
     upper, lower = _two_bones(way, elbow, UPPER_ARM, FOREARM, _X * SIDES[side], -_Z)
     turns[:, collar : collar + 4] = np.stack([chest, upper, lower, lower], axis=1)
 
