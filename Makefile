@@ -24,6 +24,7 @@ soak: .venv/installed
 bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/speed.py
 	.venv-bench/bin/python benchmarks/features.py
+	.venv-bench/bin/python benchmarks/animation.py
 	.venv-bench/bin/python benchmarks/limits.py
 
 .venv/installed: pyproject.toml

@@ -4,10 +4,13 @@ import sys
 
 import matplotlib.image
 import numpy as np
+import pybvh
 import pytest
 from pytest import approx
 from wandering import LEVELS
 
+from footwork.animation import Clip
+from footwork.animation.states import DRIVERS
 from footwork.cli import main
 from footwork.modes.registry import BUILT_IN
 
@@ -126,3 +129,47 @@ def test_bad_input_is_one_line_and_exit_2(footwork, tmp_path, arguments, message
     code, out, error = footwork(*arguments.split())
     assert (code, out, error.count("\n")) == (2, "", 1) and message in error
     assert [path.name for path in tmp_path.iterdir()] == ["typo.toml"]
+
+
+def test_animate_writes_one_motion_three_ways(footwork, data):
+    takes = [data / f"mocap/accad_male1/Male1_{name}.bvh" for name in ("B3_Walk", "C03_Run")]
+    for name in ("a.npz", "a.bvh", "a.glb"):
+        code, out, _ = footwork("animate", *takes, "--course", "steps", "--out", name, "--json")
+    summary, stored = json.loads(out), np.load("a.npz")
+    assert code == 0 and summary["clips"][0]["name"] == "standing"
+    assert summary["distance_from_flag"] < 0.01 and summary["slide"] < 2
+    theirs = pybvh.read_bvh_file("a.bvh")
+    assert theirs.joint_names == stored["joint_names"].tolist()
+    assert np.abs(theirs.joint_positions() - stored["positions"]).max() < 1e-4
+    assert np.abs(Clip.load("a.glb").positions - stored["positions"]).max() < 1e-4
+
+
+def test_animate_compares_all_drivers_and_follows_a_script(footwork, tmp_path):
+    code, out, _ = footwork("animate", "--driver", "all", "--no-foot-placement", "--plot", "a.png")
+    assert code == 0 and [line.split()[0] for line in out.splitlines()[-5:]] == list(DRIVERS)
+    assert matplotlib.image.imread("a.png").std() > 0.05
+    (tmp_path / "s.toml").write_text(
+        "[[input]]\nat = 0\nmove = [1, 0, 0]\n[[input]]\nat = 1\njump = true"
+    )
+    assert footwork("animate", "--script", "s.toml", "--out", "s.npz", "--plot", "s.svg")[0] == 0
+    assert np.load("s.npz")["capsules"][-1, 1] == pytest.approx(2.705)
+
+
+def test_animate_names_a_skeleton_that_does_not_match(footwork, data):
+    code, _, errors = footwork("animate", data / "mocap/cmu/02_01.bvh", data / "bvh_formats")
+    assert code == 2 and "cmu_131_01_metres.bvh" in errors and "unknown joint 'LeftUpLeg'" in errors
+
+
+def test_inspect_describes_clips(footwork, data):
+    out = footwork("inspect", data / "mocap/cmu/03_02.bvh")[1]
+    for fact in (
+        "0.056444 m",
+        "T-pose",
+        "between frames 24 and 25",
+        "travel is left",
+        "LeftToeBase",
+    ):
+        assert fact in out
+    facts = json.loads(footwork("inspect", data / "characters/gdquest_mannequiny.glb", "--json")[1])
+    (run,) = [clip for clip in facts["clips"] if clip["name"] == "run"]
+    assert run["loop"] and 6.4 < run["speed"] < 6.7 and "'dash': 4.00 m" in facts["warnings"][0]

@@ -151,7 +151,7 @@ class Animator:
 
     def set_rate(self, rate: float, mask: ArrayLike | None = None) -> None:
         """Scale the play rate of states that are not rate-warped. Below 0 they play backward."""
-        self._write(self._chosen(mask), hurry=checks.number(rate, "rate", -100, 100) - 1)
+        self._write(self._chosen(mask), hurry=checks.number(rate, "rate", -1000, 1000) - 1)
 
     @property
     def machine(self) -> StateMachine:

@@ -57,7 +57,7 @@ def _cue(
     name, layout = str(text).removeprefix("not "), kind._dtype["value"]
     if name in built_in:
         return Cue.new(kind=(*_FLAGS, *_TRAVELS).index(name) + 1, negated=name != text)
-    fields = {} if table is None else table.array.dtype.fields or {}
+    fields: Any = {} if table is None else table.array.dtype.fields or {}
     offsets = {
         field: about[1]
         for field, about in fields.items()

@@ -18,6 +18,7 @@ from footwork.animation.playback import (
     advance,
     blend_velocity,
     blended_move,
+    change_between,
     mix_of,
     root_move,
     state_of,
@@ -41,6 +42,8 @@ from footwork.rig.root_motion import root_delta
 LONGEST_STRIDE = 1.3
 """Times the clip's own, under stride warping."""
 
+_QUICKEST_BLEND = 0.07  # Seconds from one clip to another. A quicker change is inertialized.
+_JOLT_HALFLIFE = 0.1
 _SLOWEST_RATE, _FASTEST_RATE = 0.5, 2.0
 
 
@@ -71,11 +74,19 @@ def _point_for(state: BakedState, playback: Playback, body: Body) -> Vec3:
 
 
 @routine
+def _enter(machine: BakedMachine, playback: Playback, body: Body, index: int) -> None:
+    switch(machine, playback, index, _point_for(machine.states[index], playback, body))
+
+
+@routine
 def _play(rig: Rig, playback: Playback, head: Playhead, mover: Mover) -> tuple[Vec3, float]:
     """Advance by a tick. Returns the move that the state stands for, and its turn."""
     state, body, seconds = state_of(rig.machine, head), mover.body, mover.work.seconds
-    head.point = _point_for(state, playback, body)
+    was, head.point = mix_of(state, head.point), _point_for(state, playback, body)
     mix, rate, time, phase = mix_of(state, head.point), 1.0 + playback.hurry, head.time, head.phase
+    if change_between(was, mix) > seconds / _QUICKEST_BLEND:
+        # A wall stops a body at once, and its pose must not follow at once.
+        playback.cuts, playback.halflife = playback.cuts + 1, _JOLT_HALFLIFE
     natural = blend_velocity(state, mix).length()
     if state.follows_climb or rig.cues[head.state % len(rig.cues)].by.kind:
         rate = 0.0
@@ -147,7 +158,7 @@ def lead(work: Workspace, cast: Cast, row: int) -> None:
     )
     body, machine, walk = mover.body, rig.machine, mover.settings.walk
     if not playback.started:
-        switch(machine, playback, _fitting_state(rig, playback, mover, row))
+        _enter(machine, playback, mover.body, _fitting_state(rig, playback, mover, row))
     goal = direction_to_local(axes_of(body), ground_stick(body)) * top_speed(mover)
     most = walk.acceleration if goal.length() > playback.asked.length() else walk.deceleration
     playback.asked += capped(goal - playback.asked, most * work.seconds)
@@ -239,8 +250,7 @@ def follow(work: Workspace, cast: Cast, row: int) -> None:
     event = machine.states[index].event
     is_new = index != playback.now.state or (event != 0 and had_event(body, event))
     if is_new:
-        playback.now.point = _point_for(machine.states[index], playback, body)
-        switch(machine, playback, index)
+        _enter(machine, playback, body, index)
     _play_by_cue(rig, playback.now, mover, row, is_new)
 
 
@@ -252,4 +262,4 @@ def settle(work: Workspace, cast: Cast, first: int, chosen: Table[Whole]) -> Non
         rig, playback = cast.rigs[cast.rig_of[row].value - 1], cast.playbacks[row]
         index = _fitting_state(rig, playback, mover_of(work, row), row)
         if index != playback.now.state or not playback.started:
-            switch(rig.machine, playback, index)
+            _enter(rig.machine, playback, work.bodies[row], index)

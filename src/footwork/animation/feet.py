@@ -35,6 +35,7 @@ class Foot(Record):
     place: Vec3  # Under the toe, at the height that stands for the ground.
     lifted_from: Vec3
     climb_rate: float
+    bound_for: float  # On its way down, the height that the pelvis must soon reach to.
     offset: Vec3  # Level, from the pose's toe.
     offset_rate: Vec3
     slope: Vec3  # From up to the ground's normal.
@@ -109,16 +110,20 @@ def _level_place(foot: Foot, stance: Stance, toe: Vec3, last: Vec3, footfall: Fo
 
 @routine
 def _swing_height(
-    mover: Mover, foot: Foot, stance: Stance, footfall: Footfall, place: Vec3
+    mover: Mover, foot: Foot, stance: Stance, footfall: Footfall, place: Vec3, under: float
 ) -> float:
-    """From the ground that it left to that where it will land: up early, and down late."""
+    """From the ground that it left to that where it will land: on the way up, early."""
     until = min(max(footfall.until, 0.0), 1.0)
     progress = 1.0 - until / max(until + max(footfall.since, 0.0), 1e-9)
     landing = (footfall.landing + stance.velocity * until).across(UP)
-    start, end = recalled(stance, foot.lifted_from).y, ground_under(mover, stance, landing)[0]
-    share = smoothstep(progress / 0.8) if end > start else smoothstep((progress - 0.1) / 0.8)
-    soon = place + (landing - place) * (_LOOK_AHEAD / max(until, _LOOK_AHEAD))
-    return max(start + (end - start) * share, ground_under(mover, stance, soon)[0])
+    start = recalled(stance, foot.lifted_from).y
+    rise = ground_under(mover, stance, landing)[0] - start
+    ahead = place + (landing - place) * (_LOOK_AHEAD / max(until, _LOOK_AHEAD))
+    soon = ground_under(mover, stance, ahead)[0]
+    foot.bound_for = start + rise * smoothstep(progress / 0.6) if rise < 0.0 else math.inf
+    line = start + rise * (min(progress / 0.75, 1.0) if rise > 0.0 else smoothstep(progress / 0.9))
+    # Over a dip it comes down too, or the leg would fold up.
+    return max(min(line, max(under, soon) + CLEARANCE), soon - CLEARANCE, under)
 
 
 @routine
@@ -133,7 +138,7 @@ def place_toe(
         foot.place = foot.lifted_from = remembered(
             stance, toe.across(UP) + foot.offset + UP * height
         )
-        foot.known, foot.locked, foot.stepping = True, False, 0.0
+        foot.known, foot.locked, foot.stepping, foot.bound_for = True, False, 0.0, math.inf
     last = recalled(stance, foot.place)
     place = _level_place(foot, stance, toe, last, footfall)
     # A toe that a clip drags would skate, so it is lifted clear.
@@ -145,7 +150,9 @@ def place_toe(
     spare = max(min(lift, CLEARANCE) - 0.015, 0.0)  # How far the toe can sink before it is too low.
 
     under, normal = ground_under(mover, stance, place)
-    goal = under if planted else max(_swing_height(mover, foot, stance, footfall, place), under)
+    goal, foot.bound_for = under, under if foot.bound_for < math.inf else math.inf
+    if not planted:
+        goal = _swing_height(mover, foot, stance, footfall, place, under)
     behind, foot.climb_rate = spring(last.y - goal, foot.climb_rate, _HEIGHT_HALFLIFE, seconds)
     height = goal + behind
     if under - spare - height > 0.01 + (place - last).across(UP).length():

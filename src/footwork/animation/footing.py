@@ -28,6 +28,7 @@ from footwork.movement.steering import capped
 _FADING_HALFLIFE, _STRETCH_HALFLIFE, _DROP_HALFLIFE = 0.05, 0.05, 0.1
 _PELVIS_HALFLIFE = 0.1
 _MOST_RISE = 0.6  # Of the pelvis either way, as a share of the leg's length.
+_STRIDING_SPEED = 0.3
 _NOTHING = 1e-4  # In m.
 
 
@@ -36,6 +37,7 @@ class Footing(Record):
     owner: int  # Whose coordinates the feet remember.
     stretch: Vec3  # What a toe moves by for each metre that it is ahead.
     ahead: Vec3
+    striding: float  # 1 on the move, when heels lift to reach; 0 standing, when soles stay flat.
     middle: Vec3  # On the ground under the body, eased. The pelvis rides on it.
     middle_rate: float
     level: float  # Its height over the capsule's feet.
@@ -98,6 +100,9 @@ def _place_toes(
     if gait.plants:
         # The ground as far ahead as the spring lags, so that on stairs it keeps in time.
         middle = ground_under(mover, stance, stance.velocity * (_PELVIS_HALFLIFE / LN2))[0]
+        middle = min(
+            middle, 0.5 * (middle + min(footing.feet[0].bound_for, footing.feet[1].bound_for))
+        )
     if gait.plants and was_planting:
         behind = recalled(stance, footing.middle).y - middle
         behind, footing.middle_rate = spring(
@@ -110,8 +115,8 @@ def _place_toes(
     for side in range(2 * gait.plants):
         # A foot that is lifted high clears a step as it is. Raised more, its knee would whip.
         foot, spare = footing.feet[side], model[machine.legs[side].toe].translation.y - CLEARANCE
-        if spare > 0.0 and foot.shift.y > middle:
-            foot.shift -= UP * (spare * math.tanh((foot.shift.y - middle) / spare))
+        if spare > 0.0 and foot.shift.y > middle - footing.drop:
+            foot.shift -= UP * (spare * math.tanh((foot.shift.y - middle + footing.drop) / spare))
     return middle
 
 
@@ -122,7 +127,8 @@ def _aim(
     """The toe's place and the foot's tilt."""
     toe = _warped(footing, model[leg.toe].translation) + foot.shift
     hip = model[leg.thigh].translation + UP * rise
-    return toe, with_heel_lifted(leg, model, hip, toe, turn_between(UP, UP + foot.slope))
+    tilt = turn_between(UP, UP + foot.slope)
+    return toe, with_heel_lifted(leg, model, hip, toe, tilt, footing.striding)
 
 
 @routine
@@ -147,6 +153,8 @@ def fit_legs(
 ) -> None:
     """Changes `pose`, of which `model` is the whole."""
     _warp_strides(footing, gait, stance)
+    striding = min(stance.velocity.length() / _STRIDING_SPEED, 1.0)
+    footing.striding = max(striding, footing.striding * decay(_DROP_HALFLIFE, stance.seconds))
     most = _MOST_RISE * machine.leg_length
     middle = min(
         max(_place_toes(mover, machine, footing, model, gait, stance, is_fresh), -most), most

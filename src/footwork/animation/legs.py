@@ -33,7 +33,7 @@ def easy_reach(leg: BakedLeg, model: Table[Key]) -> float:
     """Half-way from the pose's own reach to a straight leg, near which a knee would snap."""
     upper, lower = _lengths(leg, model)
     own = (model[leg.ankle].translation - model[leg.thigh].translation).length()
-    return max(own, 0.5 * (own + _STRAIGHTEST * (upper + lower)), 0.96 * (upper + lower))
+    return max(own, 0.5 * (own + _STRAIGHTEST * (upper + lower)))
 
 
 @routine
@@ -43,15 +43,16 @@ def ankle_for(leg: BakedLeg, model: Table[Key], toe: Vec3, tilt: Quaternion) -> 
 
 @routine
 def with_heel_lifted(
-    leg: BakedLeg, model: Table[Key], hip: Vec3, toe: Vec3, tilt: Quaternion
+    leg: BakedLeg, model: Table[Key], hip: Vec3, toe: Vec3, tilt: Quaternion, share: float
 ) -> Quaternion:
-    """The foot's tilt, turned about the toe as far as the leg needs to reach."""
+    """The foot's tilt, turned about the toe by a share of what the leg needs to reach."""
     foot, way = ankle_for(leg, model, toe, tilt) - toe, hip - toe
     excess, axis = (way - foot).length() - easy_reach(leg, model), foot.cross(way.unit())
     if excess <= 0.0 or axis.length() < 1e-6:
         return tilt
     most = min(_MOST_HEEL_LIFT, 0.8 * math.atan2(axis.length(), foot.dot(way.unit())))
-    return composed(turn_by(axis.unit() * (most * math.tanh(excess / axis.length() / most))), tilt)
+    angle = most * math.tanh(excess / axis.length() / most)
+    return composed(turn_by(axis.unit() * (share * angle)), tilt)
 
 
 @routine

@@ -116,6 +116,17 @@ def mix_of(state: BakedState, point: Vec3) -> Mix:
 
 
 @routine
+def change_between(first: Mix, second: Mix) -> float:
+    """The share of the weight that has gone to other clips."""
+    kept = 0.0
+    for old in range(3):
+        for new in range(3):
+            if first.clips[old] == second.clips[new]:
+                kept += min(first.weights[old], second.weights[new])
+    return 1.0 - kept
+
+
+@routine
 def clip_time(clip: BakedClip, time: float, phase: float) -> float:
     count = len(clip.markers) - 1
     if count < 1:
@@ -197,7 +208,7 @@ def weight_of_before(playback: Playback) -> float:
 
 
 @routine
-def switch(machine: BakedMachine, playback: Playback, index: int) -> None:
+def switch(machine: BakedMachine, playback: Playback, index: int, point: Vec3) -> None:
     """Steps stay in time across the change."""
     state, now = machine.states[index], playback.now
     is_interrupted = playback.fade_left > 0.0 and not state_of(machine, now).inertializes
@@ -206,5 +217,5 @@ def switch(machine: BakedMachine, playback: Playback, index: int) -> None:
         playback.halflife = state.halflife if state.inertializes else 0.25 * state.fade
     playback.before = now
     playback.fade_left = 1.0 if playback.started and state.fade > 0.0 else 0.0
-    now.state, now.time, playback.started = index, 0.0, True
+    now.state, now.time, now.point, playback.started = index, 0.0, point, True
     advance(state, now, mix_of(state, now.point), 1.0 + playback.hurry, 0.0)

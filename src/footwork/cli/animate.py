@@ -122,7 +122,8 @@ def animate(
         load_settings(settings) if settings else None,
     )
 
-    results, runs = [], {}
+    results: list[dict[str, Any]] = []
+    runs = {}
     for placed in (
         [foot_placement] if foot_placement is not None else [False, True][driver != "all" :]
     ):

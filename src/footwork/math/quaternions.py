@@ -13,8 +13,12 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
 
 
+def _parts(values: Floats) -> list[Floats]:
+    return [values[..., part] for part in range(values.shape[-1])]
+
+
 def multiply(second: Floats, first: Floats) -> Floats:
-    (a, b, c, d), (x, y, z, w) = np.moveaxis(second, -1, 0), np.moveaxis(first, -1, 0)
+    (a, b, c, d), (x, y, z, w) = _parts(second), _parts(first)
     parts = [
         d * x + a * w + b * z - c * y,
         d * y - a * z + b * w + c * x,
@@ -29,9 +33,10 @@ def inverse(rotations: Floats) -> Floats:
 
 
 def rotate(rotations: Floats, vectors: ArrayLike) -> Floats:
-    axes, given = rotations[..., :3], np.asarray(vectors, float)
-    twice = 2 * np.cross(axes, given)
-    return np.asarray(given + twice * rotations[..., 3:] + np.cross(axes, twice))
+    (a, b, c, d), (x, y, z) = _parts(rotations), _parts(np.asarray(vectors, float))
+    u, v, w = 2 * (b * z - c * y), 2 * (c * x - a * z), 2 * (a * y - b * x)
+    parts = [x + d * u + b * w - c * v, y + d * v + c * u - a * w, z + d * w + a * v - b * u]
+    return np.stack(parts, axis=-1)
 
 
 def about(axis: ArrayLike, radians: ArrayLike) -> Floats:

@@ -74,8 +74,8 @@ def find_body(
         if name not in names:
             raise InputError(unknown_name("joint", name, names))
         chosen[checks.choice(part, "part of the body", PARTS)] = names.index(name)
-    legs = [_leg(names, parents, side, chosen) for side in _SIDES]
-    left, right = legs
+    words = [words_of(name) for name in names]
+    left, right = (_leg(words, parents, side, chosen) for side in _SIDES)
     if left and right:
         shared = [j for j in lineage(parents, left.thigh) if j in lineage(parents, right.thigh)]
         if shared and shared[0] not in (left.thigh, right.thigh):
@@ -91,9 +91,8 @@ def find_body(
 
 
 def _leg(
-    names: Sequence[str], parents: Sequence[int], side: str, chosen: dict[str, int]
+    words: list[list[str]], parents: Sequence[int], side: str, chosen: dict[str, int]
 ) -> Leg | None:
-    words = [words_of(name) for name in names]
     own = [
         j for j, each in enumerate(words) if {side, side[0]} & {*each} and not _HELPERS & {*each}
     ]
@@ -110,7 +109,7 @@ def _leg(
     above = lineage(parents, ankle)
     knee = first("knee", above[1:], above[1])
     thigh = first("thigh", lineage(parents, knee)[1:], parents[knee])
-    below = [joint for joint in range(len(names)) if ankle in lineage(parents, joint)[1:]]
+    below = [joint for joint in range(len(words)) if ankle in lineage(parents, joint)[1:]]
     toe = first("toe", below, below[0] if below else ankle)
     is_chain = knee in above[1:] and thigh in lineage(parents, knee)[1:] and toe in (ankle, *below)
     return Leg(thigh, knee, ankle, toe) if is_chain else None

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
 from footwork.formats.motion import Bones, SkinPart, check_size
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
-from footwork.rig.naming import Leg, find_body
+from footwork.rig.naming import Leg, find_body, lineage
 
 
 class Skeleton:
@@ -65,6 +65,13 @@ class Skeleton:
     def _rest(self) -> tuple[Floats, Floats]:
         return self._posed(self.offsets, self.rotations)
 
+    @cached_property
+    def _generations(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """The joints at each depth below the roots, with their parents."""
+        depths = np.array([len(lineage(self.parents, joint)) for joint in range(len(self))])
+        rows = [np.flatnonzero(depths == depth) for depth in range(2, depths.max() + 1)]
+        return [(joints, np.take(self.parents, joints)) for joints in rows]
+
     @property
     def _roots(self) -> list[int]:
         return [joint for joint, parent in enumerate(self.parents) if parent < 0]
@@ -87,12 +94,11 @@ class Skeleton:
     def _posed(self, translations: Floats, rotations: Floats) -> tuple[Floats, Floats]:
         """From each joint's place in its parent, (..., joints, 3 and 4), to that in the whole."""
         positions, turns = translations.copy(), rotations.copy()
-        for joint, parent in enumerate(self.parents):
-            if parent >= 0:
-                above = turns[..., parent, :]
-                offset = quaternions.rotate(above, translations[..., joint, :])
-                positions[..., joint, :] = positions[..., parent, :] + offset
-                turns[..., joint, :] = quaternions.multiply(above, rotations[..., joint, :])
+        for joints, parents in self._generations:
+            above = turns[..., parents, :]
+            offsets = quaternions.rotate(above, translations[..., joints, :])
+            positions[..., joints, :] = positions[..., parents, :] + offsets
+            turns[..., joints, :] = quaternions.multiply(above, rotations[..., joints, :])
         return positions, turns
 
     def _unposed(self, positions: Floats, rotations: Floats) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ Places are (left, up, forward) in m, and angles are in degrees. Pairs are left, 
 """
 
 import functools
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,7 @@ class Posture:
     pivot: Any = 0.9
 
 
-_SHAPES = {field.name: np.shape(field.default) for field in fields(Posture)}
+_SHAPES = {name: np.shape(value) for name, value in vars(Posture()).items()}
 
 
 def keyed(frames: int, keys: dict[float, Posture]) -> Posture:
