@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 
 import footwork as fw
 from footwork.animation import Clip, Skeleton, load_clips, mannequin_clips, save_clips
+from footwork.formats.decimals import read_rows
 from footwork.rig.naming import opposites
 
 QUATERNIUS = "characters/quaternius/AnimationLibrary_Godot_Standard.gltf"
@@ -44,6 +45,22 @@ def tiny(folder, order="ZXY", change=lambda text: text):
     text = TINY.replace("{order}", " ".join(f"{axis}rotation" for axis in order))
     (folder / "tiny.bvh").write_bytes(change(text).encode())
     return Clip.load(folder / "tiny.bvh", scale=1)
+
+
+class TestDecimals:
+    def test_they_are_read_as_python_reads_them(self):
+        numbers = np.random.default_rng(0).normal(size=200) * np.logspace(-12, 6, 200)
+        words = [format(n, style) for n in numbers for style in (".6f", "+.4E", ".17g", ".30f")]
+        words += [".5", "5.", "-0", "007"]
+        values, rows = read_rows(["", *(f" {word}\t1 " for word in words), " "], len(words), 2)
+        assert rows == len(words)
+        assert values[:, 0] == approx([float(word) for word in words], rel=1e-14, abs=0)
+
+    @pytest.mark.parametrize(
+        "line", ["1", "1 2 3", "1 -", "1 .", "1 e5", "1 2e", "1 2.3.4", "1-2", "1,5 2", "1 \0"]
+    )
+    def test_what_is_not_a_row(self, line):
+        assert read_rows(["1 2", line], 2, 2)[1] == -1
 
 
 class TestBvh:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from footwork.errors import InputError, unknown_name
+from footwork.formats.decimals import read_rows
 from footwork.formats.motion import Bones, Keys, MotionFile, check_size, distinct
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
@@ -128,26 +129,20 @@ def _labelled(statements: Iterator[Line], label: str, last_line: int) -> tuple[i
 
 
 def _frames(lines: list[str], first: int, count: int, width: int) -> Floats:
-    rows = [line for line in lines[first:] if line and not line.isspace()]
-    try:
-        values = np.loadtxt(rows, ndmin=2, comments=None) if rows else np.zeros((0, width))
-        if values.shape[1] != width or not (np.abs(values) < 1e8).all():
-            raise ValueError
-    except ValueError:
+    values, found = read_rows(lines[first:], count, width)
+    if found < 0 or not (np.abs(values) < 1e8).all():
         for number, line in enumerate(lines[first:], first + 1):
             if line.strip() and len(line.split()) != width:
                 problem = f"a frame needs {width} numbers, not {len(line.split())}"
                 is_last = not "".join(lines[number:]).strip()
-                raise InputError(
-                    f"line {number}: {problem}{'; it is cut short' * is_last}"
-                ) from None
+                raise InputError(f"line {number}: {problem}{'; it is cut short' * is_last}")
             for word in line.split():
                 _numbers(number, [word], 1, "each channel")
-        raise InputError(f"the frames after line {first} are not plain numbers") from None
-    if len(values) != count:
-        reason = "; it is cut short" * (len(values) < count)
+        raise InputError(f"the frames after line {first} are not plain numbers")
+    if found != count:
+        reason = "; it is cut short" * (found < count)
         raise InputError(
-            f"line {len(lines)}: it declares {count:,} frames and has {len(values):,}{reason}"
+            f"line {len(lines)}: it declares {count:,} frames and has {found:,}{reason}"
         )
     return values
 
