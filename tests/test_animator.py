@@ -179,6 +179,23 @@ class TestActions:
         assert hero.facing == approx((Z - X) / 2**0.5, abs=np.radians(1))
         assert (hero.position - hero.facing * onward)[::2] == approx(target[::2], abs=0.01)
 
+    def test_it_does_not_coast_past_its_target(self):
+        world, hero, animator = on_the_ground()
+        animator.play("roll", target=(-1.5, 0, 1), rate=3)
+        play(world, hero, animator, 90)
+        assert hero.position[::2] == approx((-1.5, 1), abs=0.01)
+
+    def test_sitting_down_moves_the_hips_and_not_the_feet(self, data):
+        clip = Clip.load(
+            data / "characters/quaternius/AnimationLibrary_Godot_Standard.gltf", "Sitting_Enter"
+        )
+        machine = StateMachine([State("rest", clip.trim(0, 0))], {"sit": Action(clip, fade=0)})
+        world, hero, animator = on_the_ground(machine, foot_placement=False)
+        animator.play("sit")
+        poses = play(world, hero, animator, round(clip.duration * 60) - 1)
+        moves, own = poses[-1] - poses[0], clip.positions[-1] - clip.positions[0]
+        assert moves[1:, 0] == approx(own[1:, 2], abs=0.01) and own[clip.skeleton.hips, 2] < -0.2
+
     def test_a_vault_is_warped_onto_a_top(self):
         scene = ground().box((1, 0, -3), (4, 1.6, 3))
         world, hero, animator = on_the_ground(None, fw.Settings("instant"), scene, (0.6, 0.005, 0))

@@ -160,6 +160,13 @@ def test_animate_names_a_skeleton_that_does_not_match(footwork, data):
     assert code == 2 and "cmu_131_01_metres.bvh" in errors and "unknown joint 'LeftUpLeg'" in errors
 
 
+def test_animate_says_where_the_course_leaves_a_level(footwork, tmp_path):
+    (tmp_path / "a.obj").write_text("v -5 0 -5\nv -5 0 5\nv 5 0 5\nv 5 0 -5\nf 1 2 3 4")
+    code, _, errors = footwork("animate", "--level", "a.obj", "--at", "0,0,0")
+    assert code == 2 and "leads off the level near 5." in errors
+    assert "none were given" in footwork("animate", "--joint", "left_ankle=Foo")[2]
+
+
 def test_inspect_describes_clips(footwork, data):
     out = footwork("inspect", data / "mocap/cmu/03_02.bvh")[1]
     for fact in (

@@ -182,6 +182,15 @@ class TestGltf:
             rows = [theirs.joint_names.index(name) for name in clip.skeleton.names[1:]]
             assert np.abs(theirs.joint_positions()[:, rows] - clip.positions[:, 1:]).max() < 1e-4
 
+    @pytest.mark.parametrize("name", ["Jog_Fwd_Loop", "Sprint_Loop", "Swim_Fwd_Loop", "Jump_Land"])
+    def test_an_artist_s_clip_is_the_same_from_bvh(self, data, tmp_path, name):
+        clip = Clip.load(data / QUATERNIUS, name)
+        clip.save(tmp_path / "a.bvh")
+        back = Clip.load(tmp_path / "a.bvh")
+        assert back.speed == approx(clip.speed, abs=0.01) and back.loop == clip.loop
+        assert np.abs(back.positions - clip.positions)[:, 1:].max() < 1e-4
+        assert back.flaws == clip.flaws == ()
+
     def test_unknown_names_come_with_the_choices(self, data):
         fox = data / "characters/khronos_fox.glb"
         for options, message in (

@@ -10,6 +10,7 @@ from footwork.analysis.performance import Performance, measure, perform
 from footwork.analysis.script import ScriptPlayer
 from footwork.animation import Animator, Clip, StateMachine
 from footwork.animation.states import Driver
+from footwork.errors import InputError
 from footwork.level.level import Level
 from footwork.math import ZERO, Vec3
 from footwork.modes.settings import Settings
@@ -74,5 +75,12 @@ class Trial:
                 hero.move, np.outer(course.speeds / max(settings.walk.max_speed, 1e-9), (1, 0, 0))
             )
         run = perform(world, hero, animator, inputs)
+        if hero.position.y < world.level.bounds[0].y and not hero.grounded:
+            edge = run.capsules[np.append(0, np.flatnonzero(run.planted.any(axis=1)))[-1]]
+            route = "the script" if self.script else f"the course, {course.flag:.0f} m along +X,"
+            raise InputError(
+                f"{route} leads off the level near {','.join(f'{x:.1f}' for x in edge)}; "
+                "start elsewhere with --at, or steer with --script"
+            )
         flag = None if self.script else self.start + (course.flag, 0, 0)
         return run, measure(run, self.strides, flag)

@@ -15,7 +15,7 @@ from footwork.math.rotations import Floats
 from footwork.rig import gait
 from footwork.rig.clip import Clip
 from footwork.rig.naming import lineage
-from footwork.rig.root_motion import RootTrack, mean_velocity
+from footwork.rig.root_motion import SHORT_TRAVEL, RootTrack, mean_velocity
 from footwork.rig.skeleton import Skeleton
 
 IN_PLACE, RATE_WARPED, ROOT_MOTION, HINTED, UNEXTRACTED = range(len(DRIVERS))
@@ -171,8 +171,11 @@ def _action(action: Action, skeleton: Skeleton) -> BakedAction:
     mask = [
         top is None or top in lineage(skeleton.parents, joint) for joint in range(len(skeleton))
     ]
+    clip = action.clip
+    if not action.root_motion and clip._root is None and clip.travel < SHORT_TRAVEL:
+        clip = clip.extract_root_motion(keep=("vertical", "horizontal", "yaw"))
     return BakedAction.new(
-        clip=_clip(action.clip, skeleton, action.root_motion == "full", plays_once=True),
+        clip=_clip(clip, skeleton, action.root_motion == "full", plays_once=True),
         moves=bool(action.root_motion),
         rises=action.root_motion == "full",
         fade=action.fade,

@@ -35,7 +35,7 @@ from footwork.movement.climbing import climb_point
 from footwork.movement.floor import LEVEL_WITH
 from footwork.movement.layers import HORIZONTAL, OVERRIDE
 from footwork.movement.mover import Mover, Workspace, had_event, mover_of
-from footwork.movement.steering import capped, ground_stick, top_speed
+from footwork.movement.steering import capped, ground_stick, set_velocity, top_speed
 from footwork.movement.support import leave_floor
 from footwork.rig.root_motion import root_delta
 
@@ -244,6 +244,8 @@ def follow(work: Workspace, cast: Cast, row: int) -> None:
     if not 0 < playback.action <= len(machine.actions) or (
         playback.action_time > machine.actions[playback.action - 1].clip.root.duration - 1e-9
     ):
+        if playback.action and playback.warp.active and ground_stick(body).length() == 0.0:
+            set_velocity(body, body.up * body.velocity.dot(body.up))  # Or it would coast past.
         playback.action = 0
 
     index = _fitting_state(rig, playback, mover, row)

@@ -22,9 +22,10 @@ _STANDING_RANGE, _MOVING_RANGE = 0.35, 0.5
 CLEARANCE = 0.08  # Of a swinging toe over the ground, in m. A clip's lift beyond it is to spare.
 _STEP_TIME, _STEP_LIFT = 0.3, 0.07
 _RELEASE = 0.22  # The half-life of easing back to the pose, as a share of the swing.
-_HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.04, 0.04
+_HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.06, 0.04
 _LEAST_LIFT, _LIFTING_TIME = 0.03, 0.1
-_LOOK_AHEAD = 0.16  # In s.
+_LOOK_AHEAD = 0.22  # In s.
+_SUDDEN_RISE = 0.25  # The most that the ground may push a toe up by, for each metre forward.
 _LANDING_TIME = 0.15  # Before and after a contact, in which the ground's slope counts.
 
 
@@ -155,7 +156,7 @@ def place_toe(
         goal = _swing_height(mover, foot, stance, footfall, place, under)
     behind, foot.climb_rate = spring(last.y - goal, foot.climb_rate, _HEIGHT_HALFLIFE, seconds)
     height = goal + behind
-    if under - spare - height > 0.01 + (place - last).across(UP).length():
+    if under - spare - height > 0.01 + _SUDDEN_RISE * (place - last).across(UP).length():
         # It has met a riser. It waits there while it rises, where being put on top would pop.
         place, foot.offset, foot.offset_rate = last.across(UP), (last - toe).across(UP), ZERO
         under, normal = ground_under(mover, stance, place)

@@ -14,7 +14,7 @@ from footwork.math import quaternions
 from footwork.rig.clip import Clip
 from footwork.rig.cycles import Cycle, find_cycle
 from footwork.rig.naming import lineage, words_of
-from footwork.rig.root_motion import IN_PLACE, mean_velocity
+from footwork.rig.root_motion import SHORT_TRAVEL, mean_velocity
 
 # Each stride of a blend is at least this many times as fast as the one before.
 _FASTER, _FAR_FASTER = 1.45, 2.0
@@ -81,7 +81,7 @@ def machine_from(
     states.append(State("locomotion", BlendSpace([idle, *strides]), driver=driver))
     short = [clip for clip in given if clip.skeleton._skin and clip.duration > 0][:100]
     return StateMachine(
-        states, {clip.name: Action(clip, root_motion=clip.travel > 3 * IN_PLACE) for clip in short}
+        states, {clip.name: Action(clip, root_motion=clip.travel >= SHORT_TRAVEL) for clip in short}
     )
 
 

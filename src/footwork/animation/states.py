@@ -34,7 +34,8 @@ class State:
     """What must also hold, each perhaps after "not ": `crouched`, `moving`, `rising`, `climbing`,
     or a flag in its mode's state, such as `braced`."""
     on: str | None = None
-    """A kind of event that starts it. It then lasts until its clip ends."""
+    """A kind of event that starts it. It then lasts until its clip ends. Your own modes may emit
+    any kind, so the name is not checked."""
     driver: Driver = "rate-warped"
     hint: float = 0.5
     """For `hinted`: how far gameplay goes over to the clip's speed and turn, from 0 to 1."""
@@ -90,7 +91,8 @@ class Action:
     clip: Clip
     _: KW_ONLY
     root_motion: bool | Literal["full"] = False
-    """Whether the clip moves and turns the character. "full" moves it up and down too."""
+    """Whether the clip moves and turns the character. "full" moves it up and down too.
+    If not, one that travels under 0.3 m plays as it was made, and another plays in place."""
     fade: float = 0.1
     """Seconds to fade in, and to fade out."""
     below: str | None = None

@@ -92,6 +92,8 @@ def animate(
     check_output(plot, "--plot", PLOT_SUFFIXES)
     if course and level:
         raise InputError("--course and --level both give the ground; choose one")
+    if not clips and (joint or clip_up or clip_scale):
+        raise InputError("--joint, --clip-up and --clip-scale are for clips, and none were given")
     if out and driver == "all":
         raise InputError("--out takes one run; choose a --driver other than all")
     inputs = script and load_script(script)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from footwork.rig.clip import Clip
 
 _ARMS_OUT = 0.78  # Width over height.
+_HELD = 0.2  # In s.
 _JUMP_SPEED, _SHORTEST_JUMP = 4.0, 0.08  # Beside its neighbours' motion, in m/s; in m.
 
 
@@ -68,7 +69,12 @@ def _t_pose_frames(clip: "Clip", start: int) -> int:
     tall, thighs = heights.max(axis=1), heights[:, clip.skeleton.legs[0].thigh]
     is_t = (np.ptp(across, axis=1) > _ARMS_OUT * tall) & (np.minimum(left, right) > 0.7 * tall)
     is_t &= thighs > 0.95 * clip.skeleton.leg_length
-    return int(np.append(is_t, False).argmin())
+    count = int(np.append(is_t, False).argmin())
+    # A landing throws the arms out too. A T-pose is held, or was put in before the take.
+    steps = np.linalg.norm(np.diff(positions[count - 1 : count + 2], axis=0), axis=2).max(axis=1)
+    is_added = len(steps) == 2 and steps[0] > 4 * steps[1]
+    is_held = count > _HELD * clip.rate and np.ptp(thighs[:count]) < 0.05 * clip.skeleton.leg_length
+    return count if is_added or is_held else 0
 
 
 def _surprises(clip: "Clip") -> Floats:

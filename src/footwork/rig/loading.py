@@ -24,6 +24,7 @@ _UNITS |= {"centimetres": 0.01, "millimetres": 0.001}
 _USUAL_LEG, _USUAL_HEIGHT = 0.82, 1.6  # In m.
 _LONGEST_LEG = 4.0  # glTF is meant to be in metres, and is believed up to this.
 _SAME_POSE = math.radians(0.05)  # The mean turn of the joints.
+_ASKEW = 0.3  # As a share of the leg: its toes off the floor, or its hip aside.
 _QUARTER = math.pi / 2
 _TO_Y_UP = {
     "y": ((1, 0, 0), 0.0),
@@ -122,10 +123,20 @@ def _up_axis(skeleton: Skeleton, keys: Keys) -> tuple[str, str]:
         return "y", "assumed, as no legs were found"
     rows = slice(None, None, len(keys.rotations) // 50 + 1)
     positions = skeleton._posed(keys.translations[rows], keys.rotations[rows])[0]
-    rise = sum(positions[:, leg.thigh] - positions[:, leg.ankle] for leg in skeleton.legs)
-    rise = np.mean(rise, axis=0)
+    rise = _rise(skeleton, positions)
     axis = int(np.abs(rise).argmax())
+    floor = (positions[:, skeleton._toes, axis] * np.sign(rise[axis])).min()
+    is_upright = abs(floor) < _ASKEW * skeleton.leg_length and rise[1] < _ASKEW * abs(rise[axis])
+    if axis != 1 and not is_upright:
+        at_rest = _rise(skeleton, skeleton._rest[0][None])
+        if at_rest[1] == np.abs(at_rest).max():  # It swims, sits or lies down.
+            return "y", "by the way that the legs point at rest"
     return "-" * bool(rise[axis] < 0) + "xyz"[axis], "by the way that the legs point"
+
+
+def _rise(skeleton: Skeleton, positions: Floats) -> Floats:
+    rises = [positions[:, leg.thigh] - positions[:, leg.ankle] for leg in skeleton.legs]
+    return np.asarray(np.mean(rises, axis=(0, 1)))
 
 
 def _unit(skeleton: Skeleton, is_bvh: bool) -> tuple[float, str]:
@@ -167,7 +178,7 @@ def _as_a_loop(clip: Clip, is_bvh: bool) -> Clip:
     poses = np.delete(clip._rotations[[-2, -1, 0, 1]], clip.skeleton._roots, axis=1)
     turns = quaternions.to_turns(quaternions.multiply(poses[1:], quaternions.inverse(poses[:-1])))
     last_step, gap, first_step = np.linalg.norm(turns, axis=2).mean(axis=1)
-    if gap < (_SAME_POSE if is_bvh else max(10 * _SAME_POSE, 0.25 * min(last_step, first_step))):
+    if gap < max(_SAME_POSE * (1 if is_bvh else 10), 0.25 * min(last_step, first_step)):
         return clip._with(loop=True)
     if is_bvh or gap > 1.5 * max(last_step, first_step) or min(last_step, first_step) < gap / 3:
         return clip

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 PARTS = ("vertical", "horizontal", "yaw")
 IN_PLACE = 0.1
 """A clip whose hips end within this many metres of their start does not travel."""
+SHORT_TRAVEL = 0.3
+"""Up to this, as in sitting down, an action's travel can stay in its pose."""
 
 _UP = Vec3(0.0, 1.0, 0.0)
 _UNTURNED = math.radians(15)
@@ -72,6 +74,12 @@ def _root_path(clip: "Clip") -> Floats:
     """That of a joint above the hips if one moves, and else the hips' own, smoothed."""
     skeleton, (positions, rotations) = clip.skeleton, clip._world
     above = lineage(skeleton.parents, skeleton.hips)[bool(skeleton.legs) :]
+    if (
+        skeleton.legs
+        and not skeleton._skin
+        and not np.ptp(clip._whole[0][:, skeleton.hips], axis=0).any()
+    ):
+        above = []  # In BVH they often just carry the hips, bob and all.
     for joint in above[::-1]:
         turns = quaternions.multiply(
             rotations[:, joint], quaternions.inverse(skeleton._rest[1][joint])
