@@ -4,6 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 
 import numpy as np
 import pybvh
@@ -51,6 +52,7 @@ def reading() -> None:
         read(path)
         return time.perf_counter() - start
 
+    warnings.filterwarnings("ignore", module="pybvh")
     paths = sorted((DATA / "mocap").rglob("*.bvh"))
     passes = [
         np.sum([(seconds(Clip.load, p), seconds(pybvh.read_bvh_file, p)) for p in paths], axis=0)

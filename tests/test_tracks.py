@@ -511,7 +511,7 @@ class TestAwkwardPlaces:
         path = stunt.run(4, Z)
         assert stunt.speeds(path).max() < 2.2 and np.ptp(path[-60:], axis=0).max() < 1e-9
 
-    @pytest.mark.parametrize("out", [-0.3, -0.1, 0, 0.05, 0.1, 0.2, 0.3, 0.5])
+    @pytest.mark.parametrize("out", [-0.3, -0.24, -0.1, 0, 0.05, 0.1, 0.2, 0.24, 0.3, 0.35, 0.5])
     @pytest.mark.parametrize("higher", [0, 0.05])
     def test_found_ledges_with_a_jog_or_a_step_are_passed(self, out, higher):
         scene = ground().box((0, 0, -3), (4, 3, 1.5)).box((-out, 0, 1.5), (4, 3 + higher, 30))

@@ -13,7 +13,7 @@ from footwork.math.vec3 import Vec3
 _SHARP = math.cos(math.radians(45.001))
 _DOUBLING_BACK = math.cos(math.radians(150))
 _MOST_BEND = math.radians(1.5)  # Between a piece's chord and its tangents.
-_JOG = 0.25  # In m.
+_JOG = 0.34  # In m.
 _MOST_HALVINGS = 12
 _HALVES = np.array([[8, 0, 0, 0], [4, 4, 0, 0], [2, 4, 2, 0], [1, 3, 3, 1]]) / 8
 

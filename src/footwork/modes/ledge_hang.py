@@ -47,7 +47,7 @@ _STEEPEST = 0.7  # The sine of the steepest stretch that hands can hold.
 _END_MARGIN, _OUTSIDE_MARGIN, _INSIDE_MARGIN = 0.15, 0.1, 0.2  # Along the ledge, in m.
 _TOO_STEEP = 0.85  # And at this one they slip, if gravity or a platform has turned.
 _WIDEST_GAP = 0.3  # Between two ledges that it can cross, in m.
-_MOST_SHORTENINGS = 5
+_MOST_SHORTENINGS, _SAMPLES = 5, 16
 _KNEES = 0.3  # As a share of the height.
 _HAIR = 1e-7
 
@@ -252,9 +252,22 @@ def _beside(mover: Mover, ledge: _Ledge, distance: float) -> _Pose:
         first + (last - first) * ((distance - start) / (end - start)),
         (last - first).unit(),
     )
-    outward = _outward(mover, ledge, along)
-    bulge = max((spot_at(mover, track, distance).point - point).dot(outward), 0.0)
-    return _Pose(point + outward * (standoff + bulge), along, False)
+    out = _clearance(mover, ledge, point, along, start, end)
+    return _Pose(point + _outward(mover, ledge, along) * out, along, False)
+
+
+@routine
+def _clearance(
+    mover: Mover, ledge: _Ledge, point: Vec3, along: Vec3, start: float, end: float
+) -> float:
+    """How far out from a point of the chord the standoff is kept from all of a stretch."""
+    outward, standoff = _outward(mover, ledge, along), ledge.standoff
+    least = standoff
+    for sample in range(_SAMPLES + 1):
+        nose = spot_at(mover, ledge.track, start + (end - start) * sample / _SAMPLES).point - point
+        room = standoff * standoff - nose.dot(along) * nose.dot(along)
+        least = max(least, nose.dot(outward) + math.sqrt(max(room, 0.0)))
+    return least
 
 
 @routine

@@ -63,7 +63,7 @@ def mannequin() -> StateMachine:
         state("vault", when="climbing", driver="root-motion"),
         state("jump", modes="fall", when="rising"),
         state("fall", modes="fall", halflife=0.12),
-        state("roll", modes="roll", by=("share", 0, 1), halflife=0.03),
+        state("roll", modes="roll", by=("share", 0, 1)),
         state("swim", blend("tread", "swim", at=(0, 2)), modes="swim", halflife=0.15),
         state("fly", blend("fall", "fly", at=(0, 6)), modes="fly", halflife=0.15),
         state("surf", modes=("slope_slide", "rail_slide", "levitation_ball", "ball_fall")),
