@@ -14,6 +14,7 @@ from workload import DATA, LEVELS, Workload
 
 from footwork.analysis.comparing import Trial
 from footwork.animation import Animator, Clip, load_clips, machine_from, mannequin
+from footwork.formats.bvh import read_bvh
 
 SOURCES = {"ACCAD": "mocap/accad_male1", "Quaternius": "characters/quaternius", "CMU": "mocap/cmu"}
 
@@ -54,12 +55,19 @@ def reading() -> None:
 
     warnings.filterwarnings("ignore", module="pybvh")
     paths = sorted((DATA / "mocap").rglob("*.bvh"))
-    passes = [
-        np.sum([(seconds(Clip.load, p), seconds(pybvh.read_bvh_file, p)) for p in paths], axis=0)
-        for _ in range(3)
-    ]
-    ratio = statistics.median(ours / theirs for ours, theirs in passes)
-    print(f"\nreading {len(paths)} BVH files: {ratio:.2f} of pybvh's time\n")
+    rivals = {
+        "parsed into quaternions": (lambda p: read_bvh(p.read_bytes(), ""), pybvh.read_bvh_file),
+        "`Clip.load`": (Clip.load, pybvh.read_bvh_file),
+        "`Clip.load`, and both give joint positions": (
+            lambda p: Clip.load(p).positions,
+            lambda p: pybvh.read_bvh_file(p).joint_positions(),
+        ),
+    }
+    print(f"\n{len(paths)} BVH files, as a share of pybvh's time with NumPy {np.__version__}")
+    for label, readers in rivals.items():
+        passes = [np.sum([[seconds(r, p) for r in readers] for p in paths], axis=0) for _ in "123"]
+        print(f"{label}: {statistics.median(ours / theirs for ours, theirs in passes):.2f}")
+    print()
 
 
 def course() -> None:

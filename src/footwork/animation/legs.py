@@ -16,7 +16,7 @@ from footwork.math.poses import (
 )
 from footwork.math.rotations import carried
 
-_STRAIGHTEST, _MOST_FOLDED = 0.995, 0.4  # As shares of the leg's length.
+_STRAIGHTEST, _MOST_FOLDED = 0.995, 0.25  # As shares of the leg's length.
 _MOST_HEEL_LIFT = 0.6  # In radians.
 
 
@@ -84,7 +84,7 @@ def bend_leg(
     upper, lower = _lengths(leg, model)
     way, old = ankle_for(leg, model, toe, tilt) - hip - Vec3(0.0, rise, 0.0), (ankle - hip).unit()
     # A foot that steep stairs brought up to the hip would whip the knee round.
-    highest = max((ankle - hip).y, -_MOST_FOLDED * (upper + lower))
+    highest = max((ankle - hip).y + 0.3 * lower, -_MOST_FOLDED * (upper + lower))
     way = Vec3(way.x, min(way.y, highest), way.z)
     easy, reach = easy_reach(leg, model), max(way.length(), abs(upper - lower) + 0.1 * lower)
     if reach > easy:

@@ -1,4 +1,4 @@
-"""Reads a table of decimals. NumPy's reader would be most of the time that a BVH file takes."""
+"""Reads a table of decimals. It is most of a BVH file, and NumPy's reader is slower."""
 
 import numpy as np
 from numpy.typing import NDArray
