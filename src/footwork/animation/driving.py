@@ -147,15 +147,16 @@ def _warp_onto_the_climb(state: BakedState, mover: Mover) -> None:
         _override(body, move / mover.work.seconds, True)
 
 
+@routine
+def _player(work: Workspace, cast: Cast, row: int) -> tuple[Rig, Playback, Mover]:
+    return cast.rigs[cast.rig_of[row].value - 1], cast.playbacks[row], mover_of(work, row)
+
+
 @kernel
 def lead(work: Workspace, cast: Cast, row: int) -> None:
     if not cast.rig_of[row].value:
         return
-    rig, playback, mover = (
-        cast.rigs[cast.rig_of[row].value - 1],
-        cast.playbacks[row],
-        mover_of(work, row),
-    )
+    rig, playback, mover = _player(work, cast, row)
     body, machine, walk = mover.body, rig.machine, mover.settings.walk
     if not playback.started:
         _enter(machine, playback, mover.body, _fitting_state(rig, playback, mover, row))
@@ -229,11 +230,7 @@ def _play_by_cue(rig: Rig, head: Playhead, mover: Mover, row: int, is_new: bool)
 def follow(work: Workspace, cast: Cast, row: int) -> None:
     if not cast.rig_of[row].value:
         return
-    rig, playback, mover = (
-        cast.rigs[cast.rig_of[row].value - 1],
-        cast.playbacks[row],
-        mover_of(work, row),
-    )
+    rig, playback, mover = _player(work, cast, row)
     body, machine = mover.body, rig.machine
     if playback.facing.length() > 0.0:
         body.facing = body.facing_goal = playback.facing
@@ -261,7 +258,7 @@ def settle(work: Workspace, cast: Cast, first: int, chosen: Table[Whole]) -> Non
     """Outside a tick: put the chosen rows in the states that they should be in."""
     for offset in range(len(chosen)):
         row = first + chosen[offset].value
-        rig, playback = cast.rigs[cast.rig_of[row].value - 1], cast.playbacks[row]
-        index = _fitting_state(rig, playback, mover_of(work, row), row)
+        rig, playback, mover = _player(work, cast, row)
+        index = _fitting_state(rig, playback, mover, row)
         if index != playback.now.state or not playback.started:
-            _enter(rig.machine, playback, work.bodies[row], index)
+            _enter(rig.machine, playback, mover.body, index)

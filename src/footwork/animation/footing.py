@@ -170,9 +170,12 @@ def fit_legs(
         < _NOTHING
     ):
         return
+    aims = (
+        _aim(machine.legs[0], footing, footing.feet[0], model, middle),
+        _aim(machine.legs[1], footing, footing.feet[1], model, middle),
+    )
     for side in range(2):
-        leg = machine.legs[side]
-        toe, tilt = _aim(leg, footing, footing.feet[side], model, middle)
+        leg, (toe, tilt) = machine.legs[side], aims[side]
         needed = drop_needed(
             leg, model, model[leg.thigh].translation + UP * middle, ankle_for(leg, model, toe, tilt)
         )
@@ -180,8 +183,7 @@ def fit_legs(
         if needed > footing.drop:
             footing.drop, footing.drop_rate = needed, 0.0
     for side in range(2):
-        leg, foot = machine.legs[side], footing.feet[side]
-        toe, tilt = _aim(leg, footing, foot, model, middle)
+        leg, foot, (toe, tilt) = machine.legs[side], footing.feet[side], aims[side]
         bend_leg(
             leg,
             machine.parents,

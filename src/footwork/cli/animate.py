@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -23,7 +23,6 @@ from footwork.cli.options import (
 from footwork.errors import InputError
 from footwork.math import ZERO, Vec3
 
-_GROUNDS = ("flat", "steps", "rough")
 _COLUMNS = {
     "slide": ("slide cm/m", ".2f"),
     "skating": ("skating cm/m", ".2f"),
@@ -82,12 +81,13 @@ def animate(
 ) -> None:
     """Animate a character over a course, and measure how its feet slide."""
     from footwork.analysis.comparing import Trial  # SciPy is slow to import.
+    from footwork.analysis.course import Ground
     from footwork.analysis.performance import SUFFIXES, save_performance
     from footwork.animation import load_clips, machine_from, mannequin
     from footwork.animation.states import DRIVERS
 
     driver = checks.choice(driver, "--driver", (*DRIVERS, "all"))
-    ground: Any = checks.choice(course or "flat", "--course", _GROUNDS)
+    ground: Any = checks.choice(course or "flat", "--course", get_args(Ground))
     check_output(out, "--out", SUFFIXES)
     check_output(plot, "--plot", PLOT_SUFFIXES)
     if course and level:
