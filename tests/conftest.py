@@ -1,7 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+
+
+def absent(reason):
+    """CI has everything, so there a test may not be skipped."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
@@ -10,6 +16,11 @@ def data():
     default = Path(__file__).parents[2] / "shared" / "data"
     folder = Path(os.environ.get("FOOTWORK_TEST_DATA", default))
     if not (folder / "levels").is_dir():
-        reason = f"no test data in {folder}; set FOOTWORK_TEST_DATA"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        absent(f"no test data in {folder}; set FOOTWORK_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that a test needs."""
+    return lambda name: shutil.which(name) or absent(f"{name} is not installed")

@@ -25,6 +25,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Nothing allocates, so reference counting is off. Fast-math stays off: results are exact.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+_NEVER_COMPILED = {"cli", "lab", "play", "integrations"}
+
 OVERLOAD_OPTIONS = _OPTIONS | {"pipeline_class": Pipeline}
 
 LITERALS: set[str] = set()
@@ -154,8 +156,10 @@ class _KernelCache(FunctionCache):
 def _cache_folder() -> Path:
     """A folder for this exact source: Numba alone would not notice that a callee changed."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(source.read_bytes())
+    package = Path(__file__).parents[1]
+    for source in sorted(package.rglob("*.py")):
+        if source.relative_to(package).parts[0] not in _NEVER_COMPILED:
+            digest.update(source.read_bytes())
     root = os.environ.get("FOOTWORK_CACHE_DIR") or platformdirs.user_cache_dir("footwork")
     return Path(root) / digest.hexdigest()[:16]
 

@@ -1,8 +1,8 @@
 """The modes that every world has, unless it disables them."""
 
-import importlib.util
 from collections.abc import Iterable
 
+from footwork import extras
 from footwork.errors import InputError, unknown_name
 from footwork.modes.ball import Ball, BallFall
 from footwork.modes.external import External
@@ -35,9 +35,8 @@ BUILT_IN: dict[str, type[Mode]] = {
 
 def missing_extra(name: object) -> str | None:
     """What to install, if that is what keeps a built-in mode out of every world."""
-    if name in (Ball.name, BallFall.name) and not importlib.util.find_spec("rapier3d"):
-        return f"the mode {name!r} needs rapier3d: pip install 'footwork[physics]'"
-    return None
+    is_rigid = name in (Ball.name, BallFall.name)
+    return extras.missing("physics", f"the mode {name!r}") if is_rigid else None
 
 
 def require_extra(name: object) -> None:

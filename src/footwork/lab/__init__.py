@@ -1,0 +1,1 @@
+"""The lab: movement, root motion and single ticks, in a browser."""
