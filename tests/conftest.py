@@ -1,8 +1,11 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+
+from footwork.cli import main
 
 
 def absent(reason):
@@ -24,3 +27,36 @@ def data():
 def program():
     """Finds a program that a test needs."""
     return lambda name: shutil.which(name) or absent(f"{name} is not installed")
+
+
+@pytest.fixture
+def footwork(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["footwork", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return (stopped.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def screen(program):
+    """The environment for programs on a virtual screen of their own."""
+    program("xdotool")
+    command = [
+        program("Xvfb"),
+        "-displayfd",
+        "1",
+        "-noreset",
+        "-nolisten",
+        "tcp",
+        "-screen",
+        "0",
+        "800x600x24",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        server.terminate()

@@ -11,21 +11,7 @@ from wandering import LEVELS
 
 from footwork.animation import Clip
 from footwork.animation.states import DRIVERS
-from footwork.cli import main
 from footwork.modes.registry import BUILT_IN
-
-
-@pytest.fixture
-def footwork(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr("sys.argv", ["footwork", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return (stopped.value.code or 0, *capsys.readouterr())
-
-    return run
 
 
 def test_the_tour_visits_every_mode_that_buttons_can_reach(footwork, monkeypatch):

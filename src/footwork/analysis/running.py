@@ -6,13 +6,32 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from footwork.analysis.recording import Recording
+from footwork.level.level import Level
 from footwork.math.rotations import UP_OF
 from footwork.world.crowd import Crowd
 from footwork.world.world import World
 
 _OUT_OF_THE_LEVEL = 5.0  # Metres below its lowest point.
+
+
+class Catcher:
+    """Puts whoever falls out of the level back where it was when this was made."""
+
+    def __init__(self, level: Level, crowd: Crowd) -> None:
+        self._crowd, self._up, self._starts = crowd, np.array(UP_OF[level.up]), crowd.positions
+        lowest = min(level.bounds[0].dot(self._up), (self._starts @ self._up).min())
+        self._lowest = lowest - _OUT_OF_THE_LEVEL
+
+    def restart_the_fallen(self) -> NDArray[np.bool_]:
+        crowd = self._crowd
+        fallen = np.asarray(crowd.positions @ self._up < self._lowest)
+        if fallen.any():
+            fallen &= (crowd.ups @ self._up > 0.999) & ~crowd.grounded
+            crowd.teleport(self._starts, fallen)
+        return fallen
 
 
 def run_crowd(
@@ -25,8 +44,7 @@ def run_crowd(
 
     Each recording is sampled every so many ticks. Whoever falls out of the level restarts.
     """
-    up, starts = np.array(UP_OF[world.level.up]), crowd.positions
-    lowest = min(world.level.bounds[0].dot(up), (starts @ up).min()) - _OUT_OF_THE_LEVEL
+    catcher = Catcher(world.level, crowd)
     modes, events, durations, falls = set(crowd.modes.tolist()), Counter[str](), [], 0
 
     def record() -> None:
@@ -36,10 +54,8 @@ def run_crowd(
 
     record()
     for _ in inputs:
-        fallen = (crowd.positions @ up < lowest) & (crowd.ups @ up > 0.999) & ~crowd.grounded
-        if fallen.any():
+        if (fallen := catcher.restart_the_fallen()).any():
             falls += int(fallen.sum())
-            crowd.teleport(starts, fallen)
             for recording in recordings:
                 recording.note_restarts(fallen)
         began = time.perf_counter()

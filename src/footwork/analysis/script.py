@@ -7,19 +7,21 @@ jump = true
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from footwork import checks, files
 from footwork.errors import InputError, unknown_name
-from footwork.math import ZERO
+from footwork.math import ZERO, Vec3
+from footwork.modes.settings import Settings
 from footwork.world.crowd import Crowd
 
 FORMAT_VERSION = 1
 
+Input = dict[str, Any]
+Checks = dict[str, Callable[[Any, str], Any]]
 
-_KEYS: dict[str, Callable[[Any, str], Any]] = {
+_KEYS: Checks = {
     "at": lambda value, name: checks.number(value, name, 0),
     "move": checks.vector,
     "look": checks.vector,
@@ -29,43 +31,72 @@ _KEYS: dict[str, Callable[[Any, str], Any]] = {
     "launch": checks.vector,
     "impulse": checks.vector,
     "teleport": checks.vector,
+    "settings": lambda value, _: Settings.from_dict(value),
 }
 
 
-def load_script(path: files.PathLike) -> list[dict[str, Any]]:
+def load_script(path: files.PathLike) -> list[Input]:
     """The checked inputs of a file, in order of time."""
     document = files.read_toml(path)
     with files.naming(path):
         files.check_version(document.pop("version", FORMAT_VERSION), FORMAT_VERSION)
         for key in document.keys() - {"input"}:
             raise InputError(unknown_name("key", key, ["input", "version"]))
-        tables = document.get("input")
-        if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+        if not (inputs := checked_inputs(document.get("input", []))):
             raise InputError("a script needs one or more [[input]] tables")
-        inputs = []
-        for number, table in enumerate(tables, 1):
-            with files.naming(f"input {number}"):
-                for key in table.keys() - _KEYS.keys():
-                    raise InputError(unknown_name("key", key, _KEYS))
-                if "at" not in table:
-                    raise InputError("needs 'at', its time in seconds")
-                inputs.append({key: _KEYS[key](value, key) for key, value in table.items()})
+    return inputs
+
+
+def checked_inputs(tables: object) -> list[Input]:
+    if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+        raise InputError("input must be one or more [[input]] tables")
+    inputs = []
+    for number, table in enumerate(tables, 1):
+        with files.naming(f"input {number}"):
+            inputs.append(checked_table(table, _KEYS))
+            if "at" not in table:
+                raise InputError("needs 'at', its time in seconds")
     return sorted(inputs, key=lambda each: each["at"])
 
 
+def checked_table(table: dict[str, Any], keys: Checks) -> dict[str, Any]:
+    for key in table.keys() - keys.keys():
+        raise InputError(unknown_name("key", key, keys))
+    return {key: keys[key](value, key) for key, value in table.items()}
+
+
 class ScriptPlayer:
-    def __init__(self, inputs: list[dict[str, Any]], crowd: Crowd, tick_rate: float) -> None:
-        self._crowd, self._move = crowd, ZERO
-        self._due: dict[int, list[dict[str, Any]]] = defaultdict(list)
+    def __init__(self, inputs: Iterable[Input], crowd: Crowd, tick_rate: float) -> None:
+        self._crowd, self._tick_rate = crowd, tick_rate
+        self._due: dict[int, list[Input]] = {}
+        self.move: Vec3 = ZERO
+        """The stick, as it is being held."""
         for each in inputs:
-            if "press" in each:  # So that a wrong name is found before the run.
-                crowd.press(each["press"], False)
-            self._due[math.ceil(each["at"] * tick_rate - 1e-6)].append(each)
+            self.add(each)
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [each for tick in sorted(self._due) for each in self._due[tick]]
+
+    def add(self, given: Input) -> None:
+        if "press" in given:  # So that a wrong name is found before the run.
+            self._crowd.press(given["press"], False)
+        self._due.setdefault(math.ceil(given["at"] * self._tick_rate - 1e-6), []).append(given)
+
+    def forget(self, ticks: range) -> None:
+        for tick in ticks:
+            self._due.pop(tick, None)
 
     def give_input(self, tick: int) -> None:
         """`tick` is how many have run."""
-        crowd = self._crowd
+        for each in self._due.get(tick, ()):
+            self._obey(each)
+        self._crowd.move(self.move)
+
+    def _obey(self, given: Input) -> None:
+        crowd, self.move = self._crowd, given.get("move", self.move)
         commands: dict[str, Callable[[Any], None]] = {
+            "settings": lambda settings: setattr(crowd, "settings", settings),
             "teleport": crowd.teleport,
             "look": crowd.look,
             "jump": lambda pressed: crowd.jump() if pressed else crowd.stop_jumping(),
@@ -74,9 +105,6 @@ class ScriptPlayer:
             "launch": crowd.launch,
             "impulse": crowd.add_impulse,
         }
-        for each in self._due.get(tick, ()):
-            self._move = each.get("move", self._move)
-            for key, command in commands.items():
-                if key in each:
-                    command(each[key])
-        crowd.move(self._move)
+        for key, command in commands.items():
+            if key in given:
+                command(given[key])

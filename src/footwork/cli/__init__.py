@@ -6,6 +6,7 @@ import typer
 
 from footwork.cli.animate import animate
 from footwork.cli.inspect import inspect
+from footwork.cli.play import play
 from footwork.cli.run import run
 from footwork.errors import FootworkError
 
@@ -16,6 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(play)
 app.command()(run)
 app.command()(animate)
 app.command()(inspect)

@@ -11,13 +11,15 @@ from footwork.analysis.script import load_script
 from footwork.cli.options import (
     PLOT_SUFFIXES,
     AsJson,
+    ClipScale,
+    ClipUp,
     FileUp,
     Joints,
     Scale,
     check_output,
+    figure_from,
     load_level,
     load_settings,
-    parse_joints,
     parse_point,
 )
 from footwork.errors import InputError
@@ -65,13 +67,8 @@ def animate(
     stride_warping: Annotated[bool, typer.Option(help="For the rate-warped driver.")] = True,
     file_up: FileUp = "y",
     scale: Scale = 1.0,
-    clip_up: Annotated[
-        str | None,
-        typer.Option(metavar="x|y|z", help="The axis that is up in the clips, if not inferred."),
-    ] = None,
-    clip_scale: Annotated[
-        float | None, typer.Option(help="Metres in the clips' unit, if not inferred.")
-    ] = None,
+    clip_up: ClipUp = None,
+    clip_scale: ClipScale = None,
     joint: Joints = None,
     out: Annotated[
         Path | None, typer.Option(help="Write the motion to .glb, .bvh or .npz.")
@@ -83,7 +80,6 @@ def animate(
     from footwork.analysis.comparing import Trial  # SciPy is slow to import.
     from footwork.analysis.course import Ground
     from footwork.analysis.performance import SUFFIXES, save_performance
-    from footwork.animation import load_clips, machine_from, mannequin
     from footwork.animation.states import DRIVERS
 
     driver = checks.choice(driver, "--driver", (*DRIVERS, "all"))
@@ -92,8 +88,7 @@ def animate(
     check_output(plot, "--plot", PLOT_SUFFIXES)
     if course and level:
         raise InputError("--course and --level both give the ground; choose one")
-    if not clips and (joint or clip_up or clip_scale):
-        raise InputError("--joint, --clip-up and --clip-scale are for clips, and none were given")
+    figure = figure_from(clips, None, clip_up, clip_scale, joint)
     if out and driver == "all":
         raise InputError("--out takes one run; choose a --driver other than all")
     inputs = script and load_script(script)
@@ -109,14 +104,8 @@ def animate(
         if level and scenery
         else ZERO
     )
-    options: dict[str, Any] = {
-        "file_up": clip_up,
-        "scale": clip_scale,
-        "joints": parse_joints(joint),
-    }
-    loaded = [clip for path in clips or () for clip in load_clips(path, **options).values()]
     trial = Trial(
-        machine_from(loaded) if loaded else mannequin(),
+        figure.machine(),
         ground,
         scenery,
         start,

@@ -9,9 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from footwork import checks
+from footwork.analysis.figure import Figure
+from footwork.analysis.replay import Replay
 from footwork.errors import FileError, InputError
 from footwork.level.level import Level
 from footwork.level.playground import playground
+from footwork.level.survey import warnings
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 
@@ -23,6 +26,14 @@ Joints = Annotated[
     typer.Option(
         metavar="PART=NAME", help="Name a joint that is not found, as in left_ankle=Bone7."
     ),
+]
+
+ClipUp = Annotated[
+    str | None,
+    typer.Option(metavar="x|y|z", help="The axis that is up in the clips, if not inferred."),
+]
+ClipScale = Annotated[
+    float | None, typer.Option(help="Metres in the clips' unit, if not inferred.")
 ]
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
@@ -38,6 +49,45 @@ def parse_joints(given: list[str] | None) -> dict[str, str]:
         if "=" not in text:
             raise InputError(f"--joint must be PART=NAME, as in left_ankle=Bone7, not {text!r}")
     return dict(text.split("=", 1) for text in given or ())
+
+
+def figure_from(
+    clips: list[Path] | None,
+    driver: str | None,
+    clip_up: str | None,
+    clip_scale: float | None,
+    joints: list[str] | None,
+) -> Figure:
+    from footwork.animation.states import DRIVERS
+
+    if not clips and (joints or clip_up or clip_scale):
+        raise InputError("--joint, --clip-up and --clip-scale are for clips, and none were given")
+    driver = checks.choice(driver or "rate-warped", "--driver", DRIVERS)
+    return Figure(tuple(clips or ()), driver, clip_up, clip_scale, parse_joints(joints))
+
+
+def load_replay(path: Path, level: Path | None, file_up: str, scale: float) -> tuple[Replay, Level]:
+    """In the level that it names, or in `level` if that is given."""
+    replay = Replay.load(path)
+    replay.level = level or replay.level
+    if (file_up, scale) != ("y", 1):
+        replay.file_up, replay.scale = file_up, scale
+    scenery = load_level(replay.level, replay.file_up, replay.scale)
+    for doubt in replay.doubts(scenery):
+        warn(doubt)
+    return replay, scenery
+
+
+def warn(text: str) -> None:
+    print(f"footwork: warning: {text}", file=sys.stderr)
+
+
+def warn_about(level: Level, path: Path | None, start: Vec3 | None) -> None:
+    for warning in warnings(level):
+        warn(f"{path}: {warning}")
+    if start is not None and not level.gravity_fields and not level.sweep(start, (0, -1e6, 0)):
+        low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
+        warn(f"nothing is under --at; in metres with Y up, the level runs from {low} to {high}")
 
 
 def load_level(path: Path | None, file_up: Any, scale: float) -> Level:
@@ -57,11 +107,11 @@ def parse_point(text: str, option: str) -> Vec3:
     return checks.vector(numbers, option)
 
 
-def check_output(path: Path | None, option: str, suffixes: Collection[str]) -> None:
+def check_output(path: Path | None, option: str, suffixes: Collection[str] | None) -> None:
     """Find out before a long run, not after it, that its result has nowhere to go."""
     if path is None:
         return
-    if path.suffix.lower() not in suffixes:
+    if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"{option} must end in {' or '.join(suffixes)}, not {path.name!r}")
     if path.is_dir() or not path.parent.is_dir():
         reason = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"

@@ -25,12 +25,14 @@ from footwork.cli.options import (
     Scale,
     check_output,
     load_level,
+    load_replay,
     load_settings,
     parse_point,
+    warn_about,
     with_progress,
 )
 from footwork.errors import InputError
-from footwork.level.survey import warnings
+from footwork.math import Vec3
 from footwork.modes.presets import PRESETS
 from footwork.modes.registry import missing_extra
 from footwork.world.world import World
@@ -50,8 +52,9 @@ def run(
     ] = None,
     seed: Annotated[int, typer.Option(help="Decides the places and the wandering.")] = 0,
     settings: Annotated[
-        str, typer.Option(metavar="FILE", help=f"A TOML file, or one of {', '.join(PRESETS)}.")
-    ] = "smooth",
+        str | None,
+        typer.Option(metavar="FILE", help=f"A TOML file, or one of {', '.join(PRESETS)}."),
+    ] = None,
     file_up: FileUp = "y",
     scale: Scale = 1.0,
     at: Annotated[
@@ -60,6 +63,9 @@ def run(
     ] = None,
     script: Annotated[
         Path | None, typer.Option(help="Timed inputs in TOML, in place of wandering.")
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(help="Repeat what `play --record` saved, in the level it names.")
     ] = None,
     tour: Annotated[
         bool,
@@ -81,32 +87,33 @@ def run(
     check_output(plot, "--plot", PLOT_SUFFIXES)
     if tour and (level or at or script or characters != 1):
         raise InputError("--tour takes no level, --at, --script or --characters; it has its own")
+    if replay and (tour or at or script or settings or characters != 1):
+        raise InputError("--replay takes no --tour, --at, --script, --settings or --characters")
     at = "0,0,0" if tour else at
     start = None if at is None else parse_point(at, "--at")
-    tuning = load_settings(settings)
+    tuning = load_settings(settings or "smooth")
     inputs = None if script is None else load_script(script)
-    if seconds is None:
-        seconds = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
-    checks.positive(seconds, "--seconds", 1e6)
+    checks.positive(1 if seconds is None else seconds, "--seconds", 1e6)
 
-    scenery = load_level(level, file_up, scale)
-    for warning in warnings(scenery):
-        print(f"footwork: warning: {level}: {warning}", file=sys.stderr)
-    if start is not None and not scenery.gravity_fields and not scenery.sweep(start, (0, -1e6, 0)):
-        low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in scenery.bounds)
-        print(
-            f"footwork: warning: nothing is under --at; in metres with Y up, "
-            f"the level runs from {low} to {high}",
-            file=sys.stderr,
-        )
+    if replay:
+        played, scenery = load_replay(replay, level, file_up, scale)
+        level, inputs = played.level, played.inputs
+    else:
+        played, scenery = None, load_level(level, file_up, scale)
+        warn_about(scenery, level, start)
     world = World(scenery)
-    ticks = max(round(seconds * world.tick_rate), 1)
+    usual = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
+    usual = played.ticks / world.tick_rate if played else min(usual, 1e6)
+    ticks = max(round((seconds or usual) * world.tick_rate), 1)
     plotted = min(characters, _MOST_PLOTTED_CHARACTERS)
     every = min(math.ceil(ticks * plotted / _MOST_PLOTTED_POINTS), ticks)
     whole = Recording(ticks + 1, characters, world.modes) if out else None
     sparse = Recording(ticks // every + 1, plotted, world.modes) if plot else None
 
-    if start is None:
+    if played:
+        played.spawn(world)
+        crowd = world.characters
+    elif start is None:
         shape = tuning.capsule.radius, tuning.capsule.height, tuning.walk.max_slope
         crowd = world.spawn_many(scenery.random_places(characters, seed, *shape), tuning)
     else:
@@ -118,12 +125,17 @@ def run(
         steps: Iterable[object] = itertools.islice(guide.ticks(), ticks)
     else:
         player = (
-            ScriptPlayer(inputs, crowd, world.tick_rate) if inputs else Wander(world, crowd, seed)
+            Wander(world, crowd, seed)
+            if inputs is None
+            else ScriptPlayer(inputs, crowd, world.tick_rate)
         )
         steps = map(player.give_input, with_progress(range(ticks), "running"))
     recordings = {each: step for each, step in ((whole, 1), (sparse, every)) if each}
     with world.profile() if profile else contextlib.nullcontext() as costs:
         summary = run_crowd(world, crowd, steps, recordings)
+    if played and played.end and ticks == played.ticks:
+        end = crowd[0].position
+        summary["replay"] = {"exact": end == played.end, "end": end, "recorded_end": played.end}
     if costs:
         summary["profile"] = {name: vars(cost) for name, cost in costs.stages.items()}
 
@@ -147,6 +159,11 @@ def _headline(summary: dict[str, Any]) -> str:
     return f"{count:,} character{'s' * (count != 1)} for {round(summary['seconds'], 3):g} s"
 
 
+def _about_the_replay(exact: bool, end: Vec3, recorded_end: Vec3) -> str:
+    miss = (end - recorded_end).length()
+    return f"ended {'exactly' if exact else f'{miss:.3g} m from'} where the recording did"
+
+
 def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
     lines = {
         "ran": f"{_headline(summary)} ({summary['ticks']:,} ticks)",
@@ -155,6 +172,7 @@ def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
         "events": ", ".join(f"{count:,} {kind}" for kind, count in summary["events"].items()),
         "fell out": summary["fell_out"] and f"{summary['fell_out']:,} times",
         "stuck": summary["stuck"],
+        "replay": _about_the_replay(**summary["replay"]) if "replay" in summary else None,
         "wrote": ", ".join(str(path) for path in written if path),
     }
     return "\n".join(f"{label:<9} {text}" for label, text in lines.items() if text)

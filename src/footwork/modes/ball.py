@@ -157,7 +157,7 @@ class _Riding(Mode):
     def debug_shapes(self, mover: Mover) -> list[Shape]:
         ball, hull = (
             self.state.ball,
-            _hull(self.settings).scaled(max(self.state.scale, _FIRST_SCALE)),
+            hull_of(self.settings).scaled(max(self.state.scale, _FIRST_SCALE)),
         )
         rings = hull.outlines(ball.rotation)
         return [
@@ -170,7 +170,7 @@ class Ball(_Riding):
 
     @transition(to="ball", sources=("walk", "fall", "roll"), on_press=True)
     def mounted(self, mover: Mover) -> bool:
-        hull = _hull(self.settings)
+        hull = hull_of(self.settings)
         return not sweep(mover, mover.body.position, mover.body.up * hull.height).found
 
     def on_jump(self, mover: Mover) -> None:
@@ -188,7 +188,7 @@ class BallFall(_Riding):
 
 
 @functools.lru_cache(maxsize=64)
-def _hull(settings: BallSettings) -> Hull:
+def hull_of(settings: BallSettings) -> Hull:
     if settings.shape == "hull":
         return Hull.around(settings.points)
     return Hull.sphere(settings.radius) if settings.shape == "sphere" else Hull.egg(settings.radius)
@@ -196,7 +196,7 @@ def _hull(settings: BallSettings) -> Hull:
 
 def _grown(mover: Mover, settings: BallSettings, state: BallState, seconds: float) -> Hull:
     """The body swells under the feet, rolling, and lifts its rider."""
-    hull, ball, up = _hull(settings), state.ball, mover.body.up
+    hull, ball, up = hull_of(settings), state.ball, mover.body.up
     if state.scale < 1.0:
         scale = min(max(state.scale + seconds / settings.mount_time, _FIRST_SCALE), 1.0)
         depth = hull.extent(ball.rotation, -up)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from footwork.formats.motion import SkinPart
 from footwork.math import Vec3, quaternions
@@ -28,23 +29,20 @@ def flesh_for(skeleton: Skeleton) -> tuple[SkinPart, ...]:
     positions, rotations = skeleton._rest
     pieces: dict[str, list[tuple[int, Floats, Floats]]] = {}
     for joint, side, start, end, radii in _bones(skeleton):
-        points, normals = _capsule(start, end, *radii)
+        points, normals, faces = capsule_mesh(start, end, *radii)
         turned = (quaternions.rotate(rotations[joint], each) for each in (points, normals))
         pieces.setdefault(side, []).append((joint, next(turned) + positions[joint], next(turned)))
 
     bind, parts = np.linalg.inv(quaternions.to_matrices(positions, rotations)), []
-    grid = np.arange(2 * _RINGS * _AROUND).reshape(-1, _AROUND)
-    a, b, c, d = grid[:-1], np.roll(grid, -1, 1)[:-1], np.roll(grid, -1, 1)[1:], grid[1:]
-    faces = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
     for side, own in pieces.items():
         joints, vertices, normals = map(np.array, zip(*own, strict=True))
         parts.append(
             SkinPart(
                 vertices.reshape(-1, 3),
                 normals.reshape(-1, 3),
-                np.concatenate([faces + grid.size * row for row in range(len(own))]),
-                np.repeat(joints, 4 * grid.size).reshape(-1, 4),
-                np.tile([1.0, 0, 0, 0], (grid.size * len(own), 1)),
+                np.concatenate([faces + len(points) * row for row in range(len(own))]),
+                np.repeat(joints, 4 * len(points)).reshape(-1, 4),
+                np.tile([1.0, 0, 0, 0], (len(points) * len(own), 1)),
                 np.asarray(bind, float),
                 _COLORS[side],
             )
@@ -82,10 +80,12 @@ def _bones(skeleton: Skeleton) -> Iterator[tuple[int, str, Floats, Floats, Float
             yield joint, side, np.zeros(3), end, np.multiply(radii, size)
 
 
-def _capsule(start: Floats, end: Floats, near: float, far: float) -> tuple[Floats, Floats]:
-    """Points and normals, in rings from one pole to the other."""
+def capsule_mesh(
+    start: Floats, end: Floats, near: float, far: float
+) -> tuple[Floats, Floats, NDArray[np.int64]]:
+    """Points and normals, in rings from one pole to the other, and faces."""
     axis = Vec3(*(end - start)).unit() if (end - start).any() else Vec3(0.0, 1.0, 0.0)
-    heights = np.linspace(0, math.pi / 2 - 0.02, _RINGS)
+    heights = np.linspace(0, math.pi / 2, _RINGS)
     heights, angles = (
         np.append(-heights[::-1], heights)[:, None],
         np.linspace(0, math.tau, _AROUND, endpoint=False),
@@ -95,4 +95,7 @@ def _capsule(start: Floats, end: Floats, near: float, far: float) -> tuple[Float
     )
     turned = np.stack(normals, axis=2) @ basis(np.array(forward_for(axis)), np.array(axis)).T
     points = np.concatenate([start + turned[:_RINGS] * near, end + turned[_RINGS:] * far])
-    return points.reshape(-1, 3), turned.reshape(-1, 3)
+    grid = np.arange(2 * _RINGS * _AROUND).reshape(-1, _AROUND)
+    a, b, c, d = grid[:-1], np.roll(grid, -1, 1)[:-1], np.roll(grid, -1, 1)[1:], grid[1:]
+    faces = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
+    return points.reshape(-1, 3), turned.reshape(-1, 3), faces

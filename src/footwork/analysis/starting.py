@@ -1,0 +1,40 @@
+"""Where in a level with Y up to start a player, and which way to face."""
+
+import numpy as np
+
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
+from footwork.modes.settings import Settings
+
+_CANDIDATES, _SIGHT, _CAMERA_ROOM = 200, 12.0, 5.0
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_WAYS = np.column_stack([np.cos(_ANGLES), 0 * _ANGLES, np.sin(_ANGLES)])
+
+
+def roomy_place(level: Level, settings: Settings) -> Vec3:
+    capsule = settings.capsule.radius, settings.capsule.height
+    places = level.random_places(_CANDIDATES, 0, *capsule, settings.walk.max_slope)
+    # Roofs are roomy too. They are high up, and often the backs of ceilings.
+    floors = level.sweep_many(places, (0, -1, 0), *capsule).triangle
+    is_front = level._normals[floors, 1] > 0
+    places = places[is_front] if is_front.any() else places
+    places = places[places[:, 1] <= np.median(places[:, 1])]
+    return Vec3(*places[np.sqrt(_views(level, places)).sum(axis=1).argmax()].tolist())
+
+
+def open_way(level: Level, start: Vec3) -> Vec3 | None:
+    """`None` where up may not be Y."""
+    if level.gravity_fields:
+        return None
+    ahead = _views(level, np.array([start]))[0]
+    behind = np.minimum(np.roll(ahead, len(_WAYS) // 2), _CAMERA_ROOM)
+    return Vec3(*_WAYS[(ahead + behind).argmax()].round(6).tolist())
+
+
+def _views(level: Level, places: Floats) -> Floats:
+    """How far each place can see along each way that has ground under it."""
+    eyes, ways = (places + (0, 1, 0)).repeat(len(_WAYS), 0), np.tile(_WAYS, (len(places), 1))
+    free = level.raycast_many(eyes, ways, _SIGHT).distance
+    has_ground = level.raycast_many(eyes + ways * free[:, None] / 2, (0, -1, 0), 3).found
+    return (free * has_ground).reshape(len(places), -1)

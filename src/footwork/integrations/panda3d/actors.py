@@ -1,0 +1,166 @@
+"""Actors that an `Animator` poses. Panda3D's matrices are for row vectors, so are transposed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from direct.actor.Actor import Actor
+from panda3d import core
+
+from footwork import checks
+from footwork.animation import Animator, Skeleton
+from footwork.errors import InputError, unknown_name
+from footwork.formats.motion import SkinPart
+from footwork.integrations.panda3d.nodes import follow, geom_of, vertex_data
+from footwork.level.frames import Frame
+from footwork.math import quaternions
+from footwork.math.rotations import UP_OF, Axis, Floats
+from footwork.rig.flesh import flesh_for
+from footwork.world.character import Character
+
+_SAME_PLACE = 0.05  # As a share of the skeleton's size.
+
+
+class Puppet:
+    """Makes an `Actor` follow a character and take its animator's pose.
+
+    The actor is `actor_from`'s, or your own of the file that the clips came from, scaled to metres.
+    Joints are paired by name, whatever axes the actor's loader gave them.
+    """
+
+    def __init__(self, actor: Any, animator: Animator) -> None:
+        self.actor, self._animator = actor, checks.instance(animator, "animator", Animator)
+        if not isinstance(actor, Actor) or not actor.getPartBundles():
+            raise InputError(f"actor must be an Actor with joints, not {actor!r}")
+        if not animator._is_one:
+            raise InputError("a Puppet needs the animator of one character, not of a crowd")
+        simulation, skeleton = animator._simulation, animator.skeleton
+        self._hero = Character(simulation, animator._rows.start)
+        joints = dict(_joints_of(actor))
+        for name in skeleton.names:
+            if name not in joints:
+                raise InputError(f"the actor does not fit: {unknown_name('joint', name, joints)}")
+        own, above = (np.array([joints[n][which] for n in skeleton.names]) for which in (0, 1))
+        # Some loaders leave joints as the file's nodes have them, and some as the skin was bound.
+        poses = [quaternions.to_matrices(*skeleton._rest), _bind_pose(skeleton)]
+        rests = _turned(np.array(poses), simulation._to_rest.T)
+        misses = np.linalg.norm((own - rests)[..., :3, 3], axis=2)
+        rest, gaps = (each[misses.max(axis=1).argmin()] for each in (rests, misses))
+        if gaps.max() > _SAME_PLACE * np.ptp(rest[:, :3, 3]):
+            raise InputError(
+                f"the actor does not fit: at rest its joint {skeleton.names[gaps.argmax()]!r} is "
+                f"{gaps.max():.2f} m from the skeleton's; is it in metres, with the world's up?"
+            )
+        # A joint's matrix in the actor is `_before @ the animator's @ _after`.
+        self._before = (
+            np.linalg.inv(above) @ np.concatenate([rest, [np.eye(4)]])[[*skeleton.parents]]
+        )
+        self._after = np.linalg.inv(rest) @ own
+        self._controls = [actor.controlJoint(None, "modelRoot", name) for name in skeleton.names]
+        self.update()
+
+    def update(self) -> None:
+        """Call it every frame, after the world has advanced."""
+        follow(self.actor, self._hero)
+        local = quaternions.to_matrices(*self._animator.local_transforms)
+        matrices = (self._before @ local @ self._after).swapaxes(1, 2).reshape(-1, 16).tolist()
+        for control, matrix in zip(self._controls, matrices, strict=True):
+            control.setMat(core.Mat4(*matrix))
+
+
+def _joints_of(actor: Any) -> Iterator[tuple[str, tuple[Floats, Floats]]]:
+    """Each joint's matrix at rest and its parent's, in the actor's node with that node's scale."""
+    character, bundle = actor.find("**/+Character"), actor.getPartBundles()[0]
+    top = bundle.getRootXform() * character.getMat(actor) * core.Mat4.scaleMat(actor.getScale())
+    waiting = [(bundle, np.array(top, float).T)]
+    for part, matrix in waiting:
+        if isinstance(part, core.CharacterJoint):
+            above, matrix = matrix, matrix @ np.array(part.getDefaultValue(), float).T
+            yield part.getName(), (matrix, above)
+        waiting += [(child, matrix) for child in part.getChildren()]
+
+
+def _turned(matrices: Floats, turn: Floats) -> Floats:
+    return np.concatenate([turn @ matrices[..., :3, :], matrices[..., 3:, :]], axis=-2)
+
+
+def _bind_pose(skeleton: Skeleton) -> Floats:
+    """Each joint's matrix, in metres, in the pose that the skin was modelled in."""
+    pose = quaternions.to_matrices(*skeleton._rest)
+    if not skeleton._skin:
+        return pose
+    local = quaternions.to_matrices(skeleton.offsets, skeleton.rotations)
+    bind = max(skeleton._skin, key=lambda part: len(np.unique(part.joints))).bind
+    for joint, parent in enumerate(skeleton.parents):
+        if np.count_nonzero(bind[joint] - np.diag(np.diag(bind[joint]))):
+            pose[joint] = np.linalg.pinv(bind[joint])
+            pose[joint, :3] *= np.cbrt(np.linalg.det(bind[joint]))
+        elif parent >= 0:
+            pose[joint] = pose[parent] @ local[joint]
+    return pose
+
+
+def actor_from(skeleton: Skeleton, up: Axis = "z") -> Any:
+    """An `Actor` with the skin that a skeleton was loaded with, or else a plain one."""
+    turn = Frame.between("y", checks.choice(up, "up axis", UP_OF)).turn
+    rest = _turned(_bind_pose(checks.instance(skeleton, "skeleton", Skeleton)), turn)
+    character, joints = core.Character("character"), list[Any]()
+    bundle = character.getBundle(0)
+    top = core.PartGroup(bundle, "<skeleton>")
+    for name, parent, matrix in zip(skeleton.names, skeleton.parents, rest, strict=True):
+        above, local = (top, matrix)
+        if parent >= 0:
+            above, local = joints[parent], np.linalg.inv(rest[parent]) @ matrix
+        joints.append(core.CharacterJoint(character, bundle, above, name, core.Mat4(*local.T.flat)))
+    root, moves = core.NodePath(character), [core.JointVertexTransform(each) for each in joints]
+    for part in skeleton._skin or flesh_for(skeleton):
+        _skin_node(part, rest, moves).reparentTo(root)
+    # Panda3D would cull it by the bounds of its rest pose.
+    character.setBounds(core.OmniBoundingVolume())
+    character.setFinal(True)
+    return Actor(root, copy=False, flattenable=False)
+
+
+def _skin_node(part: SkinPart, rest: Floats, moves: list[Any]) -> Any:
+    weights = part.weights / np.maximum(part.weights.sum(axis=1, keepdims=True), 1e-9)
+    to_rest = np.einsum("vs,vsij->vij", weights, (rest @ part.bind)[part.joints])
+    vertices = np.einsum("vij,vj->vi", to_rest[:, :3, :3], part.vertices) + to_rest[:, :3, 3]
+    if part.normals is None:
+        corners, normals = vertices[part.faces], np.zeros_like(vertices)
+        np.add.at(normals, part.faces, np.cross(*np.diff(corners, axis=1).swapaxes(0, 1))[:, None])
+    else:
+        normals = np.einsum("vij,vj->vi", to_rest[:, :3, :3], part.normals)
+    uvs = np.zeros((len(vertices), 2)) if part.uvs is None else part.uvs * (1, -1) + (0, 1)
+    data = vertex_data(vertex=vertices, normal=quaternions.unit(normals), texcoord=uvs)
+    _bind(data, part.joints, weights, moves)
+
+    node = core.NodePath(core.GeomNode("skin"))
+    node.node().addGeom(geom_of(data, part.faces))
+    node.setColor(*np.power(part.color[:3], 1 / 2.2), 1)
+    image = core.PNMImage()
+    if part.image and image.read(core.StringStream(part.image)):
+        texture = core.Texture()
+        texture.load(image)
+        node.setTexture(texture)
+    return node
+
+
+def _bind(data: Any, joints: Any, weights: Floats, moves: list[Any]) -> None:
+    layout, animation = core.GeomVertexFormat(data.getFormat()), core.GeomVertexAnimationSpec()
+    layout.addArray(
+        core.GeomVertexArrayFormat("transform_blend", 1, core.Geom.NT_uint32, core.Geom.C_index)
+    )
+    animation.setPanda()
+    layout.setAnimation(animation)
+    data.setFormat(core.GeomVertexFormat.registerFormat(layout))
+
+    table, rows = core.TransformBlendTable(), []
+    different, which = np.unique(np.hstack([joints, weights]), axis=0, return_inverse=True)
+    for row in different.tolist():
+        blend = core.TransformBlend()
+        for joint, weight in zip(row[:4], row[4:], strict=True):
+            blend.addTransform(moves[int(joint)], weight)
+        rows.append(table.addBlend(blend))
+    table.setRows(core.SparseArray.lowerOn(len(joints)))
+    data.setTransformBlendTable(table)
+    data.modifyArrayHandle(1).copyDataFrom(np.array(rows, "u4")[which].tobytes())

@@ -1,0 +1,150 @@
+"""`FirstPersonController`, with the attributes and keys of Ursina's own."""
+
+import math
+import time  # Ursina keeps the frame's length in `time.dt`.
+from collections.abc import Iterator
+from typing import Any
+
+import ursina
+from ursina import Entity, camera, held_keys, mouse, scene
+
+from footwork import checks
+from footwork.integrations.ursina.colliders import Colliders, mirrored
+from footwork.math import Vec3
+from footwork.modes.settings import Settings
+from footwork.movement.steering import set_velocity
+from footwork.world.character import Character
+from footwork.world.world import World
+
+# As shares of `height`. It fits through a gap of that height, and its eye stays under a ceiling.
+_CAPSULE, _EYE, _RADIUS, _STEP = 0.95, 0.87, 0.18, 0.25
+_FEEL = {"gravity_scale": 1.0, "air_control": 1.0, "air_braking": 1.0}
+
+
+class FirstPersonController(Entity):
+    """An entity that walks with WASD and jumps with space, among all that has a collider.
+
+    `speed`, `height`, `gravity`, `jump_height` and `jump_up_duration` may be changed at any time,
+    and so may `position`, which teleports. `settings` replaces the first five, but for `gravity`.
+    """
+
+    world_position: Any
+
+    def __init__(self, height: float = 2, **options: Any) -> None:
+        self.cursor = Entity(parent=camera.ui, model="circle", scale=0.008)
+        super().__init__()
+        self.speed, self.height, self.gravity = 5.0, height, 1.0
+        self.jump_height, self.jump_up_duration = 2.0, 0.5
+        self.settings: Settings | None = None
+        self.mouse_sensitivity, self.direction = ursina.Vec2(40, 40), ursina.Vec3(0, 0, 0)
+        self.traverse_target, self.ignore_list = scene, [self]
+        self.grounded, self.jumping, self.air_time = False, False, 0.0
+        self.camera_pivot = Entity(parent=self, y=checks.positive(height, "height") * _EYE)
+        camera.fov, self._view = 90, ((0, 0, 0), (0, 0, 0))
+        self.on_enable()
+        for name, value in options.items():
+            setattr(self, name, value)
+
+        self._colliders = Colliders()
+        self._tuned_for: object = None
+        self._placed_at: Any = None
+        self._hero = self.world.spawn((0, 0, 0))
+
+    @property
+    def world(self) -> World:
+        """In right-handed axes; see `mirrored`. It is replaced when colliders come or go."""
+        return self._colliders.world
+
+    @property
+    def character(self) -> Character:
+        """The one in the present `world`."""
+        return self._hero
+
+    def update(self) -> None:
+        self.rotation_y += mouse.velocity[0] * self.mouse_sensitivity[1]
+        pitch = self.camera_pivot.rotation_x - mouse.velocity[1] * self.mouse_sensitivity[0]
+        self.camera_pivot.rotation_x = min(max(pitch, -90), 90)
+        ahead, aside = held_keys["w"] - held_keys["s"], held_keys["d"] - held_keys["a"]
+        self.direction = ursina.Vec3(self.forward * ahead + self.right * aside).normalized()
+
+        self._follow_the_scene()
+        self._hero.move(mirrored(self.direction))
+        seconds: float = vars(time)["dt"]
+        events = self.world.advance(seconds)
+        self.world_position = ursina.Vec3(*mirrored(self._hero.draw_position))
+        self._placed_at, self.grounded = self.world_position, self._hero.grounded
+        self.jumping = not self.grounded and self._hero.velocity.y > 0
+        self.air_time = 0.0 if self.grounded else self.air_time + seconds
+        if any(event.kind == "land" for event in events):
+            self.land()
+
+    def input(self, key: str) -> None:
+        if key == "space":
+            self.jump()
+
+    def jump(self) -> None:
+        self._hero.jump()
+
+    def land(self) -> None:
+        """Called on landing, for a subclass to use."""
+
+    def on_enable(self) -> None:
+        if hasattr(self, "_view"):
+            mouse.locked = self.cursor.enabled = True
+            camera.parent = self.camera_pivot
+            camera.position, camera.rotation = self._view
+
+    def on_disable(self) -> None:
+        mouse.locked = self.cursor.enabled = False
+        self._view = camera.position, camera.rotation
+        camera.world_parent = scene
+
+    def on_destroy(self) -> None:
+        self.on_disable()
+
+    def _obstacles(self) -> Iterator[Any]:
+        ignored, under = set(self.ignore_list), self.traverse_target.isAncestorOf
+        for entity in scene.collidables:
+            is_there = entity.collider and under(entity) and not self.isAncestorOf(entity)
+            if is_there and entity not in ignored and entity.getStashedAncestor().isEmpty():
+                yield entity
+
+    def _follow_the_scene(self) -> None:
+        old = self._hero
+        if self._colliders.update(self._obstacles(), scene):
+            self._hero = self.world.spawn(old.position, old.settings)
+            for name in ("jump_pressed", "jump_held"):
+                setattr(self._hero._body, name, getattr(old._body, name))
+            set_velocity(self._hero._body, old.velocity)
+            self._tuned_for = None
+        self._tune()
+        if self._placed_at is None or self.world_position != self._placed_at:
+            self._hero.teleport(self._out_of_the_ground(mirrored(self.world_position)))
+
+    def _out_of_the_ground(self, feet: Vec3) -> Vec3:
+        """Ursina's own is put on whatever is between its head and its feet."""
+        height = self._hero.settings.capsule.height
+        hit = self.world.level.raycast(feet + (0, height, 0), (0, -1, 0), height)
+        return hit.point if hit else feet
+
+    def _tune(self) -> None:
+        height, jump, rising = self.height, self.jump_height, self.jump_up_duration
+        wanted = self.speed, height, self.gravity, jump, rising, self.settings
+        if wanted == self._tuned_for:
+            return
+        pull = (
+            2
+            * checks.number(jump, "jump_height", 0)
+            / checks.positive(rising, "jump_up_duration") ** 2
+        )
+        pull = (9.81 if self.settings else pull or 9.81) * checks.number(self.gravity, "gravity", 0)
+        self._hero.settings = self.settings or Settings(
+            "arcade",
+            capsule={"radius": _RADIUS * height, "height": _CAPSULE * height},
+            crouch={"height": _CAPSULE * height * 0.6},
+            walk={"max_speed": self.speed, "step_height": _STEP * height},
+            jump={"speed": math.sqrt(2 * pull * jump)},
+            fall=_FEEL,
+            mantle={"max_height": 0.0},
+        )
+        self.world.gravity, self._tuned_for = (0, -pull, 0), wanted

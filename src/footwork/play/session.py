@@ -1,0 +1,140 @@
+"""The world that is being played, with its clock: pausing, slow motion, rewinding and recording."""
+
+import bisect
+import dataclasses
+from typing import NamedTuple
+
+from footwork.analysis.replay import Replay, this_build
+from footwork.analysis.running import Catcher
+from footwork.analysis.script import Input, ScriptPlayer
+from footwork.animation import Animator
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.modes.settings import Settings
+from footwork.world.events import Event
+from footwork.world.snapshot import Snapshot
+from footwork.world.world import World
+
+_BETWEEN_CHECKPOINTS = 30  # In ticks.
+_MOST_TICKS_A_FRAME, _WARMING_TICKS = 15, 5
+
+
+class _Checkpoint(NamedTuple):
+    snapshot: Snapshot
+    move: Vec3
+
+
+class Session:
+    """Every input goes through a script, so what was played and what is replayed are the same.
+
+    The inputs of `replay` come first, and the player takes over when they end.
+    """
+
+    animator: Animator
+
+    def __init__(self, level: Level, replay: Replay) -> None:
+        self.world = World(level, threads=1)
+        self.hero, self.animator = replay.spawn(self.world)
+        self.watcher = self.hero.watch()
+        self.paused, self.pace = False, 1.0
+        self._replay, self._crowd = replay, self.world.characters
+        self._script = ScriptPlayer(replay.inputs, self._crowd, self.world.tick_rate)
+        self._catcher = Catcher(level, self._crowd)
+        self._checkpoints: list[_Checkpoint] = []
+        self._waiting: list[Input] = []
+        self._stick, self._crouching = self._script.move, False
+        self._tuning: Settings | None = None
+        self._owed = 0.0
+
+    @property
+    def is_replaying(self) -> bool:
+        return self.world.tick < self._replay.ticks
+
+    def warm_up(self) -> None:
+        """Compile and load now whatever a mode would need when it is first entered."""
+        self.world.compile()
+        start = self.world.snapshot()
+        for button in self.world.buttons:
+            self.hero.set_mode(button)
+            for _ in range(_WARMING_TICKS):
+                self.world.step()
+            self.watcher.shapes()
+            self.world.restore(start)
+
+    def hold(self, stick: Vec3, crouching: bool) -> None:
+        """What the player is holding in this frame."""
+        self._stick, self._crouching = stick, crouching
+
+    def give(self, **command: object) -> None:
+        """One of a script's commands, for the next tick."""
+        if not self.is_replaying:
+            self._waiting.append(command)
+
+    def restart(self) -> None:
+        self.give(teleport=self._replay.start)
+
+    def tune(self, settings: Settings) -> None:
+        """These hold from now on, also after a rewind."""
+        self._tuning = settings
+
+    def advance(self, seconds: float) -> list[Event]:
+        if self.paused:
+            return []
+        due = self._owed + seconds * self.pace * self.world.tick_rate
+        self._owed = due % 1
+        events = [e for _ in range(min(int(due), _MOST_TICKS_A_FRAME)) for e in self.step()]
+        self.world._simulation.blend = self._owed
+        return events
+
+    def step(self) -> list[Event]:
+        tick = self.world.tick
+        if tick == len(self._checkpoints) * _BETWEEN_CHECKPOINTS:
+            self._checkpoints.append(_Checkpoint(self.world.snapshot(), self._script.move))
+        if not self.is_replaying:
+            for command in [self._changes(), *self._waiting]:
+                if command:
+                    self._script.add({"at": tick / self.world.tick_rate, **command})
+            self._waiting.clear()
+        return self._run_a_tick()
+
+    def rewind(self, seconds: float) -> None:
+        """What the player did since then is forgotten."""
+        now = self.world.tick
+        goal = max(now - max(round(seconds * self.pace * self.world.tick_rate), 1), 0)
+        kept = bisect.bisect(self._checkpoints, goal, key=lambda each: each.snapshot.tick)
+        if goal == now:
+            return
+        del self._checkpoints[kept:]
+        snapshot, self._script.move = self._checkpoints[-1]
+        self.world.restore(snapshot)
+        while self.world.tick < goal:
+            self._run_a_tick()
+        self._script.forget(range(max(goal, self._replay.ticks), now))
+        self._waiting.clear()
+
+    def recording(self) -> Replay:
+        ticks = self.world.tick
+        last = (ticks - 0.5) / self.world.tick_rate
+        return dataclasses.replace(
+            self._replay,
+            inputs=[each for each in self._script.inputs if each["at"] < last],
+            ticks=ticks,
+            end=self.hero.position,
+            level_hash=self.world.level._fingerprint,
+            made_by=this_build(),
+        )
+
+    def _changes(self) -> Input:
+        body, changes = self.hero._body, Input()
+        if self._stick != self._script.move:
+            changes["move"] = self._stick
+        if self._crouching != body.crouch_held:
+            changes["crouch"] = self._crouching
+        if self._tuning is not None and self._tuning != self.hero.settings:
+            changes["settings"] = self._tuning
+        return changes
+
+    def _run_a_tick(self) -> list[Event]:
+        self._script.give_input(self.world.tick)
+        self._catcher.restart_the_fallen()
+        return list(self.world.step())

@@ -1,0 +1,193 @@
+"""Opens the window, and runs a frame: input, ticks, pose, camera, drawing."""
+
+import itertools
+import statistics
+import time
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+from direct.showbase.ShowBase import ShowBase
+from panda3d import core
+
+from footwork import files
+from footwork.errors import FileError, InputError
+from footwork.input import camera_relative
+from footwork.integrations.panda3d import Puppet, actor_from
+from footwork.play import overlay
+from footwork.play.camera import RADIUS, OrbitCamera
+from footwork.play.controls import BUTTONS, LAYERS, Devices, new_actions
+from footwork.play.lighting import HAZE, Lighting
+from footwork.play.scenery import Scenery, marks_in
+from footwork.play.session import Session
+from footwork.play.sketch import Sketch
+from footwork.play.tuning import SettingsFile
+from footwork.world.events import Event
+
+_PACES = (1.0, 0.25, 0.1)
+_WALKING = 0.3  # Of full speed.
+_DRAG_TURN, _STICK_TURN, _NOTCH = 3.5, 2.5, 1.15  # Radians a window's height, and a second.
+_BETWEEN_POLLS = 0.2
+
+
+def open_window(title: str, size: tuple[int, int]) -> Any:
+    options = {
+        "window-title": " ".join(title.split()),
+        "win-size": f"{size[0]} {size[1]}",
+        "framebuffer-multisample": 1,
+        "multisamples": 4,
+        "audio-library-name": "null",
+        "notify-level": "fatal",
+        "default-directnotify-level": "error",
+        "print-pipe-types": 0,
+    }
+    core.loadPrcFileData("", "\n".join(f"{key} {value}" for key, value in options.items()))
+    base = ShowBase(windowType="none")
+    base.windowType = "onscreen"
+    if not (base.pipe or _has_a_display(base)) or not base.openMainWindow():
+        raise InputError("cannot open a window: there is no display, or it has no OpenGL")
+    base.disableMouse()  # It would move the camera itself.
+    base.setBackgroundColor(*HAZE)
+    return base
+
+
+def _has_a_display(base: Any) -> bool:
+    base.pipe = core.GraphicsPipeSelection.getGlobalPtr().makeDefaultPipe()
+    return bool(base.pipe and base.pipe.isValid())
+
+
+class Game:
+    def __init__(
+        self, base: Any, text: overlay.Overlay, session: Session, tuning: SettingsFile | None
+    ) -> None:
+        self._base, self._overlay, self._session, self._tuning = base, text, session, tuning
+        self._devices, self._actions = Devices(base), new_actions()
+        self.camera = OrbitCamera(session.world, session.hero)
+        self.layers: set[str] = set()
+        self.shows_menu, self.shows_hints, self.is_over = False, True, False
+        self._costs, self._next_poll = deque([0.0], maxlen=60), 0.0
+
+        stage = base.render.attachNewNode("stage")
+        stage.setP(90)  # The world has Y up, and Panda3D has Z.
+        stage.setAntialias(core.AntialiasAttrib.M_multisample)
+        base.camera.reparentTo(stage)
+        base.camLens.setMinFov(50)
+        base.camLens.setNearFar(min(RADIUS, session.hero.settings.capsule.radius / 2) / 2, 2000)
+        self._lighting = Lighting(stage)
+        self._scenery = Scenery(stage, session.world, session.hero)
+        self._sketch = Sketch(stage, base.camera)
+        self._puppet = Puppet(actor_from(session.animator.skeleton, up="y"), session.animator)
+        self._puppet.actor.reparentTo(stage)
+        self._legend = overlay.legend_for(marks_in(session.world))
+        base.exitFunc = base.finalizeExit = self.end
+
+    def frame(self, seconds: float) -> list[Event]:
+        self._actions.update(self._devices.states())
+        self._steer(seconds)
+        self._use_the_menu()
+        self._reload_settings()
+        began = time.perf_counter()
+        events = self._pass_time(seconds)
+        self._puppet.update()
+        self._costs.append(time.perf_counter() - began)
+        self.camera.update(seconds)
+        self._draw()
+        self._write()
+        self._base.taskMgr.step()
+        return events
+
+    def save_picture(self, path: Path) -> None:
+        image, content = core.PNMImage(), core.StringStream()
+        self._base.graphicsEngine.renderFrame()
+        self._base.win.getScreenshot(image)
+        image.removeAlpha()
+        image.write(content, path.name.lower())
+        with files.replacing(path) as file:
+            file.write(content.getData())
+
+    def end(self) -> None:
+        self.is_over = True
+
+    def _steer(self, seconds: float) -> None:
+        actions, session, camera = self._actions, self._session, self.camera
+        (right, down), (x, y) = self._devices.drag(), actions.value("orbit")
+        turn = _STICK_TURN * seconds
+        camera.orbit(right * _DRAG_TURN + x * turn, down * _DRAG_TURN - y * turn / 2)
+        camera.zoom(_NOTCH ** self._devices.wheel())
+        way = camera_relative(actions.value("move"), camera.forward, camera.up, session.hero.up)
+        session.hold(way * (_WALKING if actions.value("walk") else 1), actions.triggered("crouch"))
+        if actions.started("jump") or actions.completed("jump"):
+            session.give(jump=actions.started("jump"))
+        for button in BUTTONS:
+            if actions.started(button) and button in session.world.buttons:
+                session.give(press=button)
+        if actions.started("restart"):
+            session.restart()
+
+    def _use_the_menu(self) -> None:
+        started, session = self._actions.started, self._session
+        self.layers ^= set(filter(started, LAYERS))
+        self.shows_menu ^= started("menu")
+        self.shows_hints ^= started("hints")
+        self.is_over |= started("quit")
+        session.paused = (session.paused ^ started("pause")) or started("step")
+        if started("slow"):
+            session.pace = _PACES[(_PACES.index(session.pace) + 1) % len(_PACES)]
+        if started("screenshot"):
+            names = (Path(f"footwork-{number}.png") for number in itertools.count(1))
+            path = next(name for name in names if not name.exists())
+            try:
+                self.save_picture(path)
+                self._overlay.notify(f"saved {path}")
+            except FileError as error:
+                self._overlay.notify(str(error))
+
+    def _reload_settings(self) -> None:
+        if self._tuning and time.monotonic() > self._next_poll:
+            self._next_poll = time.monotonic() + _BETWEEN_POLLS
+            if settings := self._tuning.poll():
+                self._session.tune(settings)
+                self._overlay.notify(f"reloaded {self._tuning.path.name}")
+
+    def _pass_time(self, seconds: float) -> list[Event]:
+        if self._actions.triggered("rewind"):
+            self._session.rewind(seconds)
+            return []
+        stepping = self._actions.started("step")
+        return self._session.step() if stepping else self._session.advance(seconds)
+
+    def _draw(self) -> None:
+        hero, camera, eye = self._session.hero, self.camera, self._base.camera
+        eye.setPos(camera.eye)
+        turn = core.Quat()
+        core.lookAt(turn, core.Vec3(camera.forward), core.Vec3(camera.up))
+        eye.setQuat(turn)
+        (self._puppet.actor.hide if camera.is_inside else self._puppet.actor.show)()
+        self._lighting.center_on(hero.draw_position)
+        self._scenery.update()
+        self._sketch.clear()
+        if self.layers - {"state panel"}:
+            shift = hero.draw_position - hero.position
+            self._sketch.draw(self._session.watcher.shapes(), self.layers, shift)
+
+    def _write(self) -> None:
+        session, label = self._session, self._devices.label
+        hints = overlay.hints_for(session.world.buttons, label, bool(self._devices.pads))
+        self._overlay.show_hints(hints * self.shows_hints, self._legend * self.shows_hints)
+        cost = 1000 * statistics.median(self._costs)
+        self._overlay.show_debugging(
+            overlay.menu_for(self.layers, session.pace, cost, label) if self.shows_menu else "",
+            session.watcher.panel() if "state panel" in self.layers else "",
+        )
+        clock = {
+            "replay": session.is_replaying,
+            "paused": session.paused,
+            f"{session.pace:g}x": session.pace != 1,
+            "rewinding": self._actions.triggered("rewind"),
+        }
+        self._overlay.show_status(
+            session.hero.mode,
+            session.hero.velocity.length(),
+            ", ".join(name for name, holds in clock.items() if holds),
+            self._tuning.problem if self._tuning else "",
+        )

@@ -1,0 +1,111 @@
+"""Ursina changes Panda3D's axes for a whole process, so each test has its own."""
+
+from pathlib import Path
+
+from pytest import approx
+from windows import Window
+
+WATCHED = """
+import runpy, sys
+from footwork.integrations.ursina import FirstPersonController
+
+def watched(player, update=FirstPersonController.update):
+    update(player)
+    print("@", *player.position, player.grounded, player.character.wall)
+
+FirstPersonController.update = watched
+runpy.run_path(sys.argv[1])
+"""
+
+
+def test_the_example_climbs_stairs_and_is_stopped_by_a_ceiling(screen, tmp_path):
+    example = Path(__file__).parents[1] / "examples" / "ursina_game.py"
+    (tmp_path / "game.py").write_text(
+        example.read_text().replace("Ursina()", "Ursina(size=(320, 240))")
+    )
+    with Window(screen, "-c", WATCHED, "game.py", cwd=tmp_path) as game:
+
+        def frames():
+            for line in game.lines(120):
+                if line.startswith("@"):
+                    _, _, y, z, grounded, _ = line.split(maxsplit=5)
+                    yield float(y), float(z), grounded == "True"
+
+        game.wait_for("True None")
+        game.focus()
+        game.do("keydown", "w")
+        height, _, grounded = next(frame for frame in frames() if frame[1] > 10.8)
+        assert grounded and height == approx(2, abs=0.011)
+        game.do("keyup", "w", "key", "space")
+        heights = [next(frame for frame in frames() if not frame[2])[0]]
+        for height, _, grounded in frames():
+            heights.append(height)
+            if grounded:
+                break
+    # Unhindered it would reach 4. The ceiling is at 4.5, and the capsule 1.9 m tall.
+    assert 2.05 < max(heights) <= 4.5 - 1.9
+
+
+SCENES = """
+import time
+from pytest import approx
+from ursina import Entity, Ursina, Vec3, camera, destroy, held_keys
+from footwork.integrations.ursina import FirstPersonController
+
+app = Ursina(size=(160, 120))
+player = FirstPersonController(y=0)
+
+def run(seconds, each=lambda: None):
+    time.dt, heights = 1 / 60, []
+    for _ in range(round(60 * seconds)):
+        each()
+        player.update()
+        heights.append(player.y)
+    return heights
+
+ground = Entity(model="cube", scale=(60, 1, 60), collider="box")  # After it, and round its feet.
+Entity(model="cube", parent=camera, z=0.3, collider="box")  # A gun.
+Entity(model="quad", parent=camera.ui, collider="box")
+assert run(0.5)[-1] == approx(0.5, abs=0.011) and player.grounded
+
+player.input("space")
+assert max(run(1.5)) - player.y == approx(player.jump_height, abs=0.01)
+
+player.rotation_y, held_keys["w"] = 90, 1  # Left-handed: that faces +x, with -z to the right.
+run(1)
+assert player.x > 4 and abs(player.z) < 1e-3
+held_keys["w"], held_keys["d"], player.speed = 0, 1, 9
+run(1)
+assert player.z < -7 and player.character.velocity == approx((0, 0, 9), abs=0.01)
+
+held_keys["d"], held_keys["w"], player.position = 0, 1, (0, 0.5, 0)
+wall = Entity(model="cube", position=(3, 2, 0), scale=(1, 4, 9), collider="box")
+run(1)
+assert player.x == approx(2.5 - 0.36, abs=0.011)
+wall.enabled = False
+run(0.5)
+assert player.x > 4
+held_keys["w"], player.position = 0, (10, 3, 10)
+
+lift = Entity(model="cube", position=(9, 1.5, 10), scale=(5, 1, 5), collider="box")
+run(1)
+def rise():
+    lift.y += 1 / 60
+    lift.rotation_y += 1.5
+run(1, rise)
+run(0.1)
+assert tuple(player.position) == approx((9, 3, 9), abs=0.03), player.position
+destroy(lift)
+assert run(2)[-1] == approx(0.5, abs=0.011)
+
+player.gravity, player.y = 0, 5
+assert run(0.5)[-1] == approx(5)
+destroy(player)
+print("all done")
+"""
+
+
+def test_it_stands_in_for_ursina_s_controller_in_a_changing_scene(screen, tmp_path):
+    (tmp_path / "game.py").write_text(SCENES)
+    with Window(screen, "game.py", cwd=tmp_path) as game:
+        assert game.wait_for("all done")
