@@ -183,7 +183,7 @@ class Animator:
         A root's is in a node that has the character's `draw_position` and `draw_rotation`.
         """
         parts = Table(Key, self._count * len(self.skeleton))
-        posing.take_apart(self._posed, as_quaternion(self._simulation._to_rest.T), parts)
+        posing.take_apart(self._posed, as_quaternion(self._simulation.rest_axes), parts)
         return self._column(parts, "translation"), self._column(parts, "rotation")
 
     @property

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from footwork.math import ZERO, Vec3
-from footwork.math.poses import Quaternion
-from footwork.math.rotations import Floats, change_up, matrix_quaternion, quaternion_matrix
+from footwork.math.poses import Quaternion, rotation_of
+from footwork.math.rotations import Floats, change_up, quaternion_matrix
 
 
 @dataclass(frozen=True)
@@ -40,4 +40,4 @@ class Frame:
 
 
 def as_quaternion(matrix: Floats) -> Quaternion:
-    return Quaternion(*matrix_quaternion(matrix[None])[0].tolist())
+    return rotation_of(*map(Vec3._make, matrix.T.tolist()))

@@ -101,3 +101,21 @@ def turn_between(start: Vec3, end: Vec3) -> Quaternion:
         return Quaternion(1.0, 0.0, 0.0, 0.0)
     axis = start.unit().cross(halfway.unit())
     return Quaternion(axis.x, axis.y, axis.z, start.unit().dot(halfway.unit()))
+
+
+@routine
+def rotation_of(x: Vec3, y: Vec3, z: Vec3) -> Quaternion:
+    """The turn that gives these axes, with w >= 0."""
+    xy, xz, yz = x.y + y.x, x.z + z.x, y.z + z.y
+    about = Vec3(y.z - z.y, z.x - x.z, x.y - y.x)
+    # Each is a multiple of the quaternion; the longest loses least to rounding.
+    if x.x + y.y + z.z >= max(x.x, y.y, z.z):
+        axis, w = about, 1.0 + x.x + y.y + z.z
+    elif x.x >= max(y.y, z.z):
+        axis, w = Vec3(1.0 + x.x - y.y - z.z, xy, xz), about.x
+    elif y.y >= z.z:
+        axis, w = Vec3(xy, 1.0 - x.x + y.y - z.z, yz), about.y
+    else:
+        axis, w = Vec3(xz, yz, 1.0 - x.x - y.y + z.z), about.z
+    size = math.copysign(math.sqrt(axis.dot(axis) + w * w), w)
+    return Quaternion(axis.x / size, axis.y / size, axis.z / size, w / size)

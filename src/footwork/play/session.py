@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+import gc
 from typing import NamedTuple
 
 from footwork.analysis.replay import Replay, this_build
@@ -9,7 +10,7 @@ from footwork.analysis.running import Catcher
 from footwork.analysis.script import Input, ScriptPlayer
 from footwork.animation import Animator
 from footwork.level.level import Level
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
 from footwork.modes.settings import Settings
 from footwork.world.events import Event
 from footwork.world.snapshot import Snapshot
@@ -55,11 +56,16 @@ class Session:
         self.world.compile()
         start = self.world.snapshot()
         for button in self.world.buttons:
-            self.hero.set_mode(button)
-            for _ in range(_WARMING_TICKS):
+            for tick in range(2 * _WARMING_TICKS):
+                self._crowd.move(ZERO)
+                self._crowd.press(button, tick % _WARMING_TICKS == 1)
                 self.world.step()
-            self.watcher.shapes()
+                self.watcher.shapes()
+            _ = self.animator.local_transforms
             self.world.restore(start)
+        # Compiling leaves millions of objects, and a collection that went through them would show.
+        gc.collect()
+        gc.freeze()
 
     def hold(self, stick: Vec3, crouching: bool) -> None:
         """What the player is holding in this frame."""

@@ -20,6 +20,7 @@ from footwork.world import layering
 from footwork.world.debug import Watcher
 from footwork.world.platform import Platform
 from footwork.world.simulation import Simulation
+from footwork.world.turning import rotation_between_ticks
 
 _THIS_ONE = np.array([True])
 
@@ -319,7 +320,8 @@ class Character:
         return self._rows
 
     def _rotation(self, drawn: bool) -> Quaternion:
-        return Quaternion(*self._simulation.rotations(self._spawned_rows, drawn)[0].tolist())
+        blend = self._simulation.blend if drawn else 1.0
+        return rotation_between_ticks(self._body, self._simulation.to_rest, blend)
 
     def __eq__(self, other: object) -> bool:
         return (

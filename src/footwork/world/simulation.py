@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
+from footwork.jit import Table
 from footwork.jit.names import key_of
 from footwork.level.gravity import Gravity
 from footwork.level.level import Level
-from footwork.math import Vec3
-from footwork.math.rotations import UP_OF, Floats, basis, forward_for, matrix_quaternion
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import Pose
+from footwork.math.rotations import UP_OF, Floats, basis, forward_for
 from footwork.modes.mode import Mode, has_button
 from footwork.modes.registry import require_extra
 from footwork.modes.settings import Settings
 from footwork.movement.body import TELEPORTED
-from footwork.world import saving
+from footwork.world import saving, turning
 from footwork.world.roster import Plugin, Roster
 from footwork.world.scenery import PlatformEntry, Scenery
 from footwork.world.ticker import Ticker
@@ -45,7 +47,8 @@ class Simulation:
         down = self.scenery.uniform_gravity
         self.up = (checks.direction(-down, "gravity") if any(down) else UP_OF[level.up]) + (0, 0, 0)
         self.forward = forward_for(self.up)
-        self._to_rest = basis(np.array(self.forward), np.array(self.up)).T
+        self.rest_axes = basis(np.array(self.forward), np.array(self.up))
+        self.to_rest = Pose(ZERO, *map(Vec3._make, self.rest_axes.tolist()))
         self.tick = 0
         self.owed = 0.0  # The part of a tick that `advance` has been given and not yet run.
         self.blend = 1.0  # How far the drawn state is from the last tick's start to its end.
@@ -197,17 +200,9 @@ class Simulation:
 
     def rotations(self, rows: slice, drawn: bool) -> Floats:
         """Quaternions that turn a model from the world's rest pose to each body's."""
-        bodies = self.bodies(rows)
-        rotations: Floats = np.tile([0.0, 0.0, 0.0, 1.0], (len(bodies), 1))
-        spawned = bodies["mode"] != 0
-
-        def quaternions(prefix: str) -> Floats:
-            axes = basis(bodies[prefix + "facing"][spawned], bodies[prefix + "up"][spawned])
-            return matrix_quaternion(axes @ self._to_rest)
-
-        now = quaternions("")
-        rotations[spawned] = _between(quaternions("previous_"), now, self.blend) if drawn else now
-        return np.asarray(rotations)
+        turns, blend = Table(turning.Turn, rows.stop - rows.start), self.blend if drawn else 1.0
+        turning.rotations_between_ticks(self.roster.bodies, rows.start, self.to_rest, blend, turns)
+        return np.array(turns.array["rotation"])
 
     def _blended(self, bodies: NDArray[np.void], field: str) -> Floats:
         behind = (bodies[f"previous_{field}"] - bodies[field]) * (1.0 - self.blend)
@@ -224,14 +219,6 @@ def _rebuilt(
         simulation.scenery.add_platform(entry, snapshot.tick, 1 / simulation.tick_rate)
     saving.restore(simulation, snapshot)
     return simulation
-
-
-def _between(start: Floats, end: Floats, share: float) -> Floats:
-    """Quaternions a share of the way along the short turn."""
-    cosine = np.vecdot(start, end)[:, None]
-    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-9)
-    start = start * np.copysign(np.sin((1.0 - share) * angle), cosine)
-    return np.asarray((start + end * np.sin(share * angle)) / np.sin(angle))
 
 
 def _carried(vectors: Floats, old_ups: Floats, new_ups: Floats) -> Floats:

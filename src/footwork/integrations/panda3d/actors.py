@@ -43,7 +43,7 @@ class Puppet:
         own, above = (np.array([joints[n][which] for n in skeleton.names]) for which in (0, 1))
         # Some loaders leave joints as the file's nodes have them, and some as the skin was bound.
         poses = [quaternions.to_matrices(*skeleton._rest), _bind_pose(skeleton)]
-        rests = _turned(np.array(poses), simulation._to_rest.T)
+        rests = _turned(np.array(poses), simulation.rest_axes)
         misses = np.linalg.norm((own - rests)[..., :3, 3], axis=2)
         rest, gaps = (each[misses.max(axis=1).argmin()] for each in (rests, misses))
         if gaps.max() > _SAME_PLACE * np.ptp(rest[:, :3, 3]):
