@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import tomli_w
-
-from footwork.modes.presets import PRESETS
+from footwork.analysis.settings_text import allowed_range, as_toml
+from footwork.modes.presets import PRESETS, PURPOSES
 from footwork.modes.settings import section_classes
 from footwork.movement.settings import ModeSettings, TrackSettings
 
@@ -28,26 +27,10 @@ sprinting = settings.replace(walk={"max_speed": 14})
 `Settings.load(path)` reads the same keys from TOML. `save(path)` writes every value, with
 `version = 1`, so that the file means the same if defaults change. Where a range has no upper
 end, `inf` is allowed.
+
+`footwork settings NAME_OR_FILE` prints every value with its meaning, as a file to edit. To get
+values from motion capture, or take them to Unreal, see [fitting](fitting.md).
 """
-PURPOSES = {
-    "smooth": "The defaults below: starts and stops like a person's.",
-    "arcade": "Fast and sharp, with a high, quick jump.",
-    "spring": "Velocity follows the stick by a plain spring.",
-    "classic": "Friction and braking.",
-    "instant": "The stick is the velocity, in the air too. For grid-like agents and tests.",
-}
-
-
-def as_toml(value) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(as_toml, value))}]"
-    return tomli_w.dumps({"key": value}).removeprefix("key = ").strip()
-
-
-def allowed_range(field) -> str:
-    words = {"ge": "from", "gt": "above", "le": "to", "lt": "below"}
-    limits = [(k, getattr(m, k)) for k in words for m in field.metadata if hasattr(m, k)]
-    return " ".join(f"{words[kind]} {limit:,.10g}" for kind, limit in limits)
 
 
 def page() -> str:

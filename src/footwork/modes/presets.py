@@ -5,6 +5,18 @@ from typing import Any
 
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "smooth": {},
+    # What `footwork fit` gives for the takes that PURPOSES credits. A test keeps the two alike.
+    "realistic": {
+        "walk": {
+            "max_speed": 4.08,
+            "acceleration": 3.29,
+            "turn_strength": 5.49,
+            "acceleration_halflife": 0.467,
+            "deceleration_halflife": 0.782,
+            "acceleration_compensation": 0.0,
+            "rotation_halflife": 0.534,
+        },
+    },
     "arcade": {
         "walk": {
             "max_speed": 7.0,
@@ -60,4 +72,14 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "mantle": {"max_height": 0.0},
         "fall": {"air_control": 1.0, "air_braking": 1.0, "max_speed": math.inf},
     },
+}
+
+PURPOSES = {
+    "smooth": "The defaults: S-shaped starts and stops, quick enough for a game.",
+    "realistic": "As gentle as a real person. Fitted to the Male1 takes of the Open Motion "
+    "Project by ACCAD at The Ohio State University (CC BY 3.0).",
+    "arcade": "Fast and sharp, with a high, quick jump.",
+    "spring": "Velocity follows the stick by a plain spring.",
+    "classic": "Friction and braking.",
+    "instant": "The stick is the velocity, in the air too. For grid-like agents and tests.",
 }

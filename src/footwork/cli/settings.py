@@ -1,0 +1,40 @@
+"""`footwork settings`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from footwork import files
+from footwork.analysis.settings_text import commented
+from footwork.analysis.unreal import for_unreal
+from footwork.cli.options import check_output, load_settings
+from footwork.modes.presets import PRESETS, PURPOSES
+
+
+def settings(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="[NAME_OR_FILE]", help=f"A TOML file, or {', '.join(PRESETS)}."),
+    ] = "smooth",
+    unreal: Annotated[
+        bool,
+        typer.Option("--unreal", help="In the names and units of Unreal's Smooth Walking Mode."),
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="Write to this file, and print nothing.")] = None,
+) -> None:
+    """Print a preset or a settings file in full, with what each key means."""
+    check_output(out, "--out", (".txt",) if unreal else (".toml",))
+    loaded = load_settings(source)
+    if Path(source).is_file():
+        heading = f"The settings of {source!r}."
+    else:
+        heading = f"The preset {source.lower()!r}. {PURPOSES[source.lower()]}"
+    with files.naming(source):
+        text = for_unreal(loaded.walk, heading) if unreal else commented(loaded, heading)
+    if out:
+        with files.replacing(out) as file:
+            file.write(text.encode())
+    else:
+        sys.stdout.buffer.write(text.encode())  # TOML is UTF-8, whatever the terminal's encoding.
