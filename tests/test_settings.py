@@ -1,7 +1,15 @@
+import math
+import re
+import tomllib
+
 import numpy as np
 import pytest
+from test_cli import footwork  # noqa: F401
 
 import footwork as fw
+from footwork.modes.presets import PRESETS
+
+# ruff: noqa: F811
 
 
 def test_keys_override_the_preset():
@@ -24,7 +32,7 @@ def test_replace_makes_a_changed_copy():
         base.walk.max_speed = 1
 
 
-@pytest.mark.parametrize("preset", ["smooth", "arcade", "spring", "classic", "instant"])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_save_and_load(preset, tmp_path):
     settings = fw.Settings(preset, crouch={"height": 1})
     settings.save(tmp_path / "hero.toml")
@@ -75,3 +83,62 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(fw.FileError, match="No space left"):
         fw.Settings().save(tmp_path / "hero.toml")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_printed_preset_is_whole_and_loads_back(preset, footwork):
+    code, out, _ = footwork("settings", preset.title())
+    printed, settings = tomllib.loads(out), fw.Settings(preset)
+    assert code == 0 and fw.Settings.from_dict(printed) == settings
+    assert {name: [*keys] for name, keys in printed.items() if name != "version"} == {
+        name: [*keys] for name, keys in settings.to_dict().items()
+    }
+    assert not re.search(r"^[^#].*\n\w+ = ", out.partition("[")[2], re.M), "a key has no comment"
+    assert "As for every" not in out and ("ACCAD" in out) == (preset == "realistic")
+
+
+def test_a_printed_file_loads_back_whatever_its_name(footwork, tmp_path):
+    name = "hé\npreset = 'arcade'\x1b.toml"
+    (tmp_path / name).write_text("preset = 'spring'\ncrouch.height = 1\nwalk.max_speed = 0.1234567")
+    assert footwork("settings", name, "--out", "full.toml") == (0, "", "")
+    assert fw.Settings.load("full.toml") == fw.Settings.load(name)
+    assert "\nmax_speed = 0.1234567  # The default is 5.0.\n" in footwork("settings", name)[1]
+
+
+def test_for_unreal(footwork):
+    code, out, _ = footwork("settings", "arcade", "--unreal")
+    assert code == 0 and tomllib.loads(out) == pytest.approx(
+        {
+            "MaxSpeedOverride": 700,
+            "Acceleration": 4000,
+            "Deceleration": 5000,
+            "DirectionalAccelerationFactor": 0.5,
+            "TurningStrength": 12,
+            "AccelerationSmoothingTime": 0.03 / math.log(2),
+            "DecelerationSmoothingTime": 0.02 / math.log(2),
+            "AccelerationSmoothingCompensation": 1,
+            "DecelerationSmoothingCompensation": 0,
+            "FacingSmoothingTime": 0.06 / math.log(2),
+            "SmoothFacingWithDoubleSpring": True,
+        },
+        rel=1e-4,
+    )
+    doubtful = re.findall(r"^(\w+) = .*NOT VERIFIED", out, re.M)
+    assert doubtful == ["TurningStrength", "FacingSmoothingTime"]
+    assert math.isfinite(
+        tomllib.loads(footwork("settings", "instant", "--unreal")[1])["Acceleration"]
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ("realistik", "did you mean 'realistic'"),
+        ("missing.toml", "cannot read missing.toml"),
+        ("classic --unreal", "classic: walk.model is 'classic'"),
+        ("--unreal --out hero.toml", "--out must end in .txt"),
+    ],
+)
+def test_what_cannot_be_printed(footwork, arguments, message):
+    code, out, errors = footwork("settings", *arguments.split())
+    assert (code, out) == (2, "") and message in errors

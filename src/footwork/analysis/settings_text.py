@@ -50,15 +50,19 @@ def commented(settings: Settings, heading: str) -> str:
     )
 
 
+def _meaning(kind: type[Section], key: str) -> str:
+    """A mode that only changes a shared key's default refers to the table that explains it."""
+    ancestors = [each for each in kind.__mro__ if key in getattr(each, "model_fields", ())]
+    meanings = [each.model_fields[key].description or "" for each in ancestors]  # type: ignore[attr-defined]
+    return next((text for text in meanings if not text.startswith("As for every")), meanings[0])
+
+
 def _table(name: str, kind: type[Section], values: dict[str, Any]) -> Iterator[str]:
     yield comment(" ".join((kind.__doc__ or name).split()))
     yield f"[{name}]"
     defaults = kind().model_dump(exclude_none=True)
     for key, field in kind.model_fields.items():
-        meaning = field.description or ""
-        if meaning == "As for every mode.":
-            meaning = section_classes()["walk"].model_fields[key].description or ""
-        limits = allowed_range(field)
+        meaning, limits = _meaning(kind, key), allowed_range(field)
         yield comment(meaning + f" Range: {limits}." * bool(limits))
         if key not in values:
             yield f"# {key} ="

@@ -49,7 +49,7 @@ def fit(
         for path in clips
         for clip in load_clips(path, file_up=clip_up, scale=clip_scale, joints=joints).values()
     }
-    result = fit_clips(distinct.values())
+    result = fit_clips(list(distinct.values()))
     if out:
         with files.replacing(out) as file:
             file.write(report.as_settings(result).encode())

@@ -8,13 +8,13 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     # What `footwork fit` gives for the takes that PURPOSES credits. A test keeps the two alike.
     "realistic": {
         "walk": {
-            "max_speed": 4.08,
-            "acceleration": 3.29,
-            "turn_strength": 5.49,
-            "acceleration_halflife": 0.467,
-            "deceleration_halflife": 0.782,
+            "max_speed": 4.14,
+            "acceleration": 3.35,
+            "turn_strength": 6.57,
+            "acceleration_halflife": 0.476,
+            "deceleration_halflife": 0.785,
             "acceleration_compensation": 0.0,
-            "rotation_halflife": 0.534,
+            "rotation_halflife": 0.535,
         },
     },
     "arcade": {

@@ -1,5 +1,6 @@
 """Which settings the capture determines: each is held at other values, and the rest refitted."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ Verdict = Literal["fitted", "loose", "undetermined"]
 
 _LEAST_ERROR = 0.002  # No capture is believed to be closer to the truth than this share.
 _NEGLIGIBLE = 0.25  # Of the allowance.
-_STEPS = (0.01, 0.03, 0.06, 0.1, 0.2, 0.4, 1.0)  # Along a setting's scale.
+_STEPS = (0.02, 0.05, 0.1, 0.2, 0.4, 1.0)  # Along a setting's scale.
 _WIDEST_RATIO, _WIDEST_SHARE = 3.0, 0.5
 
 
@@ -31,63 +32,56 @@ def allowance(errors: Floats) -> float:
     return max(float((errors**2).mean()), _LEAST_ERROR**2)
 
 
-def estimates(
-    misses: Misses, best: Values, keys: Sequence[str], slack: float
-) -> dict[str, Estimate]:
-    least = cost(misses, best)
-    ranges = {
-        key: [_limit(misses, best, key, keys, least, slack, way) for way in (-1, 1)] for key in keys
-    }
-    wide = [key for key in keys if _is_wide(key, *ranges[key])]
-    wide.sort(key=lambda key: SCALES[key].place(ranges[key][0]) - SCALES[key].place(ranges[key][1]))
-    # One by one, as two settings that stand in for each other cannot both be given up.
-    values, free = best, list(keys)
-    for key in wide:
-        others = [other for other in free if other != key]
-        trial = refined(misses, values | {key: DEFAULTS[key]}, others)
-        if cost(misses, trial) <= least + _NEGLIGIBLE * slack:
-            values, free = trial, others
-    return {
-        key: Estimate(
-            values[key],
-            min(ranges[key][0], values[key]),
-            max(ranges[key][1], values[key]),
-            "fitted" if key not in wide else "loose" if key in free else "undetermined",
-        )
-        for key in keys
-    }
+class Certainty:
+    """About the `best` values of some keys. Errors within `slack` of theirs are as good."""
 
+    def __init__(self, misses: Misses, best: Values, keys: Sequence[str], slack: float) -> None:
+        self._misses, self._best, self._keys, self._slack = misses, best, keys, slack
+        self._least = cost(misses, best)
+        self._range = functools.cache(lambda key: (self._limit(key, -1), self._limit(key, 1)))
+        self.values, self._free = best, list(keys)
+        """The best values, but with defaults where the capture has no say."""
+        # One by one, as two settings that stand in for each other cannot both be given up.
+        for key in sorted(keys, key=lambda key: self._excess(best | {key: DEFAULTS[key]})):
+            others = [other for other in self._free if other != key]
+            trial = refined(misses, self.values | {key: DEFAULTS[key]}, others, steps=15)
+            if self._excess(trial) <= _NEGLIGIBLE and self._is_wide(key):
+                self.values, self._free = trial, others
 
-def _limit(
-    misses: Misses,
-    best: Values,
-    key: str,
-    keys: Sequence[str],
-    least: float,
-    slack: float,
-    way: int,
-) -> float:
-    """How far a setting can go one way before no choice of the others makes up for it."""
-    scale, others = SCALES[key], [other for other in keys if other != key]
-    values, inside, inside_excess = best, scale.place(best[key]), 0.0
-    for step in _STEPS:
-        place = min(max(scale.place(best[key]) + way * step, 0.0), 1.0)
-        values = values | {key: scale.value(place)}
-        if cost(misses, values) > least + _NEGLIGIBLE * slack:
-            values = refined(misses, values, others, best, steps=8)
-        # Near the best value, this root grows in a straight line.
-        excess = math.sqrt(max(cost(misses, values) - least, 0.0) / slack)
-        if excess > 1:
-            share = (1 - inside_excess) / (excess - inside_excess)
-            return scale.value(inside + (place - inside) * share)
-        if place in (0.0, 1.0):
-            break
-        inside, inside_excess = place, excess
-    return scale.low if way < 0 else scale.high
+    def estimates(self) -> dict[str, Estimate]:
+        return {key: self._estimate(key) for key in self._keys}
 
+    def _estimate(self, key: str) -> Estimate:
+        value, (low, high) = self.values[key], self._range(key)
+        verdict: Verdict = "loose" if self._is_wide(key) else "fitted"
+        verdict = verdict if key in self._free else "undetermined"
+        return Estimate(value, min(low, value), max(high, value), verdict)
 
-def _is_wide(key: str, low: float, high: float) -> bool:
-    scale = SCALES[key]
-    if scale.high == 1.0:
-        return high - low > _WIDEST_SHARE
-    return high + scale.knee > _WIDEST_RATIO * (low + scale.knee)
+    def _excess(self, values: Values) -> float:
+        """The error added, in units of the slack."""
+        return max(cost(self._misses, values) - self._least, 0.0) / self._slack
+
+    def _limit(self, key: str, way: int) -> float:
+        """How far a setting can go one way before no choice of the others makes up for it."""
+        scale, others = SCALES[key], [other for other in self._keys if other != key]
+        values, start = self._best, scale.place(self._best[key])
+        inside, inside_root = start, 0.0
+        for step in _STEPS:
+            place = min(max(start + way * step, 0.0), 1.0)
+            values = values | {key: scale.value(place)}
+            if self._excess(values) > _NEGLIGIBLE:
+                values = refined(self._misses, values, others, self._best, steps=8)
+            root = math.sqrt(self._excess(values))  # Near the best, this grows in a straight line.
+            if root > 1:
+                share = (1 - inside_root) / (root - inside_root)
+                return scale.value(inside + (place - inside) * share)
+            if place == (way > 0):
+                break
+            inside, inside_root = place, root
+        return scale.low if way < 0 else scale.high
+
+    def _is_wide(self, key: str) -> bool:
+        scale, (low, high) = SCALES[key], self._range(key)
+        if scale.high == 1.0:
+            return high - low > _WIDEST_SHARE
+        return high + scale.knee > _WIDEST_RATIO * (low + scale.knee)

@@ -25,7 +25,6 @@ class Comparison:
     counts the same, whatever its speed and length."""
 
     def __init__(self, manoeuvres: Sequence[Manoeuvre]) -> None:
-        self.manoeuvres = manoeuvres
         self._counts = np.array([len(each.velocity) for each in manoeuvres])
         self._rows = np.repeat(np.arange(len(manoeuvres)), self._counts)
         self._times = np.concatenate([np.arange(count) + 0.5 for count in self._counts]) / RATE
@@ -39,7 +38,7 @@ class Comparison:
 
     def misses(self, values: Values) -> Floats:
         """Of the velocity, for least squares."""
-        return ((self._aligned(values)[0] - self._captured) * self._weights).view(float)
+        return np.asarray((self._aligned(values)[0] - self._captured) * self._weights).view(float)
 
     def errors(self, values: Values) -> Floats:
         """For each manoeuvre, the RMS miss as a share of its speed, less the ripple of steps."""
@@ -50,10 +49,8 @@ class Comparison:
         """When the stick is pushed, in s from the start of each manoeuvre."""
         return self._aligned(values)[1]
 
-    def velocities(self, values: Values) -> list[Planar]:
-        return self._split(self._aligned(values)[0])
-
     def turned_shares(self, values: Values, onsets: Floats) -> list[Floats]:
+        """How much of its turn the model's facing has made, at each manoeuvre's samples."""
         shares = np.tile(response.turned_shares(values, self._ticks), (len(onsets), 1))
         # Unlike a velocity, a facing is reached at the end of its tick and not held through it.
         late = onsets + 0.5 / TICK_RATE

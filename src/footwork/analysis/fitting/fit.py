@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from footwork.analysis.fitting.certainty import Estimate, allowance, estimates
+from footwork.analysis.fitting.certainty import Certainty, Estimate, allowance
 from footwork.analysis.fitting.comparison import Comparison, FacingComparison, rms
 from footwork.analysis.fitting.manoeuvres import LeftOut, Manoeuvre, find_manoeuvres
 from footwork.analysis.fitting.response import Values
@@ -24,6 +24,7 @@ from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 
 _SHORTEST_TAKE = 0.7  # In s.
+_FASTEST = 100.0  # In m/s.
 _SAME_GAIT = 0.7  # Of the fastest speed.
 _DIGITS = 3
 _HALFLIFE, _DOUBLE = "rotation_halflife", "rotation_double_spring"
@@ -31,6 +32,7 @@ _HALFLIFE, _DOUBLE = "rotation_halflife", "rotation_double_spring"
 
 class Fit(NamedTuple):
     takes: list[str]
+    notes: list[str]  # How the files were read.
     manoeuvres: list[Manoeuvre]
     left_out: list[LeftOut]
     estimates: dict[str, Estimate]  # By key under `walk`.
@@ -53,17 +55,28 @@ class Fit(NamedTuple):
         return math.degrees(rms(shares * [each.facing_change for each in turns]))
 
 
-def fit_clips(clips: Iterable[Clip]) -> Fit:
+def fit_clips(clips: Sequence[Clip]) -> Fit:
     takes, manoeuvres, left_out = _search_clips(clips)
     if not manoeuvres:
         raise InputError(_why_none(takes, left_out))
-    comparison = Comparison(manoeuvres)
+    fastest = max(manoeuvres, key=lambda each: each.speed)
+    if fastest.speed > _FASTEST:
+        raise InputError(
+            f"{fastest.take!r} moves at {fastest.speed:,.0f} m/s, so its unit must be wrong; "
+            "give the metres in one unit with --clip-scale"
+        )
+    velocity = fit_velocity(Comparison(manoeuvres))
+    found = {"max_speed": _top_speed(manoeuvres)}
+    found |= velocity.estimates()
+    found |= _facing(manoeuvres, velocity.values)
+    notes = list(dict.fromkeys(note for clip in clips for note in clip.notes))
+    return Fit(takes, notes, manoeuvres, left_out, {key: _rounded(e) for key, e in found.items()})
+
+
+def fit_velocity(comparison: Comparison) -> Certainty:
     best = best_values(comparison.misses, SMOOTH_WALKING)
     slack = allowance(comparison.errors(best))
-    found = {"max_speed": _top_speed(manoeuvres)}
-    found |= estimates(comparison.misses, best, SMOOTH_WALKING.free, slack)
-    found |= _facing(manoeuvres, {key: estimate.value for key, estimate in found.items()})
-    return Fit(takes, manoeuvres, left_out, {key: _rounded(e) for key, e in found.items()})
+    return Certainty(comparison.misses, best, SMOOTH_WALKING.free, slack)
 
 
 def _search_clips(clips: Iterable[Clip]) -> tuple[list[str], list[Manoeuvre], list[LeftOut]]:
@@ -128,7 +141,7 @@ def _facing(manoeuvres: Sequence[Manoeuvre], values: Values) -> dict[str, Estima
     is_clear = costs[not double] > costs[double] + slack
     spring = Estimate(double, double, double, "fitted") if is_clear else either
     best = fits[bool(spring.value)]
-    return estimates(comparison.misses, best, [_HALFLIFE], slack) | {_DOUBLE: spring}
+    return Certainty(comparison.misses, best, [_HALFLIFE], slack).estimates() | {_DOUBLE: spring}
 
 
 def _rounded(estimate: Estimate) -> Estimate:

@@ -1,13 +1,15 @@
 """Each model's error on manoeuvres that it was not fitted to."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from footwork.analysis.fitting.comparison import Comparison
+from footwork.analysis.fitting.fit import fit_velocity
 from footwork.analysis.fitting.manoeuvres import Manoeuvre
-from footwork.analysis.fitting.search import MODELS, best_values
+from footwork.analysis.fitting.search import SIMPLER_MODELS, SMOOTH_WALKING, best_values
 from footwork.math.rotations import Floats
 
 _MOST_FOLDS = 5
@@ -22,7 +24,7 @@ class HoldOut(NamedTuple):
 def hold_out(
     manoeuvres: Sequence[Manoeuvre], progress: Callable[[range], Iterable[int]] = iter
 ) -> HoldOut | None:
-    """Every take is left out once, and each round searches afresh. It needs two manoeuvres."""
+    """Every take is left out once, and each round fits afresh. It needs two manoeuvres."""
     if len(manoeuvres) < 2:
         return None
     by_take = len({each.take for each in manoeuvres}) > 1
@@ -35,12 +37,13 @@ def hold_out(
     dealt = list(dict.fromkeys(groups[n] for n in order))
     folds = np.array([dealt.index(group) % _MOST_FOLDS for group in groups])
 
-    errors = {model.name: np.zeros(len(manoeuvres)) for model in MODELS}
+    errors = {model.name: np.zeros(len(manoeuvres)) for model in (SMOOTH_WALKING, *SIMPLER_MODELS)}
     for fold in progress(range(folds.max() + 1)):
         seen, unseen = (
-            Comparison([manoeuvres[n] for n in np.flatnonzero(chosen)])
+            Comparison(list(itertools.compress(manoeuvres, chosen)))
             for chosen in (folds != fold, folds == fold)
         )
-        for model in MODELS:
+        errors[SMOOTH_WALKING.name][folds == fold] = unseen.errors(fit_velocity(seen).values)
+        for model in SIMPLER_MODELS:
             errors[model.name][folds == fold] = unseen.errors(best_values(seen.misses, model))
     return HoldOut("takes" if by_take else "manoeuvres", folds.tolist(), errors)

@@ -16,7 +16,8 @@ Kind = Literal["start", "stop", "turn", "speed-up", "slow-down"]
 _SWAY = 0.25  # Smoothing that leaves little of the hips' sway.
 _STEP, _STRIDES = 0.3, 2.0  # The least and the most that a steady velocity is measured over.
 _MARGIN = 0.5  # Of steady motion, kept on either side.
-# In m/s and m/s².
+# In m, m/s and m/s².
+_STEP_LENGTH = 0.6
 _STANDING, _SLOWEST = 0.3, 0.6
 _LEAST_ACCELERATION = 0.45
 # Shares.
@@ -137,9 +138,8 @@ def _at_least_a_step(start: int, stop: int, count: int) -> slice:
 
 
 def _steady(velocity: Planar) -> complex:
-    """The median is not drawn away by a manoeuvre's tail."""
-    calm = smoothed(velocity)
-    middle = complex(np.median(calm.real), np.median(calm.imag))
+    """The ends count least: they hold a manoeuvre's tail, and parts of strides."""
+    middle = complex(np.average(velocity, weights=np.hanning(len(velocity) + 2)[1:-1]))
     return middle if abs(middle) > _STANDING else 0j
 
 
@@ -176,6 +176,8 @@ def _objection(take: Take, burst: _Burst, window: slice, manoeuvre: Manoeuvre) -
         if askew > _ASKEW:
             return "going backward" if askew > math.pi - _ASKEW else "going sideways"
 
+    if np.abs(smoothed(manoeuvre.velocity)).sum() / RATE < _STEP_LENGTH:
+        return "less than a step"
     course = smoothed(manoeuvre.velocity, _SWAY)
     peak = np.abs(np.diff(course)).max()
     if not all(_is_held(take, calm, abs(velocity), peak) for calm, velocity in moving):

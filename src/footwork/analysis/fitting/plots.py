@@ -1,11 +1,13 @@
 """Captured speed, acceleration and facing, with their means and the model's."""
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from footwork import files
@@ -22,12 +24,12 @@ from footwork.math.rotations import Floats
 
 _RUNNING = 2.2  # In m/s.
 _LEAD_IN = 1.5  # The most that is drawn before the push, in s.
-_SMOOTHING = 0.12  # In s, for acceleration.
+_SMOOTHING = 0.18  # In s, for acceleration.
 _COLUMNS = {"start": ("start", "speed-up"), "stop": ("stop", "slow-down"), "turn": ("turn",)}
 _LINES: dict[str, dict[str, Any]] = {
     "each capture": {"color": "#a8b3bf", "linewidth": 0.8},
     "their mean": {"color": "#22272e", "linewidth": 1.9},
-    "Smooth Walking, the mean for the same manoeuvres": {"color": "#e8590c", "linewidth": 2.1},
+    "the model's mean, smoothed as they are": {"color": "#e8590c", "linewidth": 2.1},
 }
 
 
@@ -43,42 +45,37 @@ def plot_fit(fit: Fit, held_out: HoldOut | None, path: Path) -> None:
     """A block for each gait, with a column for each kind of manoeuvre."""
     is_run = np.array([each.speed > _RUNNING for each in fit.manoeuvres])
     gaits = {name: rows for name, rows in (("Walking", ~is_run), ("Running", is_run)) if rows.any()}
-    figure = Figure(figsize=(13, 4.5 * len(gaits) + 0.9), dpi=120, layout="constrained")
+    found = {each.kind for each in fit.manoeuvres}
+    columns = {title: kinds for title, kinds in _COLUMNS.items() if found & {*kinds}}
+    width = len(columns) + bool(held_out or "turn" in found)
     takes = list(dict.fromkeys(each.take for each in fit.manoeuvres))
-    source = printable(takes[0])[:80] if len(takes) == 1 else f"{len(takes)} takes"
+    source = printable(takes[0])[:50] if len(takes) == 1 else f"{len(takes)} takes"
+
+    size = (max(3.25 * width, 8), 4.7 * len(gaits) + 0.9)
+    figure = Figure(size, dpi=120, layout=ConstrainedLayoutEngine(h_pad=0.09, w_pad=0.1))
     figure.suptitle(f"Smooth Walking fitted to {source}", parse_math=False, fontsize=14)
     handles = [Line2D([], [], label=label, **style) for label, style in _LINES.items()]
     figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
-
-    grid = figure.subplots(2 * len(gaits), 4, squeeze=False)
+    grid = figure.subplots(2 * len(gaits), width, squeeze=False)
+    for (upper, lower), (gait, rows) in zip(grid.reshape(-1, 2, width), gaits.items(), strict=True):
+        manoeuvres = list(itertools.compress(fit.manoeuvres, rows))
+        for speeds, rates, (title, kinds) in zip(upper, lower, columns.items(), strict=False):
+            if group := [each for each in manoeuvres if each.kind in kinds]:
+                speeds.set_title(f"{gait}: {count_kinds(group)}", fontsize=11)
+                _draw_velocities(speeds, rates, group, fit.values)
+            else:
+                speeds.set_title(f"{gait}: no {title}", fontsize=11, color="#768390")
+        if turns := [each for each in manoeuvres if each.turns_the_body]:
+            upper[-1].set_title(f"{gait}: facing in turns", fontsize=11)
+            _draw_facings(upper[-1], turns, fit.values)
+        if held_out:
+            _draw_errors(lower[-1], held_out, rows)
     for axes in grid.flat:
         axes.spines[["top", "right"]].set_visible(False)
-    for block, (gait, rows) in zip(grid.reshape(-1, 2, 4), gaits.items(), strict=True):
-        manoeuvres = [fit.manoeuvres[row] for row in np.flatnonzero(rows)]
-        for column, (title, kinds) in enumerate(_COLUMNS.items()):
-            if group := [each for each in manoeuvres if each.kind in kinds]:
-                block[0, column].set_title(f"{gait}: {count_kinds(group)}", fontsize=11)
-                _draw_velocities(*block[:, column], group, fit.values)
-            else:
-                _leave_empty(block[0, column], f"no {gait.lower()} {title}")
-                _leave_empty(block[1, column])
-        if turns := [each for each in manoeuvres if each.turns_the_body]:
-            block[0, 3].set_title(f"{gait}: facing in turns", fontsize=11)
-            _draw_facings(block[0, 3], turns, fit.values)
-        else:
-            _leave_empty(block[0, 3])
-        if held_out:
-            _draw_errors(block[1, 3], held_out, rows)
-        else:
-            _leave_empty(block[1, 3])
+        axes.axis(axes.has_data())
     figure.align_ylabels()
     with files.replacing(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())
-
-
-def _leave_empty(axes: Any, note: str = "") -> None:
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, note, color="#768390", ha="center", transform=axes.transAxes)
 
 
 def _timeline(group: Sequence[Manoeuvre], values: Values) -> tuple[Floats, list[Floats], Any]:
@@ -87,7 +84,7 @@ def _timeline(group: Sequence[Manoeuvre], values: Values) -> tuple[Floats, list[
     own = [
         (np.arange(len(m.velocity)) + 0.5) / RATE - at for m, at in zip(group, onsets, strict=True)
     ]
-    last = max(1.0, *(each[-1] for each in own))
+    last = max(1.0, *(each[-1] for each in own)) + 4 * _SMOOTHING  # Smoothing bends the end.
     times = np.arange(-_LEAD_IN, last, 1 / RATE)
     return times, own, np.array([(each[0] <= times) & (times <= each[-1]) for each in own])
 
@@ -155,5 +152,5 @@ def _draw_errors(axes: Any, held_out: HoldOut, rows: Any) -> None:
     for place, name in zip(places, held_out.errors, strict=True):
         axes.annotate(name, (0, place + 0.19), (4, 3), textcoords="offset points")
     axes.set(yticks=[], ylim=(places[-1] - 0.4, 0.75))
-    axes.set(xlabel=f"error on {held_out.unit} left out (% of speed)")
-    axes.margins(x=0.15)
+    axes.set(xlabel="held-out error (% of speed)")
+    axes.margins(x=0.2)

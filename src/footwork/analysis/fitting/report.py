@@ -38,15 +38,19 @@ def _remark(fit: Fit, key: str) -> str:
     """How well the capture determines a key."""
     value, low, high, verdict = fit.estimates[key]
     if key == "max_speed":
-        return f"the middle of the fastest gait's steady speeds, {low:g} to {high:g}"
+        return "the usual speed of the fastest gait" + f" ({low:g} to {high:g})" * (low < high)
     if isinstance(value, bool):
-        alike = "the other fits clearly worse" if verdict == "fitted" else "either fits as well"
+        alike = (
+            f"{as_toml(not value)} fits clearly worse"
+            if verdict == "fitted"
+            else "either fits as well"
+        )
     elif (low, high) == SCALES[key][:2]:
         alike = "any value fits about as well"
     elif high == SCALES[key].high > 1:
         alike = f"anything from {low:g} up fits about as well"
     else:
-        alike = f"{low:g} to {high:g} fits about as well"
+        alike = f"from {low:g} to {high:g} fits about as well"
     if verdict == "fitted":
         return alike
     if verdict == "loose":
@@ -75,6 +79,7 @@ def as_settings(fit: Fit) -> str:
 def as_data(fit: Fit, held_out: HoldOut | None) -> dict[str, Any]:
     return {
         "clips": fit.takes,
+        "notes": fit.notes,
         "settings": {"walk": fit.values},
         "estimates": {
             key: estimate._asdict() | {"remark": _remark(fit, key)}
@@ -123,6 +128,7 @@ def _describe(each: Manoeuvre, error: float, held_out: HoldOut | None, row: int)
 def as_text(fit: Fit, held_out: HoldOut | None, written: Sequence[Path]) -> str:
     used = len({each.take for each in fit.manoeuvres})
     facts = {
+        "read": printable("; ".join(fit.notes[:2])) + "; ..." * (len(fit.notes) > 2),
         "found": f"{count_kinds(fit.manoeuvres)}, in {used} of {_counted(len(fit.takes), 'clip')}",
         "left out": count_reasons(fit.left_out),
         "error": f"{rms(fit.errors):.1%} of the speed"
@@ -149,6 +155,6 @@ def _held_out_table(fit: Fit, held_out: HoldOut) -> list[str]:
     ]
     for name, errors in held_out.errors.items():
         cells = "".join(f"{rms(errors[chosen]):>11.1%}" for chosen in columns.values())
-        tally = f"  beats it in {np.count_nonzero(errors < ours)} of {len(ours)}"
+        tally = f"   closer in {np.count_nonzero(errors < ours)} of {len(ours)}"
         lines.append(f"{name:<21}{cells}" + tally * (errors is not ours))
     return lines

@@ -14,7 +14,8 @@ from footwork.movement.settings import WalkSettings
 
 Misses = Callable[[Values], Floats]
 
-_SAMPLES, _STARTS = 64, 6
+_SAMPLES, _STARTS = 64, 4
+_UNLIMITED = 1e9
 _PULL = 1e-4  # Toward the starting values: enough to hold those that nothing else moves.
 
 
@@ -54,25 +55,27 @@ _VELOCITY_KEYS = tuple(key for key in SCALES if key != "rotation_halflife")
 
 
 class Model(NamedTuple):
-    """Smooth Walking with only some keys free. The simpler models are special cases of it."""
+    """Smooth Walking with only some keys free."""
 
     name: str
     free: tuple[str, ...]
     start: Values
+    special_cases: tuple["Model", ...] = ()
 
 
 _NOTHING = dict.fromkeys(_VELOCITY_KEYS, 0.0)
 _RATES = ("acceleration", "deceleration")
 _HALFLIVES = ("acceleration_halflife", "deceleration_halflife")
-SMOOTH_WALKING = Model("Smooth Walking", _VELOCITY_KEYS, {k: DEFAULTS[k] for k in _VELOCITY_KEYS})
-MODELS = (
-    SMOOTH_WALKING,
+SIMPLER_MODELS = (
     Model("constant acceleration", _RATES, _NOTHING | dict.fromkeys(_RATES, 4.0)),
     Model(
         "plain spring",
         _HALFLIVES,
-        _NOTHING | dict.fromkeys(_RATES, 1e9) | dict.fromkeys(_HALFLIVES, 0.2),
+        _NOTHING | dict.fromkeys(_RATES, _UNLIMITED) | dict.fromkeys(_HALFLIVES, 0.2),
     ),
+)
+SMOOTH_WALKING = Model(
+    "Smooth Walking", _VELOCITY_KEYS, {k: DEFAULTS[k] for k in _VELOCITY_KEYS}, SIMPLER_MODELS
 )
 
 
@@ -86,6 +89,7 @@ def best_values(misses: Misses, model: Model) -> Values:
     spread = [_placed(model.start, model.free, 0.1 + 0.6 * point) for point in points]
     spread.sort(key=lambda values: cost(misses, values))
     starts = [model.start, *spread[: min(_STARTS, len(model.free) - 1)]]
+    starts += [best_values(misses, simpler) for simpler in model.special_cases]
     rough = [refined(misses, start, model.free, model.start, steps=8) for start in starts]
     best = min(rough, key=lambda values: cost(misses, values))
     return refined(misses, best, model.free, model.start)
@@ -110,6 +114,7 @@ def refined(
         bounds=(1, 2),
         diff_step=1e-4,
         ftol=1e-5,
+        gtol=1e-13,
         max_nfev=steps,
     )
     return _placed(start, keys, result.x - 1)
