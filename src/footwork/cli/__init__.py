@@ -5,9 +5,11 @@ import sys
 import typer
 
 from footwork.cli.animate import animate
+from footwork.cli.fit import fit
 from footwork.cli.inspect import inspect
 from footwork.cli.play import play
 from footwork.cli.run import run
+from footwork.cli.settings import settings
 from footwork.errors import FootworkError
 
 app = typer.Typer(
@@ -21,6 +23,8 @@ app.command()(play)
 app.command()(run)
 app.command()(animate)
 app.command()(inspect)
+app.command()(fit)
+app.command()(settings)
 
 
 def main() -> None:
