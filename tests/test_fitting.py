@@ -12,7 +12,6 @@ import pytest
 from pytest import approx
 from scenes import floor
 from scipy.spatial.transform import Rotation
-from test_cli import footwork  # noqa: F401
 
 import footwork as fw
 from footwork.analysis.fitting.comparison import Comparison

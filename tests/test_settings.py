@@ -4,7 +4,6 @@ import tomllib
 
 import numpy as np
 import pytest
-from test_cli import footwork  # noqa: F401
 
 import footwork as fw
 from footwork.modes.presets import PRESETS
