@@ -21,8 +21,6 @@ from footwork.analysis.fitting.manoeuvres import Manoeuvre, find_manoeuvres
 from footwork.analysis.fitting.takes import take_of
 from footwork.animation import Clip, load_clips, mannequin_clips
 
-# ruff: noqa: F811
-
 KEYS = (
     *("max_speed", "acceleration", "deceleration", "directional_acceleration", "turn_strength"),
     *("acceleration_halflife", "deceleration_halflife"),

@@ -8,8 +8,6 @@ import pytest
 import footwork as fw
 from footwork.modes.presets import PRESETS
 
-# ruff: noqa: F811
-
 
 def test_keys_override_the_preset():
     settings = fw.Settings.from_dict({"preset": "classic", "walk": {"max_speed": np.float32(3)}})

@@ -9,6 +9,7 @@ from footwork.analysis.course import Course, Ground, course_level, plan_course
 from footwork.analysis.performance import Performance, measure, perform
 from footwork.analysis.script import ScriptPlayer
 from footwork.animation import Animator, Clip, StateMachine
+from footwork.animation.pops import Peaks
 from footwork.animation.states import Driver
 from footwork.errors import InputError
 from footwork.level.level import Level
@@ -83,4 +84,4 @@ class Trial:
                 "start elsewhere with --at, or steer with --script"
             )
         flag = None if self.script else self.start + (course.flag, 0, 0)
-        return run, measure(run, self.strides, flag)
+        return run, measure(run, Peaks.of_strides(self.strides), flag)

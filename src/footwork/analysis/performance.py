@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from footwork import files
 from footwork.animation import Animator, Clip, measure_sliding
+from footwork.animation.pops import Peaks
 from footwork.formats.motion import check_size
 from footwork.level.level import Level
 from footwork.math import Vec3, quaternions
@@ -65,10 +66,11 @@ def perform(
     )
 
 
-def measure(run: Performance, strides: Iterable[Clip], flag: Vec3 | None) -> dict[str, Any]:
+def measure(run: Performance, peaks: Peaks, flag: Vec3 | None) -> dict[str, Any]:
     heights = np.minimum(run.toe_heights, 1.0)
     sliding = measure_sliding(run.toes, run.planted, run.capsules, heights)
     away = (run.positions[:, run.animator.skeleton.hips] - run.capsules)[:, ::2]
+    _, knees, _, toes = map(list, zip(*run.animator.skeleton.legs, strict=True))
     figures = {
         "slide": sliding.slide,
         "skating": sliding.skating,
@@ -77,31 +79,11 @@ def measure(run: Performance, strides: Iterable[Clip], flag: Vec3 | None) -> dic
         "drift": np.linalg.norm(away, axis=1).max(),
         "snap": np.linalg.norm(np.diff(away, axis=0), axis=1).max(),
         "toe_depth": max(-heights.min(), 0.0),
-        "pops": _pops(run, strides),
+        "pops": peaks.ratios(run.positions, run.capsules, run.rate, [knees, toes]).max(),
     }
     return {
         name: value if value is None else round(float(value), 4) for name, value in figures.items()
     }
-
-
-def _pops(run: Performance, strides: Iterable[Clip]) -> float:
-    """Toe or knee speed over the clips' highest at that travel speed: its 99.9th percentile."""
-    ordered, ratios = sorted(strides, key=lambda clip: clip.speed), []
-    travel = np.linalg.norm(np.diff(run.capsules[:, ::2], axis=0), axis=1) * run.rate
-    for part in ("toe", "knee"):
-
-        def speeds(
-            positions: Floats, clip: Clip | Animator, rate: float, part: str = part
-        ) -> Floats:
-            joints = [getattr(leg, part) for leg in clip.skeleton.legs]
-            return np.asarray(np.linalg.norm(np.diff(positions[:, joints], axis=0), axis=2) * rate)
-
-        peaks = [np.percentile(speeds(c._extracted._world[0], c, c.rate), 99.9) for c in ordered]
-        usual = np.interp(travel, [clip.speed for clip in ordered], peaks)
-        ratios.append(
-            np.percentile(speeds(run.positions, run.animator, run.rate) / usual[:, None], 99.9)
-        )
-    return float(max(ratios))
 
 
 def save_performance(run: Performance, path: Path) -> None:

@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
 from footwork.animation import driving, posing
-from footwork.animation.baking import Key, Whole
+from footwork.animation.baking import FootKey, Key, Whole
 from footwork.animation.blend_space import BlendSpace
 from footwork.animation.casting import TABLE, Casting, Part
+from footwork.animation.given import Given
 from footwork.animation.inertia import Offset
 from footwork.animation.mannequin import mannequin
+from footwork.animation.source import Seats, Source
 from footwork.animation.states import Driver, State, StateMachine
 from footwork.errors import InputError, unknown_name
 from footwork.jit import Table
@@ -29,6 +31,7 @@ _CUT_HALFLIFE = 0.05
 class Animator:
     """Plays a state machine on a character or a crowd. The default is the built-in mannequin's.
 
+    A driver from `footwork.matching` in place of a machine stands for its own `machine`.
     A clip or a blend space in place of a machine plays in every mode, with `driver`. For a machine,
     `driver` replaces that of its walking blends. Poses are worked out when they are read, for
     the moment that `draw_position` is for. A crowd's arrays have one more axis in front, and its
@@ -38,7 +41,7 @@ class Animator:
     def __init__(
         self,
         characters: Character | Crowd,
-        machine: StateMachine | BlendSpace | Clip | None = None,
+        machine: StateMachine | BlendSpace | Clip | Source | None = None,
         *,
         driver: Driver | None = None,
         foot_placement: bool = True,
@@ -46,7 +49,9 @@ class Animator:
     ) -> None:
         if not isinstance(characters, Character | Crowd):
             raise InputError(f"characters must be a Character or a Crowd, not {characters!r}")
-        if isinstance(machine, BlendSpace | Clip):
+        if isinstance(machine, Source):
+            machine = machine.machine
+        elif isinstance(machine, BlendSpace | Clip):
             machine, driver = (
                 StateMachine([State("default", machine, driver=driver or "rate-warped")]),
                 None,
@@ -73,7 +78,8 @@ class Animator:
         self._casting = roster.plugin if isinstance(roster.plugin, Casting) else Casting()
         self._casting.add(self._part, roster)
         roster.plug_in(self._casting)
-        self._playbacks[:] = 0
+        for name in self._casting.tables:
+            roster.tables[name].array[self._rows] = 0
         self._settle(np.arange(self._count))
 
     def detach(self) -> None:
@@ -208,9 +214,13 @@ class Animator:
         )
 
     def _new_poser(self, places_feet: bool) -> posing.Poser:
-        joints = len(self.skeleton)
+        joints, slots = len(self.skeleton), 2 * self._count * bool(self._machine._sources)
+        self._seated: tuple[int, list[tuple[Source, Seats]]] = -1, []
         return posing.Poser.new(
             machine=self._machine._baked,
+            given=Given.new(
+                joints=joints, keys=Table(Key, slots * joints), feet=Table(FootKey, 2 * slots)
+            ),
             first_row=self._rows.start,
             places_feet=places_feet,
             warps_strides=self._part.warps_strides,
@@ -242,9 +252,19 @@ class Animator:
         if moment != self._posed_for:
             poser.playbacks, poser.blend = table, simulation.blend
             poser.time = (simulation.tick + simulation.blend) / simulation.tick_rate
+            if self._machine._sources:
+                self._ask_the_sources()
             posing.pose_all(simulation.ticker.workspace_for(self._rows.start), poser)
             self._posed_for = moment
         return poser
+
+    def _ask_the_sources(self) -> None:
+        roster, given = self._simulation.roster, self._poser.given
+        given.seconds = 1 / self._simulation.tick_rate
+        if self._seated[0] != roster.version:
+            self._seated = roster.version, self._casting.seats_for(roster, [self._part])
+        for source, seats in self._seated[1]:
+            source._give(seats, roster.tables, self._part.rows, given)
 
     def _own(self, values: NDArray[Any]) -> Any:
         if not self._is_one:
@@ -274,7 +294,7 @@ class Animator:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_poser": self._poser.places_feet, "_posed_for": None}
+        return vars(self) | {"_poser": self._poser.places_feet, "_posed_for": None, "_seated": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

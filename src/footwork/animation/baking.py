@@ -78,6 +78,7 @@ class BakedState(Record):
     halflife: float
     follows_climb: bool
     plants_feet: bool
+    is_given: bool  # By a source, which has only a standing pose in `clips`.
 
 
 class BakedAction(Record):
@@ -112,7 +113,7 @@ def table_of(kind: type[Row], rows: Sequence[Row]) -> Table[Row]:
     return table
 
 
-def _column(kind: type[Row], values: Any) -> Table[Row]:
+def column_of(kind: type[Row], values: Any) -> Table[Row]:
     table = Table(kind, len(values))
     table.array["value"] = values
     return table
@@ -122,7 +123,7 @@ def bake_machine(machine: StateMachine) -> BakedMachine:
     skeleton = machine.skeleton
     legs = [BakedLeg.new(**leg._asdict(), tip=skeleton._tips[leg.toe]) for leg in skeleton.legs]
     return BakedMachine.new(
-        parents=_column(Whole, skeleton.parents),
+        parents=column_of(Whole, skeleton.parents),
         legs=table_of(BakedLeg, legs),
         leg_length=skeleton.leg_length,
         states=table_of(BakedState, [_state(state, skeleton) for state in machine.states]),
@@ -146,7 +147,7 @@ def _state(state: State, skeleton: Skeleton) -> BakedState:
         is_moving = clip.loop and clip.speed > _STANDING
         if times := clip.markers or (0.0, clip.duration / 2)[: 2 * is_moving]:
             rising = (np.subtract(times, times[0]) % clip.duration) + times[0]
-            clips[row].markers = _column(Number, [*rising, times[0] + clip.duration])
+            clips[row].markers = column_of(Number, [*rising, times[0] + clip.duration])
     corners = space._cells()
     cells = Table(Cell, len(corners))
     cells.array["corners"]["value"] = corners
@@ -154,15 +155,16 @@ def _state(state: State, skeleton: Skeleton) -> BakedState:
         clips=clips,
         cells=cells,
         is_planar=space.is_planar,
-        modes=_column(Whole, [key_of(mode) for mode in state.modes]),
+        modes=column_of(Whole, [key_of(mode) for mode in state.modes]),
         event=key_of(state.on) if state.on else 0,
-        driver=DRIVERS.index(state.driver),
+        driver=IN_PLACE if state._is_given else DRIVERS.index(state.driver),
         hint=state.hint,
         fade=state.fade,
         inertializes=state.halflife is not None,
         halflife=state.halflife or 0.0,
         follows_climb=follows_climb,
         plants_feet=state.plants_feet,
+        is_given=state._is_given,
     )
 
 
@@ -179,7 +181,7 @@ def _action(action: Action, skeleton: Skeleton) -> BakedAction:
         moves=bool(action.root_motion),
         rises=action.root_motion == "full",
         fade=action.fade,
-        mask=_column(Number, mask),
+        mask=column_of(Number, mask),
         has_legs=any(mask[leg.thigh] for leg in skeleton.legs),
     )
 
@@ -198,12 +200,12 @@ def _clip(given: Clip, skeleton: Skeleton, rises: bool, plays_once: bool) -> Bak
         keys.array["translation"] = clip._translations.reshape(-1, 3)
         keys.array["rotation"] = quaternions.unflipped(clip._rotations).reshape(-1, 4)
         known[purpose] = BakedClip.new(
-            keys=keys, feet=_feet(clip), root=clip._root_track, velocity=mean_velocity(clip)
+            keys=keys, feet=feet_of(clip), root=clip._root_track, velocity=mean_velocity(clip)
         )
     return known[purpose]
 
 
-def _feet(clip: Clip) -> Table[FootKey]:
+def feet_of(clip: Clip) -> Table[FootKey]:
     table = Table(FootKey, 2 * clip.frames * bool(clip.skeleton.legs))
     positions = clip.skeleton._posed(clip._translations, clip._rotations)[0]
     for foot, toe in enumerate(clip.skeleton._toes):

@@ -6,6 +6,7 @@ from footwork.animation import driving
 from footwork.animation.baking import Whole, table_of
 from footwork.animation.cues import StateCues, link_cues
 from footwork.animation.playback import Playback
+from footwork.animation.source import Seats, Source
 from footwork.animation.states import StateMachine
 from footwork.errors import InputError
 from footwork.jit import Record, Table
@@ -38,6 +39,8 @@ class Casting:
                 )
         _rig(part, roster)  # A state that reads what this world lacks is refused now.
         self.parts.append(part)
+        for source in part.machine._sources.values():
+            self.tables |= source._tables
 
     def cast_for(self, roster: Roster, parts: list[Part]) -> driving.Cast:
         rigs: dict[tuple[StateMachine, bool], int] = {}
@@ -46,17 +49,33 @@ class Casting:
             if part[1:] not in rigs:
                 rows.append(_rig(part, roster))
                 rigs[part[1:]] = len(rows)
-            start, stop = (
-                max(row - roster.first_row, 0) for row in (part.rows.start, part.rows.stop)
-            )
-            rig_of.array["value"][start:stop] = rigs[part[1:]]
+            rig_of.array["value"][_rows_in(roster, part)] = rigs[part[1:]]
         return driving.Cast.new(
             rigs=table_of(driving.Rig, rows), rig_of=rig_of, playbacks=roster.tables[TABLE]
         )
 
-    def steps(self, roster: Roster) -> tuple[Step, Step]:
-        cast = self.cast_for(roster, self.parts)
-        return Step("animation", driving.lead, cast), Step("animation", driving.follow, cast)
+    def seats_for(self, roster: Roster, parts: list[Part]) -> list[tuple[Source, Seats]]:
+        found: dict[tuple[Source, int], Table[Whole]] = {}
+        for part in parts:
+            for state, source in part.machine._sources.items():
+                taken = found.setdefault((source, state), Table(Whole, len(roster.bodies)))
+                taken.array["value"][_rows_in(roster, part)] = 1
+        return [
+            (source, Seats.new(taken=taken, state=state, playbacks=roster.tables[TABLE]))
+            for (source, state), taken in found.items()
+        ]
+
+    def steps(self, roster: Roster, threads: int) -> tuple[list[Step], list[Step]]:
+        cast, seated = self.cast_for(roster, self.parts), self.seats_for(roster, self.parts)
+        pairs = [
+            (Step("animation", driving.lead, cast), Step("animation", driving.follow, cast)),
+            *(source._steps(seats, roster.tables, threads) for source, seats in seated),
+        ]
+        return [before for before, _ in pairs], [after for _, after in pairs]
+
+
+def _rows_in(roster: Roster, part: Part) -> slice:
+    return slice(*(max(row - roster.first_row, 0) for row in (part.rows.start, part.rows.stop)))
 
 
 def _rig(part: Part, roster: Roster) -> driving.Rig:

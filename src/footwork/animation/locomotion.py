@@ -68,7 +68,7 @@ def machine_from(
     idle = (
         min(standing, key=lambda clip: (not _IDLE & _words(clip), len(_words(clip) - _IDLE)))
         if standing
-        else _standing_pose(strides[0])
+        else standing_pose(strides[0])
     )
 
     states = []
@@ -137,7 +137,7 @@ def _strides(loops: list[Cycle]) -> list[Clip]:
     return sorted(chosen, key=lambda clip: clip.speed)
 
 
-def _standing_pose(stride: Clip) -> Clip:
+def standing_pose(stride: Clip) -> Clip:
     """Each leg as it is in the middle of its step, under the mean of all the rest."""
     clip, skeleton = stride._extracted, stride.skeleton
     rotations = quaternions.unit(quaternions.unflipped(clip._rotations)[:-1].mean(axis=0))

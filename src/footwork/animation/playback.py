@@ -212,10 +212,11 @@ def switch(machine: BakedMachine, playback: Playback, index: int, point: Vec3) -
     """Steps stay in time across the change."""
     state, now = machine.states[index], playback.now
     is_interrupted = playback.fade_left > 0.0 and not state_of(machine, now).inertializes
-    if playback.started and (state.inertializes or is_interrupted):
+    is_given = state.is_given or state_of(machine, now).is_given  # A source cannot be faded.
+    if playback.started and (state.inertializes or is_interrupted or is_given):
         playback.cuts += 1
         playback.halflife = state.halflife if state.inertializes else 0.25 * state.fade
     playback.before = now
-    playback.fade_left = 1.0 if playback.started and state.fade > 0.0 else 0.0
+    playback.fade_left = 1.0 if playback.started and state.fade > 0.0 and not is_given else 0.0
     now.state, now.time, now.point, playback.started = index, 0.0, point, True
     advance(state, now, mix_of(state, now.point), 1.0 + playback.hurry, 0.0)

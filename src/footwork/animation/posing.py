@@ -1,12 +1,20 @@
 """The kernel that poses characters: sample, inertialize, fit the legs, and put it in the world."""
 
-from footwork.animation.baking import RATE_WARPED, UNEXTRACTED, BakedMachine, Key
+from footwork.animation.baking import RATE_WARPED, UNEXTRACTED, BakedMachine, FootKey, Key
 from footwork.animation.driving import own_velocity
 from footwork.animation.feet import UP, Stance, is_planted
 from footwork.animation.footing import Footing, Gait, fit_legs
+from footwork.animation.given import Given
 from footwork.animation.inertia import Offset, add_offsets, start_offset
 from footwork.animation.playback import Playback, blend_velocity, mix_of, state_of
-from footwork.animation.sampling import action_weight, footfall_in, footfall_of, sample, time_in
+from footwork.animation.sampling import (
+    Footfall,
+    action_weight,
+    footfall_in,
+    footfall_of,
+    sample,
+    time_in,
+)
 from footwork.collision.meshes import LEVEL, is_mesh, owner_of, shift_at
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math import ZERO, Vec3
@@ -53,6 +61,7 @@ class Memory(Record):
 class Poser(Record):
     machine: BakedMachine
     playbacks: Table[Playback]
+    given: Given
     first_row: int
     time: float
     blend: float  # From the last tick's start to its end.
@@ -88,7 +97,7 @@ def _inertialize(
     memory, pose, count = poser.memories[index], poser.pose, len(poser.pose)
     last, earlier = (2 * index + memory.newest) * count, (2 * index + 1 - memory.newest) * count
     if memory.known and memory.cuts != playback.cuts:
-        sample(poser.machine, playback, ahead + _MOMENT, poser.model)
+        sample(poser.machine, playback, poser.given, ahead + _MOMENT, poser.model)
         for joint in range(count):
             offset, shown = poser.offsets[index * count + joint], poser.shown
             start_offset(
@@ -134,6 +143,11 @@ def _put_together(
 
 
 @routine
+def _as_footfall(key: FootKey) -> Footfall:
+    return Footfall(key.planted, key.since, key.until, key.landing)
+
+
+@routine
 def _gait_of(poser: Poser, playback: Playback, body: Body, ahead: float) -> Gait:
     machine = poser.machine
     is_new = playback.fade_left < 0.5 or state_of(machine, playback.now).inertializes
@@ -148,6 +162,12 @@ def _gait_of(poser: Poser, playback: Playback, body: Body, ahead: float) -> Gait
         if action.has_legs and action_weight(action, time) > 0.5:
             footfalls = footfall_in(action.clip, time, 0), footfall_in(action.clip, time, 1)
             return Gait(footfalls, ZERO, body.floor.found)
+    if state.is_given:
+        left, right = (
+            poser.given.feet[2 * poser.given.slot + 2],
+            poser.given.feet[2 * poser.given.slot + 3],
+        )
+        return Gait((_as_footfall(left), _as_footfall(right)), ZERO, plants)
     footfalls = footfall_of(state, mix, head, ahead, 0), footfall_of(state, mix, head, ahead, 1)
     warps = plants and poser.warps_strides and state.driver == RATE_WARPED
     return Gait(footfalls, blend_velocity(state, mix) * (head.time_rate * warps), plants)
@@ -226,7 +246,8 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
     origin, turn = memory.root.translation, memory.root.rotation
     speed = (body.velocity + body.base_velocity + body.added_velocity).length()
     is_fresh = not memory.known or (origin - was).length() > machine.leg_length + speed * seconds
-    sample(machine, playback, ahead, poser.pose)
+    poser.given.slot = 2 * index
+    sample(machine, playback, poser.given, ahead, poser.pose)
     _inertialize(poser, index, playback, ahead, seconds)
 
     is_unextracted = state_of(machine, playback.now).driver == UNEXTRACTED

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from footwork.animation.baking import BakedAction, BakedClip, BakedMachine, BakedState, Key
+from footwork.animation.given import Given
 from footwork.animation.playback import (
     Mix,
     Playback,
@@ -59,6 +60,14 @@ def _mix_in(joint: Key, a: Key, b: Key, share: float, kept: float, weight: float
     )
 
 
+@inlined
+def blend_keys(key: Key, a: Key, b: Key, share: float) -> None:
+    """The rotation is left a little short."""
+    other = math.copysign(1.0, _dot(a.rotation, b.rotation))
+    key.rotation = _sum(a.rotation, 1.0 - share, b.rotation, other * share)
+    key.translation = a.translation + (b.translation - a.translation) * share
+
+
 @routine
 def _add_clip(pose: Table[Key], clip: BakedClip, time: float, weight: float) -> None:
     first, second, share = frames_at(clip.root, time)
@@ -109,13 +118,21 @@ def _normalize(pose: Table[Key]) -> None:
 
 
 @shared
-def sample(machine: BakedMachine, playback: Playback, ahead: float, pose: Table[Key]) -> None:
+def sample(
+    machine: BakedMachine, playback: Playback, given: Given, ahead: float, pose: Table[Key]
+) -> None:
     """The pose `ahead` seconds after the last tick's end."""
     for joint in range(len(pose)):
         pose[joint].translation, pose[joint].rotation = ZERO, Quaternion(0.0, 0.0, 0.0, 0.0)
     state = state_of(machine, playback.now)
     old = 0.0 if state.inertializes else weight_of_before(playback)
-    _add_state(pose, state, playback.now, ahead, 1.0 - old)
+    if state.is_given:
+        first, share = given.slot * len(pose), 1.0 + ahead / given.seconds
+        for joint in range(len(pose)):
+            before, after = given.keys[first + joint], given.keys[first + len(pose) + joint]
+            blend_keys(pose[joint], before, after, share)
+    else:
+        _add_state(pose, state, playback.now, ahead, 1.0 - old)
     if old > 0.0:
         _add_state(pose, state_of(machine, playback.before), playback.before, ahead, old)
     _normalize(pose)

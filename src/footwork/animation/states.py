@@ -16,6 +16,7 @@ from footwork.rig.skeleton import Skeleton
 
 if TYPE_CHECKING:
     from footwork.animation.baking import BakedMachine
+    from footwork.animation.source import Source
 
 Driver = Literal["in-place", "rate-warped", "root-motion", "hinted", "unextracted"]
 DRIVERS: tuple[Driver, ...] = get_args(Driver)
@@ -23,10 +24,10 @@ DRIVERS: tuple[Driver, ...] = get_args(Driver)
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """A clip or a blend space, when it plays, and whether it or gameplay leads."""
+    """A clip, a blend space or a matching driver; when it plays, and what leads."""
 
     name: str
-    motion: Clip | BlendSpace
+    motion: "Clip | BlendSpace | Source"
     _: KW_ONLY
     modes: Iterable[str] | str = ()
     """The move modes that it is for; none means all."""
@@ -50,8 +51,12 @@ class State:
 
     def __post_init__(self) -> None:
         with files.naming(f"state {self.name!r}"):
-            if not isinstance(self.motion, Clip | BlendSpace):
-                raise InputError(f"motion must be a Clip or a BlendSpace, not {self.motion!r}")
+            from footwork.animation.source import Source
+
+            if not isinstance(self.motion, Clip | BlendSpace | Source):
+                raise InputError(
+                    f"motion must be a Clip, a BlendSpace or a matching driver, not {self.motion!r}"
+                )
             modes = tuple(
                 checks.choice(mode, "mode", sorted(MODE_NAMES))
                 for mode in _names(self.modes, "modes")
@@ -79,9 +84,15 @@ class State:
 
     @property
     def _space(self) -> BlendSpace:
-        return (
-            self.motion if isinstance(self.motion, BlendSpace) else BlendSpace([self.motion], [0])
+        if isinstance(self.motion, BlendSpace):
+            return self.motion
+        return BlendSpace(
+            [self.motion if isinstance(self.motion, Clip) else self.motion._standing], [0]
         )
+
+    @property
+    def _is_given(self) -> bool:
+        return not isinstance(self.motion, Clip | BlendSpace)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +138,15 @@ class StateMachine:
             str(n): each if isinstance(each, Action) else Action(each) for n, each in given.items()
         }
         self.skeleton: Skeleton = self.states[-1]._space.clips[0].skeleton
+        self._sources: dict[int, Any] = {
+            index: state.motion for index, state in enumerate(self.states) if state._is_given
+        }
+        for source in self._sources.values():
+            if source.skeleton.names != self.skeleton.names:
+                odd = sorted({*source.skeleton.names} ^ {*self.skeleton.names}) or ["their order"]
+                raise InputError(
+                    f"{source!r}: mismatched skeleton: the joints differ in {odd[0]!r}"
+                )
         _ = self._baked  # So that mismatched skeletons are found now.
 
     @property

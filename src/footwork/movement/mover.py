@@ -66,6 +66,7 @@ class Workspace(Record):
     modes: Table[ModeSlot]
     traces: Table[Trace]  # By character; empty if none is watched.
     scene: Scene
+    member: int  # Which thread's it is.
     tick: int
     seconds: float
     ticks_left: int  # In this step or advance, this one included. The last uses the input up.

@@ -114,14 +114,14 @@ def _root_path(clip: "Clip") -> Floats:
     if clip.loop and abs(change[3]) < _UNTURNED:
         steady = np.linspace(0, 1, clip.frames)[:, None] * change
         return np.asarray(steady + (path - steady).mean(axis=0) * (1, 0, 1, 1))
-    return _smoothed(path, _SMOOTHING * clip.rate)
+    return smoothed(path, _SMOOTHING * clip.rate)
 
 
 def _squared_up(yaw: float | Floats) -> float:
     return round(float(yaw) / (math.pi / 2)) * math.pi / 2
 
 
-def _smoothed(path: Floats, frames: float) -> Floats:
+def smoothed(path: Floats, frames: float) -> Floats:
     """Its ends stay, and so does any steady motion."""
     margin = math.ceil(4 * frames) + 1
     padded = np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")

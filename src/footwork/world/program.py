@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 
 class Program:
-    def __init__(self, roster: Roster, scenery: Scenery, grid: Grid | None) -> None:
+    def __init__(self, roster: Roster, scenery: Scenery, grid: Grid | None, threads: int) -> None:
         nothing, layers = stages.NoData.new(), roster.tables.get("layers")
         layer_data = layers and stages.LayerData.new(layers=layers)
         own_data = {name: _data_of(mode, roster) for name, mode in roster.modes.items()}
@@ -42,9 +42,7 @@ class Program:
         def only_if(needed: object, *step: Any) -> list[Step]:
             return [Step(*step)] if needed else []
 
-        leading, following = (
-            ([step] for step in roster.plugin.steps(roster)) if roster.plugin else ([], [])
-        )
+        leading, following = roster.plugin.steps(roster, threads) if roster.plugin else ([], [])
         fit = Step("stance and push-out", stages.fit_and_throw, nothing)
         before_the_barrier = [
             Step("input", stages.take_input, nothing),

@@ -23,8 +23,8 @@ class Plugin(Protocol):
 
     tables: dict[str, type[Record]]
 
-    def steps(self, roster: "Roster") -> tuple[Any, Any]:
-        """One to run before the transitions, and one to run last."""
+    def steps(self, roster: "Roster", threads: int) -> tuple[list[Any], list[Any]]:
+        """Those to run before the transitions, and those to run last."""
 
 
 class Roster:

@@ -34,6 +34,7 @@ def take_input(work: Workspace, _: NoData, row: int) -> None:
         body.jump_buffer = work.settings[body.settings_row].jump.buffer_time
     body.previous_position, body.previous_velocity = body.position, body.velocity
     body.previous_facing, body.previous_up = body.facing, body.up
+    body.added_velocity = ZERO
     body.previous_wall, body.wall, body.previous_step_lag = body.wall, ZERO, body.step_lag
 
 
@@ -89,7 +90,6 @@ def _throw(mover: Mover) -> None:
 @kernel
 def propose_layers(work: Workspace, data: LayerData, row: int) -> None:
     body = work.bodies[row]
-    body.added_velocity = ZERO
     if body.layer_count:
         layers.propose(mover_of(work, row), data.layers[row])
         if body.override and body.hold.held:

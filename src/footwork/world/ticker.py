@@ -98,7 +98,7 @@ class Ticker:
         self._grid = new_grid(rows) if roster.has_solids else None
         self._fences = Table(Fences, rows * roster.has_solids)
         self._fill_workspaces(crew.workspaces, min(rows, _ROUND * members))
-        self._program = Program(roster, scenery, self._grid)
+        self._program = Program(roster, scenery, self._grid, members)
         self._program.load_into(crew)
         self._workspaces = [crew.workspaces[member] for member in range(members)]
         self._lanes = [crew.lanes[member] for member in range(members)]
@@ -122,7 +122,7 @@ class Ticker:
             work.events = Table(EventRow, MOST_EVENTS * most_rows)
             work.nearby = new_nearby(scenery.level._tree)
             work.nearby.fences = self._fences
-            work.scene = scene
+            work.scene, work.member = scene, member
             scenery.link(work.nearby)
 
     def _fill_grid(self, grid: Grid) -> None:

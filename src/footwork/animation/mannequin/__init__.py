@@ -4,13 +4,17 @@ import functools
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from footwork.animation.blend_space import BlendSpace
 from footwork.animation.mannequin import gaits, poses
 from footwork.animation.mannequin.gaits import stride
 from footwork.animation.states import Action, State, StateMachine
+from footwork.rig.borrowing import borrowed
 from footwork.rig.clip import Clip
+
+if TYPE_CHECKING:
+    from footwork.animation.source import Source
 
 _HEADINGS = {"back": (0, -1), "left": (1, 0), "right": (-1, 0)}
 _STRIDES = (
@@ -47,8 +51,17 @@ def mannequin_clips() -> Mapping[str, Clip]:
 @functools.cache
 def mannequin() -> StateMachine:
     """The machine that an `Animator` has by default. Its actions are `roll` and `vault`."""
-    clips = mannequin_clips()
+    return _machine_of(mannequin_clips(), None)
 
+
+def mannequin_around(locomotion: "BlendSpace | Source", standing: Clip) -> StateMachine:
+    """Its other states, on another humanoid's skeleton, round that one's own walking."""
+    own = mannequin_clips()
+    names = own.keys() - {*_STRIDES}
+    return _machine_of({n: borrowed(own[n], own["idle"], standing) for n in names}, locomotion)
+
+
+def _machine_of(clips: Mapping[str, Clip], locomotion: Any) -> StateMachine:
     def state(name: str, motion: Any = None, **options: Any) -> State:
         defaults: dict[str, Any] = {"driver": "in-place", "halflife": 0.06, "plants_feet": False}
         return State(name, motion or clips[name], **defaults | options)
@@ -85,7 +98,7 @@ def mannequin() -> StateMachine:
         state("balance", modes="tightrope", by=rope_step),
         state("crouch", blend("crouch", "creep"), when="crouched", **on_foot),
         state("land", modes="walk", when="not moving", on="land", plants_feet=True, halflife=0.04),
-        state("locomotion", blend("idle", *_STRIDES), **on_foot),
+        state("locomotion", locomotion or blend("idle", *_STRIDES), **on_foot),
     ]
     actions = {
         "roll": Action(clips["roll"], root_motion=True),

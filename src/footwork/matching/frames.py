@@ -1,0 +1,56 @@
+"""A database's poses, packed for compiled code, and how they are played."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from footwork.animation.baking import FootKey, Key, feet_of
+from footwork.animation.given import Given
+from footwork.animation.sampling import blend_keys
+from footwork.jit import Record, Table, inlined, routine
+from footwork.math import Vec3, quaternions
+from footwork.math.rotations import Floats
+from footwork.rig.clip import Clip
+
+
+class RootStep(Record):
+    """To the next frame."""
+
+    move: Vec3
+    turn: float
+
+
+class BakedFrames(Record):
+    keys: Table[Key]  # Frame by frame, as are the feet.
+    feet: Table[FootKey]
+    steps: Table[RootStep]
+
+
+def bake_frames(takes: Iterable[Clip], steps: Floats) -> BakedFrames:
+    takes = list(takes)
+    keys, feet = Table(Key, len(steps) * len(takes[0].skeleton)), Table(FootKey, 2 * len(steps))
+    keys.array["translation"] = np.concatenate([t._translations for t in takes]).reshape(-1, 3)
+    rotations = [quaternions.unflipped(take._rotations) for take in takes]
+    keys.array["rotation"] = np.concatenate(rotations).reshape(-1, 4)
+    feet.array[:] = np.concatenate([feet_of(take).array for take in takes])
+    table = Table(RootStep, len(steps))
+    table.array["move"], table.array["turn"] = steps[:, :3], steps[:, 3]
+    return BakedFrames.new(keys=keys, feet=feet, steps=table)
+
+
+@inlined
+def within(frames: BakedFrames, frame: float) -> float:
+    """Whatever a stored snapshot says, it is one of these frames."""
+    return min(frame, len(frames.steps) - 1.0) if frame > 0.0 else 0.0
+
+
+@routine
+def show_frame(frames: BakedFrames, frame: float, given: Given, slot: int) -> None:
+    """Make a frame, which need not be whole, one of the given poses."""
+    count, first = given.joints, int(within(frames, frame))
+    second, share = min(first + 1, len(frames.steps) - 1), within(frames, frame) - first
+    for joint in range(count):
+        before, after = frames.keys[first * count + joint], frames.keys[second * count + joint]
+        blend_keys(given.keys[slot * count + joint], before, after, share)
+    for side in range(2):
+        given.feet[2 * slot + side] = frames.feet[2 * (second if share > 0.5 else first) + side]

@@ -1,0 +1,166 @@
+"""`Matcher`: motion matching as the driver of an `Animator`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from footwork import checks
+from footwork.animation import Animator
+from footwork.animation.baking import Number, column_of, table_of
+from footwork.animation.given import Given
+from footwork.animation.source import Seats, Tables
+from footwork.errors import InputError
+from footwork.jit import Record, Table
+from footwork.matching import matching
+from footwork.matching.database import Database, Tags
+from footwork.matching.driver import TABLE, Driver, Following
+from footwork.matching.features import Features
+from footwork.matching.indexing import new_searcher
+from footwork.matching.performer import performer_of, stillest_frame
+from footwork.matching.rooting import Ensemble
+from footwork.matching.search import Searcher
+from footwork.matching.takes import FOUND_TAGS
+from footwork.math.rotations import Floats
+
+
+@dataclass(frozen=True)
+class Match:
+    """Why the last search came out as it did. Print it for a table."""
+
+    frame: int
+    take: str
+    time: float
+    costs: dict[str, float]
+    """Of the frame that won, by group of features."""
+    playing_costs: dict[str, float] | None
+    """Of the frame that was playing, if there was one. They are the same if that won."""
+    query: Floats
+    """Unscaled, as `Database.search` takes it."""
+
+    def __str__(self) -> str:
+        rows = {"won": self.costs, "playing": self.playing_costs}
+        lines = [f"{self.take} at {self.time:.2f} s"]
+        lines.append(" " * 8 + "".join(f"{name:>11}" for name in (*self.costs, "total")))
+        for label, costs in rows.items():
+            values = [*costs.values(), sum(costs.values())] if costs else ()
+            lines += [f"{label:<8}" + "".join(f"{value:11.2f}" for value in values)] * bool(costs)
+        return "\n".join(lines)
+
+
+class FramePlayer(Driver):
+    """A driver that plays a database's own frames."""
+
+    def __init__(self, database: Database, require: Tags, avoid: Tags, *options: Any) -> None:
+        self.database = checks.instance(database, "database", Database)
+        self._wanted = database._known(require), database._known(avoid)
+        usable = database.searchable(*self._wanted)
+        if not usable.any():
+            raise InputError(f"no frames are left with require={require!r} and avoid={avoid!r}")
+        self._stillest = stillest_frame(database, usable)
+        super().__init__(performer_of(database, usable), *options)
+
+    def _give(self, seats: Seats, tables: Tables, rows: range, given: Given) -> None:
+        frames, roots = self.database._frames, tables[TABLE]
+        matching.give_frames(seats, roots, frames, self._parents, self._stillest, rows.start, given)
+
+
+class Matcher(FramePlayer):
+    """Plays whichever frame of a database best fits the pose and the controller's coming path.
+
+    It searches every `interval` seconds, at a take's end, and when the stick changes sharply, among
+    the frames with all tags in `require` and no other in `avoid`. A switch is inertialized with
+    `halflife`, and must save the share `loyalty` of the cost. The play rate stays within `rates`.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        following: Following = Following(),  # noqa: B008
+        *,
+        require: Tags = (),
+        avoid: Tags = FOUND_TAGS,
+        interval: float = 0.1,
+        halflife: float = 0.1,
+        loyalty: float = 0.1,
+        rates: Sequence[float] = (0.85, 1.15),
+    ) -> None:
+        self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)
+        super().__init__(database, require, avoid, following, interval, halflife)
+
+    def explain(self, animator: Animator, index: int = 0) -> Match | None:
+        """The last search of a character, or of a crowd's `index`th. `None` in another state."""
+        rows, database = self._rows_of(animator), self.database
+        row = checks.count(index, "index", 0, len(rows) - 1)
+        root = animator._simulation.roster.tables[TABLE][animator._rows.start + row]
+        if not root.state or animator.machine.states[root.state - 1].motion is not self:
+            return None
+        query = database.values[root.playing] if root.playing >= 0 else database._means
+        numbers = column_of(Number, query)
+        unscaled = asking_for(database.features, 0 * query, 1 + 0 * query, self._rates)
+        matching.ask_for_the_path(unscaled, root, numbers)
+        query = numbers.array["value"]
+
+        def costs(frame: int) -> dict[str, float]:
+            gaps = ((query - database.values[frame]) * database._factors) ** 2
+            return {
+                name: float(gaps[part].sum()) for name, part in database.features.groups.items()
+            }
+
+        take, time = database.locate(root.chosen)
+        playing = costs(root.playing) if root.playing >= 0 else None
+        return Match(root.chosen, take.name, time, costs(root.chosen), playing, query)
+
+    @property
+    def _horizon(self) -> float:
+        return self.database.features.times[-1]
+
+    def _matched_paths(self, animator: Animator) -> Floats:
+        values = self.database.values.take(self._rows_of(animator)["chosen"], axis=0, mode="clip")
+        return path_in(values, self.database.features)
+
+    @cached_property
+    def _shared(self) -> dict[str, Any]:
+        database, spans = self.database, Table(matching.Span, len(self.database))
+        spans.array["last"], spans.array["lap"] = database._spans(*self._wanted)
+        return {
+            "asking": asking_for(
+                database.features, database._means, database._factors, self._rates
+            ),
+            "frames": database._frames,
+            "spans": spans,
+            "index": database._index(*self._wanted),
+            "values": column_of(Number, np.hypot(*database.values[:, :2].T)),
+            "loyalty": self._loyalty,
+        }
+
+    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+        rooms = table_of(Searcher, [new_searcher(self._shared["index"]) for _ in range(threads)])
+        data = matching.Matching.new(ensemble=ensemble, searchers=rooms, **self._shared)
+        return matching.lead, data
+
+    def __repr__(self) -> str:
+        return f"<Matcher of {len(self.database):,} frames>"
+
+
+def checked_rates(rates: Sequence[float]) -> tuple[float, float]:
+    slowest, fastest = checks.floats(rates, "rates", 2).tolist()
+    if not 0.1 <= slowest <= 1 <= fastest <= 4:
+        raise InputError(f"rates must be one from 0.1 to 1 and one from 1 to 4, not {rates!r}")
+    return slowest, fastest
+
+
+def asking_for(
+    features: Features, means: Floats, factors: Floats, rates: tuple[float, float]
+) -> matching.Asking:
+    scales = Table(matching.Scale, len(means))
+    scales.array["mean"], scales.array["factor"] = means, factors
+    times = column_of(Number, features.times)
+    return matching.Asking.new(times=times, scales=scales, slowest=rates[0], fastest=rates[1])
+
+
+def path_in(values: Floats, features: Features) -> Floats:
+    """(n, times, 3), from unscaled features."""
+    return np.insert(values[:, features.groups["path"]].reshape(len(values), -1, 2), 1, 0, axis=2)

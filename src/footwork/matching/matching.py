@@ -1,0 +1,141 @@
+"""A tick of motion matching: predict, search, switch, play, and move the root."""
+
+import math
+
+from footwork.animation.baking import Number, Whole
+from footwork.animation.given import Given
+from footwork.animation.source import Seats
+from footwork.jit import Record, Table, kernel, routine
+from footwork.matching import rooting
+from footwork.matching.frames import BakedFrames, show_frame, within
+from footwork.matching.predicting import waypoint_at
+from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.search import Index, Searcher, cost_of, nearest
+from footwork.matching.takes import RATE
+from footwork.movement.mover import Workspace, mover_of
+
+NEIGHBOURS = 20
+"""Frames this near the playing one are not switched to; that would stutter."""
+
+_SLOWEST_PACED = 0.3  # In m/s.
+
+
+class Scale(Record):
+    mean: float
+    factor: float
+
+
+class Asking(Record):
+    """What turns a path into the first features of a query."""
+
+    times: Table[Number]
+    scales: Table[Scale]
+    slowest: float  # Play rates.
+    fastest: float
+
+
+class Span(Record):
+    last: int  # The last frame that can be played on to.
+    lap: int  # In a loop, the frames to go back by there.
+
+
+class Matching(Record):
+    ensemble: Ensemble
+    asking: Asking
+    frames: BakedFrames
+    spans: Table[Span]  # By frame.
+    index: Index
+    searchers: Table[Searcher]  # By thread.
+    values: Table[Number]  # The unscaled path's length to its first sample, by frame.
+    loyalty: float
+
+
+@routine
+def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
+    count = len(asking.times)
+    for sample in range(count):
+        place, yaw = waypoint_at(root.path, root.start, asking.times[sample].value)
+        values = place.x, place.z, math.sin(yaw), math.cos(yaw)
+        for part in range(4):
+            feature = 2 * sample + part % 2 + 2 * count * (part // 2)
+            scale = asking.scales[feature]
+            query[feature].value = (values[part] - scale.mean) * scale.factor
+
+
+@routine
+def pace_for(asking: Asking, root: Root, own: float) -> float:
+    """The play rate that makes up for a speed that the data lacks. `own` is its first sample's."""
+    time = asking.times[0].value
+    wanted = waypoint_at(root.path, root.start, time)[0].length()
+    ratio = (wanted + _SLOWEST_PACED * time) / (own + _SLOWEST_PACED * time)
+    return min(max(ratio, asking.slowest), asking.fastest)
+
+
+@routine
+def _search(data: Matching, root: Root, room: Searcher, is_new: bool, is_over: bool) -> bool:
+    """Returns whether it found a better frame than the one that is playing."""
+    index, playing = data.index, int(within(data.frames, root.frame + 0.5))
+    for feature in range(index.size):
+        # Coming from another state, the pose is not known, so the mean one stands for it.
+        own = index.features[playing * index.size + feature].value
+        room.query[feature].value = 0.0 if is_new else own
+    ask_for_the_path(data.asking, root, room.query)
+    to_beat = math.inf if is_over else cost_of(index, room.query, playing) * (1.0 - data.loyalty)
+    near = -1 if is_new else NEIGHBOURS
+    found = nearest(index, room, to_beat, playing - near, playing + near).frame
+    if found < 0 and is_over:
+        found = nearest(index, room, to_beat, 0, -1).frame
+    root.playing, root.chosen = -1 if is_new else playing, playing if found < 0 else found
+    root.pace = pace_for(data.asking, root, data.values[root.chosen].value)
+    return found >= 0
+
+
+@kernel
+def lead(work: Workspace, data: Matching, row: int) -> None:
+    ensemble = data.ensemble
+    if not rooting.is_playing(ensemble.seats, row):
+        return
+    root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
+    is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
+    root.frame = within(frames, root.frame)
+    span, stride = data.spans[int(root.frame)], work.seconds * RATE
+    is_over = is_new or (not span.lap and root.frame + stride * data.asking.fastest > span.last)
+    has_switched = False
+    if is_over or rooting.is_due(root, mover.body):
+        rooting.look_ahead(ensemble, root, mover, is_new)
+        has_switched = _search(data, root, data.searchers[work.member], is_new, is_over)
+        root.frame = float(root.chosen) if has_switched else root.frame
+
+    span, step, rate = data.spans[int(root.frame)], frames.steps[int(root.frame)], root.pace * RATE
+    if has_switched:
+        rooting.cut(ensemble, root, row, step.move * rate, step.turn * rate)
+    root.previous_frame, frame = root.frame, root.frame + stride * root.pace
+    if span.lap:
+        root.frame = span.last - span.lap + (frame - span.last) % span.lap
+    else:
+        root.frame = min(frame, float(span.last))
+    rooting.move(ensemble, root, mover, step.move * rate, step.turn * rate)
+
+
+@kernel
+def give_frames(
+    seats: Seats,
+    roots: Table[Root],
+    frames: BakedFrames,
+    parents: Table[Whole],
+    stillest: int,
+    first: int,
+    given: Given,
+) -> None:
+    for index in range(len(given.feet) // 4):
+        root = roots[first + index]
+        if not rooting.is_playing(seats, first + index):
+            continue
+        has_begun = root.state == seats.state + 1
+        for end in range(2):
+            frame = (root.frame if end else root.previous_frame) if has_begun else stillest
+            show_frame(frames, frame, given, 2 * index + end)
+            if has_begun:
+                rooting.carry(
+                    given, 2 * index + end, parents, root.offset if end else root.previous
+                )

@@ -1,0 +1,79 @@
+"""What is known of the person in a database, apart from its frames."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from footwork.animation.locomotion import standing_pose
+from footwork.animation.pops import PERCENTILE, Peaks, speeds_of
+from footwork.matching.storage import Archive
+from footwork.matching.takes import RATE, Flags
+from footwork.rig.clip import Clip
+
+if TYPE_CHECKING:
+    from footwork.matching.database import Database
+
+_BAND, _FEWEST = 0.5, 30  # Speeds within this many m/s are alike, if so many frames have them.
+_WALKING = 0.5  # In m/s, at least.
+
+
+class Performer(NamedTuple):
+    standing: Clip
+    walking_speed: float
+    top_speed: float
+    peaks: Peaks
+
+    def put_in(self, archive: Archive) -> None:
+        archive.put_skeleton(self.standing.skeleton)
+        archive.arrays |= {
+            "standing_translations": self.standing._translations,
+            "standing_rotations": self.standing._rotations,
+            "speeds": np.array([self.walking_speed, self.top_speed]),
+            **self.peaks._asdict(),
+        }
+
+    @classmethod
+    def stored_in(cls, archive: Archive) -> "Performer":
+        skeleton, travel = archive.skeleton(), archive.floats("travel_speeds", None)
+        pose = (
+            archive.floats("standing_rotations", 2, None, 4),
+            archive.arrays["standing_translations"],
+        )
+        walking, top = archive.floats("speeds", 2).tolist()
+        peaks = archive.floats("joint_speeds", len(travel), len(skeleton))
+        return cls(_held(Clip(skeleton, *pose)), walking, top, Peaks(travel, peaks))
+
+
+def stillest_frame(database: "Database", usable: Flags) -> int:
+    groups, values = database.features.groups, database.values
+    motion = np.abs(values[:, groups["velocities"].start :]).sum(axis=1)
+    motion += np.abs(values[:, groups["path"]]).sum(axis=1)
+    return int(np.where(usable, motion, np.inf).argmin())
+
+
+def performer_of(database: "Database", usable: Flags) -> Performer:
+    aside, ahead, _ = database.root_velocities.T
+    speeds = np.hypot(aside, ahead)
+    forward = ahead[usable & (ahead > _WALKING) & (np.abs(aside) < 0.3 * ahead)]
+    walking, top = np.percentile(forward, (30, 97)).tolist() if len(forward) else (0.0, 0.0)
+
+    each = [speeds_of(take._world[0], RATE) for take in database.takes]
+    joint_speeds = np.concatenate([np.vstack([own, own[-1]]) for own in each])
+    bands = {v: usable & (np.abs(speeds - v) < _BAND) for v in np.arange(0, 15, _BAND / 2)}
+    bands = {v: rows for v, rows in bands.items() if rows.sum() >= _FEWEST} or {0.0: usable}
+    peaks = [np.percentile(joint_speeds[rows], PERCENTILE, axis=0) for rows in bands.values()]
+
+    frame = stillest_frame(database, usable)
+    take, time = database.locate(frame)
+    if speeds[frame] > _WALKING and take.contacts.any(axis=0).all():
+        standing = standing_pose(take)
+    else:
+        rows = [round(time * RATE)] * 2
+        standing = take._with(
+            _translations=take._translations[rows], _rotations=take._rotations[rows]
+        )
+    return Performer(_held(standing), walking, top, Peaks(np.array([*bands]), np.array(peaks)))
+
+
+def _held(pose: Clip) -> Clip:
+    return pose._with(_root=np.zeros((2, 4)), rate=1.0, loop=True, name="standing")

@@ -1,0 +1,183 @@
+"""The animated root: it moves as the animation says, and is then drawn back to the capsule.
+
+All is level, and in the character's own axes: X to its left and Z ahead.
+"""
+
+import math
+from typing import Annotated
+
+from footwork.animation.baking import Whole
+from footwork.animation.driving import own_velocity
+from footwork.animation.feet import UP
+from footwork.animation.given import Given
+from footwork.animation.source import Seats
+from footwork.animation.warping import axes_of
+from footwork.jit import Record, Table, kernel, routine
+from footwork.matching.predicting import MOST_WAYPOINTS, Waypoint, predict
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import (
+    Pose,
+    composed,
+    direction_to_local,
+    direction_to_world,
+    rotated,
+    turn_by,
+)
+from footwork.math.rotations import angle_about, turned
+from footwork.math.springs import decay, spring
+from footwork.movement.body import Body
+from footwork.movement.mover import Mover, Workspace
+from footwork.movement.steering import capped, ground_stick
+
+_SHARP_CHANGE = 0.25  # Of the stick.
+_STEERING = 0.5  # Radians that the root may be turned by for each metre, even on a straight take.
+
+
+class Root(Record):
+    """What all three drivers keep of one character."""
+
+    state: int  # The one of its machine that this belongs to, plus 1.
+    frame: float
+    previous_frame: float
+    pace: float  # The play rate.
+    wait: float  # Seconds to the next search.
+    stick: Vec3  # At the last one.
+
+    offset: Waypoint  # From the capsule.
+    previous: Waypoint
+    motion: Waypoint  # Its velocities in this tick before adjustment, as it sees them.
+    lag: Waypoint  # What those differ by from the playing frame's since a switch,
+    lag_rate: Waypoint
+    axes: Pose  # The capsule's, before it moved.
+
+    # The last search.
+    searched_at: Pose
+    start: Waypoint
+    path: Annotated[Table[Waypoint], MOST_WAYPOINTS]  # As the root then saw it.
+    playing: int
+    chosen: int
+
+
+class Leash(Record):
+    interval: float
+    halflife: float
+    leads: bool
+    shift_halflife: float
+    turn_halflife: float
+    most_pull: float
+    most_shift: float
+    most_turn: float
+    waypoints: int
+
+
+class Ensemble(Record):
+    """What one driver's steps share."""
+
+    seats: Seats
+    roots: Table[Root]
+    leash: Leash
+    ghosts: Table[Body]  # By thread.
+
+
+@routine
+def is_playing(seats: Seats, row: int) -> bool:
+    return seats.taken[row].value != 0 and seats.playbacks[row].now.state == seats.state
+
+
+@routine
+def _put(waypoint: Waypoint, place: Vec3, yaw: float) -> None:
+    waypoint.place, waypoint.yaw = place, yaw
+
+
+@routine
+def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
+    """Returns whether it has only now come into this state."""
+    is_new = root.state != ensemble.seats.state + 1
+    if is_new:
+        root.state, root.pace = ensemble.seats.state + 1, 1.0
+        _put(root.offset, ZERO, 0.0)
+        _put(root.motion, own_velocity(body), 0.0)
+    root.previous, root.axes, root.wait = root.offset, axes_of(body), root.wait - seconds
+    return is_new
+
+
+@routine
+def is_due(root: Root, body: Body) -> bool:
+    return root.wait < 1e-9 or (ground_stick(body) - root.stick).length() > _SHARP_CHANGE
+
+
+@routine
+def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> None:
+    """Leaves the controller's path in `root.path`."""
+    body, leash, offset = mover.body, ensemble.leash, root.offset
+    predict(mover, ensemble.ghosts, root.path, leash.waypoints)
+    _put(root.start, turned(-offset.place, UP, -offset.yaw), -offset.yaw)
+    for index in range(leash.waypoints):
+        point = root.path[index]
+        place = direction_to_local(root.axes, point.place).across(UP) - offset.place
+        _put(point, turned(place, UP, -offset.yaw), point.yaw - offset.yaw)
+    ahead = turned(body.facing, body.up, offset.yaw)
+    origin = body.position + direction_to_world(root.axes, offset.place)
+    root.searched_at = Pose(origin, body.up.cross(ahead), body.up, ahead)
+    # A crowd that starts together must not search in the same ticks ever after.
+    share = (body.position.length() * 97.0) % 1.0 if is_new else 1.0
+    root.stick, root.wait = ground_stick(body), leash.interval * share
+
+
+@routine
+def cut(ensemble: Ensemble, root: Root, row: int, velocity: Vec3, turn_rate: float) -> None:
+    """The pose jumps to one with these velocities. Posing inertializes it, and this the root."""
+    playback = ensemble.seats.playbacks[row]
+    playback.cuts, playback.halflife = playback.cuts + 1, ensemble.leash.halflife
+    _put(root.lag, root.motion.place - velocity, root.motion.yaw - turn_rate)
+    _put(root.lag_rate, ZERO, 0.0)
+
+
+@routine
+def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate: float) -> None:
+    """With the velocities of what is playing."""
+    body, lag, rate, seconds = mover.body, root.lag, root.lag_rate, mover.work.seconds
+    halflife = 0.5 * ensemble.leash.halflife
+    lag.place, rate.place = spring(lag.place, rate.place, halflife, seconds)
+    lag.yaw, rate.yaw = spring(lag.yaw, rate.yaw, halflife, seconds)
+    _put(root.motion, velocity + lag.place, turn_rate + lag.yaw)
+    if ensemble.leash.leads and body.floor.found and not body.override:
+        # Added, not put in its place, so that the walking model still says what is wanted.
+        own = turned(root.motion.place, UP, root.offset.yaw)
+        body.added_velocity += direction_to_world(root.axes, own) - body.velocity
+
+
+@kernel
+def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
+    """After the capsule has moved and turned: adjust the root toward it, and clamp it."""
+    root, body, leash, seconds = ensemble.roots[row], work.bodies[row], ensemble.leash, work.seconds
+    if not ensemble.seats.taken[row].value or root.state != ensemble.seats.state + 1:
+        return
+    if not is_playing(ensemble.seats, row):
+        root.state = 0
+        return
+    own, turn = root.motion.place * seconds, root.motion.yaw * seconds
+    moved = direction_to_local(root.axes, body.velocity + body.added_velocity).across(UP) * seconds
+    turned_by = angle_about(body.up, root.axes.z, body.facing)
+    shift = root.offset.place + turned(own, UP, root.offset.yaw) - moved
+    shift, yaw = turned(shift, UP, -turned_by), root.offset.yaw + turn - turned_by
+
+    pull = shift * (1.0 - decay(leash.shift_halflife, seconds))
+    shift = capped(shift - capped(pull, leash.most_pull * own.length()), leash.most_shift)
+    most = leash.most_pull * (abs(turn) + _STEERING * own.length())
+    yaw -= min(max(yaw * (1.0 - decay(leash.turn_halflife, seconds)), -most), most)
+    _put(root.offset, shift, math.copysign(min(abs(yaw), leash.most_turn), yaw))
+
+
+@routine
+def carry(given: Given, slot: int, parents: Table[Whole], offset: Waypoint) -> None:
+    """Put a given pose where the root is."""
+    turn = turn_by(UP * offset.yaw)
+    for joint in range(given.joints):
+        if parents[joint].value < 0:
+            key = given.keys[slot * given.joints + joint]
+            key.translation = offset.place + rotated(turn, key.translation)
+            key.rotation = composed(turn, key.rotation)
+    for side in range(2):
+        foot = given.feet[2 * slot + side]
+        foot.landing = offset.place + rotated(turn, foot.landing)

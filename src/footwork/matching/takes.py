@@ -1,0 +1,76 @@
+"""Makes raw clips fit for a database: one rate, a level floor, a steady root, and tags."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from footwork.math import quaternions
+from footwork.math.rotations import Floats
+from footwork.rig import editing, root_motion
+from footwork.rig.clip import Clip
+from footwork.rig.skeleton import Skeleton
+
+RATE = 60
+FOUND_TAGS = ("crouch", "jump", "climb")
+
+Flags = NDArray[np.bool_]
+
+_TOE_HEIGHT = 0.02  # Of a standing toe's joint, as a share of the leg, like those below.
+_CROUCHING, _LEAPING, _UNEVEN = 0.68, 0.14, 0.1
+_HEADING_SMOOTHING, _FLOOR_WINDOW, _FLOOR_SMOOTHING = 0.2, 1.2, 0.3  # In s.
+_LEAD_IN = 0.4  # Seconds on either side of a crouch or a jump that belong to it.
+_LONGEST_FLIGHT = 0.45
+
+
+def prepared(given: Clip, skeleton: Skeleton) -> tuple[Clip, dict[str, Flags]]:
+    """The take, and the frames that have each of `FOUND_TAGS`."""
+    clip = given.mend().retarget(skeleton)._with(up="y")
+    if clip.loop:
+        clip = clip.resample(RATE)
+    else:
+        times = np.arange(math.floor(clip.duration * RATE + 1e-6) + 1) / RATE
+        clip = editing.sampled(clip, np.minimum(times * clip.rate, clip.frames - 1))
+    clip = clip._with(rate=float(RATE), _markers=None)._extracted
+    floor = _floor_heights(clip)
+    if not clip.loop:
+        assert clip._root is not None
+        root = clip._root.copy()
+        root[:, 3:] = root_motion.smoothed(root[:, 3:], _HEADING_SMOOTHING * RATE)
+        clip = root_motion.with_root(clip, root) if given._root is None else clip
+    if not skeleton._skin:  # An artist's floor is where it should be.
+        lift = np.outer(_TOE_HEIGHT * skeleton.leg_length - floor, (0, 1, 0))
+        pose = skeleton._moved(clip._translations, clip._rotations, quaternions.IDENTITY, lift)
+        clip = clip._with(_translations=pose[0])
+    return clip, _tags_of(clip, floor)
+
+
+def _floor_heights(clip: Clip) -> Floats:
+    """Under each frame. A capture stage's floor can be out of level by several centimetres."""
+    lowest = clip._world[0][:, clip.skeleton._toes, 1].min(axis=1)
+    if clip.loop:
+        return np.full(clip.frames, np.percentile(lowest, 20))
+    floor = ndimage.percentile_filter(lowest, 20, round(_FLOOR_WINDOW * RATE), mode="mirror")
+    return np.asarray(ndimage.gaussian_filter1d(floor, _FLOOR_SMOOTHING * RATE, mode="nearest"))
+
+
+def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
+    skeleton = clip.skeleton
+    heights = clip._world[0][..., 1] / skeleton.leg_length
+    hips = heights[:, [leg.thigh for leg in skeleton.legs]].mean(axis=1)
+    feet = heights[:, [joint for leg in skeleton.legs for joint in (leg.ankle, leg.toe)]].min(
+        axis=1
+    )
+    in_the_air = ~clip.contacts.any(axis=1) & (feet > 0.1)
+    long_flight = ndimage.binary_opening(in_the_air, np.ones(round(_LONGEST_FLIGHT * RATE)))
+    # A run leaves the ground too, but it does not lift the hips above where they stand.
+    leaping = (in_the_air & (hips > 1 + _LEAPING)) | long_flight
+    slope = ndimage.maximum_filter1d(floor, 2 * RATE) - ndimage.minimum_filter1d(floor, 2 * RATE)
+    found = {
+        "crouch": hips < _CROUCHING,
+        "jump": leaping & (not clip.loop or not clip.contacts.any()),
+        "climb": slope > _UNEVEN * skeleton.leg_length,
+    }
+    width = 2 * round(_LEAD_IN * RATE) + 1
+    return {tag: ndimage.maximum_filter1d(frames, width) for tag, frames in found.items()}
