@@ -14,6 +14,7 @@ from footwork.math import ZERO, Vec3
 from footwork.math.poses import Pose, direction_to_local, to_local, to_world
 from footwork.math.springs import decay, smoothstep, spring
 from footwork.movement.mover import Mover, is_walkable
+from footwork.movement.steering import toward
 
 UP = Vec3(0.0, 1.0, 0.0)
 
@@ -40,6 +41,7 @@ class Foot(Record):
     offset: Vec3  # Level, from the pose's toe.
     offset_rate: Vec3
     slope: Vec3  # From up to the ground's normal.
+    nearness: float  # 1 while planted, and 0 well into a swing.
     shift: Vec3  # All that the toe was moved by.
 
 
@@ -59,9 +61,11 @@ def is_planted(footfall: Footfall) -> bool:
 
 
 @routine
-def nearness(footfall: Footfall) -> float:
-    """1 while planted, and 0 well into a swing."""
-    return smoothstep(1.0 + footfall.planted / _LANDING_TIME)
+def ease_nearness(foot: Foot, footfall: Footfall, seconds: float) -> None:
+    """A cut can go from the middle of a swing to a contact, and the leg must not jump with it."""
+    goal = smoothstep(1.0 + footfall.planted / _LANDING_TIME)
+    most = 2.0 * seconds / _LANDING_TIME if seconds > 0.0 else 1.0
+    foot.nearness = toward(foot.nearness, goal, most)
 
 
 @routine
@@ -164,7 +168,7 @@ def place_toe(
 
     foot.locked = planted and foot.stepping == 0.0
     foot.place = remembered(stance, place + UP * height)
-    slope = (normal - UP) * nearness(footfall)
+    slope = (normal - UP) * foot.nearness
     foot.slope = slope + (foot.slope - slope) * (
         0.0 if is_fresh else decay(_SLOPE_HALFLIFE, seconds)
     )

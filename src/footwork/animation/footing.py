@@ -10,8 +10,8 @@ from footwork.animation.feet import (
     UP,
     Foot,
     Stance,
+    ease_nearness,
     ground_under,
-    nearness,
     place_toe,
     recalled,
     remembered,
@@ -87,6 +87,7 @@ def _place_toes(
     for side in range(2):
         foot, (planted, since, until, landing) = footing.feet[side], gait.footfalls[side]
         toe = _warped(footing, model[machine.legs[side].toe].translation)
+        ease_nearness(foot, gait.footfalls[side], stance.seconds)
         if gait.plants:
             footfall = Footfall(planted, since, until, _warped(footing, landing))
             foot.shift = place_toe(mover, foot, stance, toe, footfall, is_fresh) - toe
@@ -179,7 +180,7 @@ def fit_legs(
         needed = drop_needed(
             leg, model, model[leg.thigh].translation + UP * middle, ankle_for(leg, model, toe, tilt)
         )
-        needed = min(needed * nearness(gait.footfalls[side]), most)
+        needed = min(needed * footing.feet[side].nearness, most)
         if needed > footing.drop:
             footing.drop, footing.drop_rate = needed, 0.0
     for side in range(2):

@@ -22,6 +22,7 @@ _CROUCHING, _LEAPING, _UNEVEN = 0.68, 0.14, 0.1
 _HEADING_SMOOTHING, _FLOOR_WINDOW, _FLOOR_SMOOTHING = 0.2, 1.2, 0.3  # In s.
 _LEAD_IN = 0.4  # Seconds on either side of a crouch or a jump that belong to it.
 _LONGEST_FLIGHT = 0.45
+_STOOP, _STOOP_SMOOTHING = 0.1, 0.15  # The head's way down, in legs a second; and in s.
 
 
 def prepared(given: Clip, skeleton: Skeleton) -> tuple[Clip, dict[str, Flags]]:
@@ -62,13 +63,15 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     feet = heights[:, [joint for leg in skeleton.legs for joint in (leg.ankle, leg.toe)]].min(
         axis=1
     )
-    in_the_air = ~clip.contacts.any(axis=1) & (feet > 0.1)
+    in_the_air = ~clip.contacts.any(axis=1) & (feet > _UNEVEN)
     long_flight = ndimage.binary_opening(in_the_air, np.ones(round(_LONGEST_FLIGHT * RATE)))
     # A run leaves the ground too, but it does not lift the hips above where they stand.
     leaping = (in_the_air & (hips > 1 + _LEAPING)) | long_flight
     slope = ndimage.maximum_filter1d(floor, 2 * RATE) - ndimage.minimum_filter1d(floor, 2 * RATE)
+    stooping = ndimage.gaussian_filter1d(heights.max(axis=1), _STOOP_SMOOTHING * RATE, order=1)
+    is_low = hips < _CROUCHING
     found = {
-        "crouch": hips < _CROUCHING,
+        "crouch": ndimage.binary_propagation(is_low, mask=is_low | (abs(stooping) * RATE > _STOOP)),
         "jump": leaping & (not clip.loop or not clip.contacts.any()),
         "climb": slope > _UNEVEN * skeleton.leg_length,
     }
