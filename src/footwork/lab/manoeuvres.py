@@ -1,0 +1,82 @@
+"""The sticks for the Movement tab: set manoeuvres, and walks to places that were clicked."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from footwork.math import ZERO, Vec3
+from footwork.world.crowd import Crowd
+from footwork.world.world import World
+
+_LONGEST_LEG = 8.0  # Seconds.
+_LONGEST_WALK = 40.0
+_BEAT = 0.5  # Legs last whole beats, so that the time axis stays still while a slider moves.
+_ARRIVED = 0.1  # Metres.
+_EASING = 2.0  # The speed asked for near a goal, in m/s for each metre left.
+_FALLEN = 5.0  # Metres below the level.
+
+
+class Leg(NamedTuple):
+    """A stick that is held until everyone has settled."""
+
+    ahead: float
+    left: float = 0.0
+    jump: bool = False
+
+
+MANOEUVRES = {
+    "start": (Leg(0), Leg(1)),
+    "stop": (Leg(1), Leg(0)),
+    "turn": (Leg(1), Leg(0, 1)),
+    "reverse": (Leg(1), Leg(-1)),
+    "jump": (Leg(1), Leg(1, jump=True)),
+}
+"""A lead-in, and the leg that is measured."""
+
+
+class Goal(NamedTuple):
+    tick: int
+    """From which it is walked to."""
+    place: Vec3
+
+
+def hold(world: World, crowd: Crowd, leg: Leg, heading: Vec3) -> Iterator[None]:
+    """Gives the input for a tick, and then yields for that to be run."""
+    up = Vec3(0.0, 1.0, 0.0)
+    stick = heading * leg.ahead + up.cross(heading) * leg.left if leg.ahead or leg.left else ZERO
+    if leg.jump:
+        crowd.jump()
+    for _ in range(round(_LONGEST_LEG / _BEAT)):
+        for _ in range(round(_BEAT * world.tick_rate)):
+            before = np.hstack([crowd.velocities, crowd.facings])
+            crowd.move(stick)
+            yield
+        change = np.abs(np.hstack([crowd.velocities, crowd.facings]) - before).max()
+        if change * world.tick_rate < 0.1 or _has_fallen(world, crowd).any():
+            return
+
+
+def walk_to(world: World, crowd: Crowd, goals: Sequence[Goal], lanes: np.ndarray) -> Iterator[None]:
+    """Straight for each goal in turn, until all stand at the last or can get no nearer.
+
+    `lanes` (n, 3) keeps each walker that far beside the goals.
+    """
+    top_speeds = np.array([[max(each.settings.walk.max_speed, 1e-3)] for each in crowd])
+    began, before = world.tick, crowd.positions
+    last, beat = goals[-1].tick, round(_BEAT * world.tick_rate)
+    for tick in range(last + round(_LONGEST_WALK * world.tick_rate)):
+        place = [goal.place for goal in goals if goal.tick <= tick][-1]
+        way = (lanes + place - crowd.positions) * (1, 0, 1)
+        is_there = np.linalg.norm(way, axis=1, keepdims=True) < _ARRIVED
+        crowd.move(np.where(is_there, 0.0, way * _EASING / top_speeds))
+        yield
+        if (world.tick - began) % beat == 0:
+            is_still = np.linalg.norm(crowd.positions - before, axis=1) < _ARRIVED / 5
+            if tick > last + beat and (is_still | _has_fallen(world, crowd)).all():
+                return
+            before = crowd.positions
+
+
+def _has_fallen(world: World, crowd: Crowd) -> np.typing.NDArray[np.bool_]:
+    return np.asarray(crowd.positions[:, 1] < world.level.bounds[0].y - _FALLEN)

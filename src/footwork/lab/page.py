@@ -1,0 +1,111 @@
+"""The two panels, and the queue that brings what happens in a browser to the lab's one thread."""
+
+import contextlib
+import itertools
+import queue
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+import viser
+
+from footwork.lab import style
+from footwork.lab.text import Text, tag
+
+Option = TypeVar("Option", bound=str)
+
+Control = Any
+"""One of viser's inputs whose value the lab sets, which its types take to be read-only."""
+
+_GROUPS = itertools.count()
+
+
+class Page:
+    """Controls are on the left and results on the right. Every browser sees the same."""
+
+    def __init__(self, server: viser.ViserServer) -> None:
+        self.gui = gui = server.gui
+        self._actions: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        # The share button would open a tunnel to a public server.
+        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=style.BLUE)
+        gui.main_panel.dock_left()
+        gui.main_panel.set_width(350)
+        panel = gui.add_panel()
+        self.results = panel.add_tab("Results")
+        panel.dock_right()
+        panel.set_width(400)
+        # Either panel can be folded away, and its markup goes with it.
+        gui.add_html(style.SHEET)
+        with self.results:
+            gui.add_html(style.SHEET)
+            self._playhead = gui.add_html("")
+            self.status = Text(gui)
+
+    def post(self, action: Callable[[], object]) -> None:
+        """From any thread."""
+        self._actions.put(action)
+
+    def actions(self, patience: float) -> Iterator[Callable[[], object]]:
+        """Those that are waiting, or the first to come within `patience` seconds."""
+        with contextlib.suppress(queue.Empty):
+            yield self._actions.get(timeout=max(patience, 0.0))
+            for _ in range(self._actions.qsize()):
+                yield self._actions.get_nowait()
+
+    def listen(self, control: Any, action: Callable[[Any], object]) -> None:
+        """Call `action` with each value that a person, and not the lab, gives to a control."""
+
+        async def heard(event: viser.GuiEvent[Any]) -> None:  # Unlike threads, these keep order.
+            if event.client is not None:
+                self.post(partial(action, event.target.value))
+
+        is_button = isinstance(control, viser.GuiButtonHandle | viser.GuiButtonGroupHandle)
+        (control.on_click if is_button else control.on_update)(heard)
+
+    def buttons(self, label: str | None, actions: Mapping[str, Callable[[], object]]) -> None:
+        self.listen(self.row(label, list(actions)), lambda name: actions[name]())
+
+    def row(self, label: str | None, names: Sequence[str]) -> viser.GuiButtonGroupHandle:
+        """Of buttons. With no label it has the panel's whole width."""
+        return self.gui.add_button_group(label or "", list(names))
+
+    def move_playhead(self, share: float) -> None:
+        self._playhead.content = style.playhead(share)
+
+    @contextlib.contextmanager
+    def busy(self, doing: str) -> Iterator[None]:
+        self.status.show(tag("p", f"{doing}… The first time, this may compile.", kind="busy"))
+        try:
+            yield
+        finally:
+            self.status.show()
+
+
+class Choice(Generic[Option]):
+    """A row of buttons of which one is down. `chosen` is called for a press of any.
+
+    `group` is a name by which the style sheet knows it.
+    """
+
+    def __init__(
+        self,
+        page: Page,
+        label: str | None,
+        options: Sequence[Option],
+        chosen: Callable[[], object],
+        value: Option | None = None,
+        group: str | None = None,
+    ) -> None:
+        self._options, self._chosen = list(options), chosen
+        self._group = group or f"choice-{next(_GROUPS)}"
+        self._mark = page.gui.add_html("")
+        page.listen(page.row(label, options), self._press)
+        self.select(value or options[0])
+
+    def select(self, option: Option) -> None:
+        self.value = option
+        self._mark.content = style.pressed(self._group, self._options.index(option))
+
+    def _press(self, option: Option) -> None:
+        self.select(option)
+        self._chosen()

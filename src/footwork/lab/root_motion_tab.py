@@ -1,0 +1,141 @@
+"""The Root motion tab: the course with each driver, and how the feet slide."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+import numpy as np
+
+from footwork.analysis.comparing import Trial
+from footwork.analysis.course import Ground
+from footwork.animation import StateMachine
+from footwork.animation.states import DRIVERS
+from footwork.errors import InputError
+from footwork.lab import style
+from footwork.lab.page import Choice, Page
+from footwork.lab.stage import Stage
+from footwork.lab.tab import Tab
+from footwork.lab.text import Text, heading, joined, legend, note, table, tag
+from footwork.lab.trial_view import FEET, TrialView
+from footwork.lab.trials import LEADERS, Setup, can_place_feet, make_trial
+from footwork.math import Vec3
+from footwork.modes.settings import Settings
+
+_FIGURES = {
+    "slide": ("slide", "{:.2f} cm/m", "Travel of planted toes, for each metre gone"),
+    "skating": ("skating", "{:.2f} cm/m", "The same for any toe near the ground"),
+    "planted_share": ("planted", "{:.0%}", "Of the toes' time"),
+    "distance_from_flag": ("from flag", "{:.3f} m", "Where the capsule stops"),
+    "drift": ("drift", "{:.2f} m", "Of the hips from the capsule"),
+    "snap": ("snap", "{:.2f} m", "The most that changes in a tick"),
+    "toe_depth": ("toe depth", "{:.3f} m", "Under the ground"),
+    "pops": ("pops", "{:.2f}", "Up to 1.25 is none"),
+}
+_COMPARED = ("slide", "skating", "distance_from_flag", "pops")
+_VIEW = Vec3(4.2, 2.6, 5.2)
+
+
+class RootMotionTab(Tab):
+    title = "Root motion"
+
+    def __init__(
+        self, page: Page, stage: Stage, machine: StateMachine, tuning: Callable[[], Settings]
+    ) -> None:
+        super().__init__(page, stage)
+        self._machine, self._tuning = machine, tuning
+        self._tried: dict[Setup, dict[str, Any]] = {}
+        self._is_framed = False
+        with self.controls:
+            self._add_controls()
+        with self.results():
+            self._figures = Text(page.gui)
+            self._view = TrialView(stage.scene, self.node.name, page.gui, machine.skeleton)
+
+    def _add_controls(self) -> None:
+        page, gui = self.page, self.page.gui
+        self._ground: Choice[Ground] = Choice(page, None, get_args(Ground), self.outdate)
+        self.add_player()
+        course = note("It idles, walks, runs, walks, and stops at the flag.")
+        Text(
+            gui,
+            course,
+            legend({"capsule": style.GREEN, **FEET, "slide": style.RED}),
+            heading("Driver"),
+        )
+        self._driver = Choice(page, None, DRIVERS, self.outdate, "rate-warped")
+        self._leader = Text(gui)
+        self._placed = gui.add_checkbox("Foot placement", True)
+        self._warped = gui.add_checkbox("Stride warping", True)
+        self._tuned = gui.add_checkbox(
+            "Use tuning A", False, hint="Otherwise the stick is the velocity, with no lag."
+        )
+        for box in (self._placed, self._warped, self._tuned):
+            page.listen(box, self.outdate)
+        page.buttons(None, {"Compare all drivers": self._try_all})
+        self._comparison = Text(gui)
+        clips = [[clip.name, f"{clip.speed:.2f} m/s"] for clip in Trial(self._machine).strides]
+        Text(gui, heading("Strides"), table([], clips, "clips"))
+
+    @property
+    def _setup(self) -> Setup:
+        settings = self._tuning() if self._tuned.value else None
+        switches = self._placed.value and can_place_feet(self._driver.value), self._warped.value
+        return Setup(self._ground.value, self._driver.value, *switches, settings)
+
+    def _try_all(self) -> None:
+        with self.page.busy("Running every driver"):
+            for setup in self._setup.with_every_driver():
+                if setup not in self._tried:
+                    self._tried[setup] = make_trial(self._machine, setup).figures
+        self._compare()
+
+    def set_visible(self, visible: bool) -> None:
+        super().set_visible(visible)
+        self._is_framed = False
+
+    def rerun(self) -> None:
+        setup = self._setup
+        self._placed.disabled = not can_place_feet(setup.driver)
+        self._leader.show(note(LEADERS.get(setup.driver, "")))
+        try:
+            with self.page.busy("Running the course"):
+                outcome = make_trial(self._machine, setup)
+        except InputError as error:
+            # Its advice is for the options of `footwork animate`.
+            self._figures.show()
+            raise InputError(str(error).partition("; start elsewhere")[0]) from None
+        self._tried[setup], self._run = outcome.figures, outcome.run
+        self.stage.show_level(outcome.run.level)
+        self._view.show(outcome, (setup.settings or Settings()).capsule)
+        self.player.load(len(outcome.run.capsules))
+        rows = [
+            [label, tag("b", form.format(outcome.figures[key])), note(meaning)]
+            for key, (label, form, meaning) in _FIGURES.items()
+        ]
+        title = f"{setup.driver}{', feet placed' * setup.foot_placement}, {setup.ground}"
+        self._figures.show(heading(title), table([], rows, "figures words"))
+        self._compare()
+        if not self._is_framed:
+            self.stage.look(self._focus(self.player.tick), _VIEW)
+            self._is_framed = True
+
+    def _compare(self) -> None:
+        tried = [each for each in self._setup.with_every_driver() if each in self._tried]
+        rows = [
+            [
+                joined(setup.driver, tag("small", " + feet" * setup.foot_placement)),
+                *(_FIGURES[k][1].format(self._tried[setup][k]).split()[0] for k in _COMPARED),
+            ]
+            for setup in tried
+        ]
+        header = ["tried so far", *(_FIGURES[key][0] for key in _COMPARED)]
+        current = tried.index(self._setup) if self._setup in tried else None
+        self._comparison.show(table(header, rows, "comparison", current))
+
+    def _focus(self, tick: int) -> Vec3:
+        """A little behind, where the footprints are, and eased so that steps do not jolt it."""
+        near = np.clip(np.arange(tick - 20, tick + 21), 0, len(self._run.capsules) - 1)
+        return Vec3(*self._run.capsules[near].mean(axis=0).tolist()) + (-0.9, 0.5, 0)
+
+    def draw(self, tick: int) -> None:
+        self._view.draw(tick)
+        self.stage.follow(self._focus(tick))

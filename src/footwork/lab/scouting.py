@@ -1,0 +1,95 @@
+"""Finds good places to start in a level, by sending a crowd of walkers out through it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from footwork.errors import InputError
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
+from footwork.modes.settings import Settings
+from footwork.world.world import World
+
+_PLACES, _HEADINGS = 120, 8
+_SPEED, _TICKS = 5.0, 180  # 15 m.
+_ROOM = np.array([14.0, 10.0, 10.0, 2.0, 4.0, 2.0, 2.0, 6.0])
+"""Metres that the manoeuvres can use: ahead, and then at each eighth of a turn to the left."""
+
+
+class Start(NamedTuple):
+    position: Vec3
+    heading: Vec3
+
+
+class Findings(NamedTuple):
+    roomy: Start
+    """With the most level, free ground for the manoeuvres."""
+    before_a_step: Start
+    """Some way before the highest step that was climbed, or else the same."""
+
+
+def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
+    """From `at` alone if it is given, and then only the headings are chosen."""
+    capsule, walk = settings.capsule, settings.walk
+    places = (
+        level.random_places(_PLACES, 0, capsule.radius, capsule.height, walk.max_slope)
+        if at is None
+        else np.array([ground_under(level, settings, at)])
+    )
+    angles = np.arange(_HEADINGS) * 2 * np.pi / _HEADINGS
+    ways = np.column_stack([np.cos(angles), 0 * angles, -np.sin(angles)]).round(12)
+    starts, headings = np.repeat(places, _HEADINGS, axis=0), np.tile(ways, (len(places), 1))
+    limits = {"max_speed": _SPEED, "step_height": walk.step_height, "max_slope": walk.max_slope}
+    walker = Settings("instant", walk=limits, capsule=capsule.model_dump() | {"solid": False})
+    free, steps, lead_ins = _walk_out(level, walker, starts, headings)
+
+    around = free.reshape(-1, _HEADINGS)
+    seen_from_each = np.stack([np.roll(around, -turn, axis=1) for turn in range(_HEADINGS)], 1)
+    best = int(np.minimum(seen_from_each, _ROOM).sum(axis=2).argmax())
+    roomy = Start(_vector(starts[best]), _vector(headings[best]))
+    best = int(steps.round(3).argmax())
+    near = Start(_vector(lead_ins[best] if at is None else starts[best]), _vector(headings[best]))
+    return Findings(roomy, near if steps.any() else roomy)
+
+
+def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
+    """Where a capsule comes to rest when it is let down from just above a point."""
+    capsule = settings.capsule
+    above = point + (0, capsule.radius, 0)
+    if hit := level.sweep(above, (0, -1e6, 0), capsule.radius, capsule.height):
+        return above - (0, hit.distance - 0.005, 0)
+    if level.gravity_fields or level._markup.platforms:
+        return point
+    low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
+    raise InputError(
+        f"nothing is under {','.join(f'{x:g}' for x in point)}; in metres with Y up, "
+        f"the level runs from {low} to {high}"
+    )
+
+
+def _walk_out(
+    level: Level, walker: Settings, starts: Floats, headings: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For each: metres gone undisturbed, its highest step, and where it was a second before."""
+    world = World(level, threads=1)
+    crowd, path = world.spawn_many(starts, walker), [starts]
+    free, steps, lead_ins = np.zeros(len(starts)), np.zeros(len(starts)), starts.copy()
+    is_free, is_on_course = np.ones((2, len(starts)), bool)
+    for tick in range(1, _TICKS + 1):
+        crowd.move(headings * is_on_course[:, None])
+        events, gone = world.step(), tick * _SPEED / world.tick_rate
+        path.append(crowd.positions)
+        for event in events:
+            row = event.character
+            if event.kind == "step" and is_on_course[row] and event.height > steps[row]:
+                steps[row], lead_ins[row] = event.height, path[max(tick - 60, 0)][row]
+        off = path[-1] - starts - headings * gone
+        is_on_course &= crowd.grounded & (np.hypot(off[:, 0], off[:, 2]) < 0.2)
+        is_free &= is_on_course
+        free[is_free] = gone - np.abs(off[is_free, 1])
+    return free, steps, lead_ins
+
+
+def _vector(row: Floats) -> Vec3:
+    return Vec3(*row.tolist())

@@ -1,0 +1,59 @@
+"""Makes the animated runs of the Root motion tab. `trial_view.py` draws them."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from footwork.analysis.comparing import Trial
+from footwork.analysis.course import Ground, course_level
+from footwork.analysis.performance import Performance
+from footwork.animation import StateMachine
+from footwork.animation.states import DRIVERS, Driver
+from footwork.modes.settings import Settings
+
+LEADERS: dict[str, str] = {
+    "in-place": "Gameplay leads. The clip plays at its own rate.",
+    "rate-warped": "Gameplay leads. The clip's rate and stride fit the real speed.",
+    "root-motion": "The clip leads, and carries the capsule.",
+    "hinted": "Gameplay leads, gone part of the way over to the clip's speed.",
+    "unextracted": "Travel is left in the pose, so the mesh drifts off and snaps back.",
+}
+"""A line on each driver. The lab offers all of `DRIVERS`, with a line or without."""
+
+_course_level = cache(course_level)  # The stage draws each `Level` once.
+
+
+def can_place_feet(driver: Driver) -> bool:
+    return driver != "unextracted"
+
+
+class Setup(NamedTuple):
+    ground: Ground
+    driver: Driver
+    foot_placement: bool
+    stride_warping: bool
+    settings: Settings | None
+    """With `None` the stick is the velocity, so any miss of the flag is the driver's."""
+
+    def with_every_driver(self) -> list["Setup"]:
+        return [
+            self._replace(driver=driver, foot_placement=placed)
+            for placed in (False, True)
+            for driver in DRIVERS
+            if can_place_feet(driver) or not placed
+        ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Performance
+    figures: dict[str, Any]
+    """Those of `footwork animate`."""
+    flag: float
+
+
+@lru_cache(maxsize=8)
+def make_trial(machine: StateMachine, setup: Setup) -> Outcome:
+    flag = Trial(machine).course.flag
+    trial = Trial(machine, level=_course_level(setup.ground, flag), settings=setup.settings)
+    return Outcome(*trial.run(setup.driver, setup.foot_placement, setup.stride_warping), flag)
