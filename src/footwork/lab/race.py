@@ -119,6 +119,7 @@ def run_race(
     def inputs() -> Iterator[None]:
         nonlocal cue
         if not isinstance(plan, str):
+            cue = plan[-1].tick
             yield from walk_to(world, crowd, plan, start.lanes)
             return
         for leg in MANOEUVRES[plan]:
@@ -150,7 +151,7 @@ def run_race(
                 what = f"“{event.object}”" if event.object else "the level"
                 mishaps.setdefault(event.character, f"ran into {what} {when}")
             elif event.kind == "mode" and event.mode != "walk" and event.reason != "jumped":
-                mishaps.setdefault(event.character, f"went into the mode {event.mode} {when}")
+                mishaps.setdefault(event.character, f"changed to {event.mode} mode {when}")
         sample()
     arrays = {name: np.array([each[name] for each in samples]) for name in samples[0]}
     return Race(world.tick_rate, start, cue, platforms=platforms, mishaps=mishaps, **arrays)
@@ -165,7 +166,7 @@ def measure(race: Race, manoeuvre: str | None) -> dict[str, Floats]:
 
     if manoeuvre == "jump":
         rises = positions[..., 1] - positions[0, :, 1]
-        landed = _after_the_last(rises > 1e-3)
+        landed = _after_the_last(~race.grounded[race.cue :])
         return {
             "height, m": rises.max(axis=0),
             "time in the air, s": landed / race.rate,

@@ -53,12 +53,12 @@ class RaceView:
         self._goal.show(*(ring(goal + _LIFT, radius) for radius in (0.08, 0.3) if goal))
 
         header = [swatch(color, name) for name, color in TUNINGS.items()]
-        title = f"{manoeuvre}, from {race.times[race.cue]:g} s" if manoeuvre else "the walk"
+        title = f"{manoeuvre or 'go'}, from {race.times[race.cue]:.3g} s"
         rows = [
             [name, *(f"{v:.2f}" for v in row)] for name, row in measure(race, manoeuvre).items()
         ]
         mishaps = [f"{list(TUNINGS)[row]} {text}. " for row, text in sorted(race.mishaps.items())]
-        advice = "On open ground the curves are the tuning's alone." * bool(manoeuvre)
+        advice = "Choose open ground to leave the level out of it." * bool(manoeuvre)
         self._figures.show(
             table([title, *header], rows, "figures"), warning(*mishaps, advice) if mishaps else ""
         )

@@ -12,8 +12,10 @@ from footwork.level.volumes import BoxVolume
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 
-_TINTS = ((214, 222, 234), (232, 186, 128), (128, 164, 204), (134, 188, 112), (220, 160, 170))
+_TINTS = ((212, 214, 218), (232, 186, 128), (128, 164, 204), (134, 188, 112), (220, 160, 170))
 _CREASE, _GRID, _WATER = (112, 121, 135), (160, 168, 180), (70, 160, 220)
+_STEEP_SHADE = (0.87, 0.91, 0.97)
+_FLOOR = 0.707  # The rise of a normal, on a slope of 45 degrees.
 _SHARP = np.cos(np.radians(28))
 _MOST_LINES = 30_000
 _MOST_OUTLINED = 300_000  # Triangles.
@@ -65,8 +67,12 @@ def _add_meshes(scene: viser.SceneApi, parent: str, level: Level) -> None:
     casts = not _is_roofed(level)  # The whole of it would be in shadow.
     order = {surface: index for index, surface in enumerate(level.surfaces)}
     tints = np.array([order.get(surface, 0) for _, surface in level._tags])[level._parts]
-    for index, tint in enumerate(_TINTS):
-        if len(corners := level.triangles[tints % len(_TINTS) == index].reshape(-1, 3)):
+    is_steep = level._normals[:, 1] < _FLOOR
+    for index, tint in enumerate(
+        np.vstack([_TINTS, np.multiply(_TINTS, _STEEP_SHADE)]).astype(int)
+    ):
+        chosen = tints % len(_TINTS) + len(_TINTS) * is_steep == index
+        if len(corners := level.triangles[chosen].reshape(-1, 3)):
             mesh = corners, np.arange(len(corners)).reshape(-1, 3)
             name = f"{parent}/tint{index}"
             scene.add_mesh_simple(name, *mesh, color=tint, flat_shading=True, cast_shadow=casts)
@@ -111,7 +117,7 @@ def creases(level: Level) -> Floats:
 
 def floor_grid(level: Level) -> Floats:
     """Where planes at whole metres of X and Z cut the floors; at tens, if that is too many."""
-    floors = level.triangles[level._normals[:, 1] > 0.7] + (0, 0.006, 0)
+    floors = level.triangles[level._normals[:, 1] >= _FLOOR] + (0, 0.006, 0)
     spacing = 1.0
     while np.ptp(np.ceil(floors[..., ::2] / spacing), axis=1).sum() > _MOST_LINES:
         spacing *= 10

@@ -11,9 +11,9 @@ from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.world.world import World
 
-_PLACES, _HEADINGS = 120, 8
+_PLACES, _HEADINGS = 200, 8
 _SPEED, _TICKS = 5.0, 180  # 15 m.
-_ROOM = np.array([14.0, 10.0, 10.0, 2.0, 4.0, 2.0, 2.0, 6.0])
+_ROOM = np.array([15.0, 15.0, 8.0, 2.0, 4.0, 2.0, 2.0, 6.0])
 """Metres that the manoeuvres can use: ahead, and then at each eighth of a turn to the left."""
 
 
@@ -46,7 +46,10 @@ def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
 
     around = free.reshape(-1, _HEADINGS)
     seen_from_each = np.stack([np.roll(around, -turn, axis=1) for turn in range(_HEADINGS)], 1)
-    best = int(np.minimum(seen_from_each, _ROOM).sum(axis=2).argmax())
+    room = np.minimum(seen_from_each, _ROOM).sum(axis=2).ravel()
+    # Of much the same room, the middle of a level is better than its roofs and outskirts.
+    away = np.linalg.norm((starts - np.median(places, axis=0)) * (1, 4, 1), axis=1)
+    best = int((room - 0.1 * away).argmax())
     roomy = Start(_vector(starts[best]), _vector(headings[best]))
     best = int(steps.round(3).argmax())
     near = Start(_vector(lead_ins[best] if at is None else starts[best]), _vector(headings[best]))
@@ -59,8 +62,13 @@ def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
     above = point + (0, capsule.radius, 0)
     if hit := level.sweep(above, (0, -1e6, 0), capsule.radius, capsule.height):
         return above - (0, hit.distance - 0.005, 0)
-    if level.gravity_fields or level._markup.platforms:
-        return point
+    # A platform or a field of gravity may hold it where the level itself does not.
+    world = World(level, threads=1)
+    hero = world.spawn(above, settings)
+    for _ in range(_TICKS):
+        world.step()
+        if hero.grounded:
+            return point
     low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
     raise InputError(
         f"nothing is under {','.join(f'{x:g}' for x in point)}; in metres with Y up, "

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any
 
 import numpy as np
 import viser
@@ -18,7 +17,7 @@ from footwork.math.rotations import turned
 
 UP = Vec3(0.0, 1.0, 0.0)
 
-_FIELD_OF_VIEW = np.radians(42)
+_FIELD_OF_VIEW = float(np.radians(42))
 _SWINGS = np.radians([0, 30, -30, 60, -60, 100, -100, 140, -140, 180])
 
 
@@ -43,8 +42,9 @@ class Stage:
             "/sun", color=(255, 248, 236), intensity=2.6, cast_shadow=True, position=(3, 8, 4)
         )
         scene.set_background_image(np.full((2, 2, 3), style.HAZE, np.uint8), "png")
-        server.initial_camera.fov, server.initial_camera.near = _FIELD_OF_VIEW, 0.1
-        server.initial_camera.up = UP
+        self._eye = Vec3(5.0, 5.0, 5.0)
+        # A page that is still loading can miss the initial camera.
+        server.on_client_connect(lambda client: page.post(lambda: self._aim(client.camera)))
 
         def clicked(event: viser.SceneClickEvent) -> None:
             origin, way = self._focus + event.ray_origin, Vec3(*event.ray_direction)
@@ -78,11 +78,14 @@ class Stage:
         self.follow(point)
         views = [turned(offset, UP, swing) for swing in _SWINGS]
         views += [view + UP * offset.length() for view in views]
-        eye = next(filter(self._is_clear, views), offset)
-        cameras: list[Any] = [client.camera for client in self._server.get_clients().values()]
-        for camera in [*cameras, self._server.initial_camera]:
-            camera.position = eye
-            camera.look_at = ZERO
+        self._eye = next(filter(self._is_clear, views), offset)
+        self._aim(self._server.initial_camera)
+        for client in self._server.get_clients().values():
+            self._aim(client.camera)
+
+    def _aim(self, camera: viser.CameraHandle | viser.InitialCameraConfig) -> None:
+        camera.fov, camera.near = _FIELD_OF_VIEW, 0.1
+        camera.position, camera.look_at = self._eye, ZERO
 
     def _is_clear(self, eye: Vec3) -> bool:
         seen = self._shown and first_seen(self._shown.level, self._focus + eye, -eye)
