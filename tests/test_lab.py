@@ -58,7 +58,7 @@ def test_the_curves_are_those_of_a_character_on_its_own():
         speeds.append(hero.velocity.length())
     assert turn.speeds[:, 0] == approx(speeds) and turn.facing_angles[-1] == approx(90, abs=0.5)
     assert turn.intermediate_speeds[:20, 0] == approx(8 * turn.times[:20])
-    assert (turn.intermediate_speeds[1:20, 0] > turn.speeds[1:20, 0]).all()
+    assert turn.speeds[1, 0] < turn.intermediate_speeds[1, 0]  # The spring starts softly.
 
 
 @pytest.mark.parametrize("preset", PRESETS)

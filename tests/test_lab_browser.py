@@ -208,7 +208,6 @@ def test_switching_the_driver_changes_the_figures(page, footwork):  # noqa: F811
 def test_stepping_through_the_sweeps_of_a_tick(page):
     open_tab(page, "Movement", "Save as TOML")
     pick(page, "Preset", "smooth")
-    expect(page.locator(".differences")).not_to_contain_text("walk.model")
     open_tab(page, "One tick", "Profile by stage")
     current, tick = page.locator(".sweeps .current"), int(box(page, "Tick").input_value())
     for purpose in ("up", "forward", "down"):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footwork.math import ZERO, Vec3
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
 from footwork.world.crowd import Crowd
 from footwork.world.world import World
 
@@ -43,8 +44,7 @@ class Goal(NamedTuple):
 
 def hold(world: World, crowd: Crowd, leg: Leg, heading: Vec3) -> Iterator[None]:
     """Gives the input for a tick, and then yields for that to be run."""
-    up = Vec3(0.0, 1.0, 0.0)
-    stick = heading * leg.ahead + up.cross(heading) * leg.left if leg.ahead or leg.left else ZERO
+    stick = heading * leg.ahead + heading.cross((0, -1, 0)) * leg.left
     if leg.jump:
         crowd.jump()
     for _ in range(round(_LONGEST_LEG / _BEAT)):
@@ -53,17 +53,17 @@ def hold(world: World, crowd: Crowd, leg: Leg, heading: Vec3) -> Iterator[None]:
             crowd.move(stick)
             yield
         change = np.abs(np.hstack([crowd.velocities, crowd.facings]) - before).max()
-        if change * world.tick_rate < 0.1 or _has_fallen(world, crowd).any():
+        if change * world.tick_rate < 0.1 or has_fallen(world, crowd).any():
             return
 
 
-def walk_to(world: World, crowd: Crowd, goals: Sequence[Goal], lanes: np.ndarray) -> Iterator[None]:
+def walk_to(world: World, crowd: Crowd, goals: Sequence[Goal], lanes: Floats) -> Iterator[None]:
     """Straight for each goal in turn, until all stand at the last or can get no nearer.
 
     `lanes` (n, 3) keeps each walker that far beside the goals.
     """
     top_speeds = np.array([[max(each.settings.walk.max_speed, 1e-3)] for each in crowd])
-    began, before = world.tick, crowd.positions
+    before = crowd.positions
     last, beat = goals[-1].tick, round(_BEAT * world.tick_rate)
     for tick in range(last + round(_LONGEST_WALK * world.tick_rate)):
         place = [goal.place for goal in goals if goal.tick <= tick][-1]
@@ -71,12 +71,13 @@ def walk_to(world: World, crowd: Crowd, goals: Sequence[Goal], lanes: np.ndarray
         is_there = np.linalg.norm(way, axis=1, keepdims=True) < _ARRIVED
         crowd.move(np.where(is_there, 0.0, way * _EASING / top_speeds))
         yield
-        if (world.tick - began) % beat == 0:
+        if (tick + 1) % beat == 0:
             is_still = np.linalg.norm(crowd.positions - before, axis=1) < _ARRIVED / 5
-            if tick > last + beat and (is_still | _has_fallen(world, crowd)).all():
+            if tick > last + beat and (is_still | has_fallen(world, crowd)).all():
                 return
             before = crowd.positions
 
 
-def _has_fallen(world: World, crowd: Crowd) -> np.typing.NDArray[np.bool_]:
-    return np.asarray(crowd.positions[:, 1] < world.level.bounds[0].y - _FALLEN)
+def has_fallen(world: World, crowd: Crowd) -> np.typing.NDArray[np.bool_]:
+    is_low = crowd.positions[:, 1] < world.level.bounds[0].y - _FALLEN
+    return np.asarray(is_low & ~crowd.grounded)

@@ -93,8 +93,7 @@ def open_ground() -> Level:
 
 
 def line_up(level: Level, start: Start, tunings: Sequence[Settings]) -> Lineup:
-    """Abreast, with the first on the left. Where a lane has no floor or is walled off, it is
-    given up for the middle."""
+    """Abreast, the first on the left. A lane with no floor, or walled off, becomes the middle."""
     count, radius = len(tunings), max(each.capsule.radius for each in tunings)
     across = (np.arange(count) - (count - 1) / 2) * (2 * radius + _GAP)
     lanes = np.outer(across, np.cross(start.heading, (0, 1, 0)))

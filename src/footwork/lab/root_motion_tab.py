@@ -31,7 +31,7 @@ _FIGURES = {
     "pops": ("pops", "{:.2f}", "Up to 1.25 is none"),
 }
 _COMPARED = ("slide", "skating", "distance_from_flag", "pops")
-_VIEW = Vec3(4.2, 2.6, 5.2)
+_VIEW, _WIDE_VIEW = Vec3(4.2, 2.6, 5.2), Vec3(3.0, 3.8, 10.5)
 
 
 class RootMotionTab(Tab):
@@ -43,7 +43,7 @@ class RootMotionTab(Tab):
         super().__init__(page, stage)
         self._machine, self._tuning = machine, tuning
         self._tried: dict[Setup, dict[str, Any]] = {}
-        self._is_framed = False
+        self._framed: Vec3 | None = None
         with self.controls:
             self._add_controls()
         with self.results():
@@ -90,7 +90,7 @@ class RootMotionTab(Tab):
 
     def set_visible(self, visible: bool) -> None:
         super().set_visible(visible)
-        self._is_framed = False
+        self._framed = None
 
     def rerun(self) -> None:
         setup = self._setup
@@ -114,9 +114,10 @@ class RootMotionTab(Tab):
         title = f"{setup.driver}{', feet placed' * setup.foot_placement}, {setup.ground}"
         self._figures.show(heading(title), table([], rows, "figures words"))
         self._compare()
-        if not self._is_framed:
-            self.stage.look(self._focus(self.player.tick), _VIEW)
-            self._is_framed = True
+        view = _WIDE_VIEW if outcome.figures["drift"] > 1 else _VIEW
+        if view != self._framed:  # Otherwise the camera stays where it was put.
+            self.stage.look(self._focus(self.player.tick), view)
+            self._framed = view
 
     def _compare(self) -> None:
         tried = [each for each in self._setup.with_every_driver() if each in self._tried]
@@ -132,9 +133,11 @@ class RootMotionTab(Tab):
         self._comparison.show(table(header, rows, "comparison", current))
 
     def _focus(self, tick: int) -> Vec3:
-        """A little behind, where the footprints are, and eased so that steps do not jolt it."""
-        near = np.clip(np.arange(tick - 20, tick + 21), 0, len(self._run.capsules) - 1)
-        return Vec3(*self._run.capsules[near].mean(axis=0).tolist()) + (-0.9, 0.5, 0)
+        """Just behind the hips, where the footprints are, and eased so that nothing jolts it."""
+        run = self._run
+        near = np.clip(np.arange(tick - 45, tick + 46), 0, len(run.capsules) - 1)
+        hips = run.positions[near, run.animator.skeleton.hips]
+        return Vec3(*hips.mean(axis=0).tolist()) - (0.7, 0.35, 0)
 
     def draw(self, tick: int) -> None:
         self._view.draw(tick)

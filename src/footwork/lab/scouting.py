@@ -57,7 +57,10 @@ def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
 
 
 def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
-    """Where a capsule comes to rest when it is let down from just above a point."""
+    """Where a capsule comes to rest when it is let down from just above a point.
+
+    If only the running world holds it up there, it is the point itself.
+    """
     capsule = settings.capsule
     above = point + (0, capsule.radius, 0)
     if hit := level.sweep(above, (0, -1e6, 0), capsule.radius, capsule.height):

@@ -18,6 +18,7 @@ Pose = tuple[Vec3, Quaternion]
 Mesh = tuple[Floats, np.typing.NDArray[np.int64]]
 
 _MOST_VERTICES = 30_000  # Of a skin. All of them are sent for every frame.
+_UNTEXTURED = (120, 140, 170)  # Under a texture there is mostly white, which would not show.
 _TURN = np.linspace(0, 2 * np.pi, 33)
 
 
@@ -115,7 +116,7 @@ class Figure:
                 f"{name}/{index}",
                 part.vertices,
                 part.faces,
-                color=color or np.clip(part.color[:3], 0, 1) ** (1 / 2.2),
+                color=color or (_UNTEXTURED if part.image else np.power(part.color[:3], 1 / 2.2)),
                 receive_shadow=False,
             )
             for index, part in enumerate(self._parts)

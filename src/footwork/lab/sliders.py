@@ -36,6 +36,7 @@ def range_of(table: str, key: str, value: float) -> Range:
     high = most if most <= max(high, 1) else high
     step = 1 if field.annotation is int else 10.0 ** math.floor(math.log10(high / 100))
     low = limits["gt"] + step if "gt" in limits else limits.get("ge", -high)
+    low = round(math.ceil(low / step - 1e-9) * step, 9)  # A slider's stops are counted from it.
     if high < value < math.inf:
         high = min(_rounded_up(value), most)
     return Range(min(low, value), high, step)

@@ -10,7 +10,7 @@ import numpy as np
 from footwork.analysis.script import ScriptPlayer
 from footwork.analysis.tour import Tour
 from footwork.analysis.wander import Wander
-from footwork.lab.manoeuvres import Goal, walk_to
+from footwork.lab.manoeuvres import Goal, has_fallen, walk_to
 from footwork.lab.scouting import Start
 from footwork.lab.shapes import Pose
 from footwork.level.level import Level
@@ -27,7 +27,6 @@ Inputs = Callable[[World, Crowd], Iterable[object]]
 CROWD = 256
 _CROWD_TICKS = 30
 _WANDERING, _AFTER_A_SCRIPT, _LONGEST = 20.0, 2.0, 240.0  # Seconds.
-_FALLEN = 5.0  # Metres below the level.
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,12 @@ def record(level: Level, start: Start, settings: Settings, inputs: Inputs) -> li
         return Tick(watcher.explain(), stages, events, watcher.panel(), *body, platforms)
 
     ticks = [now({}, [])]
-    lowest = min(level.bounds[0].y, start.position.y) - _FALLEN
     for _ in itertools.islice(inputs(world, world.characters), round(_LONGEST * world.tick_rate)):
         with world.profile() as profile:
             events = world.step()
         said = [f"{e.previous_mode} to {e.mode}" if e.previous_mode else e.kind for e in events]
         ticks.append(now(profile.stages, said))
-        if hero.position.y < lowest and not hero.grounded:
+        if has_fallen(world, world.characters).all():
             break
     return ticks
 
