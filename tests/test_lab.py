@@ -1,11 +1,16 @@
 """What the lab works out, and its refusals. `test_lab_browser.py` has the lab itself."""
 
 import math
+import os
 import socket
 import sys
 
 import numpy as np
 import pytest
+
+if not os.environ.get("CI"):
+    pytest.importorskip("viser")
+
 from pytest import approx
 from test_cli import footwork  # noqa: F401
 from wandering import LEVELS

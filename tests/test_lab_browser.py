@@ -2,12 +2,18 @@
 
 import contextlib
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
 
 import pytest
+
+if not os.environ.get("CI"):
+    pytest.importorskip("viser")
+    pytest.importorskip("playwright")
+
 from playwright.sync_api import expect, sync_playwright
 from pytest import approx
 from test_cli import footwork  # noqa: F401
