@@ -12,7 +12,6 @@ if not os.environ.get("CI"):
     pytest.importorskip("viser")
 
 from pytest import approx
-from test_cli import footwork  # noqa: F401
 from wandering import LEVELS
 
 import footwork as fw
@@ -168,7 +167,7 @@ def taken():
         yield holder.getsockname()[1]
 
 
-def test_a_port_in_use_is_one_line(footwork, taken):  # noqa: F811
+def test_a_port_in_use_is_one_line(footwork, taken):
     code, out, errors = footwork("lab", "--port", taken)
     assert (code, out) == (2, "") and len(errors.splitlines()) == 1
     assert f"port {taken} is in use" in errors
@@ -180,7 +179,7 @@ def test_a_port_that_is_taken_after_the_check_is_not_swapped_for_the_next(taken,
         pass
 
 
-def test_a_missing_extra_is_one_line(footwork, monkeypatch):  # noqa: F811
+def test_a_missing_extra_is_one_line(footwork, monkeypatch):
     monkeypatch.setitem(sys.modules, "viser", None)
     line = "footwork: the lab needs viser: pip install 'footwork[lab]'\n"
     assert footwork("lab") == (2, "", line)
@@ -199,7 +198,7 @@ def test_a_missing_extra_is_one_line(footwork, monkeypatch):  # noqa: F811
         (["gone.obj"], "gone.obj"),
     ],
 )
-def test_bad_input_is_one_line(footwork, monkeypatch, arguments, cause):  # noqa: F811
+def test_bad_input_is_one_line(footwork, monkeypatch, arguments, cause):
     monkeypatch.setattr("footwork.lab.app.Lab.run", lambda lab: pytest.fail("it started"))
     code, _, errors = footwork("lab", "--port", 0, *arguments)
     assert code == 2 and cause in errors.splitlines()[-1] and "Traceback" not in errors

@@ -16,7 +16,6 @@ if not os.environ.get("CI"):
 
 from playwright.sync_api import expect, sync_playwright
 from pytest import approx
-from test_cli import footwork  # noqa: F401
 
 import footwork as fw
 from footwork.animation import mannequin_clips
@@ -191,7 +190,7 @@ def test_a_click_on_the_ground_is_walked_to(movement):
     movement.wait_for_function(f"() => ({CHART})('Speed').data[1].at(-1) < 0.05")
 
 
-def test_switching_the_driver_changes_the_figures(page, footwork):  # noqa: F811
+def test_switching_the_driver_changes_the_figures(page, footwork):
     rows = json.loads(footwork("animate", "--driver", "all", "--course", "steps", "--json")[1])
     wanted = {(each["driver"], each["foot_placement"]): each for each in rows["results"]}
     open_tab(page, "Root motion", "Compare all drivers")
