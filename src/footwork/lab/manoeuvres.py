@@ -63,19 +63,20 @@ def walk_to(world: World, crowd: Crowd, goals: Sequence[Goal], lanes: Floats) ->
     `lanes` (n, 3) keeps each walker that far beside the goals.
     """
     top_speeds = np.array([[max(each.settings.walk.max_speed, 1e-3)] for each in crowd])
-    before = crowd.positions
+    gone = np.zeros(len(crowd))  # In this beat. A turn back after overshooting is no standstill.
     last, beat = goals[-1].tick, round(_BEAT * world.tick_rate)
     for tick in range(last + round(_LONGEST_WALK * world.tick_rate)):
         place = [goal.place for goal in goals if goal.tick <= tick][-1]
         way = (lanes + place - crowd.positions) * (1, 0, 1)
         is_there = np.linalg.norm(way, axis=1, keepdims=True) < _ARRIVED
         crowd.move(np.where(is_there, 0.0, way * _EASING / top_speeds))
+        before = crowd.positions
         yield
+        gone += np.linalg.norm(crowd.positions - before, axis=1)
         if (tick + 1) % beat == 0:
-            is_still = np.linalg.norm(crowd.positions - before, axis=1) < _ARRIVED / 5
-            if tick > last + beat and (is_still | has_fallen(world, crowd)).all():
+            if tick > last + beat and ((gone < _ARRIVED / 5) | has_fallen(world, crowd)).all():
                 return
-            before = crowd.positions
+            gone[:] = 0
 
 
 def has_fallen(world: World, crowd: Crowd) -> np.typing.NDArray[np.bool_]:
