@@ -2,25 +2,26 @@
 
 import contextlib
 import ipaddress
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from footwork import checks, extras
 from footwork.analysis.script import load_script
 from footwork.cli.options import (
+    ClipScale,
+    ClipUp,
     FileUp,
     Joints,
     Scale,
+    figure_from,
     load_level,
     load_settings,
-    parse_joints,
     parse_point,
+    warn,
+    warn_about,
 )
-from footwork.errors import InputError
-from footwork.level.survey import warnings
 from footwork.math import ZERO
 
 
@@ -48,29 +49,17 @@ def lab(
         list[Path] | None,
         typer.Option(help="A BVH or glTF file, or a folder, for the Root motion tab. Repeatable."),
     ] = None,
-    clip_up: Annotated[
-        str | None,
-        typer.Option(metavar="x|y|z", help="The axis that is up in the clips, if not inferred."),
-    ] = None,
-    clip_scale: Annotated[
-        float | None, typer.Option(help="Metres in the clips' unit, if not inferred.")
-    ] = None,
+    clip_up: ClipUp = None,
+    clip_scale: ClipScale = None,
     joint: Joints = None,
 ) -> None:
     """Tune movement, compare root motion and look into single ticks, in a browser."""
     extras.require("lab", "the lab")
     checks.count(port, "--port", 0, 65535)
-    if not clips and (joint or clip_up or clip_scale):
-        raise InputError("--joint, --clip-up and --clip-scale are for clips, and none were given")
+    figure = figure_from(clips, None, clip_up, clip_scale, joint)
     start = parse_point(at, "--at") if at else None if level else ZERO
-    options: dict[str, Any] = {
-        "file_up": clip_up,
-        "scale": clip_scale,
-        "joints": parse_joints(joint),
-    }
 
     with contextlib.suppress(KeyboardInterrupt):  # It is the way to stop.
-        from footwork.animation import load_clips, machine_from, mannequin
         from footwork.lab.app import Lab
         from footwork.lab.scouting import scout
         from footwork.lab.server import check_address, serving, url_of
@@ -79,18 +68,14 @@ def lab(
         address = check_address(host, port)  # Before anything slow.
         tuning, inputs = load_settings(settings), load_script(script) if script else None
         scenery = load_level(level, file_up, scale)
-        for warning in warnings(scenery):
-            print(f"footwork: warning: {level}: {warning}", file=sys.stderr)
-        loaded = [clip for path in clips or () for clip in load_clips(path, **options).values()]
-        machine = machine_from(loaded) if loaded else mannequin()
+        warn_about(scenery, level, None)
         source = Path(settings) if Path(settings).is_file() else None
-        study = Study(scenery, level, tuning, source, machine, inputs)
+        study = Study(scenery, level, tuning, source, figure.machine(), inputs)
         findings = scout(scenery, tuning, start)
 
         with serving(address, port) as server:
             running = Lab(server, study, findings)
             if not ipaddress.ip_address(address).is_loopback:
-                risk = "anyone who can reach this machine can use the lab, and save files with it"
-                print(f"footwork: warning: {risk}", file=sys.stderr)
+                warn("anyone who can reach this machine can use the lab, and save files with it")
             print(f"The lab is at {url_of(server)} (Ctrl-C stops it)", flush=True)
             running.run()
