@@ -7,6 +7,7 @@ import typer
 from footwork.cli.animate import animate
 from footwork.cli.fit import fit
 from footwork.cli.inspect import inspect
+from footwork.cli.lab import lab
 from footwork.cli.play import play
 from footwork.cli.run import run
 from footwork.cli.settings import settings
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command()(play)
 app.command()(run)
 app.command()(animate)
+app.command()(lab)
 app.command()(inspect)
 app.command()(fit)
 app.command()(settings)
