@@ -24,7 +24,7 @@ CLEARANCE = 0.08  # Of a swinging toe over the ground, in m. A clip's lift beyon
 _STEP_TIME, _STEP_LIFT = 0.3, 0.07
 _RELEASE = 0.22  # The half-life of easing back to the pose, as a share of the swing.
 _HEIGHT_HALFLIFE, _SLOPE_HALFLIFE = 0.06, 0.04
-_LEAST_LIFT, _LIFTING_TIME = 0.03, 0.1
+_LEAST_LIFT, _LIFTING_TIME, _LIFTING_SPEED = 0.03, 0.1, 0.45
 _LOOK_AHEAD = 0.22  # In s.
 _SUDDEN_RISE = 0.25  # The most that the ground may push a toe up by, for each metre forward.
 _LANDING_TIME = 0.15  # Before and after a contact, in which the ground's slope counts.
@@ -42,6 +42,7 @@ class Foot(Record):
     offset_rate: Vec3
     slope: Vec3  # From up to the ground's normal.
     nearness: float  # 1 while planted, and 0 well into a swing.
+    raised: float  # Over where the clip drags it.
     shift: Vec3  # All that the toe was moved by.
 
 
@@ -150,7 +151,9 @@ def place_toe(
     dragged = max(footfall.landing.y + _LEAST_LIFT - toe.y, 0.0) * smoothstep(
         -footfall.planted / _LIFTING_TIME
     )
-    lift = max(toe.y + dragged * min(stance.velocity.length(), 1.0), 0.005)
+    dragged *= min(stance.velocity.length(), 1.0)
+    foot.raised = dragged if is_fresh else toward(foot.raised, dragged, _LIFTING_SPEED * seconds)
+    lift = max(toe.y + foot.raised, 0.005)
     lift += _STEP_LIFT * math.sin(math.pi * foot.stepping / _STEP_TIME) ** 2
     spare = max(min(lift, CLEARANCE) - 0.015, 0.0)  # How far the toe can sink before it is too low.
 

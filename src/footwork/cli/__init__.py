@@ -14,7 +14,7 @@ from footwork.cli.settings import settings
 from footwork.errors import FootworkError
 
 app = typer.Typer(
-    help="Character movement: run characters through levels, animate them, and look into files.",
+    help="Character movement: play it, tune it, run crowds, and animate from motion capture.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -10,6 +10,8 @@ from footwork import files
 from footwork.cli.options import (
     PLOT_SUFFIXES,
     AsJson,
+    ClipScale,
+    ClipUp,
     Joints,
     check_output,
     parse_joints,
@@ -26,12 +28,8 @@ def fit(
     hold_out: Annotated[
         bool, typer.Option(help="Compare with simpler models on takes left out of the fit.")
     ] = True,
-    clip_up: Annotated[
-        str | None, typer.Option(metavar="x|y|z", help="The clips' up axis, if not inferred.")
-    ] = None,
-    clip_scale: Annotated[
-        float | None, typer.Option(help="Metres in the clips' unit, if not inferred.")
-    ] = None,
+    clip_up: ClipUp = None,
+    clip_scale: ClipScale = None,
     joint: Joints = None,
     as_json: AsJson = False,
 ) -> None:

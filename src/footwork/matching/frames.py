@@ -1,6 +1,7 @@
 """A database's poses, packed for compiled code, and how they are played."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,17 @@ from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 
 
-class RootStep(Record):
-    """To the next frame."""
+class Toes(NamedTuple):
+    """Level, from the root."""
 
-    move: Vec3
+    left: Vec3
+    right: Vec3
+
+
+class RootStep(Record):
+    move: Vec3  # To the next frame.
     turn: float
+    toes: Toes
 
 
 class BakedFrames(Record):
@@ -35,6 +42,9 @@ def bake_frames(takes: Iterable[Clip], steps: Floats) -> BakedFrames:
     feet.array[:] = np.concatenate([feet_of(take).array for take in takes])
     table = Table(RootStep, len(steps))
     table.array["move"], table.array["turn"] = steps[:, :3], steps[:, 3]
+    poses = [take.skeleton._posed(take._translations, take._rotations)[0] for take in takes]
+    toes = np.concatenate(poses)[:, takes[0].skeleton._toes] * (1, 0, 1)
+    table.array["toes"]["left"], table.array["toes"]["right"] = toes.swapaxes(0, 1)
     return BakedFrames.new(keys=keys, feet=feet, steps=table)
 
 

@@ -24,6 +24,7 @@ from footwork.matching.rooting import Ensemble
 from footwork.matching.search import Searcher
 from footwork.matching.takes import FOUND_TAGS
 from footwork.math.rotations import Floats
+from footwork.rig.skeleton import Skeleton
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ class Matcher(FramePlayer):
             return None
         query = database.values[root.playing] if root.playing >= 0 else database._means
         numbers = column_of(Number, query)
-        unscaled = asking_for(database.features, 0 * query, 1 + 0 * query, self._rates)
+        unscaled = asking_for(
+            database.features, self.skeleton, 0 * query, 1 + 0 * query, self._rates
+        )
         matching.ask_for_the_path(unscaled, root, numbers)
         query = numbers.array["value"]
 
@@ -127,7 +130,7 @@ class Matcher(FramePlayer):
         spans.array["last"], spans.array["lap"] = database._spans(*self._wanted)
         return {
             "asking": asking_for(
-                database.features, database._means, database._factors, self._rates
+                database.features, self.skeleton, database._means, database._factors, self._rates
             ),
             "frames": database._frames,
             "spans": spans,
@@ -153,10 +156,19 @@ def checked_rates(rates: Sequence[float]) -> tuple[float, float]:
 
 
 def asking_for(
-    features: Features, means: Floats, factors: Floats, rates: tuple[float, float]
+    features: Features,
+    skeleton: Skeleton,
+    means: Floats,
+    factors: Floats,
+    rates: tuple[float, float],
 ) -> matching.Asking:
     scales = Table(matching.Scale, len(means))
     scales.array["mean"], scales.array["factor"] = means, factors
+    for place, joint in enumerate(features._joints_in(skeleton)):
+        sides = [side for side, leg in enumerate(skeleton.legs, 1) if joint in (leg.ankle, leg.toe)]
+        for axis in (0, 2):
+            row = scales[features.groups["positions"].start + 3 * place + axis]
+            row.side, row.axis = sum(sides), axis
     times = column_of(Number, features.times)
     return matching.Asking.new(times=times, scales=scales, slowest=rates[0], fastest=rates[1])
 

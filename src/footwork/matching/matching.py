@@ -23,6 +23,8 @@ _SLOWEST_PACED = 0.3  # In m/s.
 class Scale(Record):
     mean: float
     factor: float
+    side: int  # For a foot's place along X or Z: 1 for the left, and 2 for the right.
+    axis: int
 
 
 class Asking(Record):
@@ -63,6 +65,15 @@ def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
 
 
 @routine
+def ask_for_the_feet(asking: Asking, root: Root, query: Table[Number]) -> None:
+    """Where they are held, and not where the playing frame has them."""
+    for feature in range(len(asking.scales)):
+        scale = asking.scales[feature]
+        if scale.side:
+            query[feature].value += root.locks[scale.side - 1].drift[scale.axis] * scale.factor
+
+
+@routine
 def pace_for(asking: Asking, root: Root, own: float) -> float:
     """The play rate that makes up for a speed that the data lacks. `own` is its first sample's."""
     time = asking.times[0].value
@@ -80,6 +91,7 @@ def _search(data: Matching, root: Root, room: Searcher, is_new: bool, is_over: b
         own = index.features[playing * index.size + feature].value
         room.query[feature].value = 0.0 if is_new else own
     ask_for_the_path(data.asking, root, room.query)
+    ask_for_the_feet(data.asking, root, room.query)
     to_beat = math.inf if is_over else cost_of(index, room.query, playing) * (1.0 - data.loyalty)
     near = -1 if is_new else NEIGHBOURS
     found = nearest(index, room, to_beat, playing - near, playing + near).frame
@@ -98,6 +110,10 @@ def lead(work: Workspace, data: Matching, row: int) -> None:
     root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
     is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
     root.frame = within(frames, root.frame)
+    for side in range(0 if is_new else 2):
+        now = int(root.frame + 0.5)
+        is_planted = frames.feet[2 * now + side].planted >= -1e-9
+        rooting.hold_toe(root, side, frames.steps[now].toes[side], is_planted, work.seconds)
     span, stride = data.spans[int(root.frame)], work.seconds * RATE
     is_over = is_new or (not span.lap and root.frame + stride * data.asking.fastest > span.last)
     has_switched = False

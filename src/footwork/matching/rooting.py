@@ -30,7 +30,16 @@ from footwork.movement.mover import Mover, Workspace
 from footwork.movement.steering import capped, ground_stick
 
 _SHARP_CHANGE = 0.25  # Of the stick.
+_RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 _STEERING = 0.5  # Radians that the root may be turned by for each metre, even on a straight take.
+
+
+class Lock(Record):
+    """Where foot placement will be holding a toe, as near as can be told within a tick."""
+
+    held: bool
+    place: Vec3
+    drift: Vec3  # From the animation's own toe, as the root sees it.
 
 
 class Root(Record):
@@ -49,6 +58,7 @@ class Root(Record):
     lag: Waypoint  # What those differ by from the playing frame's since a switch,
     lag_rate: Waypoint
     axes: Pose  # The capsule's, before it moved.
+    locks: Annotated[Table[Lock], 2]
 
     # The last search.
     searched_at: Pose
@@ -96,6 +106,8 @@ def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
     if is_new:
         root.state, root.pace = ensemble.seats.state + 1, 1.0
         _put(root.offset, ZERO, 0.0)
+        for side in range(2):
+            root.locks[side].held, root.locks[side].drift = False, ZERO
         _put(root.motion, own_velocity(body), 0.0)
     root.previous, root.axes, root.wait = root.offset, axes_of(body), root.wait - seconds
     return is_new
@@ -122,6 +134,17 @@ def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> No
     # A crowd that starts together must not search in the same ticks ever after.
     share = (body.position.length() * 97.0) % 1.0 if is_new else 1.0
     root.stick, root.wait = ground_stick(body), leash.interval * share
+
+
+@routine
+def hold_toe(root: Root, side: int, toe: Vec3, is_planted: bool, seconds: float) -> None:
+    """Switches and adjustment leave a planted toe behind, and the next search should know it."""
+    lock, offset = root.locks[side], root.offset
+    if lock.held and is_planted:
+        lock.drift = turned(lock.place - offset.place, UP, -offset.yaw) - toe
+    else:
+        lock.drift *= decay(_RELEASE, seconds)
+    lock.held, lock.place = is_planted, offset.place + turned(toe + lock.drift, UP, offset.yaw)
 
 
 @routine
@@ -161,6 +184,9 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     turned_by = angle_about(body.up, root.axes.z, body.facing)
     shift = root.offset.place + turned(own, UP, root.offset.yaw) - moved
     shift, yaw = turned(shift, UP, -turned_by), root.offset.yaw + turn - turned_by
+
+    for side in range(2):
+        root.locks[side].place = turned(root.locks[side].place - moved, UP, -turned_by)
 
     pull = shift * (1.0 - decay(leash.shift_halflife, seconds))
     shift = capped(shift - capped(pull, leash.most_pull * own.length()), leash.most_shift)
