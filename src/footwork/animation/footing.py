@@ -28,7 +28,7 @@ from footwork.movement.steering import capped
 _FADING_HALFLIFE, _STRETCH_HALFLIFE, _DROP_HALFLIFE = 0.05, 0.05, 0.1
 _PELVIS_HALFLIFE = 0.1
 _MOST_RISE = 0.6  # Of the pelvis either way, as a share of the leg's length.
-_STRIDING_SPEED = 0.3
+_STRIDING_SPEED, _SINKING_SPEED = 0.3, 0.5
 _NOTHING = 1e-4  # In m.
 
 
@@ -43,6 +43,7 @@ class Footing(Record):
     level: float  # Its height over the capsule's feet.
     drop: float  # Of the pelvis from there, for the legs to reach.
     drop_rate: float
+    after_a_cut: bool
 
 
 class Gait(NamedTuple):
@@ -175,12 +176,15 @@ def fit_legs(
         _aim(machine.legs[0], footing, footing.feet[0], model, middle),
         _aim(machine.legs[1], footing, footing.feet[1], model, middle),
     )
+    # A foot that lands far off after a cut must not pull the pelvis down in one frame.
+    sinking = (_SINKING_SPEED + 0.5 * stance.velocity.length()) * stance.seconds
+    lowest = footing.drop + sinking if footing.after_a_cut else most
     for side in range(2):
         leg, (toe, tilt) = machine.legs[side], aims[side]
         needed = drop_needed(
             leg, model, model[leg.thigh].translation + UP * middle, ankle_for(leg, model, toe, tilt)
         )
-        needed = min(needed * footing.feet[side].nearness, most)
+        needed = min(needed * footing.feet[side].nearness, most, lowest)
         if needed > footing.drop:
             footing.drop, footing.drop_rate = needed, 0.0
     for side in range(2):

@@ -195,6 +195,7 @@ def _fit_to_the_ground(
 ) -> None:
     body, origin = mover.body, memory.root.translation
     owner = owner_of(body.floor.triangle) if is_mesh(owner_of(body.floor.triangle)) else LEVEL
+    memory.footing.after_a_cut = memory.offset_left > 0.0 and not is_fresh
     if owner != memory.footing.owner:
         _move_house(mover, memory.footing, owner)
     if owner != LEVEL:  # Rays meet a platform where it is as the tick ends, not where it is drawn.

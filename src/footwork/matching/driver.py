@@ -38,6 +38,8 @@ class Following:
     turn_halflife: float = 0.2
     most_pull: float = 0.5
     """As a share of the root's own speed, so that a standing character does not glide."""
+    steering: float = 45.0
+    """Degrees more that it may be turned by for each metre, which makes up for missing turns."""
     most_shift: float = 0.15
     """The root is clamped to within this many metres of the capsule,"""
     most_turn: float = 90.0
@@ -47,6 +49,7 @@ class Following:
         checks.flag(self.leads, "leads")
         for name in ("shift_halflife", "turn_halflife", "most_pull", "most_shift"):
             checks.number(getattr(self, name), name, 0, 100)
+        checks.number(self.steering, "steering", 0, 3600)
         checks.number(self.most_turn, "most_turn", 0, 180)
 
 
@@ -130,7 +133,8 @@ class Driver(Source):
         return column_of(Whole, self.skeleton.parents)
 
     def _steps(self, seats: Seats, tables: Tables, threads: int) -> tuple[Step, Step]:
-        following = vars(self.following) | {"most_turn": math.radians(self.following.most_turn)}
+        following = dict(vars(self.following))
+        following |= {name: math.radians(following[name]) for name in ("steering", "most_turn")}
         leash = rooting.Leash.new(
             interval=self._interval, halflife=self._halflife, waypoints=self._waypoints, **following
         )

@@ -11,6 +11,7 @@ from footwork.matching.takes import RATE
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
+from footwork.rig.naming import words_of
 from footwork.rig.skeleton import Skeleton
 
 GROUPS = ("path", "facing", "positions", "velocities", "hips")
@@ -30,10 +31,10 @@ class Features:
     times: Sequence[float] = (1 / 3, 2 / 3, 1.0)
     """Seconds ahead at which the path and the facing are compared."""
     joints: Sequence[str] = ()
-    """Whose positions and velocities are compared; by default, both ankles."""
+    """Whose positions and velocities are compared; by default, both ankles and the head."""
     path: float = 3.0
-    facing: float = 1.5
-    positions: float = 0.75
+    facing: float = 0.7
+    positions: float = 2.0
     velocities: float = 1.0
     hips: float = 1.0
     """The weight of the hips' velocity."""
@@ -56,7 +57,7 @@ class Features:
     @property
     def groups(self) -> dict[str, slice]:
         """Where each lies in a feature vector."""
-        ahead, joints = 2 * len(self.times), 3 * (len(self.joints) or 2)
+        ahead, joints = 2 * len(self.times), 3 * (len(self.joints) or 3)
         ends = np.cumsum([0, ahead, ahead, joints, joints, 3]).tolist()
         return {name: slice(*ends[row : row + 2]) for row, name in enumerate(GROUPS)}
 
@@ -65,7 +66,10 @@ class Features:
         return int(self.groups["hips"].stop)
 
     def _joints_in(self, skeleton: Skeleton) -> list[int]:
-        return [skeleton.index(n) for n in self.joints] or [leg.ankle for leg in skeleton.legs]
+        named = [skeleton.index(name) for name in self.joints]
+        heads = [joint for joint, name in enumerate(skeleton.names) if "head" in words_of(name)]
+        head = heads[0] if heads else int(skeleton._rest[0][:, 1].argmax())
+        return named or [*(leg.ankle for leg in skeleton.legs), head]
 
     def _of(self, take: Clip) -> Floats:
         """(frames, size), unscaled."""

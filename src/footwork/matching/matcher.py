@@ -84,8 +84,8 @@ class Matcher(FramePlayer):
         require: Tags = (),
         avoid: Tags = FOUND_TAGS,
         interval: float = 0.1,
-        halflife: float = 0.1,
-        loyalty: float = 0.1,
+        halflife: float = 0.12,
+        loyalty: float = 0.15,
         rates: Sequence[float] = (0.85, 1.15),
     ) -> None:
         self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)
@@ -165,10 +165,17 @@ def asking_for(
     scales = Table(matching.Scale, len(means))
     scales.array["mean"], scales.array["factor"] = means, factors
     for place, joint in enumerate(features._joints_in(skeleton)):
-        sides = [side for side, leg in enumerate(skeleton.legs, 1) if joint in (leg.ankle, leg.toe)]
+        sides = [
+            side
+            for side, leg in enumerate(skeleton.legs, matching.LEFT_FOOT)
+            if joint in (leg.ankle, leg.toe)
+        ]
         for axis in (0, 2):
             row = scales[features.groups["positions"].start + 3 * place + axis]
-            row.side, row.axis = sum(sides), axis
+            row.part, row.axis = sum(sides), axis
+    for axis in (0, 2):
+        row = scales[features.groups["hips"].start + axis]
+        row.part, row.axis = matching.HIPS, axis
     times = column_of(Number, features.times)
     return matching.Asking.new(times=times, scales=scales, slowest=rates[0], fastest=rates[1])
 

@@ -14,8 +14,9 @@ from footwork.matching.search import Index, Searcher, cost_of, nearest
 from footwork.matching.takes import RATE
 from footwork.movement.mover import Workspace, mover_of
 
-NEIGHBOURS = 20
+BEHIND, AHEAD = 32, 12
 """Frames this near the playing one are not switched to; that would stutter."""
+LEFT_FOOT, RIGHT_FOOT, HIPS = 1, 2, 3
 
 _SLOWEST_PACED = 0.3  # In m/s.
 
@@ -23,7 +24,7 @@ _SLOWEST_PACED = 0.3  # In m/s.
 class Scale(Record):
     mean: float
     factor: float
-    side: int  # For a foot's place along X or Z: 1 for the left, and 2 for the right.
+    part: int  # For a foot's place or the hips' velocity along X or Z; else 0.
     axis: int
 
 
@@ -65,12 +66,13 @@ def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
 
 
 @routine
-def ask_for_the_feet(asking: Asking, root: Root, query: Table[Number]) -> None:
-    """Where they are held, and not where the playing frame has them."""
+def ask_for_what_is_shown(asking: Asking, root: Root, query: Table[Number]) -> None:
+    """Feet are held and the root is dragged, so the pose is not quite the playing frame's."""
     for feature in range(len(asking.scales)):
         scale = asking.scales[feature]
-        if scale.side:
-            query[feature].value += root.locks[scale.side - 1].drift[scale.axis] * scale.factor
+        if scale.part:
+            change = root.drag if scale.part == HIPS else root.locks[scale.part - LEFT_FOOT].drift
+            query[feature].value += change[scale.axis] * scale.factor
 
 
 @routine
@@ -91,10 +93,9 @@ def _search(data: Matching, root: Root, room: Searcher, is_new: bool, is_over: b
         own = index.features[playing * index.size + feature].value
         room.query[feature].value = 0.0 if is_new else own
     ask_for_the_path(data.asking, root, room.query)
-    ask_for_the_feet(data.asking, root, room.query)
+    ask_for_what_is_shown(data.asking, root, room.query)
     to_beat = math.inf if is_over else cost_of(index, room.query, playing) * (1.0 - data.loyalty)
-    near = -1 if is_new else NEIGHBOURS
-    found = nearest(index, room, to_beat, playing - near, playing + near).frame
+    found = nearest(index, room, to_beat, playing - BEHIND, -1 if is_new else playing + AHEAD).frame
     if found < 0 and is_over:
         found = nearest(index, room, to_beat, 0, -1).frame
     root.playing, root.chosen = -1 if is_new else playing, playing if found < 0 else found

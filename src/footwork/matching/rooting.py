@@ -31,7 +31,6 @@ from footwork.movement.steering import capped, ground_stick
 
 _SHARP_CHANGE = 0.25  # Of the stick.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
-_STEERING = 0.5  # Radians that the root may be turned by for each metre, even on a straight take.
 
 
 class Lock(Record):
@@ -58,6 +57,7 @@ class Root(Record):
     lag: Waypoint  # What those differ by from the playing frame's since a switch,
     lag_rate: Waypoint
     axes: Pose  # The capsule's, before it moved.
+    drag: Vec3  # The velocity that adjusting and clamping gave it in the last tick.
     locks: Annotated[Table[Lock], 2]
 
     # The last search.
@@ -75,6 +75,7 @@ class Leash(Record):
     shift_halflife: float
     turn_halflife: float
     most_pull: float
+    steering: float
     most_shift: float
     most_turn: float
     waypoints: int
@@ -106,6 +107,7 @@ def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
     if is_new:
         root.state, root.pace = ensemble.seats.state + 1, 1.0
         _put(root.offset, ZERO, 0.0)
+        root.drag = ZERO
         for side in range(2):
             root.locks[side].held, root.locks[side].drift = False, ZERO
         _put(root.motion, own_velocity(body), 0.0)
@@ -189,10 +191,11 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
         root.locks[side].place = turned(root.locks[side].place - moved, UP, -turned_by)
 
     pull = shift * (1.0 - decay(leash.shift_halflife, seconds))
-    shift = capped(shift - capped(pull, leash.most_pull * own.length()), leash.most_shift)
-    most = leash.most_pull * (abs(turn) + _STEERING * own.length())
+    adjusted = capped(shift - capped(pull, leash.most_pull * own.length()), leash.most_shift)
+    root.drag = turned(adjusted - shift, UP, -yaw) / seconds
+    most = leash.most_pull * abs(turn) + leash.steering * max(own.length(), moved.length())
     yaw -= min(max(yaw * (1.0 - decay(leash.turn_halflife, seconds)), -most), most)
-    _put(root.offset, shift, math.copysign(min(abs(yaw), leash.most_turn), yaw))
+    _put(root.offset, adjusted, math.copysign(min(abs(yaw), leash.most_turn), yaw))
 
 
 @routine

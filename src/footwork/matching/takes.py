@@ -20,8 +20,9 @@ Flags = NDArray[np.bool_]
 _TOE_HEIGHT = 0.02  # Of a standing toe's joint, as a share of the leg, like those below.
 _CROUCHING, _LEAPING, _UNEVEN = 0.68, 0.14, 0.1
 _HEADING_SMOOTHING, _FLOOR_WINDOW, _FLOOR_SMOOTHING = 0.2, 1.2, 0.3  # In s.
-_LEAD_IN = 0.4  # Seconds on either side of a crouch or a jump that belong to it.
+_LEAD_IN = 0.3  # Seconds on either side of a crouch or a jump that belong to it.
 _LONGEST_FLIGHT = 0.45
+_BENT = 0.92  # As a share of its usual height.
 _STOOP, _STOOP_SMOOTHING = 0.1, 0.15  # The head's way down, in legs a second; and in s.
 
 
@@ -68,11 +69,16 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     # A run leaves the ground too, but it does not lift the hips above where they stand.
     leaping = (in_the_air & (hips > 1 + _LEAPING)) | long_flight
     slope = ndimage.maximum_filter1d(floor, 2 * RATE) - ndimage.minimum_filter1d(floor, 2 * RATE)
-    stooping = ndimage.gaussian_filter1d(heights.max(axis=1), _STOOP_SMOOTHING * RATE, order=1)
-    is_low = hips < _CROUCHING
+    tops = heights.max(axis=1)
+    stooping = ndimage.gaussian_filter1d(tops, _STOOP_SMOOTHING * RATE, order=1)
+    is_bent = (abs(stooping) * RATE > _STOOP) | (tops < _BENT * np.percentile(tops, 75))
+
+    def with_the_way_in(frames: Flags) -> Flags:
+        return np.asarray(ndimage.binary_propagation(frames, mask=frames | is_bent))
+
     found = {
-        "crouch": ndimage.binary_propagation(is_low, mask=is_low | (abs(stooping) * RATE > _STOOP)),
-        "jump": leaping & (not clip.loop or not clip.contacts.any()),
+        "crouch": with_the_way_in(hips < _CROUCHING),
+        "jump": with_the_way_in(leaping & (not clip.loop or not clip.contacts.any())),
         "climb": slope > _UNEVEN * skeleton.leg_length,
     }
     width = 2 * round(_LEAD_IN * RATE) + 1
