@@ -3,6 +3,21 @@
 from footwork.matching.database import Database
 from footwork.matching.driver import Following, Roots
 from footwork.matching.features import Features
+from footwork.matching.graph import MotionGraph
+from footwork.matching.learned import LearnedMatcher
 from footwork.matching.matcher import Match, Matcher
+from footwork.matching.model import LearnedModel
+from footwork.matching.training.train import train
 
-__all__ = ["Database", "Features", "Following", "Match", "Matcher", "Roots"]
+__all__ = [
+    "Database",
+    "Features",
+    "Following",
+    "LearnedMatcher",
+    "LearnedModel",
+    "Match",
+    "Matcher",
+    "MotionGraph",
+    "Roots",
+    "train",
+]

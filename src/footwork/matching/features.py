@@ -36,7 +36,7 @@ class Features:
     facing: float = 0.7
     positions: float = 2.0
     velocities: float = 1.0
-    hips: float = 1.0
+    hips: float = 1.5
     """The weight of the hips' velocity."""
 
     def __post_init__(self) -> None:

@@ -1,0 +1,213 @@
+"""`MotionGraph`: takes that are joined where they look alike, and walks through them."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from footwork import checks
+from footwork.animation import Animator
+from footwork.animation.baking import Whole, column_of
+from footwork.animation.source import Tables
+from footwork.errors import InputError
+from footwork.formats.motion import check_size
+from footwork.jit import Record, Table
+from footwork.matching import planning
+from footwork.matching.database import Database, Tags
+from footwork.matching.driver import Following
+from footwork.matching.features import root_at
+from footwork.matching.matcher import FramePlayer
+from footwork.matching.predicting import MOST_WAYPOINTS, WAYPOINT_TIME, Waypoint
+from footwork.matching.rooting import Ensemble
+from footwork.matching.takes import FOUND_TAGS, RATE
+from footwork.matching.transitions import STEP, Edges, find_edges
+from footwork.math import quaternions
+from footwork.math.rotations import UP_OF, Axis, Floats, change_up
+from footwork.rig.clip import Clip
+
+_UP = (0, 1, 0)
+_BLEND = 20  # Frames over which a walk's transition is smoothed away.
+_PLAYS_ON = 0.85  # The chance of that at each node, in a random walk.
+_ENTRY_SPEEDS = np.arange(0, 12, 0.5)
+_ARRIVED = 0.2  # In m.
+
+
+class MotionGraph(FramePlayer):
+    """Joins a database's takes wherever a third of a second of them look alike.
+
+    `threshold` is the most that their joints may then differ by when standing, RMS in m; it grows
+    by 40 % for each m/s. Only what leads to no dead end is kept. As a driver it plans along the
+    controller's coming path, and by default the animation leads.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        following: Following = Following(leads=True),  # noqa: B008
+        *,
+        threshold: float = 0.06,
+        require: Tags = (),
+        avoid: Tags = FOUND_TAGS,
+        halflife: float = 0.12,
+    ) -> None:
+        super().__init__(database, require, avoid, following, STEP / RATE, halflife)
+        self.edges: Edges = find_edges(
+            database, *self._wanted, checks.positive(threshold, "threshold")
+        )
+        """Arrays of frames: at `start` it can go to `target`, and then plays on to `end`."""
+
+    def random_walk(self, seconds: float, seed: int = 0) -> Clip:
+        """A clip that wanders through the graph from the origin."""
+        steps = math.ceil(checks.positive(seconds, "seconds") * RATE / STEP)
+        random = np.random.default_rng(checks.count(seed, "seed", 0, 2**64))
+        is_transition = self.edges.start != self.edges.target
+
+        def choose(node: Any, root: Floats, step: int) -> int | None:
+            jumps = is_transition[node.first : node.first + node.count]
+            odds = np.where(jumps, (1 - _PLAYS_ON) / max(jumps.sum(), 1), _PLAYS_ON)
+            return (
+                node.first + random.choice(node.count, p=odds / odds.sum())
+                if step < steps
+                else None
+            )
+
+        check_size(steps * STEP, len(self.skeleton))
+        first = int(random.integers(len(self._graph.nodes)))
+        return self._walk(first, np.zeros(4), choose, "random walk").trim(0, seconds)
+
+    def follow(self, points: ArrayLike, speed: float | None = None, up: Axis = "y") -> Clip:
+        """A clip whose root goes along (n, 3) level points at about `speed`, by default a walk."""
+        axis = checks.choice(up, "up axis", UP_OF)
+        line = change_up(checks.floats(points, "points", None, 3), axis, "y")[:, ::2]
+        marks = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
+        if marks[-1] < _ARRIVED:
+            raise InputError(f"the points must make a path of at least {_ARRIVED} m")
+        pace = checks.positive(self._performer.walking_speed if speed is None else speed, "speed")
+        most_steps, gone = round(2 * (marks[-1] / pace + 2) * RATE / STEP), 0.0
+        check_size(most_steps * STEP // 2, len(self.skeleton))
+
+        def at(distances: Floats) -> Floats:
+            x, z = (np.interp(distances, marks, column) for column in line.T)
+            return np.column_stack([x, 0 * x, z])
+
+        def poses_at(distances: Floats) -> Floats:
+            near = np.minimum(distances, marks[-1])
+            ways = at(near + _ARRIVED) - at(near - _ARRIVED)
+            return np.column_stack([at(distances), np.arctan2(ways[:, 0], ways[:, 2])])
+
+        beam, path = (
+            planning.Beam.new()._table.seen_as(planning.Walk),
+            Table(Waypoint, MOST_WAYPOINTS + 1),
+        )
+
+        def choose(node: Any, root: Floats, step: int) -> int | None:
+            nonlocal gone
+            # Only a little way on, or a path that crosses itself could be cut short.
+            ahead = gone + np.linspace(0, 3 * pace * STEP / RATE, 30)
+            gone = float(ahead[np.linalg.norm(at(ahead) - root[:3], axis=1).argmin()])
+            if gone > marks[-1] - _ARRIVED and step:
+                return None
+            if step > most_steps:
+                raise InputError(f"the graph got only {gone:.1f} m along the path, at {pace:g} m/s")
+            goals = poses_at(gone + pace * WAYPOINT_TIME * np.arange(len(path))) - root
+            path.array["place"] = quaternions.rotate(quaternions.about(_UP, -root[3]), goals[:, :3])
+            path.array["yaw"] = np.unwrap(goals[:, 3])
+            index = int(np.searchsorted(self._graph.nodes.array["frame"], node.frame))
+            return planning.plan_from_python(
+                self._graph, beam, index, path.part(1, len(path)), path[0]
+            )
+
+        first = self._entries[min(round(pace / _ENTRY_SPEEDS[1]), len(_ENTRY_SPEEDS) - 1)]
+        return self._walk(int(first), poses_at(np.zeros(1))[0], choose, "path")._with(up=axis)
+
+    def _walk(
+        self, node: int, root: Floats, choose: Callable[[Any, Floats, int], int | None], name: str
+    ) -> Clip:
+        graph, steps, laps = self._graph, self.database._steps, self._laps
+        frames, roots, seams = list[int](), [root], []
+        coming = graph.nodes[node].frame
+        while (chosen := choose(graph.nodes[node], roots[-1], len(frames) // STEP)) is not None:
+            edge = graph.edges[chosen]
+            seams += [(len(frames), coming)] * (edge.target != coming)
+            node, coming = edge.end, edge.target
+            for _ in range(STEP):
+                move = quaternions.rotate(quaternions.about(_UP, roots[-1][3]), steps[coming, :3])
+                frames.append(coming)
+                roots.append(roots[-1] + np.append(move, steps[coming, 3]))
+                coming += 1 - int(laps[coming + 1])
+        return self._joined([*frames, coming], np.array(roots), seams, name)
+
+    def _joined(
+        self, frames: list[int], roots: Floats, seams: list[tuple[int, int]], name: str
+    ) -> Clip:
+        """At each seam, what the new pose differs by from the old fades out by a smooth step."""
+        keys = self.database._frames.keys.array.reshape(len(self.database), -1)
+        translations, rotations = keys["translation"][frames], keys["rotation"][frames]
+        shares = np.linspace(1, 0, _BLEND)[:, None, None]
+        for row, old in seams:
+            rows, new = slice(row, row + _BLEND), keys[frames[row]]
+            left = (shares**2 * (3 - 2 * shares))[: len(frames) - row]
+            turn = quaternions.multiply(keys[old]["rotation"], quaternions.inverse(new["rotation"]))
+            turns = quaternions.from_turns(quaternions.to_turns(turn) * left)
+            rotations[rows] = quaternions.multiply(turns, rotations[rows])
+            translations[rows] += (keys[old]["translation"] - new["translation"]) * left
+        return Clip(self.skeleton, rotations, translations, rate=RATE, name=name)._with(_root=roots)
+
+    @cached_property
+    def _graph(self) -> planning.Graph:
+        start, target, end, distance = self.edges
+        frames, first, count = np.unique(start, return_index=True, return_counts=True)
+        nodes, edges = Table(planning.Node, len(frames)), Table(planning.Edge, len(start))
+        nodes.array["frame"], nodes.array["first"], nodes.array["count"] = frames, first, count
+        edges.array["target"], edges.array["end"] = target, np.searchsorted(frames, end)
+        edges.array["distance"] = np.where(start == target, -1.0, distance)
+        outlooks = np.concatenate([_outlooks(take) for take in self.database.takes])[target]
+        edges.array["outlook"]["place"] = outlooks[..., :3]
+        edges.array["outlook"]["yaw"] = outlooks[..., 3]
+        return planning.Graph.new(nodes=nodes, edges=edges)
+
+    @cached_property
+    def _entries(self) -> Any:
+        """For each speed, the node that goes most nearly straight on at it."""
+        features, frames = self.database.features, self._graph.nodes.array["frame"]
+        paths = self.database.values[frames, features.groups["path"]]
+        straight = np.outer(_ENTRY_SPEEDS, np.outer(features.times, (0, 1)).ravel())
+        return np.linalg.norm(paths - straight[:, None], axis=2).argmin(axis=1)
+
+    @cached_property
+    def _laps(self) -> Any:
+        last, lap = self.database._spans(*self._wanted)
+        return lap * (last == np.arange(len(last)))
+
+    @property
+    def _horizon(self) -> float:
+        return ((planning.DEPTH - 1) * STEP + planning.OUTLOOK[-1]) / RATE
+
+    def _matched_paths(self, animator: Animator) -> Floats:
+        outlooks = self._graph.edges.array["outlook"]["place"]
+        return np.asarray(outlooks.take(self._rows_of(animator)["chosen"], axis=0, mode="wrap"))
+
+    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+        return planning.lead, planning.Walking.new(
+            ensemble=ensemble,
+            frames=self.database._frames,
+            graph=self._graph,
+            beams=Table(planning.Beam, threads),
+            entries=column_of(Whole, self._entries),
+            laps=column_of(Whole, self._laps),
+        )
+
+    def __repr__(self) -> str:
+        start, target, *_ = self.edges
+        nodes, transitions = len(np.unique(start)), np.count_nonzero(start != target)
+        return f"<MotionGraph of {nodes:,} nodes and {transitions:,} transitions>"
+
+
+def _outlooks(take: Clip) -> Floats:
+    ahead = root_at(take, np.arange(take.frames)[:, None] + np.array([0.0, *planning.OUTLOOK]))
+    seen = ahead[:, 1:] - ahead[:, :1]
+    seen[..., :3] = quaternions.rotate(quaternions.about(_UP, -ahead[:, :1, 3]), seen[..., :3])
+    return np.asarray(seen)

@@ -1,0 +1,186 @@
+"""A tick of learned matching: project, step, and move the root; and the pose, decompressed.
+
+A code is the scaled features, then what a tick needs to know of the frame, then the latent numbers.
+A pose is two axes of each joint, the shift of the whole, and each foot's timing and landing.
+"""
+
+import math
+from typing import Annotated
+
+from footwork.animation.baking import Key, Number, Whole
+from footwork.animation.given import Given
+from footwork.animation.source import Seats
+from footwork.jit import Record, Table, inlined, kernel, routine
+from footwork.jit.lanes import Single
+from footwork.matching import matching, rooting
+from footwork.matching.matching import Asking
+from footwork.matching.networks import Bench, Network, run
+from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.takes import RATE
+from footwork.math import Vec3
+from footwork.math.poses import composed, inverse_of, rotation_of
+from footwork.movement.mover import Workspace, mover_of
+
+MOST_CODE = 144
+FACTS = 9
+"""The root's velocity along X and Z and its rate of turn; then each toe's X, Z and contact."""
+FOOT_VALUES = 6
+
+_LEAST_JUMP = 0.3  # In scaled features. A projection that is nearer is the same motion.
+
+
+class Code(Record):
+    now: Annotated[Table[Single], MOST_CODE]
+    previous: Annotated[Table[Single], MOST_CODE]
+
+
+class Range(Record):
+    least: float
+    most: float
+
+
+class Model(Record):
+    projector: Network
+    stepper: Network
+    decompressor: Network
+    ranges: Table[Range]  # That the data's codes lie in.
+    parents: Table[Whole]
+    offsets: Table[Key]
+    standing: Table[Single]  # A code.
+
+
+class Desk(Record):
+    bench: Bench
+    query: Table[Number]
+
+
+class Inferring(Record):
+    ensemble: Ensemble
+    asking: Asking
+    model: Model
+    codes: Table[Code]
+    desks: Table[Desk]  # By thread.
+    loyalty: float
+
+
+@inlined
+def _held_in(limits: Range, value: float) -> float:
+    """So that nothing can run away. Not a number becomes the least."""
+    return min(value, limits.most) if value > limits.least else limits.least
+
+
+@routine
+def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_new: bool) -> bool:
+    query, values, ranges = desk.query, desk.bench.now.values, data.model.ranges
+    for feature in range(len(query)):
+        query[feature].value = 0.0 if is_new else code[feature].value
+    matching.ask_for_the_path(data.asking, root, query)
+    matching.ask_for_what_is_shown(data.asking, root, query)
+    for feature in range(len(query)):
+        values[feature].value = query[feature].value
+    run(data.model.projector, desk.bench)
+
+    playing, offered, jump = 0.0, 0.0, 0.0
+    for feature in range(len(query)):
+        wanted, own, new = query[feature].value, code[feature].value, values[feature].value
+        playing, offered = playing + (wanted - own) ** 2, offered + (wanted - new) ** 2
+        jump += (new - own) ** 2
+    is_better = is_new or (offered < playing * (1.0 - data.loyalty) and jump > _LEAST_JUMP**2)
+    for index in range(len(ranges) if is_better else 0):
+        code[index].value = _held_in(ranges[index], values[index].value)
+    x, z = data.asking.scales[0], data.asking.scales[1]
+    reach = math.hypot(code[0].value / x.factor + x.mean, code[1].value / z.factor + z.mean)
+    root.pace = matching.pace_for(data.asking, root, reach) if x.factor > 0.0 else 1.0
+    return is_better
+
+
+@routine
+def _step(model: Model, code: Code, bench: Bench, frames: float) -> None:
+    size, values, parts = len(model.ranges), bench.now.values, math.ceil(frames / 1.5)
+    for index in range(size):
+        code.previous[index].value = code.now[index].value
+    for _ in range(parts):
+        for index in range(size):
+            values[index].value = code.now[index].value
+        run(model.stepper, bench)
+        for index in range(size):
+            value = code.now[index].value + values[index].value * (frames / parts)
+            code.now[index].value = _held_in(model.ranges[index], value)
+
+
+@kernel
+def lead(work: Workspace, data: Inferring, row: int) -> None:
+    ensemble, code, desk = data.ensemble, data.codes[row], data.desks[work.member]
+    if not rooting.is_playing(ensemble.seats, row):
+        return
+    root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(desk.query)
+    is_new, has_switched = rooting.begin(ensemble, root, mover.body, work.seconds), False
+    for side in range(0 if is_new else 2):
+        first = facts + 3 + 3 * side
+        toe = Vec3(float(now[first].value), 0.0, float(now[first + 1].value))
+        rooting.hold_toe(root, side, toe, now[first + 2].value >= 0.0, work.seconds)
+    if is_new or rooting.is_due(root, mover.body):
+        rooting.look_ahead(ensemble, root, mover, is_new)
+        has_switched = _project(data, root, now, desk, is_new)
+
+    root.pace = min(root.pace, data.asking.fastest) if root.pace > 0.0 else 1.0
+    velocity = Vec3(float(now[facts].value), 0.0, float(now[facts + 1].value)) * root.pace
+    turn_rate = now[facts + 2].value * root.pace
+    if has_switched:
+        rooting.cut(ensemble, root, row, velocity, turn_rate)
+    _step(data.model, code, desk.bench, work.seconds * RATE * root.pace)
+    rooting.move(ensemble, root, mover, velocity, turn_rate)
+
+
+@inlined
+def _vector_at(values: Table[Single], first: int) -> Vec3:
+    x, y, z = values[first].value, values[first + 1].value, values[first + 2].value
+    return Vec3(float(x), float(y), float(z))
+
+
+@routine
+def decompress(model: Model, code: Table[Single], bench: Bench, given: Given, slot: int) -> None:
+    values, count = bench.now.values, given.joints
+    for index in range(len(model.ranges)):
+        values[index].value = _held_in(model.ranges[index], code[index].value)
+    run(model.decompressor, bench)
+    for joint in range(count):
+        x = _vector_at(values, 6 * joint).unit()
+        y = _vector_at(values, 6 * joint + 3).across(x).unit()
+        given.keys[slot * count + joint].rotation = rotation_of(x, y, x.cross(y))
+    # Those were as the root sees them. Children go first, while their parents' still are.
+    for joint in range(count - 1, -1, -1):
+        key, parent = given.keys[slot * count + joint], model.parents[joint].value
+        key.translation = model.offsets[joint].translation
+        if parent < 0:
+            key.translation += _vector_at(values, 6 * count)
+        else:
+            above = given.keys[slot * count + parent].rotation
+            key.rotation = composed(inverse_of(above), key.rotation)
+    for side in range(2):
+        foot, first = given.feet[2 * slot + side], 6 * count + 3 + FOOT_VALUES * side
+        foot.planted, foot.since, foot.until = _vector_at(values, first)
+        foot.landing = _vector_at(values, first + 3)
+
+
+@kernel
+def give_poses(
+    seats: Seats,
+    roots: Table[Root],
+    model: Model,
+    codes: Table[Code],
+    bench: Bench,
+    first: int,
+    given: Given,
+) -> None:
+    for index in range(len(given.feet) // 4):
+        root, code = roots[first + index], codes[first + index]
+        if not rooting.is_playing(seats, first + index):
+            continue
+        has_begun = root.state == seats.state + 1
+        for end in range(2):
+            own = code.now if end else code.previous
+            decompress(model, own if has_begun else model.standing, bench, given, 2 * index + end)
+            if has_begun:
+                offset = root.offset if end else root.previous
+                rooting.carry(given, 2 * index + end, model.parents, offset)

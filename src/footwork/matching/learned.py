@@ -1,0 +1,91 @@
+"""`LearnedMatcher`: learned motion matching as the driver of an `Animator`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from footwork import checks
+from footwork.animation import Animator
+from footwork.animation.baking import Key, Number, column_of, table_of
+from footwork.animation.given import Given
+from footwork.animation.source import Seats, Tables
+from footwork.jit import Record, Table
+from footwork.jit.lanes import Single
+from footwork.matching import inference, networks
+from footwork.matching.driver import TABLE, Driver, Following
+from footwork.matching.matcher import asking_for, checked_rates, path_in
+from footwork.matching.model import LearnedModel
+from footwork.matching.rooting import Ensemble
+from footwork.math.rotations import Floats
+
+CODES = "learned matching"
+
+
+class LearnedMatcher(Driver):
+    """Like a `Matcher`, with a model's networks in place of the frames and the search."""
+
+    _tables = Driver._tables | {CODES: inference.Code}
+
+    def __init__(
+        self,
+        model: LearnedModel,
+        following: Following = Following(),  # noqa: B008
+        *,
+        interval: float = 0.1,
+        halflife: float = 0.12,
+        loyalty: float = 0.15,
+        rates: Sequence[float] = (0.85, 1.15),
+    ) -> None:
+        self.model = checks.instance(model, "model", LearnedModel)
+        self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)
+        super().__init__(model._performer, following, interval, halflife)
+
+    @property
+    def _horizon(self) -> float:
+        return self.model.features.times[-1]
+
+    def _matched_paths(self, animator: Animator) -> Floats:
+        means, factors = self.model._scales
+        scaled = self._rows_of(animator, CODES)["now"]["value"][:, : len(means)]
+        return path_in(scaled / np.where(factors, factors, np.inf) + means, self.model.features)
+
+    @cached_property
+    def _packed(self) -> inference.Model:
+        model, offsets = self.model, Table(Key, len(self.skeleton))
+        ranges = Table(inference.Range, model._codes.shape[1])
+        ranges.array["least"], ranges.array["most"], standing = model._codes
+        offsets.array["translation"] = model._offsets
+        return inference.Model.new(
+            **{name: networks.pack(weights) for name, weights in model._networks.items()},
+            ranges=ranges,
+            parents=self._parents,
+            offsets=offsets,
+            standing=column_of(Single, standing),
+        )
+
+    def _new_bench(self) -> networks.Bench:
+        return networks.new_bench(*self.model._networks.values())
+
+    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+        features, (means, factors) = self.model.features, self.model._scales
+        desks = [
+            inference.Desk.new(bench=self._new_bench(), query=Table(Number, features.size))
+            for _ in range(threads)
+        ]
+        return inference.lead, inference.Inferring.new(
+            ensemble=ensemble,
+            asking=asking_for(features, self.skeleton, means, factors, self._rates),
+            model=self._packed,
+            codes=tables[CODES],
+            desks=table_of(inference.Desk, desks),
+            loyalty=self._loyalty,
+        )
+
+    def _give(self, seats: Seats, tables: Tables, rows: range, given: Given) -> None:
+        roots, codes, bench = tables[TABLE], tables[CODES], self._new_bench()
+        inference.give_poses(seats, roots, self._packed, codes, bench, rows.start, given)
+
+    def __repr__(self) -> str:
+        return f"<LearnedMatcher of {len(self.skeleton)} joints>"

@@ -1,0 +1,1 @@
+"""Trains a `LearnedModel` with PyTorch."""
