@@ -51,6 +51,13 @@ def test_a_level_comes_from_nodes_as_they_stand():
     assert np.array(level.bounds) == approx(np.array([(6, 0, 0), (10, 2, 6)]), abs=1e-5)
     assert (level.objects, level.surfaces, level.up) == (("crate",), ("wood",), "z")
 
+    lod = core.NodePath(core.LODNode("lod"))
+    for far, near in ((100, 10), (10, 0)):
+        lod.node().addSwitch(far, near)
+        node_from(box).reparentTo(lod)
+    lod.getChild(0).setScale(2)
+    assert level_from(lod).bounds == box.bounds
+
     card = core.CardMaker("strip")
     card.setFrame(0, 2, 0, 3)
     assert level_from(core.NodePath(card.generate()))._areas.sum() == approx(6)

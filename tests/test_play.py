@@ -117,7 +117,7 @@ def test_with_no_display_one_line_says_so():
         (["play", "--size", "big"], "1280x720"),
         (["play", "--record", "nowhere/run.toml"], "no folder"),
         (["play", "--driver", "hintd"], "'hinted'"),
-        (["play", "--settings", "hero.toml", "--record", "hero.toml"], "write over"),
+        (["play", "--record", "hero.toml"], "write over"),
         (["play", "--replay", "hero.toml"], "not a replay"),
         (["run", "--replay", "new.toml"], "format version 2"),
         (["run", "--replay", "bad.toml"], "start must be three numbers"),
@@ -186,6 +186,13 @@ def test_a_replay_moves_with_its_level_and_warns_of_changes(footwork, yard, tmp_
         file.rename(moved / file.name)
     _, out, errors = footwork("run", "--replay", moved / "run.toml")
     assert "ended exactly" in out and not errors
+
+    (moved / "less.toml").write_text(
+        (moved / "run.toml").read_text().replace("at = 0.0", "at = 1.4")
+    )
+    assert footwork("run", "--replay", moved / "less.toml")[0] == 1
+    (tmp_path / "run.toml").write_text((moved / "run.toml").read_text())
+    assert "run.toml names" in footwork("run", "--replay", "run.toml")[2]
 
     (moved / "yard.obj").write_text((moved / "yard.obj").read_text().replace("v 3.0", "v 2.0"))
     (moved / "run.toml").write_text((moved / "run.toml").read_text().replace("footwork ", "was "))

@@ -98,8 +98,26 @@ assert tuple(player.position) == approx((9, 3, 9), abs=0.03), player.position
 destroy(lift)
 assert run(2)[-1] == approx(0.5, abs=0.011)
 
-player.gravity, player.y = 0, 5
-assert run(0.5)[-1] == approx(5)
+def wind():
+    player.x += 0.01
+player.rotation_y, held_keys["w"], player.position = 0, 1, (0, 0.5, 0)
+player.input("space")
+assert max(run(1.5, wind)) > 2.4 and player.z > 10 and player.x == approx(0.9, abs=0.02)
+held_keys["w"] = 0
+run(1)
+Entity(model="cube", position=player.position + Vec3(0.3, 0.5, 0), collider="box")
+assert run(1)[-1] == approx(1.5, abs=0.02)
+
+falls, player.land = [], lambda: falls.append(player.air_time)
+player.world, player.settings = "overworld", {"volume": 1}
+player.jump()
+run(0.5)
+player.grounded = True
+player.jump()
+assert max(run(2)) == approx(5.5, abs=0.1) and falls[0] > 1.5
+player.jump()
+height, player.gravity = run(0.2)[-1], 0
+assert run(1)[-1] == approx(height, abs=0.01)
 destroy(player)
 print("all done")
 """

@@ -47,7 +47,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 def check_version(version: object, newest: int) -> None:
     """Refuse a stored format that a later footwork wrote."""
-    if type(version) is not int or not 1 <= version <= newest:
+    if type(version) is not int:
+        raise InputError(f"its format version must be a whole number, not {version!r}")
+    if not 1 <= version <= newest:
         raise InputError(f"has format version {version!r}; this footwork reads up to {newest}")
 
 

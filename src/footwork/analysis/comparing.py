@@ -7,10 +7,10 @@ import numpy as np
 
 from footwork.analysis.course import Course, Ground, course_level, plan_course
 from footwork.analysis.performance import Performance, measure, perform
+from footwork.analysis.repertoire import driver_of, settings_for
 from footwork.analysis.script import ScriptPlayer
 from footwork.animation import Animator, Clip, StateMachine
 from footwork.animation.pops import Peaks
-from footwork.animation.states import Driver
 from footwork.errors import InputError
 from footwork.level.level import Level
 from footwork.math import ZERO, Vec3
@@ -39,21 +39,32 @@ class Trial:
         return [clip for clip in clips if mean_velocity(clip._extracted)[2] > 0.7 * clip.speed > 0]
 
     @property
+    def speeds(self) -> list[float]:
+        """That the animation has, going forward."""
+        driver = driver_of(self.machine)
+        if driver and not driver.top_speed:
+            raise InputError("none of the takes goes forward")
+        own = driver and [driver._performer.walking_speed, driver.top_speed]
+        return own or [clip.speed for clip in self.strides]
+
+    @property
     def course(self) -> Course:
-        return plan_course([clip.speed for clip in self.strides], _TICK_RATE)
+        return plan_course(self.speeds, _TICK_RATE)
 
     @property
     def flag(self) -> float | None:
         return None if self.script else self.course.flag
 
     def run(
-        self, driver: Driver, foot_placement: bool, stride_warping: bool
+        self, driver: str, foot_placement: bool, stride_warping: bool
     ) -> tuple[Performance, dict[str, Any]]:
-        course, fastest = self.course, max(clip.speed for clip in self.strides)
+        """A machine with a matching driver keeps it."""
+        course, fastest, matcher = self.course, max(self.speeds), driver_of(self.machine)
+        blending: Any = None if matcher else driver
         world = World(self.level or course_level(self.ground, course.flag), _TICK_RATE, threads=1)
         # On the course the stick is the velocity, so any miss of the flag is the driver's.
         usual = (
-            Settings(walk={"max_speed": min(fastest, 5.0)})
+            settings_for(self.machine, min(fastest, 5.0))
             if self.script
             else Settings("instant", walk={"max_speed": fastest})
         )
@@ -62,7 +73,7 @@ class Trial:
         animator = Animator(
             hero,
             self.machine,
-            driver=driver,
+            driver=blending,
             foot_placement=foot_placement,
             stride_warping=stride_warping,
         )
@@ -84,4 +95,5 @@ class Trial:
                 "start elsewhere with --at, or steer with --script"
             )
         flag = None if self.script else self.start + (course.flag, 0, 0)
-        return run, measure(run, Peaks.of_strides(self.strides), flag)
+        peaks = matcher._performer.peaks if matcher else Peaks.of_strides(self.strides)
+        return run, measure(run, peaks, flag)

@@ -1,32 +1,31 @@
-"""What a command animates its character with: some files of clips, and a driver."""
+"""What a command animates its character with: files of clips or baked files, and a driver."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from footwork.animation import Clip, StateMachine
+    from footwork.analysis.repertoire import Repertoire
+    from footwork.animation import StateMachine
 
 
 @dataclass(frozen=True)
 class Figure:
-    """With no `clips` it is the mannequin."""
+    """With no `clips` it is the mannequin. With no `driver`, it is the one that suits the files."""
 
     clips: tuple[Path, ...] = ()
-    driver: str = "rate-warped"
+    driver: str | None = None
     clip_up: str | None = None
     clip_scale: float | None = None
     joints: dict[str, str] = field(default_factory=dict)
 
-    def load(self) -> list["Clip"]:
-        from footwork.animation import load_clips  # SciPy is slow to import.
+    @cached_property
+    def repertoire(self) -> "Repertoire":
+        from footwork.analysis.repertoire import Repertoire  # SciPy is slow to import.
 
-        how: dict[str, Any] = {"file_up": self.clip_up, "scale": self.clip_scale}
-        loaded = (load_clips(path, **how, joints=self.joints) for path in self.clips)
-        return [clip for clips in loaded for clip in clips.values()]
+        how = {"file_up": self.clip_up, "scale": self.clip_scale, "joints": self.joints}
+        return Repertoire(self.clips, how)
 
     def machine(self) -> "StateMachine":
-        from footwork.animation import machine_from, mannequin
-
-        driver: Any = self.driver
-        return (machine_from(self.load()) if self.clips else mannequin()).with_driver(driver)
+        return self.repertoire.machine(self.driver or self.repertoire.usual_driver)

@@ -1,5 +1,6 @@
 """An animated character's run, recorded tick by tick, and what can be measured of it."""
 
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork import files
+from footwork.analysis.repertoire import driver_of
 from footwork.animation import Animator, Clip, measure_sliding
 from footwork.animation.pops import Peaks
 from footwork.formats.motion import check_size
 from footwork.level.level import Level
+from footwork.matching import Roots
 from footwork.math import Vec3, quaternions
 from footwork.math.rotations import Floats
 from footwork.rig.saving import write_clips
@@ -35,6 +38,8 @@ class Performance(NamedTuple):
     rotations: Floats
     planted: NDArray[np.bool_]
     capsules: Floats
+    paths: list[Roots]
+    """Empty but for a matching driver."""
 
     @property
     def times(self) -> Floats:
@@ -55,14 +60,14 @@ def perform(
     world: World, hero: Character, animator: Animator, inputs: Iterable[object]
 ) -> Performance:
     """A tick for each item of `inputs`, which gives that tick's input as it is asked for."""
-    samples = [(animator.positions, animator.rotations, animator.planted, hero.position)]
-    for _ in inputs:
-        world.step()
+    samples, paths, driver = list[Any](), list[Roots](), driver_of(animator.machine)
+    for _ in itertools.chain([None], (world.step() for _ in inputs)):
         samples.append((animator.positions, animator.rotations, animator.planted, hero.position))
+        paths += [driver.roots(animator)] if driver else []
         check_size(len(samples), len(animator.skeleton))
     positions, rotations, planted, capsules = map(np.array, zip(*samples, strict=True))
     return Performance(
-        world.level, world.tick_rate, animator, positions, rotations, planted, capsules
+        world.level, world.tick_rate, animator, positions, rotations, planted, capsules, paths
     )
 
 

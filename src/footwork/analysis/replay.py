@@ -3,7 +3,7 @@
 import importlib.metadata
 import os
 import platform
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -73,9 +73,9 @@ class Replay:
                 case Settings():
                     return value.to_dict()
                 case Path():
-                    return _seen_from(path.resolve().parent, value.resolve())
+                    return _seen_from(path.resolve().parent, value)
                 case Figure() | Replay():
-                    return plain(vars(value))
+                    return plain({each.name: getattr(value, each.name) for each in fields(value)})
                 case dict():
                     return {key: plain(each) for key, each in value.items() if each is not None}
                 case list() | tuple():
@@ -99,8 +99,12 @@ class Replay:
 
 
 def _seen_from(folder: Path, path: Path) -> str:
-    """Relative, so that a replay can be moved along with its level."""
-    return Path(os.path.relpath(path, folder) if folder.anchor == path.anchor else path).as_posix()
+    """Relative, so that a replay can move with its level, unless it was given from elsewhere."""
+    whole = path.resolve()
+    is_near = whole.is_relative_to(folder) or (
+        not path.is_absolute() and whole.anchor == folder.anchor
+    )
+    return Path(os.path.relpath(whole, folder) if is_near else whole).as_posix()
 
 
 def _keys(folder: Path) -> Checks:

@@ -41,12 +41,12 @@ def steer(
     animator, samples = Animator(hero, driver), []
 
     def give(velocity: Floats) -> None:
-        roots = driver.roots(animator)
-        samples.append((roots.position - hero.position, roots.velocity, hero._body.velocity))
+        samples.append(hero._body.velocity)  # The controller's own, whatever leads.
         hero.move(velocity / driver.top_speed)
 
     run = perform(world, hero, animator, map(give, random_sticks(driver, seconds, seed)[:, 0]))
-    offsets, animated, wanted = np.array(samples).swapaxes(0, 1)
+    offsets = np.array([roots.position for roots in run.paths]) - run.capsules
+    animated, wanted = np.array([roots.velocity for roots in run.paths[:-1]]), np.array(samples)
     misses = np.linalg.norm(animated - wanted, axis=1)
     walking = np.linalg.norm(wanted, axis=1) <= WALKING
     peaks = driver._performer.peaks

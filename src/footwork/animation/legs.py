@@ -17,6 +17,7 @@ from footwork.math.poses import (
 from footwork.math.rotations import carried
 
 _STRAIGHTEST, _MOST_FOLDED = 0.995, 0.25  # As shares of the leg's length.
+_NEARLY_STRAIGHT = 0.15  # The knee off the leg's line, as a share of the thigh.
 _MOST_HEEL_LIFT = 0.6  # In radians.
 
 
@@ -91,11 +92,12 @@ def bend_leg(
         slack = max(0.5 * (upper + lower - easy), 1e-9)
         reach = easy + slack * math.tanh((reach - easy) / slack)
 
-    # The knee keeps the way that it points. If it is straight, that is the way of the foot.
+    # The knee keeps the way that it points. If it is straight or a little past that, as captured
+    # knees can be, that is the way of the foot.
     bend = (knee - hip).across(old)
-    bend += (model[leg.toe].translation - ankle).across(old).unit() * max(
-        0.02 * upper - bend.length(), 0.0
-    )
+    straightness = max(1.0 - bend.length() / (_NEARLY_STRAIGHT * upper), 0.0)
+    toward_the_toe = (model[leg.toe].translation - ankle).across(old).unit()
+    bend += toward_the_toe * (2.0 * _NEARLY_STRAIGHT * upper * straightness)
     along = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
     thigh = way.unit() * along + carried(bend.unit(), old, way.unit()) * math.sqrt(
         max(upper * upper - along * along, 0.0)

@@ -5,12 +5,14 @@ import sys
 import typer
 
 from footwork.cli.animate import animate
+from footwork.cli.bake import bake
 from footwork.cli.fit import fit
 from footwork.cli.inspect import inspect
 from footwork.cli.lab import lab
 from footwork.cli.play import play
 from footwork.cli.run import run
 from footwork.cli.settings import settings
+from footwork.cli.train import train
 from footwork.errors import FootworkError
 
 app = typer.Typer(
@@ -24,6 +26,8 @@ app.command()(play)
 app.command()(run)
 app.command()(animate)
 app.command()(lab)
+app.command()(bake)
+app.command()(train)
 app.command()(inspect)
 app.command()(fit)
 app.command()(settings)

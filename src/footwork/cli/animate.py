@@ -40,11 +40,15 @@ _COLUMNS = {
 def animate(
     clips: Annotated[
         list[Path] | None,
-        typer.Argument(help="BVH or glTF files, or folders of them; the mannequin if left out."),
+        typer.Argument(help="BVH, glTF or baked files, or folders; the mannequin if left out."),
     ] = None,
     driver: Annotated[
-        str, typer.Option(help="in-place, rate-warped, root-motion, hinted, unextracted, or all.")
-    ] = "rate-warped",
+        str | None,
+        typer.Option(
+            help="in-place, rate-warped, root-motion, hinted, unextracted, matching, graph, "
+            "learned, or all. By default rate-warped, or what a baked file is for."
+        ),
+    ] = None,
     course: Annotated[
         str | None,
         typer.Option(metavar="flat|steps|rough", help="The ground to idle, walk, run and stop on."),
@@ -80,9 +84,9 @@ def animate(
     from footwork.analysis.comparing import Trial  # SciPy is slow to import.
     from footwork.analysis.course import Ground
     from footwork.analysis.performance import SUFFIXES, save_performance
-    from footwork.animation.states import DRIVERS
+    from footwork.analysis.repertoire import ALL_DRIVERS, driver_of
 
-    driver = checks.choice(driver, "--driver", (*DRIVERS, "all"))
+    driver = driver and checks.choice(driver, "--driver", (*ALL_DRIVERS, "all"))
     ground: Any = checks.choice(course or "flat", "--course", get_args(Ground))
     check_output(out, "--out", SUFFIXES)
     check_output(plot, "--plot", PLOT_SUFFIXES)
@@ -104,8 +108,12 @@ def animate(
         if level and scenery
         else ZERO
     )
+    repertoire = figure.repertoire
+    drivers = (
+        repertoire.compared_drivers if driver == "all" else [driver or repertoire.usual_driver]
+    )
     trial = Trial(
-        figure.machine(),
+        repertoire.machine(drivers[0]),
         ground,
         scenery,
         start,
@@ -118,10 +126,9 @@ def animate(
     for placed in (
         [foot_placement] if foot_placement is not None else [False, True][driver != "all" :]
     ):
-        for each in DRIVERS:
-            if driver in (each, "all") and not (
-                each == "unextracted" and placed and results and foot_placement is None
-            ):
+        for each in drivers:
+            trial.machine = repertoire.machine(each)
+            if not (each == "unextracted" and placed and results and foot_placement is None):
                 run, figures = trial.run(each, placed, stride_warping)
                 results.append(
                     {"driver": each, "foot_placement": placed and each != "unextracted", **figures}
@@ -135,7 +142,7 @@ def animate(
 
         plot_performances(runs, trial.flag, plot)
 
-    used = trial.machine.states[-1]._space.clips
+    used = () if driver_of(trial.machine) else trial.machine.states[-1]._space.clips
     summary = {
         "clips": [
             {"name": c.name, "speed": round(c.speed, 3), "seconds": round(c.duration, 3)}

@@ -1,22 +1,23 @@
 """`footwork inspect`."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from footwork import files
+from footwork.cli.bake import show_database
 from footwork.cli.options import AsJson, Joints, load_level, parse_joints
+from footwork.cli.train import show_model, survey_model
 from footwork.level.survey import survey
 
 _MOST_NAMES = 12
 
 
 def inspect(
-    file: Annotated[
-        Path, typer.Argument(help="A level (OBJ, glTF, GLB, STL, PLY), or clips (BVH, glTF, GLB).")
-    ],
+    file: Annotated[Path, typer.Argument(help="A level, clips, or a file from `bake` or `train`.")],
     file_up: Annotated[
         str | None, typer.Option(metavar="y|z", help="The axis that is up in the file.")
     ] = None,
@@ -25,7 +26,17 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Describe a level, or a skeleton and its clips, and warn of what looks wrong."""
-    if _holds_clips(file):
+    show: Callable[[dict[str, Any]], None]
+    if file.suffix.lower() == ".npz":
+        from footwork.analysis.coverage import survey_database
+        from footwork.analysis.repertoire import load_baked
+        from footwork.matching import Database
+
+        if isinstance(baked := load_baked(file), Database):
+            facts, show = survey_database(baked), show_database
+        else:
+            facts, show = survey_model(baked, file), show_model
+    elif _holds_clips(file):
         from footwork.rig.loading import load_clips  # SciPy is slow to import.
         from footwork.rig.survey import survey_clips
 

@@ -47,7 +47,7 @@ def lab(
     ] = None,
     clips: Annotated[
         list[Path] | None,
-        typer.Option(help="A BVH or glTF file, or a folder, for the Root motion tab. Repeatable."),
+        typer.Option(help="A BVH, glTF or baked file, or a folder, for Root motion. Repeatable."),
     ] = None,
     clip_up: ClipUp = None,
     clip_scale: ClipScale = None,
@@ -70,7 +70,8 @@ def lab(
         scenery = load_level(level, file_up, scale)
         warn_about(scenery, level, None)
         source = Path(settings) if Path(settings).is_file() else None
-        study = Study(scenery, level, tuning, source, figure.machine(), inputs)
+        study = Study(scenery, level, tuning, source, figure.repertoire, inputs)
+        figure.machine()  # Clips that make none are refused now.
         findings = scout(scenery, tuning, start)
 
         with serving(address, port) as server:

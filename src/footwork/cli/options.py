@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -58,11 +58,11 @@ def figure_from(
     clip_scale: float | None,
     joints: list[str] | None,
 ) -> Figure:
-    from footwork.animation.states import DRIVERS
+    from footwork.analysis.repertoire import ALL_DRIVERS
 
     if not clips and (joints or clip_up or clip_scale):
         raise InputError("--joint, --clip-up and --clip-scale are for clips, and none were given")
-    driver = checks.choice(driver or "rate-warped", "--driver", DRIVERS)
+    driver = driver and checks.choice(driver, "--driver", ALL_DRIVERS)
     return Figure(tuple(clips or ()), driver, clip_up, clip_scale, parse_joints(joints))
 
 
@@ -70,12 +70,21 @@ def load_replay(path: Path, level: Path | None, file_up: str, scale: float) -> t
     """In the level that it names, or in `level` if that is given."""
     replay = Replay.load(path)
     replay.level = level or replay.level
+    for named in [*[replay.level] * (not level), *(replay.figure.clips if replay.figure else ())]:
+        if named and not named.exists():
+            raise FileError(f"{path} names {named}, which is not there; correct the path in it")
     if (file_up, scale) != ("y", 1):
         replay.file_up, replay.scale = file_up, scale
     scenery = load_level(replay.level, replay.file_up, replay.scale)
     for doubt in replay.doubts(scenery):
         warn(doubt)
     return replay, scenery
+
+
+def print_lines(lines: Mapping[str, object]) -> None:
+    """Each after its label, but for those that are empty."""
+    width = max(map(len, lines)) + 1
+    print("\n".join(f"{label:<{width}} {text}" for label, text in lines.items() if text))
 
 
 def warn(text: str) -> None:

@@ -42,7 +42,7 @@ def play(
     ] = None,
     character: Annotated[
         list[Path] | None,
-        typer.Option(help="A glTF character, or BVH files or a folder; else the mannequin."),
+        typer.Option(help="A glTF character, BVH takes or a baked file; else the mannequin."),
     ] = None,
     driver: Annotated[str | None, typer.Option(help="As for `animate`.")] = None,
     settings: Annotated[
@@ -87,14 +87,19 @@ def play(
         plan, scenery = load_replay(replay, level, file_up, scale)
     else:
         figure = figure_from(character, driver, clip_up, clip_scale, joint)
-        tuning, scenery = load_settings(settings or "smooth"), load_level(level, file_up, scale)
+        from footwork.analysis.repertoire import settings_for
+
+        scenery = load_level(level, file_up, scale)
+        tuning = load_settings(settings) if settings else settings_for(figure.machine())
         start = parse_point(at, "--at") if at else roomy_place(scenery, tuning) if level else ZERO
         warn_about(scenery, level, start)
         facing = open_way(scenery, start) if level else Vec3(1.0, 0.0, 0.0)
         plan = Replay(level, file_up, scale, figure, start, facing, tuning)
-    inputs = [level, replay, settings and Path(settings), *(character or ())]
-    if record and record.resolve() in [path.resolve() for path in inputs if path]:
-        raise InputError(f"--record would write over {record}, which is being read")
+    if record and record.exists() and record.stat().st_size:
+        try:
+            Replay.load(record)
+        except InputError:
+            raise InputError(f"--record would write over {record}, which is no replay") from None
 
     from footwork.play.overlay import Overlay
     from footwork.play.session import Session
@@ -118,7 +123,7 @@ def play(
         if record:
             session.recording().save(record)
             print(f"recorded {session.world.tick:,} ticks in {record}")
-    if screenshot and base.win:
+    if screenshot:
         game.save_picture(screenshot)
 
 

@@ -150,6 +150,8 @@ def run(
     print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
     if costs and not as_json:
         print(f"\n{costs}")
+    if played and not played.doubts(scenery) and not summary.get("replay", {}).get("exact", True):
+        raise typer.Exit(1)
     if guide and guide.lost_at:
         raise InputError(f"with these settings the tour could not finish its leg {guide.lost_at!r}")
 

@@ -40,7 +40,7 @@ class Lab:
         tuning = partial(movement.tunings.__getitem__, "A")
         tabs = [
             movement,
-            RootMotionTab(page, self._stage, study.machine, tuning),
+            RootMotionTab(page, self._stage, study.repertoire, tuning),
             TickTab(page, self._stage, study, findings.before_a_step, tuning),
         ]
         self._tabs = {tab.title: tab for tab in tabs}

@@ -7,15 +7,14 @@ import numpy as np
 
 from footwork.analysis.comparing import Trial
 from footwork.analysis.course import Ground
-from footwork.animation import StateMachine
-from footwork.animation.states import DRIVERS
+from footwork.analysis.repertoire import Repertoire
 from footwork.errors import InputError
 from footwork.lab import style
 from footwork.lab.page import Choice, Page
 from footwork.lab.stage import Stage
 from footwork.lab.tab import Tab
 from footwork.lab.text import Text, heading, joined, legend, note, table, tag
-from footwork.lab.trial_view import FEET, TrialView
+from footwork.lab.trial_view import FEET, PATHS, TrialView
 from footwork.lab.trials import LEADERS, Setup, can_place_feet, make_trial
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
@@ -38,10 +37,11 @@ class RootMotionTab(Tab):
     title = "Root motion"
 
     def __init__(
-        self, page: Page, stage: Stage, machine: StateMachine, tuning: Callable[[], Settings]
+        self, page: Page, stage: Stage, repertoire: Repertoire, tuning: Callable[[], Settings]
     ) -> None:
         super().__init__(page, stage)
-        self._machine, self._tuning = machine, tuning
+        self._repertoire, self._tuning = repertoire, tuning
+        self._machine = machine = repertoire.machine(repertoire.usual_driver)
         self._tried: dict[Setup, dict[str, Any]] = {}
         self._framed: Vec3 | None = None
         with self.controls:
@@ -59,9 +59,12 @@ class RootMotionTab(Tab):
             gui,
             course,
             legend({"capsule": style.GREEN, **FEET, "slide": style.RED}),
+            legend(PATHS),
             heading("Driver"),
         )
-        self._driver = Choice(page, None, DRIVERS, self.outdate, "rate-warped")
+        self._driver = Choice(
+            page, None, self._repertoire.drivers, self.outdate, self._repertoire.usual_driver
+        )
         self._leader = Text(gui)
         self._placed = gui.add_checkbox("Foot placement", True)
         self._warped = gui.add_checkbox("Stride warping", True)
@@ -73,7 +76,8 @@ class RootMotionTab(Tab):
         page.buttons(None, {"Compare all drivers": self._try_all})
         self._comparison = Text(gui)
         clips = [[clip.name, f"{clip.speed:.2f} m/s"] for clip in Trial(self._machine).strides]
-        Text(gui, heading("Strides"), table([], clips, "clips"))
+        if clips:
+            Text(gui, heading("Strides"), table([], clips, "clips"))
 
     @property
     def _setup(self) -> Setup:
@@ -83,9 +87,9 @@ class RootMotionTab(Tab):
 
     def _try_all(self) -> None:
         with self.page.busy("Running every driver"):
-            for setup in self._setup.with_every_driver():
+            for setup in self._setup.with_drivers(self._repertoire.drivers):
                 if setup not in self._tried:
-                    self._tried[setup] = make_trial(self._machine, setup).figures
+                    self._tried[setup] = make_trial(self._repertoire, setup).figures
         self._compare()
 
     def set_visible(self, visible: bool) -> None:
@@ -98,7 +102,7 @@ class RootMotionTab(Tab):
         self._leader.show(note(LEADERS.get(setup.driver, "")))
         try:
             with self.page.busy("Running the course"):
-                outcome = make_trial(self._machine, setup)
+                outcome = make_trial(self._repertoire, setup)
         except InputError as error:
             # Its advice is for the options of `footwork animate`.
             self._figures.show()
@@ -120,7 +124,11 @@ class RootMotionTab(Tab):
             self._framed = view
 
     def _compare(self) -> None:
-        tried = [each for each in self._setup.with_every_driver() if each in self._tried]
+        tried = [
+            each
+            for each in self._setup.with_drivers(self._repertoire.drivers)
+            if each in self._tried
+        ]
         rows = [
             [
                 joined(setup.driver, tag("small", " + feet" * setup.foot_placement)),

@@ -17,6 +17,7 @@ from footwork.modes.settings import Settings, section_classes
 from footwork.movement.settings import ModeSettings
 
 _PATIENCE = 1.5  # Seconds that a refused value stays in its box: "0" may be on the way to "0.5".
+_TOO_WIDE = 5
 
 
 class Range(NamedTuple):
@@ -117,8 +118,11 @@ class Sliders:
             row.text.show(warning(f"{error}. It stays at {kept}."))
             self._undo_at = time.monotonic() + _PATIENCE
             return
-        if isinstance(row.control, viser.GuiSliderHandle) and value > row.control.max:
-            row.control.max = range_of(table, key, value).high
+        if isinstance(slider := row.control, viser.GuiSliderHandle):
+            high = range_of(table, key, value).high
+            # Not at every step of a drag, or the track would shift under the pointer.
+            if value > slider.max or high * _TOO_WIDE < slider.max:
+                slider.max = high
         self._explain()
         self._changed(self._settings)
 

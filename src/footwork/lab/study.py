@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from footwork.animation import StateMachine
+from footwork.analysis.repertoire import Repertoire
 from footwork.level.level import Level
 from footwork.modes.settings import Settings
 
@@ -17,7 +17,7 @@ class Study:
     """`None` for the playground."""
     settings: Settings
     settings_file: Path | None
-    machine: StateMachine
+    repertoire: Repertoire
     """For the Root motion tab."""
     script: list[dict[str, Any]] | None
     """For the One tick tab."""

@@ -16,6 +16,7 @@ from footwork.movement.settings import CapsuleSettings
 from footwork.rig.skeleton import Skeleton
 
 FEET = {"left": style.ORANGE, "right": style.BLUE}
+PATHS = {"predicted path": style.TEAL, "matched path": style.PURPLE}
 
 _LIFT = np.array([0, 0.012, 0])
 _AROUND = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -63,6 +64,7 @@ class TrialView:
         self, scene: viser.SceneApi, node: str, gui: viser.GuiApi, skeleton: Skeleton
     ) -> None:
         self._figure = Figure(scene, f"{node}/figure", skeleton)
+        self._paths = [Lines(scene, f"{node}/{name}", color, 5) for name, color in PATHS.items()]
         self._capsule = Lines(scene, f"{node}/capsule", style.GREEN, 1.6)
         self._path = Lines(scene, f"{node}/path", style.GREEN, 1.6)
         self._slips = Lines(scene, f"{node}/slips", style.RED, 5)
@@ -96,6 +98,13 @@ class TrialView:
         self._figure.pose(run.positions[tick], run.rotations[tick])
         self._capsule.show(capsule_outline(run.capsules[tick], *self._size, UP))
         self._slips.show(*(each.slips[each.slip_ticks <= tick] for each in self._prints))
+        paths = (
+            (run.paths[tick].predicted, run.paths[tick].matched)
+            if run.paths
+            else np.zeros((2, 0, 3))
+        )
+        for lines, path, lift in zip(self._paths, paths, (3, 6), strict=True):
+            lines.show(segments_of(_on_the_ground(run, path) + lift * _LIFT))
         for soles, prints in zip(self._soles, self._prints, strict=True):
             soles.show(_filled(prints.outlines[prints.ticks <= tick]))
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from footwork.analysis.comparing import Trial
 from footwork.analysis.course import Ground, course_level
 from footwork.analysis.performance import Performance
-from footwork.animation import StateMachine
-from footwork.animation.states import DRIVERS, Driver
+from footwork.analysis.repertoire import Repertoire
 from footwork.modes.settings import Settings
 
 LEADERS: dict[str, str] = {
@@ -17,29 +16,31 @@ LEADERS: dict[str, str] = {
     "root-motion": "The clip leads, and carries the capsule.",
     "hinted": "Gameplay leads, gone part of the way over to the clip's speed.",
     "unextracted": "Travel is left in the pose, so the mesh drifts off and snaps back.",
+    "matching": "The captured frame that best fits the pose and the predicted path plays.",
+    "graph": "Takes are joined where they look alike, and a way through them leads.",
+    "learned": "Matching, with small networks in place of the frames and the search.",
 }
-"""A line on each driver. The lab offers all of `DRIVERS`, with a line or without."""
 
 _course_level = cache(course_level)  # The stage draws each `Level` once.
 
 
-def can_place_feet(driver: Driver) -> bool:
+def can_place_feet(driver: str) -> bool:
     return driver != "unextracted"
 
 
 class Setup(NamedTuple):
     ground: Ground
-    driver: Driver
+    driver: str
     foot_placement: bool
     stride_warping: bool
     settings: Settings | None
     """With `None` the stick is the velocity, so any miss of the flag is the driver's."""
 
-    def with_every_driver(self) -> list["Setup"]:
+    def with_drivers(self, drivers: tuple[str, ...]) -> list["Setup"]:
         return [
             self._replace(driver=driver, foot_placement=placed)
             for placed in (False, True)
-            for driver in DRIVERS
+            for driver in drivers
             if can_place_feet(driver) or not placed
         ]
 
@@ -53,7 +54,8 @@ class Outcome:
 
 
 @lru_cache(maxsize=8)
-def make_trial(machine: StateMachine, setup: Setup) -> Outcome:
+def make_trial(repertoire: Repertoire, setup: Setup) -> Outcome:
+    machine = repertoire.machine(setup.driver)
     flag = Trial(machine).course.flag
     trial = Trial(machine, level=_course_level(setup.ground, flag), settings=setup.settings)
     return Outcome(*trial.run(setup.driver, setup.foot_placement, setup.stride_warping), flag)

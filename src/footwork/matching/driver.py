@@ -93,8 +93,11 @@ class Driver(Source):
 
         def in_the_world(path: Floats) -> Floats:
             at = rows["searched_at"]
-            points = np.pad(path, ((0, 0), (1, 0), (0, 0))) @ np.stack([at[a] for a in "xyz"], 1)
-            return np.where(is_on[:, None], points + at["origin"][:, None], positions[:, None])
+            points: Floats = np.pad(path, ((0, 0), (1, 0), (0, 0))) @ np.stack(
+                [at[a] for a in "xyz"], 1
+            )
+            points += at["origin"][:, None]
+            return np.where(is_on[:, None], points, positions[:, None])
 
         values = (
             positions,

@@ -75,7 +75,7 @@ class Features:
         """(frames, size), unscaled."""
         root, skeleton, joints = root_of(take), take.skeleton, self._joints_in(take.skeleton)
         back = quaternions.about(_UP, -root[:, 3:])
-        ahead = root_at(take, np.arange(take.frames)[:, None] + np.multiply(self.times, RATE))
+        ahead = root_at(take, np.arange(take.frames)[:, None] + np.array(self.times, float) * RATE)
         turns = ahead[..., 3] - root[:, 3:]
         places = skeleton._posed(take._translations, take._rotations)[0][
             :, [*joints, skeleton.hips]

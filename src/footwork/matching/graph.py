@@ -29,6 +29,7 @@ from footwork.math.rotations import UP_OF, Axis, Floats, change_up
 from footwork.rig.clip import Clip
 
 _UP = (0, 1, 0)
+_THRESHOLDS = (0.1, 0.15, 0.2, 0.3)
 _BLEND = 20  # Frames over which a walk's transition is smoothed away.
 _PLAYS_ON = 0.85  # The chance of that at each node, in a random walk.
 _ENTRY_SPEEDS = np.arange(0, 12, 0.5)
@@ -39,8 +40,9 @@ class MotionGraph(FramePlayer):
     """Joins a database's takes wherever a third of a second of them look alike.
 
     `threshold` is the most that their joints may then differ by when standing, RMS in m; it grows
-    by 40 % for each m/s. Only what leads to no dead end is kept. As a driver it plans along the
-    controller's coming path, and by default the animation leads.
+    by 40 % for each m/s. By default it is the least of 0.1, 0.15, 0.2 and 0.3 that joins the
+    slowest motion to the fastest. Only what leads to no dead end is kept. As a driver it plans
+    along the controller's coming path, and by default the animation leads.
     """
 
     def __init__(
@@ -48,16 +50,23 @@ class MotionGraph(FramePlayer):
         database: Database,
         following: Following = Following(leads=True),  # noqa: B008
         *,
-        threshold: float = 0.06,
+        threshold: float | None = None,
         require: Tags = (),
         avoid: Tags = FOUND_TAGS,
         halflife: float = 0.12,
     ) -> None:
         super().__init__(database, require, avoid, following, STEP / RATE, halflife)
-        self.edges: Edges = find_edges(
-            database, *self._wanted, checks.positive(threshold, "threshold")
-        )
-        """Arrays of frames: at `start` it can go to `target`, and then plays on to `end`."""
+        speeds = np.hypot(*database.root_velocities[:, :2].T)
+        slowest = speeds[database.searchable(*self._wanted)].min()
+        for each in _THRESHOLDS if threshold is None else [checks.positive(threshold, "threshold")]:
+            self.threshold = each
+            self.edges: Edges = find_edges(database, *self._wanted, each)
+            """Arrays of frames: at `start` it can go to `target`, and then plays on to `end`."""
+            kept = speeds[self.edges.start]
+            if len(kept) and kept.min() < slowest + 0.3 and kept.max() > 0.9 * self.top_speed:
+                break
+        if not len(kept):
+            raise InputError("the takes do not join up into a graph; try a higher threshold")
 
     def random_walk(self, seconds: float, seed: int = 0) -> Clip:
         """A clip that wanders through the graph from the origin."""

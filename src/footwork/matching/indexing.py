@@ -24,7 +24,7 @@ def build_index(features: Floats, frames: Rows) -> Index:
     points = chosen @ axes
     depth = max(math.ceil(math.log(len(frames), WIDTH) - 1e-9) - 1, 1)
     groups, children = [np.arange(len(frames))], []
-    levels = []
+    levels: list[list[list[Rows]]] = []
     for level in range(depth):
         parts = [_split(points, group, WIDTH ** (depth - level)) for group in groups]
         first = sum(map(len, levels)) + len(groups) if level < depth - 1 else 0

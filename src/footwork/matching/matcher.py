@@ -42,12 +42,16 @@ class Match:
     """Unscaled, as `Database.search` takes it."""
 
     def __str__(self) -> str:
-        rows = {"won": self.costs, "playing": self.playing_costs}
-        lines = [f"{self.take} at {self.time:.2f} s"]
-        lines.append(" " * 8 + "".join(f"{name:>11}" for name in (*self.costs, "total")))
-        for label, costs in rows.items():
-            values = [*costs.values(), sum(costs.values())] if costs else ()
-            lines += [f"{label:<8}" + "".join(f"{value:11.2f}" for value in values)] * bool(costs)
+        columns = {"won": self.costs} | (
+            {"playing": self.playing_costs} if self.playing_costs else {}
+        )
+        lines = [
+            f"{self.take} at {self.time:.2f} s",
+            " " * 11 + "".join(f"{n:>9}" for n in columns),
+        ]
+        for group in (*self.costs, "total"):
+            costs = (each.get(group, sum(each.values())) for each in columns.values())
+            lines.append(f"{group:<11}" + "".join(f"{cost:9.2f}" for cost in costs))
         return "\n".join(lines)
 
 
@@ -104,6 +108,7 @@ class Matcher(FramePlayer):
             database.features, self.skeleton, 0 * query, 1 + 0 * query, self._rates
         )
         matching.ask_for_the_path(unscaled, root, numbers)
+        matching.ask_for_what_is_shown(unscaled, root, numbers)
         query = numbers.array["value"]
 
         def costs(frame: int) -> dict[str, float]:

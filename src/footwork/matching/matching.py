@@ -18,6 +18,7 @@ BEHIND, AHEAD = 32, 12
 """Frames this near the playing one are not switched to; that would stutter."""
 LEFT_FOOT, RIGHT_FOOT, HIPS = 1, 2, 3
 
+_REMEMBERED = 0.5  # In s.
 _SLOWEST_PACED = 0.3  # In m/s.
 
 
@@ -71,7 +72,7 @@ def ask_for_what_is_shown(asking: Asking, root: Root, query: Table[Number]) -> N
     for feature in range(len(asking.scales)):
         scale = asking.scales[feature]
         if scale.part:
-            change = root.drag if scale.part == HIPS else root.locks[scale.part - LEFT_FOOT].drift
+            change = root.shown[scale.part - LEFT_FOOT].place
             query[feature].value += change[scale.axis] * scale.factor
 
 
@@ -85,8 +86,21 @@ def pace_for(asking: Asking, root: Root, own: float) -> float:
 
 
 @routine
-def _search(data: Matching, root: Root, room: Searcher, is_new: bool, is_over: bool) -> bool:
+def _bar_what_would_stutter(
+    root: Root, room: Searcher, playing: int, work: Workspace, is_free: bool
+) -> None:
+    """Going back and forth between two takes, it might never lift a foot."""
+    room.bars[0].first, room.bars[0].end = playing - BEHIND, 0 if is_free else playing + AHEAD
+    for index in range(len(root.visits)):
+        bar, visit = room.bars[index + 1], root.visits[index]
+        is_recent = not is_free and (work.tick - visit.tick) * work.seconds < _REMEMBERED
+        bar.first, bar.end = visit.first - AHEAD, visit.last + 1 if is_recent else 0
+
+
+@routine
+def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: bool) -> bool:
     """Returns whether it found a better frame than the one that is playing."""
+    room = data.searchers[work.member]
     index, playing = data.index, int(within(data.frames, root.frame + 0.5))
     for feature in range(index.size):
         # Coming from another state, the pose is not known, so the mean one stands for it.
@@ -95,9 +109,15 @@ def _search(data: Matching, root: Root, room: Searcher, is_new: bool, is_over: b
     ask_for_the_path(data.asking, root, room.query)
     ask_for_what_is_shown(data.asking, root, room.query)
     to_beat = math.inf if is_over else cost_of(index, room.query, playing) * (1.0 - data.loyalty)
-    found = nearest(index, room, to_beat, playing - BEHIND, -1 if is_new else playing + AHEAD).frame
+    _bar_what_would_stutter(root, room, playing, work, is_new)
+    found = nearest(index, room, to_beat).frame
     if found < 0 and is_over:
-        found = nearest(index, room, to_beat, 0, -1).frame
+        _bar_what_would_stutter(root, room, playing, work, True)
+        found = nearest(index, room, to_beat).frame
+    if found >= 0:
+        root.visits[1], visit = root.visits[0], root.visits[0]
+        visit.first, visit.last = max(min(root.entered, playing), playing - BEHIND), playing
+        visit.tick, root.entered = work.tick, found
     root.playing, root.chosen = -1 if is_new else playing, playing if found < 0 else found
     root.pace = pace_for(data.asking, root, data.values[root.chosen].value)
     return found >= 0
@@ -120,7 +140,7 @@ def lead(work: Workspace, data: Matching, row: int) -> None:
     has_switched = False
     if is_over or rooting.is_due(root, mover.body):
         rooting.look_ahead(ensemble, root, mover, is_new)
-        has_switched = _search(data, root, data.searchers[work.member], is_new, is_over)
+        has_switched = _search(data, root, work, is_new, is_over)
         root.frame = float(root.chosen) if has_switched else root.frame
 
     span, step, rate = data.spans[int(root.frame)], frames.steps[int(root.frame)], root.pace * RATE

@@ -61,6 +61,9 @@ def performer_of(database: "Database", usable: Flags) -> Performer:
     joint_speeds = np.concatenate([np.vstack([own, own[-1]]) for own in each])
     bands = {v: usable & (np.abs(speeds - v) < _BAND) for v in np.arange(0, 15, _BAND / 2)}
     bands = {v: rows for v, rows in bands.items() if rows.sum() >= _FEWEST} or {0.0: usable}
+    if not (usable & (speeds > 0.1) & (speeds < _WALKING)).any():
+        # Loops have no starts or stops, so their slowest stride stands for those.
+        bands = {v: rows for v, rows in bands.items() if speeds[rows].max() > _WALKING} or bands
     peaks = [np.percentile(joint_speeds[rows], PERCENTILE, axis=0) for rows in bands.values()]
 
     frame = stillest_frame(database, usable)

@@ -41,6 +41,14 @@ class Lock(Record):
     drift: Vec3  # From the animation's own toe, as the root sees it.
 
 
+class Visit(Record):
+    """Frames that were played before a switch."""
+
+    first: int
+    last: int
+    tick: int  # Of that switch.
+
+
 class Root(Record):
     """What all three drivers keep of one character."""
 
@@ -64,8 +72,11 @@ class Root(Record):
     searched_at: Pose
     start: Waypoint
     path: Annotated[Table[Waypoint], MOST_WAYPOINTS]  # As the root then saw it.
+    shown: Annotated[Table[Waypoint], 3]  # The two toes' drift, and the drag.
     playing: int
     chosen: int
+    entered: int  # The frame that was last switched to.
+    visits: Annotated[Table[Visit], 2]  # The latest first.
 
 
 class Leash(Record):
@@ -130,6 +141,9 @@ def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> No
         point = root.path[index]
         place = direction_to_local(root.axes, point.place).across(UP) - offset.place
         _put(point, turned(place, UP, -offset.yaw), point.yaw - offset.yaw)
+    for side in range(2):
+        root.shown[side].place = root.locks[side].drift
+    root.shown[2].place = root.drag
     ahead = turned(body.facing, body.up, offset.yaw)
     origin = body.position + direction_to_world(root.axes, offset.place)
     root.searched_at = Pose(origin, body.up.cross(ahead), body.up, ahead)

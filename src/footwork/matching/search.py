@@ -5,7 +5,7 @@ room for its rounding. The frames that are left are costed in double precision.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from footwork.animation.baking import Number, Whole
 from footwork.jit import Record, Table, inlined, kernel, routine, shared
@@ -13,6 +13,7 @@ from footwork.jit.lanes import WIDTH, Block, Lanes, Single, greater, least, read
 
 TIE = 1e-9
 """A frame must be this much cheaper than the one to beat."""
+MOST_BARS = 3
 
 _ROUNDING = 2e-5  # Of a distance in the tree, as a share of the longest vector in it.
 _FIRST_AXES = 8  # Most leaves can be given up after these.
@@ -30,6 +31,13 @@ class Index(Record):
     frames: Table[Whole]  # Sixteen for each leaf.
 
 
+class Bar(Record):
+    """Frames that a search leaves out."""
+
+    first: int
+    end: int  # The one after the last.
+
+
 class Searcher(Record):
     """One thread's room to search in."""
 
@@ -38,6 +46,7 @@ class Searcher(Record):
     along: Table[Single]  # The same memory, a number at a time.
     gaps: Table[Block]  # By level: those of the children that are yet to be visited.
     nodes: Table[Whole]
+    bars: Annotated[Table[Bar], MOST_BARS]
 
 
 class Found(NamedTuple):
@@ -101,9 +110,17 @@ def _take_nearest(gaps: Block, limit: float) -> int:
     return -1
 
 
+@inlined
+def _is_barred(room: Searcher, frame: int) -> bool:
+    found = False
+    for index in range(MOST_BARS):
+        found |= room.bars[index].first <= frame < room.bars[index].end
+    return found
+
+
 @shared
-def nearest(index: Index, room: Searcher, to_beat: float, first: int, last: int) -> Found:
-    """For `room.query`, leaving out the frames `first` to `last`. Frame -1 if none is cheaper."""
+def nearest(index: Index, room: Searcher, to_beat: float) -> Found:
+    """For `room.query`, outside `room.bars`. Frame -1 if none is cheaper."""
     best, cost, level = -1, to_beat - TIE, 0
     slack = _ROUNDING * (index.longest + _turn_the_query(index, room))
     limit = (math.sqrt(max(cost, 0.0)) + slack) ** 2
@@ -123,7 +140,7 @@ def nearest(index: Index, room: Searcher, to_beat: float, first: int, last: int)
                 write(room.gaps[level], _gaps_to_frames(index, room.along, child, limit))
         else:
             frame = index.frames[slot].value
-            if first <= frame <= last:
+            if _is_barred(room, frame):
                 continue
             own = cost_of(index, room.query, frame)
             if own < cost or (own == cost and frame < best):
@@ -148,4 +165,4 @@ def search_all(
     for row in range(start, len(answers), step):
         for feature in range(index.size):
             room.query[feature].value = queries[row * index.size + feature].value
-        answers[row].frame, answers[row].cost = nearest(index, room, answers[row].cost, 0, -1)
+        answers[row].frame, answers[row].cost = nearest(index, room, answers[row].cost)

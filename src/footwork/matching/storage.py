@@ -133,5 +133,7 @@ def _arrays_in(content: bytes) -> dict[str, NDArray[Any]]:
         np.lib.format.read_magic(member)
         shape, is_fortran, kind = np.lib.format.read_array_header_1_0(member)
         values = np.frombuffer(data, kind, math.prod(shape), member.tell())
-        arrays[each.filename.removesuffix(".npy")] = values.reshape(shape, order="CF"[is_fortran])
+        arrays[each.filename.removesuffix(".npy")] = values.reshape(
+            shape, order="F" if is_fortran else "C"
+        )
     return arrays

@@ -41,7 +41,8 @@ class Edges(NamedTuple):
 def cloud_distances(first: Floats, second: Floats) -> Floats:
     """RMS from each of (n, points, 3) to each of (m, points, 3), at the best turn and shift."""
     a, b = (
-        each - each.mean(axis=1, keepdims=True) * np.float32([1, 0, 1]) for each in (first, second)
+        each - each.mean(axis=1, keepdims=True) * np.array([1, 0, 1], each.dtype)
+        for each in (first, second)
     )
     (x, y, z), (u, v, w) = np.moveaxis(a, 2, 0), np.moveaxis(b, 2, 0)
     level = np.hstack([x, z])
@@ -81,7 +82,7 @@ def find_edges(database: Database, require: Tags, avoid: Tags, threshold: float)
     return _without_dead_ends(edges, len(database))
 
 
-def _clouds(database: Database, joints: Floats, nodes: Rows, windows: Rows) -> Floats:
+def _clouds(database: Database, joints: NDArray[np.float32], nodes: Rows, windows: Rows) -> Floats:
     """A loop's window can wrap, so each frame is put where the root's steps lead."""
     clouds = np.empty((*windows.shape, *joints.shape[1:]), np.float32)
     for take, start in zip(database.takes, database._starts, strict=False):
@@ -134,9 +135,7 @@ def _without_dead_ends(edges: Edges, frames: int) -> Edges:
     links = sparse.coo_array((np.ones(len(edges.end)), (edges.start, edges.end)), (frames, frames))
     parts = connected_components(links, connection="strong")[1]
     is_inside = parts[edges.start] == parts[edges.end]
-    if not is_inside.any():
-        raise InputError("the takes do not join up into a graph; try a higher threshold")
-    largest = np.bincount(parts[np.unique(edges.start[is_inside])]).argmax()
+    largest = np.bincount(parts[np.unique(edges.start[is_inside])], minlength=1).argmax()
     kept = np.flatnonzero(is_inside & (parts[edges.start] == largest))
     kept = kept[np.argsort(edges.start[kept], kind="stable")]
-    return Edges(*(column[kept] for column in edges))
+    return Edges._make(column[kept] for column in edges)

@@ -67,7 +67,8 @@ class Overlay:
         self._panel = _Box(base.a2dTopLeft, font, -1, 1)
         self._menu = _Box(base.a2dTopRight, font, 1, 1)
         self._status = _Box(base.a2dBottomCenter, font, 0, -1)
-        self._problem = _Box(base.a2dTopCenter, font, 0, 1, _RED)
+        under_the_panel = base.aspect2d.attachNewNode("middle")
+        self._problem = _Box(under_the_panel, font, 0, 1, _RED)
         self._notice, self._notice_ends = "", 0.0
 
     def notify(self, text: str) -> None:

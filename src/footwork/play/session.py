@@ -5,12 +5,15 @@ import dataclasses
 import gc
 from typing import NamedTuple
 
+from footwork.analysis.repertoire import driver_of
 from footwork.analysis.replay import Replay, this_build
 from footwork.analysis.running import Catcher
 from footwork.analysis.script import Input, ScriptPlayer
 from footwork.animation import Animator
 from footwork.level.level import Level
+from footwork.matching import Matcher
 from footwork.math import ZERO, Vec3
+from footwork.modes.mode import Shape
 from footwork.modes.settings import Settings
 from footwork.world.events import Event
 from footwork.world.snapshot import Snapshot
@@ -117,6 +120,20 @@ class Session:
             self._run_a_tick()
         self._script.forget(range(max(goal, self._replay.ticks), now))
         self._waiting.clear()
+
+    def shapes(self) -> list[Shape]:
+        """The watcher's, and a matching driver's predicted and matched paths."""
+        shapes, driver = self.watcher.shapes(), driver_of(self.animator.machine)
+        if driver:
+            roots, lift = driver.roots(self.animator), self.hero.up * 0.03
+            for label, path in (("predicted", roots.predicted), ("matched", roots.matched)):
+                shapes.append(Shape("line", label, tuple(lift + point for point in path.tolist())))
+        return shapes
+
+    def panel(self) -> str:
+        driver = driver_of(self.animator.machine)
+        match = driver.explain(self.animator) if isinstance(driver, Matcher) else None
+        return self.watcher.panel() + f"\n\n{match}" * bool(match)
 
     def recording(self) -> Replay:
         ticks = self.world.tick

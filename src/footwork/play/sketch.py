@@ -16,6 +16,8 @@ _COLORS = {
     "trail": (1, 0.45, 0.05, 1),
     "velocity": (0.95, 0.1, 0.2, 1),
     "facing": (0.1, 0.35, 1, 1),
+    "predicted": (0, 0.6, 0.75, 1),
+    "matched": (0.85, 0.1, 0.6, 1),
     "floor normal": (0, 0.55, 0.2, 1),
 }
 _OTHER = (0.65, 0.15, 0.9, 1)
@@ -51,6 +53,8 @@ class Sketch:
                     pen.drawTo(point)
             if shape.kind == "arrow" and lines:
                 self._label(shape.label, lines[0][1], color)
+            elif shape.label in ("predicted", "matched"):
+                self._label(shape.label, shape.points[-1], color)
         self._root.attachNewNode(pen.create())
 
     def _label(self, words: str, place: Vec3, color: tuple[float, ...]) -> None:

@@ -93,10 +93,15 @@ class Game:
         self.camera.update(seconds)
         self._draw()
         self._write()
-        self._base.taskMgr.step()
+        try:
+            self._base.taskMgr.step()
+        except KeyboardInterrupt:  # Panda3D has its own handler for as long as it draws.
+            self.end()
         return events
 
     def save_picture(self, path: Path) -> None:
+        if not self._base.win or self._base.win.isClosed():
+            raise FileError(f"cannot write {path}: the window has been closed")
         image, content = core.PNMImage(), core.StringStream()
         self._base.graphicsEngine.renderFrame()
         self._base.win.getScreenshot(image)
@@ -168,7 +173,7 @@ class Game:
         self._sketch.clear()
         if self.layers - {"state panel"}:
             shift = hero.draw_position - hero.position
-            self._sketch.draw(self._session.watcher.shapes(), self.layers, shift)
+            self._sketch.draw(self._session.shapes(), self.layers, shift)
 
     def _write(self) -> None:
         session, label = self._session, self._devices.label
@@ -177,7 +182,7 @@ class Game:
         cost = 1000 * statistics.median(self._costs)
         self._overlay.show_debugging(
             overlay.menu_for(self.layers, session.pace, cost, label) if self.shows_menu else "",
-            session.watcher.panel() if "state panel" in self.layers else "",
+            session.panel() if "state panel" in self.layers else "",
         )
         clock = {
             "replay": session.is_replaying,

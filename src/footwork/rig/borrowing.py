@@ -44,8 +44,11 @@ def borrowed(clip: Clip, own: Clip, other: Clip) -> Clip:
     return clip._with(skeleton=skeleton, _translations=pose[0], _rotations=pose[1], _root=root)
 
 
-def has_arms(skeleton: Skeleton) -> bool:
-    return {"left arm", "right arm"} <= _parts_of(skeleton).keys()
+def is_humanoid(standing: Clip) -> bool:
+    """It has two arms, which it does not stand on."""
+    skeleton, places = standing.skeleton, _first_pose(standing)[0]
+    hands = [_parts_of(skeleton).get(f"{side} forearm") for side in ("left", "right")]
+    return all(hand and places[hand[1], 1] > places[skeleton.legs[0].knee, 1] for hand in hands)
 
 
 def _first_pose(clip: Clip) -> tuple[Floats, Floats]:

@@ -34,13 +34,24 @@ def level_from(
     is_visible = checks.choice(source, "source", ("visible", "collision")) == "visible"
     kind, parts = core.GeomNode if is_visible else core.CollisionNode, []
     for each in [node, *node.findAllMatches("**/*")]:
-        if isinstance(each.node(), kind) and not (is_visible and each.isHidden()):
+        if isinstance(each.node(), kind) and not (is_visible and _is_unseen(each)):
             own = np.concatenate([np.zeros((0, 3, 3)), *triangles_of(each.node())])
             corners = transformed(own, each.getMat(core.NodePath()))
             parts.append(Part(corners, each.getName(), each.getNetTag("surface")))
     if not any(len(part.triangles) for part in parts):
         raise InputError(f"{node.getName()!r} has no {source} triangles")
     return Level(parts, up)
+
+
+def _is_unseen(node: Any) -> bool:
+    """Hidden, or one of a model's coarser levels of detail."""
+    for each in node.getAncestors():
+        parent = each.getParent()
+        if not parent.isEmpty() and isinstance(lod := parent.node(), core.LODNode):
+            nearest = min(range(lod.getNumSwitches()), key=lod.getOut, default=0)
+            if lod.findChild(each.node()) != nearest:
+                return True
+    return bool(node.isHidden())
 
 
 def transformed(points: Floats, matrix: Any) -> Floats:

@@ -5,6 +5,7 @@ import time  # Ursina keeps the frame's length in `time.dt`.
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import ursina
 from ursina import Entity, camera, held_keys, mouse, scene
 
@@ -13,7 +14,6 @@ from footwork.integrations.ursina.colliders import Colliders, mirrored
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 from footwork.movement.steering import set_velocity
-from footwork.world.character import Character
 from footwork.world.world import World
 
 # As shares of `height`. It fits through a gap of that height, and its eye stays under a ceiling.
@@ -25,7 +25,8 @@ class FirstPersonController(Entity):
     """An entity that walks with WASD and jumps with space, among all that has a collider.
 
     `speed`, `height`, `gravity`, `jump_height` and `jump_up_duration` may be changed at any time,
-    and so may `position`, which teleports. `settings` replaces the first five, but for `gravity`.
+    and so may `position`. `settings` replaces the first five, but for `gravity`. `world` and
+    `character` are footwork's, in right-handed axes, and are replaced when colliders come or go.
     """
 
     world_position: Any
@@ -34,7 +35,7 @@ class FirstPersonController(Entity):
         self.cursor = Entity(parent=camera.ui, model="circle", scale=0.008)
         super().__init__()
         self.speed, self.height, self.gravity = 5.0, height, 1.0
-        self.jump_height, self.jump_up_duration = 2.0, 0.5
+        self.jump_height, self.jump_up_duration, self.fall_after = 2.0, 0.5, 0.35
         self.settings: Settings | None = None
         self.mouse_sensitivity, self.direction = ursina.Vec2(40, 40), ursina.Vec3(0, 0, 0)
         self.traverse_target, self.ignore_list = scene, [self]
@@ -42,23 +43,13 @@ class FirstPersonController(Entity):
         self.camera_pivot = Entity(parent=self, y=checks.positive(height, "height") * _EYE)
         camera.fov, self._view = 90, ((0, 0, 0), (0, 0, 0))
         self.on_enable()
-        for name, value in options.items():
-            setattr(self, name, value)
-
         self._colliders = Colliders()
         self._tuned_for: object = None
         self._placed_at: Any = None
-        self._hero = self.world.spawn((0, 0, 0))
-
-    @property
-    def world(self) -> World:
-        """In right-handed axes; see `mirrored`. It is replaced when colliders come or go."""
-        return self._colliders.world
-
-    @property
-    def character(self) -> Character:
-        """The one in the present `world`."""
-        return self._hero
+        self.world, self._height = self._colliders.world, height
+        self.character = self._hero = self.world.spawn((0, 0, 0))
+        for name, value in options.items():
+            setattr(self, name, value)
 
     def update(self) -> None:
         self.rotation_y += mouse.velocity[0] * self.mouse_sensitivity[1]
@@ -70,20 +61,29 @@ class FirstPersonController(Entity):
         self._follow_the_scene()
         self._hero.move(mirrored(self.direction))
         seconds: float = vars(time)["dt"]
-        events = self.world.advance(seconds)
+        events = self._colliders.world.advance(seconds)
         self.world_position = ursina.Vec3(*mirrored(self._hero.draw_position))
         self._placed_at, self.grounded = self.world_position, self._hero.grounded
         self.jumping = not self.grounded and self._hero.velocity.y > 0
-        self.air_time = 0.0 if self.grounded else self.air_time + seconds
         if any(event.kind == "land" for event in events):
             self.land()
+        self.air_time = 0.0 if self.grounded else self.air_time + seconds
 
     def input(self, key: str) -> None:
         if key == "space":
             self.jump()
 
     def jump(self) -> None:
-        self._hero.jump()
+        """Setting `grounded` first jumps from the air."""
+        hero = self._hero
+        if self.grounded and not hero.grounded:
+            hero.launch((hero.velocity.x, hero.settings.jump.speed, hero.velocity.z))
+        else:
+            hero.jump()
+
+    def start_fall(self) -> None:
+        """Cut a jump short."""
+        self._hero.stop_jumping()
 
     def land(self) -> None:
         """Called on landing, for a subclass to use."""
@@ -110,26 +110,49 @@ class FirstPersonController(Entity):
                 yield entity
 
     def _follow_the_scene(self) -> None:
-        old = self._hero
-        if self._colliders.update(self._obstacles(), scene):
-            self._hero = self.world.spawn(old.position, old.settings)
-            for name in ("jump_pressed", "jump_held"):
-                setattr(self._hero._body, name, getattr(old._body, name))
-            set_velocity(self._hero._body, old.velocity)
-            self._tuned_for = None
+        is_new = self._colliders.update(self._obstacles(), scene)
+        if is_new:
+            self._move_to_the_new_world()
         self._tune()
-        if self._placed_at is None or self.world_position != self._placed_at:
-            self._hero.teleport(self._out_of_the_ground(mirrored(self.world_position)))
+        hero, feet = self._hero, mirrored(self.world_position)
+        shift = None if self._placed_at is None else feet - mirrored(self._placed_at)
+        if shift is None or shift.length() > self.height:
+            hero.teleport(self._clear_above(self._out_of_the_ground(feet)))
+        elif any(shift):  # A nudge, as by wind or a clamp, leaves it going.
+            hero.teleport(hero.position + shift, keep_velocity=True)
+        elif is_new:
+            hero.teleport(self._clear_above(hero.position), keep_velocity=True)
+        if not self.gravity:
+            set_velocity(hero._body, hero.velocity.across((0, 1, 0)))
+
+    def _move_to_the_new_world(self) -> None:
+        old, world = self._hero, self._colliders.world
+        self._hero, self._tuned_for = world.spawn(old.position, old.settings), None
+        for name in ("jump_pressed", "jump_held", "launch", "launching"):
+            setattr(self._hero._body, name, getattr(old._body, name))
+        set_velocity(self._hero._body, old.velocity)
+        # A subclass may have taken these names for its own use.
+        self.world = world if isinstance(self.world, World) else self.world
+        self.character = self._hero if self.character is old else self.character
 
     def _out_of_the_ground(self, feet: Vec3) -> Vec3:
         """Ursina's own is put on whatever is between its head and its feet."""
         height = self._hero.settings.capsule.height
-        hit = self.world.level.raycast(feet + (0, height, 0), (0, -1, 0), height)
+        hit = self._colliders.world.level.raycast(feet + (0, height, 0), (0, -1, 0), height)
         return hit.point if hit else feet
+
+    def _clear_above(self, feet: Vec3) -> Vec3:
+        """On top of a block that has been put where it is."""
+        capsule, level = self._hero.settings.capsule, self._colliders.world.level
+        places = np.outer(np.linspace(0, 1.5 * capsule.height, 60), (0, 1, 0)) + feet
+        depths = -level.overlap_many(places, capsule.radius, capsule.height).distance
+        is_free = depths < capsule.radius / 2 if depths[0] < capsule.radius / 2 else depths <= 0
+        return Vec3(*places[is_free.argmax()].tolist())
 
     def _tune(self) -> None:
         height, jump, rising = self.height, self.jump_height, self.jump_up_duration
-        wanted = self.speed, height, self.gravity, jump, rising, self.settings
+        own = self.settings if isinstance(self.settings, Settings) else None
+        wanted = self.speed, height, self.gravity, jump, rising, own
         if wanted == self._tuned_for:
             return
         pull = (
@@ -137,8 +160,8 @@ class FirstPersonController(Entity):
             * checks.number(jump, "jump_height", 0)
             / checks.positive(rising, "jump_up_duration") ** 2
         )
-        pull = (9.81 if self.settings else pull or 9.81) * checks.number(self.gravity, "gravity", 0)
-        self._hero.settings = self.settings or Settings(
+        pull = (9.81 if own else pull or 9.81) * checks.number(self.gravity, "gravity", 0)
+        self._hero.settings = own or Settings(
             "arcade",
             capsule={"radius": _RADIUS * height, "height": _CAPSULE * height},
             crouch={"height": _CAPSULE * height * 0.6},
@@ -147,4 +170,7 @@ class FirstPersonController(Entity):
             fall=_FEEL,
             mantle={"max_height": 0.0},
         )
-        self.world.gravity, self._tuned_for = (0, -pull, 0), wanted
+        self._colliders.world.gravity, self._tuned_for = (0, -pull, 0), wanted
+        if math.isclose(self.camera_pivot.y, self._height * _EYE, abs_tol=1e-4):
+            self.camera_pivot.y = height * _EYE
+        self._height = height

@@ -54,10 +54,10 @@ class Examples:
         )
 
         self.held_out_takes = _spared(database, held_out, seed)
-        is_spared = [
+        spared = [
             take.name.removesuffix(" mirrored") in self.held_out_takes for take in database.takes
         ]
-        is_spared = np.repeat(is_spared, np.diff(database._starts))
+        is_spared = np.repeat(spared, np.diff(database._starts))
         self.room = last - np.arange(len(database))
         """Frames that follow each in its take; below 0 if it is avoided."""
         self.trained, self.held_out = (

@@ -113,7 +113,7 @@ class Lessons(nn.Module):
     def _joints(self, poses: Tensor) -> Tensor:
         """Their places as the root sees them."""
         count = len(self._offsets)
-        first, second = poses[..., : 6 * count].unflatten(-1, (count, 2, 3)).unbind(-2)
+        first, second = torch.unflatten(poses[..., : 6 * count], -1, (count, 2, 3)).unbind(-2)
         x = nn.functional.normalize(first, dim=-1)
         y = nn.functional.normalize(second - x * (x * second).sum(-1, keepdim=True), dim=-1)
         parents = list(self._examples.skeleton.parents)
@@ -177,7 +177,7 @@ class Lessons(nn.Module):
         rows = pick(rows, _BATCH)
         codes, frames = self.projector(queries[rows]), nearest[rows]
         gaps = self._joints(self._decoded(codes)) - self._positions[frames]
-        return (codes - self._codes[frames]).abs().mean() + 5 * gaps.abs().mean()
+        return nn.functional.l1_loss(codes, self._codes[frames]) + 5 * gaps.abs().mean()
 
     @torch.no_grad()
     def error(self, network: str, frames: np.typing.NDArray[np.intp]) -> float:
@@ -207,7 +207,9 @@ class Lessons(nn.Module):
 
 
 def _folded(network: nn.Sequential, inputs: Spread, outputs: Spread) -> Weights:
-    layers = [(each.weight.T, each.bias) for each in network if isinstance(each, nn.Linear)]
+    layers: list[tuple[Tensor, Tensor]] = [
+        (each.weight.T, each.bias) for each in network if isinstance(each, nn.Linear)
+    ]
     matrix, bias = layers[0]
     layers[0] = matrix / inputs.size[:, None], bias - (inputs.mean / inputs.size) @ matrix
     matrix, bias = layers[-1]

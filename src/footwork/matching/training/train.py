@@ -12,7 +12,7 @@ from footwork.matching.performer import performer_of, stillest_frame
 from footwork.matching.takes import FOUND_TAGS
 from footwork.matching.training.examples import Examples
 
-STEPS = 16_000
+STEPS = 12_000
 MOST_LATENT = 48
 
 _MARGIN = 0.05  # Round the data's codes, as a share of their range.

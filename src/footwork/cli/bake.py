@@ -1,0 +1,115 @@
+"""`footwork bake`."""
+
+import fnmatch
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from footwork.cli.options import (
+    PLOT_SUFFIXES,
+    AsJson,
+    ClipScale,
+    ClipUp,
+    Joints,
+    check_output,
+    figure_from,
+    print_lines,
+)
+from footwork.errors import InputError, unknown_name
+
+
+def bake(
+    clips: Annotated[list[Path], typer.Argument(help="BVH or glTF files, or folders of them.")],
+    out: Annotated[Path, typer.Option(help="The database to write, as .npz.")],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Take only clips named so, as *Walk*."),
+    ] = None,
+    mirror: Annotated[bool, typer.Option(help="Add each take's mirror image.")] = True,
+    tag: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=PATTERN", help="Tag the clips named so, as back=*Back*."),
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GROUP=W", help="Of path, facing, positions, velocities or hips."),
+    ] = None,
+    times: Annotated[
+        str | None, typer.Option(metavar="S,S,...", help="How far ahead the path is compared.")
+    ] = None,
+    match_joint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A joint to compare, in place of the ankles and head."),
+    ] = None,
+    clip_up: ClipUp = None,
+    clip_scale: ClipScale = None,
+    joint: Joints = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw its speeds and turns to .png, .svg or .pdf.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bake clips into a database for motion matching, and say what it lacks."""
+    check_output(out, "--out", (".npz",))
+    check_output(plot, "--plot", PLOT_SUFFIXES)
+    from footwork.analysis.coverage import plot_coverage, survey_database
+    from footwork.matching import Database, Features
+    from footwork.matching.features import GROUPS
+
+    options: dict[str, Any] = {"joints": match_joint or ()}
+    for group, text in _pairs(weight, "--weight", "path=4"):
+        if group not in GROUPS:
+            raise InputError(unknown_name("group of features", group, GROUPS))
+        options[group] = _number(text, "--weight")
+    if times:
+        options["times"] = [_number(text, "--times") for text in times.split(",")]
+    features, tags = Features(**options), dict[str, Any]()
+    for name, pattern in _pairs(tag, "--tag", "back=*Back*"):
+        tags.setdefault(name, []).append(pattern)
+
+    given = figure_from(clips, None, clip_up, clip_scale, joint).repertoire.clips
+    if not given:
+        raise InputError("bake takes BVH or glTF clips, not baked files")
+    chosen: dict[Any, None] = {}
+    for pattern in only or ["*"]:
+        fitting = [c for c in given if fnmatch.fnmatchcase(c.name.lower(), pattern.lower())]
+        if not fitting:
+            raise InputError(unknown_name("clip", pattern, [clip.name for clip in given]))
+        chosen |= dict.fromkeys(fitting)
+    database = Database.bake(list(chosen), features, mirror=mirror, tags=tags)
+    database.save(out)
+    if plot:
+        plot_coverage(database, out.name, plot)
+    facts = survey_database(database)
+    print(json.dumps(facts, indent=2)) if as_json else show_database(facts, out, plot)
+
+
+def show_database(facts: dict[str, Any], *written: Path | None) -> None:
+    tags = (f"{tag!r} {seconds:g} s" for tag, seconds in facts["tags"].items() if seconds)
+    print_lines(
+        {
+            "frames": "{frames:,} in {takes} takes, of which {searchable:,} are searched".format(
+                **facts
+            ),
+            "size": "{joints} joints and {features} features".format(**facts),
+            "tags": ", ".join(tags),
+            "lacks": "; ".join(facts["lacks"]),
+            "wrote": ", ".join(str(path) for path in written if path),
+        }
+    )
+
+
+def _pairs(given: list[str] | None, option: str, example: str) -> list[list[str]]:
+    for text in given or ():
+        if "=" not in text:
+            raise InputError(f"{option} must be like {example}, not {text!r}")
+    return [[part.strip() for part in text.split("=", 1)] for text in given or ()]
+
+
+def _number(text: str, option: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{option} needs a number, not {text!r}") from None
