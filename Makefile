@@ -25,6 +25,7 @@ bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/speed.py
 	.venv-bench/bin/python benchmarks/features.py
 	.venv-bench/bin/python benchmarks/animation.py
+	.venv-bench/bin/python benchmarks/matching.py $(MODEL)
 	.venv-bench/bin/python benchmarks/play.py
 	.venv-bench/bin/python benchmarks/limits.py
 

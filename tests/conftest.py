@@ -7,6 +7,8 @@ import pytest
 
 from footwork.cli import main
 
+os.environ["OMP_NUM_THREADS"] = "1"  # Each core already has a process of tests.
+
 
 def absent(reason):
     """CI has everything, so there a test may not be skipped."""
@@ -60,3 +62,11 @@ def screen(program):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()
+
+
+@pytest.fixture(scope="session")
+def accad(data):
+    from footwork.animation import load_clips
+    from footwork.matching import Database
+
+    return Database.bake(load_clips(data / "mocap" / "accad_male1"))

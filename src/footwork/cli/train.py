@@ -37,11 +37,10 @@ def train(
     if out.resolve() == database.resolve():
         raise InputError(f"--out would write over the database {database}")
     from footwork import matching
-    from footwork.matching.training.course import chosen_device
-    from footwork.matching.training.train import STEPS
+    from footwork.matching.training.train import STEPS, training_device
 
     frames, checkpoint = matching.Database.load(database), out.with_name(f"{out.name}.checkpoint")
-    device, began = chosen_device(device), time.monotonic()
+    device, began = training_device(device), time.monotonic()
     print(
         f"{f'going on from {checkpoint}' if checkpoint.exists() else 'training'} on {device}",
         file=sys.stderr,

@@ -36,7 +36,7 @@ class LearnedMatcher(Driver):
         interval: float = 0.1,
         halflife: float = 0.12,
         loyalty: float = 0.15,
-        rates: Sequence[float] = (0.85, 1.15),
+        rates: Sequence[float] = (0.8, 1.25),
     ) -> None:
         self.model = checks.instance(model, "model", LearnedModel)
         self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)

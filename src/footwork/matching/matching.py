@@ -19,6 +19,7 @@ BEHIND, AHEAD = 32, 12
 LEFT_FOOT, RIGHT_FOOT, HIPS = 1, 2, 3
 
 _REMEMBERED = 0.5  # In s.
+_WRENCHING = 0.25  # In m.
 _SLOWEST_PACED = 0.3  # In m/s.
 
 
@@ -98,6 +99,18 @@ def _bar_what_would_stutter(
 
 
 @routine
+def _would_wrench_a_foot(frames: BakedFrames, root: Root, playing: int, found: int) -> bool:
+    """One that stays planted, but far from where it is held. The next search may do better."""
+    wrenches = False
+    for side in range(2):
+        lock, toe = root.locks[side], frames.steps[playing].toes[side]
+        gap = (toe + lock.drift - frames.steps[found].toes[side]).length()
+        stays = lock.held and frames.feet[2 * found + side].planted >= -1e-9
+        wrenches |= stays and gap > max(lock.drift.length(), _WRENCHING)
+    return wrenches
+
+
+@routine
 def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: bool) -> bool:
     """Returns whether it found a better frame than the one that is playing."""
     room = data.searchers[work.member]
@@ -114,6 +127,8 @@ def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: 
     if found < 0 and is_over:
         _bar_what_would_stutter(root, room, playing, work, True)
         found = nearest(index, room, to_beat).frame
+    if found >= 0 and not is_over and _would_wrench_a_foot(data.frames, root, playing, found):
+        found = -1
     if found >= 0:
         root.visits[1], visit = root.visits[0], root.visits[0]
         visit.first, visit.last = max(min(root.entered, playing), playing - BEHIND), playing

@@ -25,15 +25,6 @@ _BETWEEN_CHECKPOINTS = 20.0  # In s.
 _BETWEEN_REPORTS = 20  # In steps.
 
 
-def chosen_device(name: str | None) -> str:
-    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, NotImplementedError) as error:
-        raise InputError(f"cannot train on {name!r}: {str(error).splitlines()[0]}") from None
-    return name
-
-
 class Course:
     """Each step draws its own random numbers, so one that is resumed ends as it would have."""
 
@@ -46,8 +37,9 @@ class Course:
         device: str,
         file: Path | None,
     ) -> None:
-        torch.manual_seed(seed)
-        self.lessons = Lessons(examples, sizes, device, steps, seed)
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(seed)
+            self.lessons = Lessons(examples, sizes, device, steps, seed)
         self._steps, self._seed, self._file = steps, seed, file
         self._plan = {"data": examples.digest, "steps": steps, "seed": seed, **sizes._asdict()}
         self._done = dict.fromkeys(NETWORKS, 0)
@@ -67,10 +59,10 @@ class Course:
             for weights in optimizer.param_groups[0]["params"]:
                 weights.requires_grad_()
             for step in range(self._done[name], total):
-                torch.manual_seed(hash((self._seed, number, step)))
+                self.lessons.random.manual_seed(hash((self._seed, number, step)))
                 share = (step + 0.5) / total
                 optimizer.param_groups[0]["lr"] = _RATE * min(share / _WARM_UP, 1 - share)
-                loss = getattr(self.lessons, f"{name}_loss")(_pick)
+                loss = getattr(self.lessons, f"{name}_loss")()
                 optimizer.zero_grad()
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
@@ -105,7 +97,3 @@ class Course:
             for name, optimizer in self._optimizers.items():
                 optimizer.load_state_dict(optimizer.state_dict() | {"state": states[name]})
             self._done = {name: int(archive.about["done"][name]) for name in NETWORKS}
-
-
-def _pick(rows: torch.Tensor, count: int) -> torch.Tensor:
-    return rows[torch.randint(len(rows), (count,), device=rows.device)]

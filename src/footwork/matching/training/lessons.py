@@ -1,7 +1,6 @@
 """The four networks, what each is judged by, and how they are handed over for inference."""
 
 import itertools
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,9 +12,6 @@ from footwork.matching.inference import FOOT_VALUES
 from footwork.matching.networks import Weights
 from footwork.matching.training.examples import WINDOW, Examples
 from footwork.math.rotations import Floats
-
-Pick = Callable[[Tensor, int], Tensor]
-"""Draws so many of some rows at random."""
 
 _BATCH = 256
 _QUERIES_A_STEP, _MOST_QUERIES = 40, 1_500_000
@@ -92,6 +88,10 @@ class Lessons(nn.Module):
         self.stepper = _layers(code, width, width, code)
         self.projector = _layers(self._features, width, width, width, code)
         self.to(device)
+        self.random = torch.Generator(device)
+
+    def _pick(self, rows: Tensor, count: int) -> Tensor:
+        return rows[torch.randint(len(rows), (count,), generator=self.random, device=self._device)]
 
     def _tensor(self, values: Floats) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32, device=self._device)
@@ -126,8 +126,8 @@ class Lessons(nn.Module):
     def _decoded(self, codes: Tensor) -> Tensor:
         return self._pose_spread.from_unit(self.decompressor(codes))
 
-    def decompressor_loss(self, pick: Pick) -> Tensor:
-        frames = pick(self._pairs, _BATCH // 2)
+    def decompressor_loss(self) -> Tensor:
+        frames = self._pick(self._pairs, _BATCH // 2)
         frames = torch.stack([frames, frames + 1])
         codes = self._encoded(frames)
         poses, latent = self._decoded(codes), codes[..., self._known.shape[1] :]
@@ -147,14 +147,12 @@ class Lessons(nn.Module):
             path.append(path[-1] + self.stepper(path[-1]) * self._change)
         return torch.stack(path)
 
-    def stepper_loss(self, pick: Pick) -> Tensor:
+    def stepper_loss(self) -> Tensor:
         ahead = torch.arange(WINDOW + 1, device=self._device)[:, None]
-        wanted = self._codes[pick(self._windows, _BATCH // 2) + ahead]
+        wanted = self._codes[self._pick(self._windows, _BATCH // 2) + ahead]
+        noise = torch.randn(wanted[0].shape, generator=self.random, device=self._device)
         # From a little beside the data, as the projector will leave it.
-        misses = (
-            self._stepped(wanted[0] + 0.5 * self._change * torch.randn_like(wanted[0]), WINDOW)
-            - wanted
-        )
+        misses = self._stepped(wanted[0] + 0.5 * self._change * noise, WINDOW) - wanted
         return misses.abs().mean() + 2 * misses.diff(dim=0).abs().mean()
 
     @cached_property
@@ -172,9 +170,9 @@ class Lessons(nn.Module):
     def _feature_spread(self) -> Spread:
         return Spread(*(part[: self._features] for part in self._known_spread))
 
-    def projector_loss(self, pick: Pick) -> Tensor:
+    def projector_loss(self) -> Tensor:
         rows, queries, nearest = self._queries
-        rows = pick(rows, _BATCH)
+        rows = self._pick(rows, _BATCH)
         codes, frames = self.projector(queries[rows]), nearest[rows]
         gaps = self._joints(self._decoded(codes)) - self._positions[frames]
         return nn.functional.l1_loss(codes, self._codes[frames]) + 5 * gaps.abs().mean()

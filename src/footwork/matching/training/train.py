@@ -1,10 +1,12 @@
 """`train`: from a database to a learned model."""
 
+import os
 from collections.abc import Callable
 
 import numpy as np
 
 from footwork import checks, extras, files
+from footwork.errors import InputError
 from footwork.matching.database import Database, Tags
 from footwork.matching.model import NETWORKS, LearnedModel
 from footwork.matching.networks import MOST_UNITS
@@ -16,6 +18,20 @@ STEPS = 12_000
 MOST_LATENT = 48
 
 _MARGIN = 0.05  # Round the data's codes, as a share of their range.
+
+
+def training_device(name: str | None) -> str:
+    extras.require("train", "training")
+    # Read as PyTorch loads. Threads that spin make it many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    import torch
+
+    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"cannot train on {name!r}: {str(error).splitlines()[0]}") from None
+    return name
 
 
 def train(
@@ -38,10 +54,8 @@ def train(
     tested on, if there are five or more. A `checkpoint` file is kept up to date, and gone on from
     if it is there. `progress` is given a network's name, its steps done and to do, and its loss.
     """
-    extras.require("train", "training")
-    import torch
-
-    from footwork.matching.training.course import Course, chosen_device
+    device = training_device(device)
+    from footwork.matching.training.course import Course
     from footwork.matching.training.lessons import Sizes
 
     checks.instance(database, "database", Database)
@@ -53,9 +67,8 @@ def train(
         usual.width if width is None else checks.count(width, "width", 8, MOST_UNITS // 2),
     )
     file = None if checkpoint is None else files.as_path(checkpoint)
-    with torch.random.fork_rng(range(torch.cuda.device_count())):
-        course = Course(examples, sizes, steps, seed, chosen_device(device), file)
-        course.run(progress)
+    course = Course(examples, sizes, steps, seed, device, file)
+    course.run(progress)
 
     frames = {"trained": examples.trained, "held_out": examples.held_out}
     errors = {
