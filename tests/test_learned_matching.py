@@ -74,6 +74,13 @@ def test_it_steers_for_ten_minutes_without_diverging(model):
     assert 30 < steps.sum() < 120
 
 
+@pytest.mark.parametrize("stick", [0.05, 0.1, 0.15])
+def test_a_gentle_stick_does_not_pull_it_apart(model, stick):
+    world, hero, animator = on_the_flat(LearnedMatcher(model))
+    joints = np.array([animator.positions for _ in push(world, hero, (0, 0, stick), 20)])
+    assert joints[:, 0, 1].min() > 0.85 and np.abs(np.diff(joints, axis=0)).max() < 0.15
+
+
 def test_it_is_the_same_for_any_threads_and_after_a_restore(model):
     def walked(threads, restores):
         world = fw.World(fw.playground(), threads=threads)

@@ -129,6 +129,23 @@ def test_when_the_animation_leads_the_capsule_goes_at_its_velocity(accad):
     assert hero.position.length() > 3
 
 
+@pytest.mark.parametrize("kind", [Matcher, MotionGraph])
+def test_with_only_an_idle_and_a_run_it_runs_and_then_stands(kind):
+    driver = kind(Database.bake([mannequin_clips()[name] for name in ("idle", "run")]))
+    world, hero, animator = on_the_flat(driver)
+    planted = np.array([animator.planted for _ in push(world, hero, (0, 0, 1), 6)])
+    assert planted[180:].mean() < 0.5 and hero.position.z > 12
+    list(push(world, hero, (0, 0, 0), 7))
+    stopped = hero.position
+    list(push(world, hero, (0, 0, 0), 20))
+    assert hero.position == approx(stopped, abs=0.01)
+
+
+def test_a_crouch_is_required_without_its_way_in(accad):
+    world, hero, animator = on_the_flat(Matcher(accad, require="crouch"))
+    assert max(animator.positions[:, 1].max() for _ in push(world, hero, (0, 0, 0.5), 4)) < 1.4
+
+
 def test_the_breakdown_is_the_search_s(accad):
     driver = Matcher(accad, loyalty=0)
     world, hero, animator = on_the_flat(driver)
@@ -283,6 +300,8 @@ class TestFiles:
         (lambda: Features(times=[1, 0.5]), "rising"),
         (lambda: Features(path=-1), "path"),
         (lambda: Database.bake([]), "no clip"),
+        (lambda: Database.bake("takes/"), "load_clips"),
+        (lambda: Matcher(mannequin_database(), avoid=None), "unknown tag"),
         (lambda: Database.bake([moving("walk", 1, 99, False)], tags={"x": "wlak"}), "'walk'"),
         (lambda: Matcher(mannequin_database(), require="crouch"), "no frames"),
         (lambda: Matcher(mannequin_database(), avoid="jmup"), "'jump'"),

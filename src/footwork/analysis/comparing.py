@@ -90,6 +90,8 @@ class Trial:
         if hero.position.y < world.level.bounds[0].y and not hero.grounded:
             edge = run.capsules[np.append(0, np.flatnonzero(run.planted.any(axis=1)))[-1]]
             route = "the script" if self.script else f"the course, {course.flag:.0f} m along +X,"
+            if not (self.level or self.script):
+                raise InputError(f"the driver {driver!r} did not keep to the course")
             raise InputError(
                 f"{route} leads off the level near {','.join(f'{x:.1f}' for x in edge)}; "
                 "start elsewhere with --at, or steer with --script"

@@ -15,6 +15,7 @@ BAND = 0.5
 ENOUGH = 5.0
 """Seconds in a band, mirror images included: about two strides each of five takes."""
 
+_ENOUGH_TURNING = 1.0  # In s.
 _TURNING = 45.0  # Degrees a second.
 _MOVING = 0.5  # In m/s.
 
@@ -34,7 +35,7 @@ def survey_database(database: Database) -> dict[str, Any]:
     )
     ways = {"backward": -ahead > np.abs(left), "sideways": np.abs(left) > np.abs(ahead)}
     lacks = [f"going forward at {span}" for span in _spans(edges, forward < ENOUGH)]
-    lacks += [f"turning at {span}" for span in _spans(edges, turning < ENOUGH / 5)]
+    lacks += [f"turning at {span}" for span in _spans(edges, turning < _ENOUGH_TURNING)]
     lacks += [
         f"going {w}"
         for w, rows in ways.items()
@@ -79,14 +80,20 @@ def plot_coverage(database: Database, title: str, path: Path) -> None:
     turns.set(title="Turns", xlabel="to its right (degrees a second)", ylabel="speed (m/s)")
 
     for key, offset, color in (("forward", 0.15, "#225ea8"), ("turning", 0.35, "#7fcdbb")):
+        least = ENOUGH if key == "forward" else _ENOUGH_TURNING
+        bands.axvline(least, color=color, linewidth=1, linestyle="--", zorder=0)
         places, seconds = np.transpose(
             [(band["from"] + offset, band[key]) for band in facts["bands"]]
         )
         bands.bar_label(
             bands.barh(places, seconds, 0.19, color=color, label=key), padding=2, size=8
         )
-    bands.axvline(ENOUGH, color="#c0202a", linewidth=1, linestyle="--", label="too little")
-    bands.set(title="Time at each speed", xlabel="seconds", ylabel="speed (m/s)", ylim=(0, top))
+    bands.set(
+        title="Time at each speed; left of its line is too little",
+        xlabel="seconds",
+        ylabel="speed (m/s)",
+        ylim=(0, top),
+    )
     bands.set_xscale("symlog", linthresh=1)
     bands.xaxis.set_major_formatter("{x:g}")
     bands.margins(x=0.12)

@@ -155,6 +155,10 @@ class StateMachine:
 
     def with_driver(self, driver: Driver) -> "StateMachine":
         """With this driver for the states that blend clips by speed while walking."""
+        if driver in ("matching", "graph", "learned"):  # type: ignore[comparison-overlap]
+            raise InputError(
+                f"for {driver!r}, give the Animator a Matcher, MotionGraph or LearnedMatcher"
+            )
         states = [
             dataclasses.replace(state, driver=driver)
             if isinstance(state.motion, BlendSpace) and (not state.modes or "walk" in state.modes)

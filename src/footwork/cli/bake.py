@@ -16,8 +16,11 @@ from footwork.cli.options import (
     check_output,
     figure_from,
     print_lines,
+    warn,
 )
 from footwork.errors import InputError, unknown_name
+
+_MOST_GAITS = 6  # An artist's file with more clips holds other things too.
 
 
 def bake(
@@ -78,6 +81,8 @@ def bake(
         if not fitting:
             raise InputError(unknown_name("clip", pattern, [clip.name for clip in given]))
         chosen |= dict.fromkeys(fitting)
+    if not only and given[0].skeleton._skin and len(given) > _MOST_GAITS:
+        warn(f"any of these {len(given)} clips may be played to walk or stand; choose with --only")
     database = Database.bake(list(chosen), features, mirror=mirror, tags=tags)
     database.save(out)
     if plot:

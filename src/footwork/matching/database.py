@@ -56,8 +56,10 @@ class Database:
         """From raw takes or loops with the same joints, fitted to the first one's bones.
 
         A tag is given to the clips whose names fit a pattern such as "*Back*", or with
-        `(pattern, start, end)` to those seconds of them. `crouch`, `jump` and `climb` are found.
+        `(pattern, start, end)` to those seconds of them. Some tags are found.
         """
+        if isinstance(clips, str) or not isinstance(clips, Iterable):
+            raise InputError(f"clips must be several clips, as from load_clips, not {clips!r}")
         given = [
             checks.instance(each, "each clip", Clip)
             for each in (clips.values() if isinstance(clips, Mapping) else clips)
@@ -75,7 +77,8 @@ class Database:
         for tag, where in checks.mapping({} if tags is None else tags, "tags").items():
             with files.naming(f"tag {tag!r}"):
                 flags[str(tag)] = flags.get(str(tag), False) | _frames_meant(takes, where)
-        takes += tuple(take.mirror() for take in takes * (copies - 1))
+        with files.naming("cannot mirror (--no-mirror, or mirror=False, leaves that out)"):
+            takes += tuple(take.mirror() for take in takes * (copies - 1))
         named = zip(takes, distinct([take.name for take in takes]), strict=True)
         stored = [_as_stored(take._with(name=name), take.contacts) for take, name in named]
         flags = {tag: np.tile(frames, copies) for tag, frames in flags.items()}
@@ -175,7 +178,8 @@ class Database:
         return np.where(allowed, last, -1), np.repeat(laps, np.diff(self._starts))
 
     def _known(self, tags: Tags) -> set[str]:
-        for tag in (names := {tags} if isinstance(tags, str) else {*tags}) - self._tags.keys():
+        names = {*tags} if isinstance(tags, Iterable) and not isinstance(tags, str) else {tags}
+        for tag in names - self._tags.keys():
             raise InputError(unknown_name("tag", tag, self._tags))
         return names
 

@@ -84,7 +84,10 @@ class Driver(Source):
     def roots(self, animator: Animator) -> Roots:
         """Where an animator's roots are, and the paths that they were last matched to."""
         rows, bodies = self._rows_of(animator), animator._simulation.bodies(animator._rows)
-        is_on = (rows["state"] != 0)[:, None]
+        own_states = [
+            n for n, state in enumerate(animator.machine.states, 1) if state.motion is self
+        ]
+        is_on = np.isin(rows["state"], own_states)[:, None]
         axes, offsets = basis(bodies["facing"], bodies["up"]), rows["offset"]
         own = quaternions.rotate(
             quaternions.about((0, 1, 0), offsets["yaw"]), rows["motion"]["place"]

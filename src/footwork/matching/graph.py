@@ -29,7 +29,7 @@ from footwork.math.rotations import UP_OF, Axis, Floats, change_up
 from footwork.rig.clip import Clip
 
 _UP = (0, 1, 0)
-_THRESHOLDS = (0.1, 0.15, 0.2, 0.3)
+_THRESHOLDS = (0.1, 0.15, 0.22, 0.33, 0.5)
 _BLEND = 20  # Frames over which a walk's transition is smoothed away.
 _PLAYS_ON = 0.85  # The chance of that at each node, in a random walk.
 _ENTRY_SPEEDS = np.arange(0, 12, 0.5)
@@ -40,7 +40,7 @@ class MotionGraph(FramePlayer):
     """Joins a database's takes wherever a third of a second of them look alike.
 
     `threshold` is the most that their joints may then differ by when standing, RMS in m; it grows
-    by 40 % for each m/s. By default it is the least of 0.1, 0.15, 0.2 and 0.3 that joins the
+    by 40 % for each m/s. By default it is the least of five from 0.1 to 0.5 that joins the
     slowest motion to the fastest. Only what leads to no dead end is kept. As a driver it plans
     along the controller's coming path, and by default the animation leads.
     """
@@ -67,6 +67,12 @@ class MotionGraph(FramePlayer):
                 break
         if not len(kept):
             raise InputError("the takes do not join up into a graph; try a higher threshold")
+        if kept.max() < 0.5 * self.top_speed:
+            raise InputError(
+                f"the takes join up only below {kept.max():.1f} m/s, of the {self.top_speed:.1f} "
+                "that they reach; add starts and stops, or try a higher threshold"
+            )
+        self._performer = self._performer._replace(top_speed=min(self.top_speed, float(kept.max())))
 
     def random_walk(self, seconds: float, seed: int = 0) -> Clip:
         """A clip that wanders through the graph from the origin."""

@@ -26,6 +26,7 @@ FACTS = 9
 """The root's velocity along X and Z and its rate of turn; then each toe's X, Z and contact."""
 FOOT_VALUES = 6
 
+_COMMITMENT = 0.2  # In s.
 _LEAST_JUMP = 0.3  # In scaled features. A projection that is nearer is the same motion.
 
 
@@ -88,6 +89,8 @@ def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_ne
     is_better = is_new or (offered < playing * (1.0 - data.loyalty) and jump > _LEAST_JUMP**2)
     for index in range(len(ranges) if is_better else 0):
         code[index].value = _held_in(ranges[index], values[index].value)
+    # Projected again and again, a slow walk would stay at the start of its step.
+    root.wait += _COMMITMENT * is_better
     x, z = data.asking.scales[0], data.asking.scales[1]
     reach = math.hypot(code[0].value / x.factor + x.mean, code[1].value / z.factor + z.mean)
     root.pace = matching.pace_for(data.asking, root, reach) if x.factor > 0.0 else 1.0

@@ -90,7 +90,7 @@ class Matcher(FramePlayer):
         interval: float = 0.1,
         halflife: float = 0.12,
         loyalty: float = 0.15,
-        rates: Sequence[float] = (0.8, 1.25),
+        rates: Sequence[float] = (0.7, 1.25),
     ) -> None:
         self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)
         super().__init__(database, require, avoid, following, interval, halflife)

@@ -30,6 +30,8 @@ from footwork.movement.mover import Mover, Workspace
 from footwork.movement.steering import capped, ground_stick
 
 _SHARP_CHANGE = 0.25  # Of the stick.
+_MOST_DRIFT = 0.35  # In m. Foot placement lets go not far beyond.
+_SWAY = 0.3  # In m/s.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 
 
@@ -157,7 +159,7 @@ def hold_toe(root: Root, side: int, toe: Vec3, is_planted: bool, seconds: float)
     """Switches and adjustment leave a planted toe behind, and the next search should know it."""
     lock, offset = root.locks[side], root.offset
     if lock.held and is_planted:
-        lock.drift = turned(lock.place - offset.place, UP, -offset.yaw) - toe
+        lock.drift = capped(turned(lock.place - offset.place, UP, -offset.yaw) - toe, _MOST_DRIFT)
     else:
         lock.drift *= decay(_RELEASE, seconds)
     lock.held, lock.place = is_planted, offset.place + turned(toe + lock.drift, UP, offset.yaw)
@@ -180,7 +182,9 @@ def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate
     lag.place, rate.place = spring(lag.place, rate.place, halflife, seconds)
     lag.yaw, rate.yaw = spring(lag.yaw, rate.yaw, halflife, seconds)
     _put(root.motion, velocity + lag.place, turn_rate + lag.yaw)
-    if ensemble.leash.leads and body.floor.found and not body.override:
+    # A stander's sway would add up, and walk it off its spot.
+    is_swaying = body.velocity.length() < 0.1 * _SWAY and root.motion.place.length() < _SWAY
+    if ensemble.leash.leads and body.floor.found and not (body.override or is_swaying):
         # Added, not put in its place, so that the walking model still says what is wanted.
         own = turned(root.motion.place, UP, root.offset.yaw)
         body.added_velocity += direction_to_world(root.axes, own) - body.velocity

@@ -13,7 +13,7 @@ from footwork.rig.clip import Clip
 from footwork.rig.skeleton import Skeleton
 
 RATE = 60
-FOUND_TAGS = ("crouch", "jump", "climb")
+FOUND_TAGS = ("crouch", "stoop", "jump", "climb")
 
 Flags = NDArray[np.bool_]
 
@@ -76,10 +76,12 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     def with_the_way_in(frames: Flags) -> Flags:
         return np.asarray(ndimage.binary_propagation(frames, mask=frames | is_bent))
 
+    crouching = hips < _CROUCHING
     found = {
-        "crouch": with_the_way_in(hips < _CROUCHING),
+        "stoop": with_the_way_in(crouching),
         "jump": with_the_way_in(leaping & (not clip.loop or not clip.contacts.any())),
         "climb": slope > _UNEVEN * skeleton.leg_length,
     }
     width = 2 * round(_LEAD_IN * RATE) + 1
-    return {tag: ndimage.maximum_filter1d(frames, width) for tag, frames in found.items()}
+    tags = {tag: ndimage.maximum_filter1d(frames, width) for tag, frames in found.items()}
+    return tags | {"crouch": crouching, "stoop": tags["stoop"] & ~crouching}

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from footwork.errors import InputError
 from footwork.matching import indexing
 from footwork.matching.database import Database, Tags
+from footwork.matching.matcher import asking_for
+from footwork.matching.matching import HIPS
 from footwork.matching.takes import RATE
 from footwork.math.rotations import Floats, quaternion_matrix
 from footwork.rig.naming import lineage
@@ -15,6 +17,7 @@ from footwork.rig.naming import lineage
 WINDOW = 20
 """Frames over which the stepper is unrolled."""
 
+_DRAG = 0.25  # In m.
 _FEWEST_TAKES = 5  # With fewer, none can be spared.
 _CONTACT_TIME, _SWING_TIME = 0.2, 0.8  # Beyond these, in s, a foot's timing makes no difference.
 
@@ -27,6 +30,8 @@ class Examples:
     ) -> None:
         self.skeleton = skeleton = database.skeleton
         self._groups = database.features.groups
+        asking = asking_for(database.features, skeleton, database._means, database._factors, (1, 1))
+        self._scales = asking.scales.array
         self.features = database.scaled(database.values)
         frames, last = database._frames, database._spans(require, avoid)[0]
         keys = frames.keys.array.reshape(len(database), -1)
@@ -87,10 +92,18 @@ class Examples:
         ahead = slice(self._groups["facing"].stop)
         blends = random.random((count, 1)) ** 2 * (random.random((count, 1)) < 0.7)
         queries[:, ahead] += (others - queries)[:, ahead] * blends
+        queries += self._dragging(random, count)
         noise = random.standard_normal(queries.shape) * features[self.trained].std(axis=0)
         queries += 0.5 * noise * random.random((count, 1)) ** 2
         index = indexing.build_index(features, self.searchable)
         return queries, indexing.search(index, queries, np.inf, threads)[0]
+
+    def _dragging(self, random: np.random.Generator, count: int) -> Floats:
+        """For some, what a query gains when the root is pulled on and its feet are left behind."""
+        pulls = random.normal(0, _DRAG, (count, 1, 3)) * (random.random((count, 1, 1)) < 0.4)
+        shares = random.random((count, HIPS + 1, 1)) * np.array([[0], [-1], [-1], [2.5]])
+        scales = self._scales
+        return np.asarray((pulls * shares)[:, scales["part"], scales["axis"]] * scales["factor"])
 
 
 def _spared(database: Database, share: float, seed: int) -> list[str]:
