@@ -207,7 +207,8 @@ def test_switching_the_driver_changes_the_figures(page, footwork):
         seen.add(shown)
     assert len(seen) == 3
     button(page, "Compare all drivers").click()
-    expect(page.locator(".comparison tr")).to_have_count(1 + len(wanted))
+    # It also offers matching and the graph, each with and without placed feet.
+    expect(page.locator(".comparison tr")).to_have_count(1 + len(wanted) + 4)
 
 
 def test_stepping_through_the_sweeps_of_a_tick(page):

@@ -77,7 +77,9 @@ def test_it_steers_for_ten_minutes_without_diverging(model):
 @pytest.mark.parametrize("stick", [0.05, 0.1, 0.15])
 def test_a_gentle_stick_does_not_pull_it_apart(model, stick):
     world, hero, animator = on_the_flat(LearnedMatcher(model))
-    joints = np.array([animator.positions for _ in push(world, hero, (0, 0, stick), 20)])
+    samples = [(animator.positions, animator.planted) for _ in push(world, hero, (0, 0, stick), 20)]
+    joints, planted = map(np.array, zip(*samples, strict=True))
+    assert (planted[:-1] & ~planted[1:]).sum() > hero.position.z  # A step at least every metre.
     assert joints[:, 0, 1].min() > 0.85 and np.abs(np.diff(joints, axis=0)).max() < 0.15
 
 

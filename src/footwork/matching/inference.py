@@ -26,7 +26,7 @@ FACTS = 9
 """The root's velocity along X and Z and its rate of turn; then each toe's X, Z and contact."""
 FOOT_VALUES = 6
 
-_COMMITMENT = 0.2  # In s.
+_COMMITMENT, _CATCHING_UP = 0.2, 0.3  # In s.
 _LEAST_JUMP = 0.3  # In scaled features. A projection that is nearer is the same motion.
 
 
@@ -71,12 +71,25 @@ def _held_in(limits: Range, value: float) -> float:
 
 
 @routine
+def _ask_for_a_step(asking: Asking, root: Root, query: Table[Number]) -> None:
+    """Below the slowest walk, a network answers with a stand that leans, and is dragged along."""
+    left, right = root.locks[0], root.locks[1]
+    if left.held and right.held:
+        velocity = (left.drift + right.drift) * (-0.5 / _CATCHING_UP)
+        for sample in range(len(asking.times)):
+            more, x, z = velocity * asking.times[sample].value, 2 * sample, 2 * sample + 1
+            query[x].value += more.x * asking.scales[x].factor
+            query[z].value += more.z * asking.scales[z].factor
+
+
+@routine
 def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_new: bool) -> bool:
     query, values, ranges = desk.query, desk.bench.now.values, data.model.ranges
     for feature in range(len(query)):
         query[feature].value = 0.0 if is_new else code[feature].value
     matching.ask_for_the_path(data.asking, root, query)
     matching.ask_for_what_is_shown(data.asking, root, query)
+    _ask_for_a_step(data.asking, root, query)
     for feature in range(len(query)):
         values[feature].value = query[feature].value
     run(data.model.projector, desk.bench)
