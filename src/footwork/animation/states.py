@@ -155,7 +155,7 @@ class StateMachine:
 
     def with_driver(self, driver: Driver) -> "StateMachine":
         """With this driver for the states that blend clips by speed while walking."""
-        if driver in ("matching", "graph", "learned"):  # type: ignore[comparison-overlap]
+        if driver in ("matching", "graph", "learned"):
             raise InputError(
                 f"for {driver!r}, give the Animator a Matcher, MotionGraph or LearnedMatcher"
             )

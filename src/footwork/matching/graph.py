@@ -202,8 +202,8 @@ class MotionGraph(FramePlayer):
         return ((planning.DEPTH - 1) * STEP + planning.OUTLOOK[-1]) / RATE
 
     def _matched_paths(self, animator: Animator) -> Floats:
-        outlooks = self._graph.edges.array["outlook"]["place"]
-        return np.asarray(outlooks.take(self._rows_of(animator)["chosen"], axis=0, mode="wrap"))
+        edges = self._graph.edges.array
+        return np.asarray(edges[self._rows_of(animator)["chosen"] % len(edges)]["outlook"]["place"])
 
     def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
         return planning.lead, planning.Walking.new(

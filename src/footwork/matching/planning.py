@@ -158,9 +158,10 @@ def lead(work: Workspace, data: Walking, row: int) -> None:
     is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
     edge, has_jumped = graph.edges[root.chosen % len(graph.edges)], False
     if is_new or root.wait < 1e-9:
-        late = 0.0 if is_new else min(max(-root.wait, 0.0), _STEP_TIME)
+        late = min(max(-root.wait, 0.0), _STEP_TIME)
         node = _entry_for(data, root.motion.place) if is_new else edge.end
         rooting.look_ahead(ensemble, root, mover, is_new)
+        late = _STEP_TIME - root.wait if is_new else late  # Which staggers a crowd.
         root.chosen = plan(graph, data.beams[work.member].walks, node, root.path, root.start)
         frame = graph.edges[root.chosen].target + late * RATE
         has_jumped = is_new or abs(frame - root.frame) > 0.01
