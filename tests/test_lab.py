@@ -15,7 +15,7 @@ from pytest import approx
 from wandering import LEVELS
 
 import footwork as fw
-from footwork.animation import mannequin
+from footwork.analysis.figure import Figure
 from footwork.lab import saving, server
 from footwork.lab.manoeuvres import MANOEUVRES, Goal
 from footwork.lab.race import line_up, measure, open_ground, run_race
@@ -125,7 +125,7 @@ def test_a_browser_cannot_name_a_file_outside_the_folder(tmp_path, name):
 
 @pytest.mark.parametrize("placed", [False, True])
 def test_footprints_show_the_slide_that_is_measured(placed):
-    outcome = make_trial(mannequin(), Setup("flat", "in-place", placed, True, None))
+    outcome = make_trial(Figure().repertoire, Setup("flat", "in-place", placed, True, None))
     feet = [footprints(outcome.run, side) for side in range(2)]
     slips = np.concatenate([each.slips for each in feet])
     drawn = np.linalg.norm(slips[:, 1] - slips[:, 0], axis=1).sum()

@@ -158,7 +158,8 @@ def test_the_breakdown_is_the_search_s(accad):
             ((accad.scaled([match.query, accad.values[match.frame]]).T @ (1, -1)) ** 2).sum()
         )
         playing = sum((match.playing_costs or {"none": np.inf}).values())
-        assert cost <= playing
+        is_ending = not accad.searchable()[world._simulation.roster.tables["matching"][0].playing]
+        assert cost <= playing or is_ending
         switches += cost < playing
     assert switches and match.take in str(match) and "positions" in str(match)
 

@@ -116,8 +116,9 @@ player.grounded = True
 player.jump()
 assert max(run(2)) == approx(5.5, abs=0.1) and falls[0] > 1.5
 player.jump()
-height, player.gravity = run(0.2)[-1], 0
-assert run(1)[-1] == approx(height, abs=0.01)
+run(0.2)
+height, player.gravity = player.character.position.y, 0  # What is drawn is a tick behind.
+assert height > 2 and run(1)[-1] == approx(height, abs=0.01)
 destroy(player)
 print("all done")
 """

@@ -15,6 +15,7 @@ _ACCELERATION = 2.5  # The mean, in m/s².
 _HOLDS = (1.0, 4.0, 3.0, 3.0, 1.5)  # Seconds at each speed.
 _RISER, _TREAD, _FLIGHT, _LANDING = 0.15, 0.35, 4, 2.0
 _MARGIN, _HALF_WIDTH = 4.0, 2.0
+_OVERSHOOT = 1.5  # A graph that leads has only its own speeds, and may pass the flag by far.
 
 
 class Course(NamedTuple):
@@ -42,7 +43,7 @@ def plan_course(clip_speeds: list[float], tick_rate: float) -> Course:
 
 
 def course_level(ground: Ground, flag: float) -> Level:
-    builder, end = LevelBuilder(), flag + _MARGIN
+    builder, end = LevelBuilder(), _OVERSHOOT * flag + _MARGIN
     if ground == "rough":
         x, z = np.meshgrid(
             np.arange(-_MARGIN, end + 0.25, 0.25),

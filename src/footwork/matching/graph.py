@@ -29,7 +29,7 @@ from footwork.math.rotations import UP_OF, Axis, Floats, change_up
 from footwork.rig.clip import Clip
 
 _UP = (0, 1, 0)
-_THRESHOLDS = (0.1, 0.15, 0.22, 0.33, 0.5)
+_THRESHOLDS = (0.1, 0.15, 0.22, 0.33, 0.5, 0.75, 1.1)
 _BLEND = 20  # Frames over which a walk's transition is smoothed away.
 _PLAYS_ON = 0.85  # The chance of that at each node, in a random walk.
 _ENTRY_SPEEDS = np.arange(0, 12, 0.5)
@@ -40,7 +40,7 @@ class MotionGraph(FramePlayer):
     """Joins a database's takes wherever a third of a second of them look alike.
 
     `threshold` is the most that their joints may then differ by when standing, RMS in m; it grows
-    by 40 % for each m/s. By default it is the least of five from 0.1 to 0.5 that joins the
+    by 40 % for each m/s. By default it is the least of seven from 0.1 to 1.1 that joins the
     slowest motion to the fastest. Only what leads to no dead end is kept. As a driver it plans
     along the controller's coming path, and by default the animation leads.
     """
