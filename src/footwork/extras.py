@@ -10,6 +10,10 @@ _MODULES = {
     "ursina": "ursina",
     "lab": "viser",
     "train": "torch",
+    "net": "aioquic",
+    "rl": "gymnasium",
+    "cluster": "distributed",
+    "cuda": "numba_cuda",
 }
 
 
