@@ -25,7 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Nothing allocates, so reference counting is off. Fast-math stays off: results are exact.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_NEVER_COMPILED = {"cli", "lab", "play", "integrations"}
+_NEVER_COMPILED = {"cli", "lab", "play", "playtest", "integrations"}
 
 OVERLOAD_OPTIONS = _OPTIONS | {"pipeline_class": Pipeline}
 
