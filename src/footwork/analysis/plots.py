@@ -34,8 +34,7 @@ def plot_run(level: Level, recording: Recording, title: str, path: Path) -> None
     figure = Figure(figsize=(12, tall + 2.6), dpi=130, layout="constrained")
     plan, speeds = figure.subplots(2, 1, height_ratios=(tall, 2))
     plan.set_title(title, parse_math=False)
-    _draw_level(plan, level, ceiling=float(recording.positions[..., 1].max()) + 3.0)
-    _draw_markup(plan, level)
+    draw_plan(plan, level, ceiling=float(recording.positions[..., 1].max()) + 3.0)
     if recording.modes.shape[1] == 1:
         _draw_by_mode(plan, speeds, recording)
     else:
@@ -46,6 +45,11 @@ def plot_run(level: Level, recording: Recording, title: str, path: Path) -> None
     speeds.grid(alpha=0.3)
     with files.replacing(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())
+
+
+def draw_plan(axes: Any, level: Level, ceiling: float) -> None:
+    _draw_level(axes, level, ceiling)
+    _draw_markup(axes, level)
 
 
 def _draw_level(axes: Any, level: Level, ceiling: float) -> None:

@@ -25,12 +25,16 @@ class Catcher:
         lowest = min(level.bounds[0].dot(self._up), (self._starts @ self._up).min())
         self._lowest = lowest - _OUT_OF_THE_LEVEL
 
-    def restart_the_fallen(self) -> NDArray[np.bool_]:
+    def fallen(self) -> NDArray[np.bool_]:
         crowd = self._crowd
         fallen = np.asarray(crowd.positions @ self._up < self._lowest)
         if fallen.any():
             fallen &= (crowd.ups @ self._up > 0.999) & ~crowd.grounded
-            crowd.teleport(self._starts, fallen)
+        return fallen
+
+    def restart_the_fallen(self) -> NDArray[np.bool_]:
+        if (fallen := self.fallen()).any():
+            self._crowd.teleport(self._starts, fallen)
         return fallen
 
 

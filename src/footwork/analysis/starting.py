@@ -3,13 +3,23 @@
 import numpy as np
 
 from footwork.level.level import Level
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 
 _CANDIDATES, _SIGHT, _CAMERA_ROOM = 200, 12.0, 5.0
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _WAYS = np.column_stack([np.cos(_ANGLES), 0 * _ANGLES, np.sin(_ANGLES)])
+
+
+def start_in(
+    level: Level, settings: Settings, at: Vec3 | None, is_playground: bool
+) -> tuple[Vec3, Vec3 | None]:
+    """A place and a facing."""
+    if is_playground:
+        return at or ZERO, Vec3(1.0, 0.0, 0.0)
+    start = at or roomy_place(level, settings)
+    return start, open_way(level, start)
 
 
 def roomy_place(level: Level, settings: Settings) -> Vec3:

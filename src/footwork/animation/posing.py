@@ -79,9 +79,8 @@ class Poser(Record):
 def _drawn_root(body: Body, blend: float, root: Key) -> None:
     behind = 1.0 - blend
     lag = body.step_lag + (body.previous_step_lag - body.step_lag) * behind
-    root.translation = (
-        body.position + (body.previous_position - body.position) * behind - body.up * lag
-    )
+    feet = body.position + (body.previous_position - body.position) * behind
+    root.translation = feet - body.up * lag + body.draw_offset
     up = (body.up + (body.previous_up - body.up) * behind).unit()
     upright = turn_between(UP, up if up.length() > 0.0 else body.up)
     facing = rotated(

@@ -9,8 +9,10 @@ from footwork.cli.bake import bake
 from footwork.cli.fit import fit
 from footwork.cli.inspect import inspect
 from footwork.cli.lab import lab
+from footwork.cli.netsim import netsim
 from footwork.cli.play import play
 from footwork.cli.run import run
+from footwork.cli.serve import serve
 from footwork.cli.settings import settings
 from footwork.cli.train import train
 from footwork.errors import FootworkError
@@ -24,6 +26,8 @@ app = typer.Typer(
 )
 app.command()(play)
 app.command()(run)
+app.command()(serve)
+app.command()(netsim)
 app.command()(animate)
 app.command()(lab)
 app.command()(bake)

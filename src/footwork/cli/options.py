@@ -1,8 +1,9 @@
 """Options that several commands take, and their checks."""
 
+import signal
 import sys
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +17,16 @@ from footwork.level.level import Level
 from footwork.level.playground import playground
 from footwork.level.survey import warnings
 from footwork.math import Vec3
+from footwork.modes.presets import PRESETS
 from footwork.modes.settings import Settings
 
+LevelFile = Annotated[Path | None, typer.Argument(help="A level file; the playground if left out.")]
+SettingsName = Annotated[
+    str | None, typer.Option(metavar="FILE", help=f"A TOML file, or one of {', '.join(PRESETS)}.")
+]
+Connect = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Join the server that wrote this invitation.")
+]
 FileUp = Annotated[str, typer.Option(metavar="y|z", help="The axis that is up in the file.")]
 Scale = Annotated[float, typer.Option(help="Metres in one of the file's units.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -125,6 +134,22 @@ def check_output(path: Path | None, option: str, suffixes: Collection[str] | Non
     if path.is_dir() or not path.parent.is_dir():
         reason = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise FileError(f"cannot write {path}: {reason}")
+
+
+def check_not_precious(
+    path: Path | None, option: str, load: Callable[[Path], Any], kind: str
+) -> None:
+    """A file that is there already may be written over only if it is of the same kind."""
+    if path and path.is_file() and path.stat().st_size:
+        try:
+            load(path)
+        except InputError:
+            raise InputError(f"{option} would write over {path}, which is no {kind}") from None
+
+
+def on_signal(stop: Callable[[], object]) -> None:
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, lambda *_: stop())
 
 
 def with_progress(steps: range, description: str) -> Iterable[int]:

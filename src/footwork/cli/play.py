@@ -2,7 +2,6 @@
 
 import math
 import re
-import signal
 import sys
 import time
 from pathlib import Path
@@ -12,34 +11,35 @@ import typer
 
 from footwork import checks, extras
 from footwork.analysis.replay import Replay
-from footwork.analysis.starting import open_way, roomy_place
+from footwork.analysis.starting import start_in
 from footwork.cli.options import (
     ClipScale,
     ClipUp,
+    Connect,
     FileUp,
     Joints,
+    LevelFile,
     Scale,
+    check_not_precious,
     check_output,
     figure_from,
     load_level,
     load_replay,
     load_settings,
+    on_signal,
     parse_point,
     warn_about,
 )
 from footwork.errors import InputError
-from footwork.math import ZERO, Vec3
 from footwork.modes.presets import PRESETS
 
 if TYPE_CHECKING:
-    from footwork.play.session import Session
+    from footwork.play.playing import Playing
     from footwork.play.window import Game
 
 
 def play(
-    level: Annotated[
-        Path | None, typer.Argument(help="A level file; the playground if left out.")
-    ] = None,
+    level: LevelFile = None,
     character: Annotated[
         list[Path] | None,
         typer.Option(help="A glTF character, BVH takes or a baked file; else the mannequin."),
@@ -65,6 +65,7 @@ def play(
     replay: Annotated[
         Path | None, typer.Option(help="Watch a recording, and take over when it ends.")
     ] = None,
+    connect: Connect = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="Of the window.")] = "1280x720",
     seconds: Annotated[
         float | None, typer.Option(help="Leave after this much simulated time.")
@@ -81,7 +82,15 @@ def play(
     longest = math.inf if seconds is None else checks.positive(seconds, "--seconds")
     if not (pixels := re.fullmatch(r"([1-9]\d{1,3})[xX]([1-9]\d{1,3})", size.strip())):
         raise InputError(f"--size must be like 1280x720, not {size!r}")
-    if replay:
+    if connect:
+        if character or driver or at or record or replay or clip_up or clip_scale or joint:
+            raise InputError("--connect takes no --at, --record, --replay, or character of its own")
+        extras.require("net", "--connect")
+        from footwork.net import Invitation
+
+        invitation, scenery = Invitation.load(connect), load_level(level, file_up, scale)
+        plan = Replay(level, settings=load_settings(settings or "smooth"))
+    elif replay:
         if character or driver or settings or at:
             raise InputError("--replay has its own --character, --driver, --settings and --at")
         plan, scenery = load_replay(replay, level, file_up, scale)
@@ -91,16 +100,14 @@ def play(
 
         scenery = load_level(level, file_up, scale)
         tuning = load_settings(settings) if settings else settings_for(figure.machine())
-        start = parse_point(at, "--at") if at else roomy_place(scenery, tuning) if level else ZERO
+        start, facing = start_in(
+            scenery, tuning, parse_point(at, "--at") if at else None, not level
+        )
         warn_about(scenery, level, start)
-        facing = open_way(scenery, start) if level else Vec3(1.0, 0.0, 0.0)
         plan = Replay(level, file_up, scale, figure, start, facing, tuning)
-    if record and record.exists() and record.stat().st_size:
-        try:
-            Replay.load(record)
-        except InputError:
-            raise InputError(f"--record would write over {record}, which is no replay") from None
+    check_not_precious(record, "--record", Replay.load, "replay")
 
+    from footwork.play.online import OnlineSession
     from footwork.play.overlay import Overlay
     from footwork.play.session import Session
     from footwork.play.tuning import SettingsFile
@@ -112,24 +119,30 @@ def play(
     overlay.notify("Getting ready. The first time, this compiles for about a minute.")
     for _ in range(2):
         base.graphicsEngine.renderFrame()
-    session = Session(scenery, plan)
+    session = (
+        OnlineSession(scenery, plan.settings, invitation) if connect else Session(scenery, plan)
+    )
     session.warm_up()
     watched = SettingsFile(Path(settings)) if settings and Path(settings).is_file() else None
     game = Game(base, overlay, session, watched)
-    overlay.notify("")
     try:
-        _run(game, session, longest, verbose)
+        if isinstance(session, OnlineSession):
+            session.connection.join()
+            game.aim_camera()
+        overlay.notify("")
+        _run(game, session, session.world.time + longest, verbose)
     finally:
-        if record:
+        if isinstance(session, OnlineSession):
+            session.connection.close()
+        elif record:
             session.recording().save(record)
             print(f"recorded {session.world.tick:,} ticks in {record}")
     if screenshot:
         game.save_picture(screenshot)
 
 
-def _run(game: "Game", session: "Session", longest: float, verbose: bool) -> None:
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, lambda *_: game.end())
+def _run(game: "Game", session: "Playing", longest: float, verbose: bool) -> None:
+    on_signal(game.end)
     game.frame(0.0)
     print("playing; Esc leaves", file=sys.stderr)
     before = time.perf_counter()

@@ -21,19 +21,22 @@ from footwork.analysis.wander import Wander
 from footwork.cli.options import (
     PLOT_SUFFIXES,
     AsJson,
+    Connect,
     FileUp,
+    LevelFile,
     Scale,
+    SettingsName,
     check_output,
     load_level,
     load_replay,
     load_settings,
     parse_point,
+    print_lines,
     warn_about,
     with_progress,
 )
 from footwork.errors import InputError
 from footwork.math import Vec3
-from footwork.modes.presets import PRESETS
 from footwork.modes.registry import missing_extra
 from footwork.world.world import World
 
@@ -43,18 +46,13 @@ _AFTER_A_SCRIPT = 2.0
 
 
 def run(
-    level: Annotated[
-        Path | None, typer.Argument(help="A level file; the playground if left out.")
-    ] = None,
+    level: LevelFile = None,
     characters: Annotated[int, typer.Option(help="How many.")] = 1,
     seconds: Annotated[
         float | None, typer.Option(help="Simulated time: 10, or 2 past a script's last input.")
     ] = None,
     seed: Annotated[int, typer.Option(help="Decides the places and the wandering.")] = 0,
-    settings: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help=f"A TOML file, or one of {', '.join(PRESETS)}."),
-    ] = None,
+    settings: SettingsName = None,
     file_up: FileUp = "y",
     scale: Scale = 1.0,
     at: Annotated[
@@ -71,6 +69,7 @@ def run(
         bool,
         typer.Option("--tour", help="Take one character through every mode of the playground."),
     ] = False,
+    connect: Connect = None,
     out: Annotated[Path | None, typer.Option(help="Write every tick to .npz or .csv.")] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Draw paths and speeds to .png, .svg or .pdf.")
@@ -95,6 +94,16 @@ def run(
     inputs = None if script is None else load_script(script)
     checks.positive(1 if seconds is None else seconds, "--seconds", 1e6)
 
+    if connect:
+        if tour or at or replay or out or plot or profile:
+            raise InputError(
+                "--connect takes no --tour, --at, --replay, --out, --plot or --profile"
+            )
+        from footwork.cli.visiting import visit
+
+        usual = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else 10.0
+        setup = connect, load_level(level, file_up, scale), tuning
+        return visit(*setup, characters, seconds or usual, seed, inputs, as_json)
     if replay:
         played, scenery = load_replay(replay, level, file_up, scale)
         level, inputs = played.level, played.inputs
@@ -147,7 +156,7 @@ def run(
         shown = f"{plotted:,} of " * (plotted < characters)
         title = f"{level.name if level else 'playground'}: {shown}{_headline(summary)}"
         plot_run(scenery, sparse, title, plot)
-    print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
+    print(json.dumps(summary, indent=2)) if as_json else print_lines(_lines(summary, out, plot))
     if costs and not as_json:
         print(f"\n{costs}")
     if played and not played.doubts(scenery) and not summary.get("replay", {}).get("exact", True):
@@ -166,8 +175,8 @@ def _about_the_replay(exact: bool, end: Vec3, recorded_end: Vec3) -> str:
     return f"ended {'exactly' if exact else f'{miss:.3g} m from'} where the recording did"
 
 
-def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
-    lines = {
+def _lines(summary: dict[str, Any], *written: Path | None) -> dict[str, object]:
+    return {
         "ran": f"{_headline(summary)} ({summary['ticks']:,} ticks)",
         "cost": f"{summary['microseconds_a_character_step']} microseconds a character-step",
         "modes": ", ".join(summary["modes"]),
@@ -177,4 +186,3 @@ def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
         "replay": _about_the_replay(**summary["replay"]) if "replay" in summary else None,
         "wrote": ", ".join(str(path) for path in written if path),
     }
-    return "\n".join(f"{label:<9} {text}" for label, text in lines.items() if text)

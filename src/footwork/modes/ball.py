@@ -101,6 +101,7 @@ class BallState(Record):
 
 
 class _Riding(Mode):
+    predicted = False  # A replay would step rapier some twenty times in one frame.
     settings: BallSettings
     state: BallState
 

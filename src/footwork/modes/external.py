@@ -31,6 +31,7 @@ class External(Mode):
     compiled = True
     collides = False
     survives_teleport = True
+    predicted = False
     settings: ExternalSettings
     state: ExternalState
 

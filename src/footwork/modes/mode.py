@@ -79,6 +79,8 @@ class Mode:
     """If not, nothing pushes, carries or tilts the body, and no "any" transition leaves it."""
     survives_teleport: ClassVar[bool] = False
     """If not, a teleport changes to `walk` or `fall`."""
+    predicted: ClassVar[bool] = True
+    """If not, a network client in this mode shows the server's states and runs none of it."""
     part_of: ClassVar[str | None] = None
     """The name of a mode whose settings and state this one shares. Annotate the same classes."""
 

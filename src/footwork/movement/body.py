@@ -62,6 +62,7 @@ class Hold(Record):
 class Body(Record):
     id: int
     alive: bool
+    remote: bool  # Another machine moves it. Here it is only animated, and in the way.
 
     # Progress through the current tick.
     busy: bool  # A mode still has to run; after a despawn, only to exit.
@@ -145,6 +146,7 @@ class Body(Record):
     previous_step_lag: float
 
     step_lag: float  # Metres by which the drawn position trails a step up or down.
+    draw_offset: Vec3  # From the position to where it is drawn, while a correction fades.
     fell_from: Vec3  # Where the last fall or jump began.
     hold: Hold
     recent_events: Annotated[Table[EventKind], RECENT_EVENTS]  # The last of this tick.

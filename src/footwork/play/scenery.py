@@ -51,12 +51,12 @@ class Scenery:
         ball.getChildren().detach()
         if hero.mode == "levitation_ball":
             radius = max(hero.state_of(hero.mode).size / 2, 1e-3)
-            _glowing_ball().instanceTo(ball)
+            glowing_ball().instanceTo(ball)
             ball.setPosHprScale(hero.draw_position - hero.up * radius, (0, 0, 0), (radius,) * 3)
         elif hero.mode in ("ball", "ball_fall"):
             state = hero.state_of("ball")
             (x, y, z, w), center = state.ball.rotation, state.ball.center
-            _rigid_ball(hero.settings.ball).instanceTo(ball)
+            rigid_ball(hero.settings.ball).instanceTo(ball)
             ball.setPosQuat(center + hero.draw_position - hero.position, core.Quat(w, x, y, z))
             ball.setScale(max(state.scale, 1e-3))
 
@@ -140,14 +140,14 @@ def _water(volume: Volume) -> Any:
 
 
 @functools.cache
-def _glowing_ball() -> Any:
+def glowing_ball() -> Any:
     ball = clear(_sphere(1.0))
     ball.setColor(1.0, 0.55, 0.15, 0.75)
     return ball
 
 
 @functools.cache
-def _rigid_ball(settings: BallSettings) -> Any:
+def rigid_ball(settings: BallSettings) -> Any:
     """With quarters in two colours, to show how it rolls."""
     _, rays, faces = capsule_mesh(np.zeros(3), np.zeros(3), 1.0, 1.0)
     hull, rays = hull_of(settings), rays[faces].reshape(-1, 3)

@@ -2,19 +2,15 @@
 
 import bisect
 import dataclasses
-import gc
 from typing import NamedTuple
 
-from footwork.analysis.repertoire import driver_of
 from footwork.analysis.replay import Replay, this_build
 from footwork.analysis.running import Catcher
 from footwork.analysis.script import Input, ScriptPlayer
-from footwork.animation import Animator
 from footwork.level.level import Level
-from footwork.matching import Matcher
 from footwork.math import ZERO, Vec3
-from footwork.modes.mode import Shape
 from footwork.modes.settings import Settings
+from footwork.play.playing import Playing
 from footwork.world.events import Event
 from footwork.world.snapshot import Snapshot
 from footwork.world.world import World
@@ -28,25 +24,21 @@ class _Checkpoint(NamedTuple):
     move: Vec3
 
 
-class Session:
+class Session(Playing):
     """Every input goes through a script, so what was played and what is replayed are the same.
 
     The inputs of `replay` come first, and the player takes over when they end.
     """
 
-    animator: Animator
-
     def __init__(self, level: Level, replay: Replay) -> None:
-        self.world = World(level, threads=1)
-        self.hero, self.animator = replay.spawn(self.world)
-        self.watcher = self.hero.watch()
+        world = World(level, threads=1)
+        super().__init__(world, *replay.spawn(world))
         self.paused, self.pace = False, 1.0
         self._replay, self._crowd = replay, self.world.characters
         self._script = ScriptPlayer(replay.inputs, self._crowd, self.world.tick_rate)
         self._catcher = Catcher(level, self._crowd)
         self._checkpoints: list[_Checkpoint] = []
         self._waiting: list[Input] = []
-        self._stick, self._crouching = self._script.move, False
         self._tuning: Settings | None = None
         self._owed = 0.0
 
@@ -66,16 +58,9 @@ class Session:
                 self.watcher.shapes()
             _ = self.animator.local_transforms
             self.world.restore(start)
-        # Compiling leaves millions of objects, and a collection that went through them would show.
-        gc.collect()
-        gc.freeze()
-
-    def hold(self, stick: Vec3, crouching: bool) -> None:
-        """What the player is holding in this frame."""
-        self._stick, self._crouching = stick, crouching
+        super().warm_up()
 
     def give(self, **command: object) -> None:
-        """One of a script's commands, for the next tick."""
         if not self.is_replaying:
             self._waiting.append(command)
 
@@ -121,19 +106,13 @@ class Session:
         self._script.forget(range(max(goal, self._replay.ticks), now))
         self._waiting.clear()
 
-    def shapes(self) -> list[Shape]:
-        """The watcher's, and a matching driver's predicted and matched paths."""
-        shapes, driver = self.watcher.shapes(), driver_of(self.animator.machine)
-        if driver:
-            roots, lift = driver.roots(self.animator), self.hero.up * 0.03
-            for label, path in (("predicted", roots.predicted), ("matched", roots.matched)):
-                shapes.append(Shape("line", label, tuple(lift + point for point in path.tolist())))
-        return shapes
-
-    def panel(self) -> str:
-        driver = driver_of(self.animator.machine)
-        match = driver.explain(self.animator) if isinstance(driver, Matcher) else None
-        return self.watcher.panel() + f"\n\n{match}" * bool(match)
+    def notes(self) -> list[str]:
+        notes = {
+            "replay": self.is_replaying,
+            "paused": self.paused,
+            f"{self.pace:g}x": self.pace != 1,
+        }
+        return [note for note, holds in notes.items() if holds]
 
     def recording(self) -> Replay:
         ticks = self.world.tick

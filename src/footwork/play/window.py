@@ -16,8 +16,11 @@ from footwork.input import camera_relative
 from footwork.integrations.panda3d import Puppet, actor_from
 from footwork.play import overlay
 from footwork.play.camera import RADIUS, OrbitCamera
+from footwork.play.company import Company
 from footwork.play.controls import BUTTONS, LAYERS, Devices, new_actions
 from footwork.play.lighting import HAZE, Lighting
+from footwork.play.online import OnlineSession
+from footwork.play.playing import Playing
 from footwork.play.scenery import Scenery, marks_in
 from footwork.play.session import Session
 from footwork.play.sketch import Sketch
@@ -58,11 +61,11 @@ def _has_a_display(base: Any) -> bool:
 
 class Game:
     def __init__(
-        self, base: Any, text: overlay.Overlay, session: Session, tuning: SettingsFile | None
+        self, base: Any, text: overlay.Overlay, session: Playing, tuning: SettingsFile | None
     ) -> None:
         self._base, self._overlay, self._session, self._tuning = base, text, session, tuning
         self._devices, self._actions = Devices(base), new_actions()
-        self.camera = OrbitCamera(session.world, session.hero)
+        self.aim_camera()
         self.layers: set[str] = set()
         self.shows_menu, self.shows_hints, self.is_over = False, True, False
         self._costs, self._next_poll = deque([0.0], maxlen=60), 0.0
@@ -78,8 +81,18 @@ class Game:
         self._sketch = Sketch(stage, base.camera)
         self._puppet = Puppet(actor_from(session.animator.skeleton, up="y"), session.animator)
         self._puppet.actor.reparentTo(stage)
+        self._company = (
+            Company(stage, session.client) if isinstance(session, OnlineSession) else None
+        )
+        self._own = (
+            session if isinstance(session, Session) else None
+        )  # Whose clock is ours to stop.
         self._legend = overlay.legend_for(marks_in(session.world))
         base.exitFunc = base.finalizeExit = self.end
+
+    def aim_camera(self) -> None:
+        """From behind the character, as it now stands."""
+        self.camera = OrbitCamera(self._session.world, self._session.hero)
 
     def frame(self, seconds: float) -> list[Event]:
         self._actions.update(self._devices.states())
@@ -89,6 +102,8 @@ class Game:
         began = time.perf_counter()
         events = self._pass_time(seconds)
         self._puppet.update()
+        if self._company:
+            self._company.update()
         self._costs.append(time.perf_counter() - began)
         self.camera.update(seconds)
         self._draw()
@@ -130,13 +145,16 @@ class Game:
             session.restart()
 
     def _use_the_menu(self) -> None:
-        started, session = self._actions.started, self._session
+        started, session = self._actions.started, self._own
         self.layers ^= set(filter(started, LAYERS))
         self.shows_menu ^= started("menu")
         self.shows_hints ^= started("hints")
         self.is_over |= started("quit")
-        session.paused = (session.paused ^ started("pause")) or started("step")
-        if started("slow"):
+        if session:
+            session.paused = (session.paused ^ started("pause")) or started("step")
+        elif any(map(started, ("pause", "step", "slow", "rewind"))):
+            self._overlay.notify("The clock is the server's.")
+        if session and started("slow"):
             session.pace = _PACES[(_PACES.index(session.pace) + 1) % len(_PACES)]
         if started("screenshot"):
             names = (Path(f"footwork-{number}.png") for number in itertools.count(1))
@@ -148,18 +166,19 @@ class Game:
                 self._overlay.notify(str(error))
 
     def _reload_settings(self) -> None:
-        if self._tuning and time.monotonic() > self._next_poll:
+        if self._own and self._tuning and time.monotonic() > self._next_poll:
             self._next_poll = time.monotonic() + _BETWEEN_POLLS
             if settings := self._tuning.poll():
-                self._session.tune(settings)
+                self._own.tune(settings)
                 self._overlay.notify(f"reloaded {self._tuning.path.name}")
 
     def _pass_time(self, seconds: float) -> list[Event]:
-        if self._actions.triggered("rewind"):
-            self._session.rewind(seconds)
+        if self._own and self._actions.triggered("rewind"):
+            self._own.rewind(seconds)
             return []
-        stepping = self._actions.started("step")
-        return self._session.step() if stepping else self._session.advance(seconds)
+        if self._own and self._actions.started("step"):
+            return self._own.step()
+        return self._session.advance(seconds)
 
     def _draw(self) -> None:
         hero, camera, eye = self._session.hero, self.camera, self._base.camera
@@ -179,20 +198,15 @@ class Game:
         session, label = self._session, self._devices.label
         hints = overlay.hints_for(session.world.buttons, label, bool(self._devices.pads))
         self._overlay.show_hints(hints * self.shows_hints, self._legend * self.shows_hints)
-        cost = 1000 * statistics.median(self._costs)
+        cost, pace = 1000 * statistics.median(self._costs), self._own.pace if self._own else 1.0
         self._overlay.show_debugging(
-            overlay.menu_for(self.layers, session.pace, cost, label) if self.shows_menu else "",
+            overlay.menu_for(self.layers, pace, cost, label) if self.shows_menu else "",
             session.panel() if "state panel" in self.layers else "",
         )
-        clock = {
-            "replay": session.is_replaying,
-            "paused": session.paused,
-            f"{session.pace:g}x": session.pace != 1,
-            "rewinding": self._actions.triggered("rewind"),
-        }
+        is_rewinding = bool(self._own) and self._actions.triggered("rewind")
         self._overlay.show_status(
             session.hero.mode,
             session.hero.velocity.length(),
-            ", ".join(name for name, holds in clock.items() if holds),
+            ", ".join(session.notes() + ["rewinding"] * is_rewinding),
             self._tuning.problem if self._tuning else "",
         )

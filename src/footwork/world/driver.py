@@ -27,6 +27,7 @@ class Call(Record):
     target: int  # For a transition, its mode; otherwise 0.
     source: int  # For a transition, the mode that it leaves; 0 for any.
     button: int  # For a transition, the press that it waits for; or 0.
+    takes_remote: bool
     wanted: bool  # Someone is waiting for it.
     failed: bool
 
@@ -67,9 +68,9 @@ def _next_call(crew: Crew, work: Workspace, body: Body, step: int, row: int) -> 
             return -1
         is_refit = body.refit and body.alive
         return crew.fit_step if is_refit else crew.step_count + slot_of(work, body.mode)
-    if not body.alive:
-        return -1
     call = crew.calls[step]
+    if not body.alive or (body.remote and not call.takes_remote):
+        return -1
     if call.target:
         if (
             body.next_mode

@@ -26,6 +26,7 @@ class Step(NamedTuple):
     button: str = ""
     can_wait: bool = False  # To be compiled until someone needs it.
     is_built_in: bool = True
+    takes_remote: bool = False  # Bodies that another machine moves.
 
     @property
     def is_compiled(self) -> bool:
@@ -39,10 +40,11 @@ class Program:
         own_data = {name: _data_of(mode, roster) for name, mode in roster.modes.items()}
         transitions = _transitions(roster, scenery, own_data)
 
-        def only_if(needed: object, *step: Any) -> list[Step]:
-            return [Step(*step)] if needed else []
+        def only_if(needed: object, *step: Any, **how: Any) -> list[Step]:
+            return [Step(*step, **how)] if needed else []
 
-        leading, following = roster.plugin.steps(roster, threads) if roster.plugin else ([], [])
+        added = roster.plugin.steps(roster, threads) if roster.plugin else ([], [])
+        leading, following = ([step._replace(takes_remote=True) for step in half] for half in added)
         fit = Step("stance and push-out", stages.fit_and_throw, nothing)
         before_the_barrier = [
             Step("input", stages.take_input, nothing),
@@ -52,7 +54,7 @@ class Program:
             fit,
             *only_if(layers, "layered moves", stages.propose_layers, layer_data),
             *leading,
-            *only_if(grid, "solid characters", stages.stand_for_grid, grid),
+            *only_if(grid, "solid characters", stages.stand_for_grid, grid, takes_remote=True),
         ]
         before_the_mode = [
             *before_the_barrier,
@@ -80,6 +82,7 @@ class Program:
             call = self.calls[index]
             names = step.target, step.source, step.button
             call.target, call.source, call.button = (key_of(n) if n else 0 for n in names)
+            call.takes_remote = step.takes_remote
             if step.is_compiled:
                 call.data = step.data._table
                 if not step.can_wait:

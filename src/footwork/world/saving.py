@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from footwork import files
 from footwork.collision.meshes import CHARACTER, OWNER_SHIFT
 from footwork.errors import InputError
 from footwork.jit.names import key_of, name_of
@@ -113,23 +114,26 @@ def _conformed(simulation: "Simulation", snapshot: Snapshot) -> Tables:
                     f"the snapshot holds {name!r}, which this world does not have; "
                     "does it lack a mode, or an Animator?"
                 )
-    _check_references(simulation, header, tables)
+    with files.naming("the snapshot"):
+        check_references(simulation, tables, len(header.settings), len(header.platforms))
     return tables
 
 
-def _check_references(simulation: "Simulation", header: Header, tables: Tables) -> None:
+def check_references(
+    simulation: "Simulation", tables: Tables, settings: int, platforms: int
+) -> None:
     """Compiled code follows these without looking."""
     bodies, known = tables["body"], {key_of(name) for name in simulation.roster.modes}
     for key in ({*bodies["mode"].tolist()} | {*bodies["next_mode"].tolist()} - {0}) - known:
-        raise InputError(f"the snapshot uses the mode {name_of(key)!r}, which this world lacks")
+        raise InputError(f"it uses the mode {name_of(key)!r}, which this world lacks")
 
     floors = bodies["floor"][bodies["floor"]["found"]]["triangle"]
     floors = floors[floors >> OWNER_SHIFT != CHARACTER]
-    levels = simulation.scenery.levels[: len(header.platforms) + 1]
+    levels = simulation.scenery.levels[: platforms + 1]
     sizes = np.array([len(level.triangles) for level in levels])
     tracks, track_counts = bodies["hold"]["track"], np.array([len(e.tracks) for e in levels])
     ranges = [
-        (bodies["settings_row"], len(header.settings)),
+        (bodies["settings_row"], settings),
         (bodies["layer_count"], MOST_LAYERS * ("layers" in tables) + 1),
         (bodies["floor"]["triangle"][~bodies["floor"]["found"]] + 1, 1),
         (bodies["swallowed_by"], len(sizes)),
@@ -142,4 +146,4 @@ def _check_references(simulation: "Simulation", header: Header, tables: Tables) 
     if "layers" in tables:
         ranges.append((tables["layers"]["moves"]["curve"]["count"], MOST_KEYS + 1))
     if not all(((values >= 0) & (values < limit)).all() for values, limit in ranges):
-        raise InputError("the snapshot is damaged: it refers to something that it does not have")
+        raise InputError("it is damaged: it refers to something that it does not have")

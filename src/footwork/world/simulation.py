@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,13 @@ _LONGEST_PREDICTION = 600.0
 _MOST_PREDICTED_POINTS = 50_000_000
 
 
+class Referee(Protocol):
+    """What gives characters their input before every tick, and sees the outcome."""
+
+    def _before_tick(self) -> None: ...
+    def _after_tick(self) -> None: ...
+
+
 class Simulation:
     def __init__(
         self,
@@ -55,6 +62,7 @@ class Simulation:
         self.idle = 0.0  # The part of `owed` that came in frames which ran no tick.
         self.edits = 0  # Counts what moves characters between ticks.
         self.watchers: dict[int, Any] = {}
+        self.referee: Referee | None = None
         for plan in level._markup.platforms:
             self.scenery.add_platform(PlatformEntry(plan, None), 0, 1 / tick_rate)
         self.scenery.refresh()
@@ -72,10 +80,14 @@ class Simulation:
         self.scenery.pace = pace
         for trace in self.ticker.traces.values():
             trace.count = 0
+        if self.referee:
+            self.referee._before_tick()
         pieces = self.ticker.tick(self.tick + 1, ticks_left)
         self.tick += 1
         for watcher in self.watchers.values():
             watcher._record(pieces)
+        if self.referee:
+            self.referee._after_tick()
         return pieces
 
     def spawn(
@@ -196,7 +208,8 @@ class Simulation:
     def draw_positions(self, rows: slice) -> Floats:
         bodies = self.bodies(rows)
         lag = self._blended(bodies, "step_lag")
-        return np.asarray(self._blended(bodies, "position") - bodies["up"] * lag[:, None])
+        feet = self._blended(bodies, "position") - bodies["up"] * lag[:, None]
+        return np.asarray(feet + bodies["draw_offset"])
 
     def rotations(self, rows: slice, drawn: bool) -> Floats:
         """Quaternions that turn a model from the world's rest pose to each body's."""

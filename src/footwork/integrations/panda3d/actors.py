@@ -25,17 +25,19 @@ class Puppet:
     """Makes an `Actor` follow a character and take its animator's pose.
 
     The actor is `actor_from`'s, or your own of the file that the clips came from, scaled to metres.
-    Joints are paired by name, whatever axes the actor's loader gave them.
+    Joints are paired by name, whatever axes the actor's loader gave them. For the animator of a
+    crowd, `row` says which of its characters.
     """
 
-    def __init__(self, actor: Any, animator: Animator) -> None:
+    def __init__(self, actor: Any, animator: Animator, row: int | None = None) -> None:
         self.actor, self._animator = actor, checks.instance(animator, "animator", Animator)
         if not isinstance(actor, Actor) or not actor.getPartBundles():
             raise InputError(f"actor must be an Actor with joints, not {actor!r}")
-        if not animator._is_one:
-            raise InputError("a Puppet needs the animator of one character, not of a crowd")
+        if row is None and not animator._is_one:
+            raise InputError("a Puppet needs the animator of one character, or a crowd's and a row")
+        self._row = checks.count(row or 0, "row", 0, animator._count - 1)
         simulation, skeleton = animator._simulation, animator.skeleton
-        self._hero = Character(simulation, animator._rows.start)
+        self._hero = Character(simulation, animator._rows.start + self._row)
         joints = dict(_joints_of(actor))
         for name in skeleton.names:
             if name not in joints:
@@ -61,8 +63,12 @@ class Puppet:
 
     def update(self) -> None:
         """Call it every frame, after the world has advanced."""
+        self._take(*self._animator.local_transforms)
+
+    def _take(self, translations: Floats, rotations: Floats) -> None:
         follow(self.actor, self._hero)
-        local = quaternions.to_matrices(*self._animator.local_transforms)
+        own = () if self._animator._is_one else self._row
+        local = quaternions.to_matrices(translations[own], rotations[own])
         matrices = (self._before @ local @ self._after).swapaxes(1, 2).reshape(-1, 16).tolist()
         for control, matrix in zip(self._controls, matrices, strict=True):
             control.setMat(core.Mat4(*matrix))

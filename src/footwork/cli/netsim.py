@@ -1,0 +1,81 @@
+"""`footwork netsim`."""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from footwork import checks
+from footwork.cli.options import (
+    PLOT_SUFFIXES,
+    AsJson,
+    FileUp,
+    LevelFile,
+    Scale,
+    SettingsName,
+    check_output,
+    load_level,
+    load_settings,
+    print_lines,
+    warn_about,
+    with_progress,
+)
+
+_TICK_RATE = 60
+_MOST_PLOTTED_POINTS = 200_000
+
+
+def netsim(
+    level: LevelFile = None,
+    clients: Annotated[int, typer.Option(help="How many wander about.")] = 4,
+    seconds: Annotated[float, typer.Option(help="Simulated time with input.")] = 10.0,
+    latency: Annotated[float, typer.Option(help="In ms, each way.")] = 100.0,
+    jitter: Annotated[float, typer.Option(help="The most ms by which it is more or less.")] = 0.0,
+    loss: Annotated[float, typer.Option(help="The fraction of messages lost, each way.")] = 0.0,
+    seed: Annotated[int, typer.Option(help="Decides the places, the input and the link.")] = 0,
+    settings: SettingsName = None,
+    file_up: FileUp = "y",
+    scale: Scale = 1.0,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw paths, corrections and traffic to .png, .svg or .pdf.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try prediction over a simulated network, and see what it costs and corrects."""
+    checks.count(clients, "--clients", 1, 2000)
+    checks.count(seed, "--seed", 0, 2**62)
+    ticks = max(round(checks.positive(seconds, "--seconds", 1e6) * _TICK_RATE), 2)
+    link = {
+        "latency": checks.number(latency, "--latency", 0, 2000) / 1000,
+        "jitter": checks.number(jitter, "--jitter", 0, 1000) / 1000,
+        "loss": checks.number(loss, "--loss, a fraction,", 0, 0.95),
+    }
+    check_output(plot, "--plot", PLOT_SUFFIXES)
+    tuning, scenery = load_settings(settings or "smooth"), load_level(level, file_up, scale)
+    warn_about(scenery, level, None)
+
+    from footwork.analysis.netsim import Trial
+    from footwork.analysis.online import lines_of
+
+    trial = Trial(scenery, tuning, clients, seed, **link)
+    every = math.ceil(ticks * clients / _MOST_PLOTTED_POINTS)
+    summary = trial.run(with_progress(range(ticks), "running"), every)
+    about_the_link = f"{latency:g} ms each way, give or take {jitter:g}; {100 * loss:g} % lost"
+    lines = lines_of(summary)
+    if plot:
+        from footwork.analysis.network_plots import plot_trial
+
+        title = f"{level.name if level else 'playground'}: {lines['ran']}; {about_the_link}"
+        plot_trial(scenery, trial.trace, title, plot)
+    if as_json:
+        return print(json.dumps(summary, indent=2))
+    more = {
+        "jumps": "{predicted:,} predicted, {on_the_server:,} on the server".format(
+            **summary["jumps"]
+        ),
+        "final error": f"{summary['final_error']:.3g} m, after input stopped",
+        "wrote": plot,
+    }
+    print_lines({"ran": "", "link": about_the_link} | lines | more)

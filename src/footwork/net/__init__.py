@@ -1,0 +1,23 @@
+"""Multiplayer movement: a server that has the last word, and clients that predict."""
+
+from footwork.net.client import Client, ClientStats
+from footwork.net.connection import Connection
+from footwork.net.host import Host
+from footwork.net.invitation import Invitation
+from footwork.net.link import Link
+from footwork.net.messages import DisconnectedError
+from footwork.net.server import Server, ServerStats
+from footwork.net.terms import Terms
+
+__all__ = [
+    "Client",
+    "ClientStats",
+    "Connection",
+    "DisconnectedError",
+    "Host",
+    "Invitation",
+    "Link",
+    "Server",
+    "ServerStats",
+    "Terms",
+]

@@ -1,0 +1,328 @@
+"""`Client`: one player's end, with no I/O of its own."""
+
+import secrets
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork import checks
+from footwork.animation import Animator
+from footwork.errors import InputError, unknown_name
+from footwork.math import ZERO
+from footwork.math.springs import decay
+from footwork.net import inputs, messages
+from footwork.net.clock import Clock
+from footwork.net.messages import DisconnectedError, Refusal, unwrapped
+from footwork.net.others import Others
+from footwork.net.prediction import Prediction
+from footwork.net.sightings import read_sightings
+from footwork.net.states import MOST_PARTS, Words
+from footwork.net.terms import Terms, token_digest
+from footwork.world.character import Character
+from footwork.world.crowd import Crowd
+from footwork.world.events import Events
+from footwork.world.world import World
+
+_BETWEEN_HELLOS = 0.25  # These three are in s.
+_LONGEST_FRAME = 0.25
+_MOST_OUT_OF_STEP = 0.25
+_FURTHEST_SMOOTHED = 4.0  # In m. A larger correction is shown at once, like a teleport.
+_ATTEMPTS = 2**16
+
+
+@dataclass
+class ClientStats:
+    """Counts since the client was made."""
+
+    corrections: int = 0
+    """States from the server that were not what had been predicted, to the bit."""
+    last_correction: float = 0.0
+    """How far the last one moved the character, in m."""
+    longest_replay: int = 0
+    """In ticks."""
+    clock_jumps: int = 0
+    """Times that it was too far out of step with the server to ease back."""
+    round_trip: float = 0.0
+    """In s, with up to a tick of waiting at each end."""
+    invalid: int = 0
+    """Messages that were thrown away as damaged."""
+    bytes_sent: int = 0
+    bytes_received: int = 0
+
+
+class Client:
+    """Takes over a `world` that is set up like the server's, and has no characters yet.
+
+    Command `hero` as any character, and call `advance` in place of the world's. A correction
+    fades from the drawn position with a half-life of `smoothing` s. Others are shown `delay` s
+    behind the news of them. `history` is the most ticks that are run again, `redundancy` how many
+    inputs each message holds, and `timeout` the seconds of silence before giving up.
+    """
+
+    hero: Character
+    others: Crowd
+    """Rows for the characters in view. Those in use are `alive`. They can only be read."""
+    animator: Animator | None
+    """The hero's, if the terms have a machine. `others_animator` is then that of `others`."""
+
+    def __init__(
+        self,
+        world: World,
+        terms: Terms | None = None,
+        *,
+        token: str = "",
+        smoothing: float = 0.1,
+        delay: float = 0.15,
+        history: int = 120,
+        redundancy: int = 4,
+        timeout: float = 5.0,
+    ) -> None:
+        self.world, self.token = checks.instance(world, "world", World), token
+        self.terms = terms = checks.instance(terms or Terms(), "terms", Terms)
+        self._smoothing = checks.number(smoothing, "smoothing", 0, 10)
+        self._delay = checks.number(delay, "delay", 0, 1) * world.tick_rate
+        history = checks.count(history, "history", inputs.MOST_REPEATED, 10_000)
+        self._redundancy = checks.count(redundancy, "redundancy", 1, inputs.MOST_REPEATED)
+        self._timeout = checks.positive(timeout, "timeout")
+        token_digest(token)
+        if len(world.characters):
+            raise InputError("a Client needs a world of its own, with no characters in it yet")
+
+        self.hero, self._others = world.spawn(ZERO, terms.settings[0]), Others(world, terms)
+        self.others, self.stats = self._others.crowd, ClientStats()
+        self.animator = terms._animator_for(self.hero)
+        self.others_animator = terms._animator_for(self.others)
+        self._prediction = Prediction(world, self.hero, self.animator, terms, history)
+        self._digests = terms._digests(world, self._prediction.states.layout)
+        self._clock, self._session = Clock(), secrets.randbits(32)
+        self._hellos: dict[int, float] = {}
+        self._sent_at = [(-1, 0.0)] * history
+        self._outgoing: list[bytes] = []
+        self._id: int | None = None
+        self._step, self._silence, self._ending = 0.0, 0.0, ""
+        self._newest = self._viewed = self._corrected = self._reported = 0
+        self._parts: dict[int, bytes] = {}
+        self._correction: tuple[Words, int] | None = None
+        self._joined, self._offset = False, ZERO
+        self._warm_up()
+
+    @property
+    def joined(self) -> bool:
+        """Whether the server has placed the hero. Until then, commands are ignored."""
+        return self._joined and not self._ending
+
+    @property
+    def id(self) -> int | None:
+        """Of the hero's character on the server."""
+        return self._id
+
+    @property
+    def other_ids(self) -> NDArray[np.int64]:
+        """For each row of `others`, its character's id on the server; or -1."""
+        return self._others.ids
+
+    @property
+    def predicting(self) -> bool:
+        """False in a mode that is not predicted, when the hero follows the server."""
+        return not self._prediction.is_following
+
+    def use(self, name: str) -> None:
+        """Use one of the terms' abilities, or play an action of their machine, in the next tick."""
+        if name not in self.terms._usable:
+            raise InputError(unknown_name("ability", name, self.terms._usable))
+        self._prediction.ask_for(self.terms._usable.index(name))
+
+    def receive(self, message: bytes) -> None:
+        """Give it a message from the server. One that is not valid is counted, and ignored."""
+        message = messages.checked_message(message)
+        self.stats.bytes_received += len(message)
+        readers = {
+            messages.REFUSAL: self._read_refusal,
+            messages.WELCOME: self._read_welcome,
+            messages.VIEW: self._read_view,
+            messages.CORRECTION: self._read_correction,
+            messages.PLATFORMS: self._read_platforms,
+        }
+        try:
+            kind, content = messages.unsealed(message)
+            if kind not in readers:
+                raise InputError(f"a server sends no message of kind {kind}")
+            if self._id is not None or kind in (messages.REFUSAL, messages.WELCOME):
+                readers[kind](content)
+            self._silence = 0.0
+        except (InputError, struct.error):
+            self.stats.invalid += 1
+
+    def advance(self, seconds: float) -> Events:
+        """Let a frame's time pass. Returns the hero's events, each only when first predicted."""
+        seconds, prediction = checks.number(seconds, "seconds", 0), self._prediction
+        self._silence += min(seconds, _LONGEST_FRAME)
+        if self._silence > self._timeout:
+            self._end(f"the server has not been heard for {self._timeout:g} s")
+        if self._ending:
+            raise DisconnectedError(self._ending)
+        frame, pieces = seconds * self.world.tick_rate, []
+        self._clock.now += frame
+        self._offset *= decay(self._smoothing, seconds) if seconds else 1.0
+        prediction.collect_input()
+        try:
+            if self._id is None:
+                self._say_hello()
+            else:
+                due = self._ticks_due(frame)
+                self._reconcile()
+                for left in reversed(range(due if self._joined else 0)):
+                    pieces += self._tick(self._clock.now - self._clock.owed - left)
+        finally:
+            if not self._joined:
+                prediction.forget_presses()
+            prediction.hand_back_input()
+        self.world._simulation.blend = self._clock.owed
+        self._place_drawing()
+        return Events(pieces, self.world._simulation.scenery)
+
+    def outgoing(self) -> list[bytes]:
+        """Take the messages that are waiting to be sent to the server."""
+        waiting, self._outgoing = self._outgoing, []
+        self.stats.bytes_sent += sum(map(len, waiting))
+        return waiting
+
+    def leave(self) -> None:
+        """Say goodbye, so that the server need not wait for its timeout. Send `outgoing` after."""
+        self._end("this client has left")
+        goodbye = messages.GOODBYE_FIELDS.pack(self._session)
+        self._outgoing.append(messages.header(messages.GOODBYE) + goodbye)
+
+    def _end(self, reason: str) -> None:
+        self._ending = self._ending or reason
+
+    def _warm_up(self) -> None:
+        """Compiling in the middle of a game would outlast the server's patience."""
+        self.world.compile()
+        self._others.take_view(
+            read_sightings(b"", [0] * 3, 1, self.world._simulation, self.terms), 0
+        )
+        self._others.show(0.0)
+
+    def _say_hello(self) -> None:
+        now, attempt = self._clock.now, len(self._hellos)
+        if not attempt or now - self._hellos[attempt - 1] > _BETWEEN_HELLOS * self.world.tick_rate:
+            self._hellos[attempt] = now
+            fields = self._session, attempt % _ATTEMPTS, token_digest(self.token)
+            hello = messages.HELLO_FIELDS.pack(*fields, *self._digests.values())
+            self._outgoing.append(messages.header(messages.HELLO) + hello)
+
+    def _ticks_due(self, frame: float) -> int:
+        clock, rate = self._clock, self.world.tick_rate
+        behind = clock.wanted - (self.world.tick + clock.owed + frame)
+        is_in_step = abs(behind) <= _MOST_OUT_OF_STEP * rate and frame <= _LONGEST_FRAME * rate
+        if is_in_step and self._joined:
+            return clock.ticks_due(frame, behind)
+        self.stats.clock_jumps += self._joined
+        self._prediction.jump_to(max(int(clock.wanted) - 1, 0))
+        clock.owed = clock.wanted % 1
+        return 1
+
+    def _tick(self, due_at: float) -> list[bytes]:
+        pieces, tick = self._prediction.tick(), self.world.tick
+        self._others.show(tick - self._clock.buffer - self._clock.round_trip - self._delay)
+        self._sent_at[tick % len(self._sent_at)] = tick, due_at
+        self._outgoing.append(inputs.pack(self._prediction.last_inputs(self._redundancy)))
+        return pieces
+
+    def _reconcile(self) -> None:
+        if not self._correction:
+            return
+        (state, tick), self._correction, prediction = self._correction, None, self._prediction
+        if tick > self.world.tick or prediction.has_predicted(state, tick):
+            return
+        if self._joined and not (prediction.can_predict(state) or self._others.own_body()):
+            return  # It would have nothing to follow yet.
+        self._place_drawing()
+        drawn, position, was_predicting = (
+            self.hero.draw_position,
+            self.hero.position,
+            self.predicting,
+        )
+        replayed = prediction.correct(state, tick)
+        self._place_drawing()
+        self._offset += drawn - self.hero.draw_position
+        if self._offset.length() > _FURTHEST_SMOOTHED or not (self._joined and self._smoothing):
+            self._offset = ZERO
+        self._joined, stats = True, self.stats
+        stats.longest_replay = max(stats.longest_replay, replayed)
+        if was_predicting and self.predicting:
+            stats.corrections += 1
+            stats.last_correction = (self.hero.position - position).length()
+
+    def _place_drawing(self) -> None:
+        body, shown = self.hero._body, not self.predicting and self._others.own_body()
+        body.draw_offset = self._offset
+        if shown:
+            body.draw_offset += shown.position - body.position
+            body.previous_position = body.position + (shown.previous_position - shown.position)
+            body.facing, body.previous_facing = shown.facing, shown.previous_facing
+            body.up, body.previous_up = shown.up, shown.previous_up
+
+    def _read_refusal(self, content: bytes) -> None:
+        (code,) = struct.unpack("B", content)
+        refusal = Refusal(checks.count(code, "refusal", 0, max(Refusal)))
+        # An early hello may have been turned away by a server that has since made room.
+        if self._id is None or refusal >= Refusal.DROPPED:
+            outcome = "the server refused" if self._id is None else "disconnected from the server"
+            self._end(f"{outcome}: {refusal.reason}")
+
+    def _read_welcome(self, content: bytes) -> None:
+        session, attempt, tick, id, interval, buffer, step = messages.WELCOME_FIELDS.unpack(content)
+        checks.count(tick, "tick", 0, 2**53)
+        checks.positive(interval, "interval")
+        checks.positive(step, "step", 1)
+        if self._id is None and session == self._session and attempt in self._hellos:
+            self._id, self._step, self._clock.buffer = id, step, buffer
+            self._newest = self._viewed = self._corrected = self._reported = tick - 1
+            self._prediction.interval, self._prediction.phase = interval, id
+            self._others.hide(id)
+            self._clock.note_arrival(self._hellos[attempt], tick)
+            self._clock.note_news(tick)
+
+    def _read_view(self, content: bytes) -> None:
+        low_bits, echo, lead, *origin = messages.VIEW_FIELDS.unpack_from(content)
+        rest, clock = content[messages.VIEW_FIELDS.size :], self._clock
+        sightings = read_sightings(rest, origin, self._step, self.world._simulation, self.terms)
+        tick = unwrapped(low_bits, 32, self._newest)
+        if tick <= self._viewed:
+            return
+        self._viewed, self._newest = tick, max(tick, self._newest)
+        self._others.take_view(sightings, tick)
+        clock.note_news(tick)
+        echo = unwrapped(echo, 16, self.world.tick)
+        sent, sent_at = self._sent_at[echo % len(self._sent_at)]
+        if lead != messages.NO_LEAD and sent == echo:
+            clock.note_arrival(sent_at, echo - lead)
+        self.stats.round_trip = clock.round_trip / self.world.tick_rate
+
+    def _read_correction(self, content: bytes) -> None:
+        low_bits, part, count = messages.CORRECTION_FIELDS.unpack_from(content)
+        checks.count(count, "parts", part + 1, MOST_PARTS)
+        tick = unwrapped(low_bits, 32, self._newest)
+        if tick < self._newest:
+            return
+        earlier = self._parts if tick == self._corrected else {}
+        parts = earlier | {part: content[messages.CORRECTION_FIELDS.size :]}
+        if part not in earlier and parts.keys() == set(range(count)):
+            whole = b"".join(parts[index] for index in range(count))
+            self._correction = self._prediction.states.unpacked(whole), tick
+        self._parts, self._corrected, self._newest = parts, tick, tick
+
+    def _read_platforms(self, content: bytes) -> None:
+        (low_bits,) = messages.PLATFORMS_FIELDS.unpack_from(content)
+        tick, platforms = unwrapped(low_bits, 32, self._newest), self._prediction.platforms
+        reports = platforms.read(content[messages.PLATFORMS_FIELDS.size :], tick)
+        if tick > self._reported:
+            self._reported = tick
+            platforms.take(reports)
+
+    def __repr__(self) -> str:
+        return f"<Client, {self._ending or ('joined' if self._joined else 'joining')}>"

@@ -1,0 +1,152 @@
+"""One tick's input: rounded, packed into a message, read back, and given to a body.
+
+A message is its first byte, the low 16 bits of the newest input's tick, perhaps three bytes of
+check, and then the inputs from the newest back. Each is a byte of flags, followed by its stick,
+its look and its command, wherever those differ from the input before it in the message.
+
+Presses are sent as counts, so that one is noticed once however many messages are lost or doubled.
+"""
+
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.animation.baking import Whole
+from footwork.jit import Record, Table, inlined, routine
+from footwork.math import ZERO, Vec3
+from footwork.movement.body import Body
+from footwork.movement.steering import capped
+from footwork.net import messages
+from footwork.net.messages import CHECKED_INPUTS, INPUTS, VERSION, unwrapped
+
+MOST_REPEATED = 16
+LONGEST_MESSAGE = 6 + 8 * MOST_REPEATED
+NO_CHECK, CHECK_MASK = -1, 2**24 - 1
+COUNTS = 4  # Counts of presses wrap here.
+
+_FULL = 127.0
+_JUMP_HELD, _CROUCH_HELD, _NEW_STICK, _NEW_LOOK = 16, 32, 64, 128
+_VECTOR = struct.Struct("3b")
+
+Bytes = NDArray[np.uint8]
+
+
+class Presses(Record):
+    """How many there have been."""
+
+    jumps: int
+    commands: int
+
+
+class Input(Record):
+    tick: int
+    stick: Vec3  # Both of whole numbers, from -127 to 127.
+    look: Vec3
+    jump_held: bool
+    crouch_held: bool
+    presses: Presses
+    command: int  # The last: a mode's button, or after those an ability.
+    check: int  # Of the state that the client predicted for the end of the tick.
+
+
+def rounded_stick(stick: Vec3) -> Vec3:
+    return _rounded(stick / max(stick.length(), 1.0))
+
+
+def rounded_look(look: Vec3) -> Vec3:
+    """Scaled to use the whole range, which keeps it within a third of a degree."""
+    return _rounded(look / (max(map(abs, look)) or 1.0))
+
+
+def _rounded(vector: Vec3) -> Vec3:
+    return Vec3(*(float(round(part * _FULL)) for part in vector))
+
+
+def pack(newest_first: list[Input]) -> bytes:
+    newest = newest_first[0]
+    is_checked = newest.check != NO_CHECK
+    parts = [
+        messages.header(CHECKED_INPUTS if is_checked else INPUTS),
+        (newest.tick & 0xFFFF).to_bytes(2, "little"),
+        (newest.check & CHECK_MASK).to_bytes(3, "little") * is_checked,
+    ]
+    last_stick, last_look, last_commands = ZERO, ZERO, -1
+    for each in newest_first:
+        stick, look, commands = each.stick, each.look, each.presses.commands
+        flags = each.presses.jumps + commands * COUNTS
+        flags |= _JUMP_HELD * each.jump_held | _CROUCH_HELD * each.crouch_held
+        flags |= _NEW_STICK * (stick != last_stick) | _NEW_LOOK * (look != last_look)
+        parts.append(bytes([flags]))
+        parts += [_VECTOR.pack(*map(int, stick))] * (stick != last_stick)
+        parts += [_VECTOR.pack(*map(int, look))] * (look != last_look)
+        parts += [bytes([each.command])] * (commands != last_commands)
+        last_stick, last_look, last_commands = stick, look, commands
+    return b"".join(parts)
+
+
+@inlined
+def _vector_at(message: Bytes, at: int) -> Vec3:
+    return Vec3(
+        float(np.int8(message[at])),
+        float(np.int8(message[at + 1])),
+        float(np.int8(message[at + 2])),
+    )
+
+
+@inlined
+def _number_at(message: Bytes, at: int, size: int) -> int:
+    number = np.int64(0)
+    for place in range(size):
+        number |= np.int64(message[at + place]) << (8 * place)
+    return int(number)
+
+
+@routine
+def unpack(message: Bytes, at: int, end: int, near: int, commands: int, read: Table[Input]) -> int:
+    """How many inputs the bytes from `at` to `end` hold; 0 if anything is wrong with them."""
+    if end - at < 3:
+        return 0
+    kind, tick = _number_at(message, at, 1) - (VERSION << 4), _number_at(message, at + 1, 2)
+    tick, check, at = unwrapped(tick, 16, near), NO_CHECK, at + 3
+    if kind == CHECKED_INPUTS and at + 3 <= end:
+        check, at = _number_at(message, at, 3), at + 3
+    elif kind != INPUTS:
+        return 0
+
+    count, stick, look, command = 0, ZERO, ZERO, 0
+    while at < end:
+        flags, at = _number_at(message, at, 1), at + 1
+        has_stick, has_look = flags & _NEW_STICK != 0, flags & _NEW_LOOK != 0
+        pressed = flags // COUNTS % COUNTS
+        has_command = count == 0 or pressed != read[count - 1].presses.commands
+        if count == len(read) or at + 3 * has_stick + 3 * has_look + has_command > end:
+            return 0
+        if has_stick:
+            stick, at = _vector_at(message, at), at + 3
+        if has_look:
+            look, at = _vector_at(message, at), at + 3
+        if has_command:
+            command, at = _number_at(message, at, 1), at + 1
+        least = stick.minimum(look)
+        if min(least.x, least.y, least.z) < -_FULL or command >= max(commands, 1):
+            return 0
+        each = read[count]
+        each.tick, each.stick, each.look, each.command = tick - count, stick, look, command
+        each.jump_held, each.crouch_held = flags & _JUMP_HELD != 0, flags & _CROUCH_HELD != 0
+        each.presses.jumps, each.presses.commands = flags % COUNTS, pressed
+        each.check, count = check if count == 0 else NO_CHECK, count + 1
+    return count
+
+
+@routine
+def give(given: Input, body: Body, obeyed: Presses, buttons: Table[Whole]) -> int:
+    """Returns the index of an ability to use, or else less than 0."""
+    body.stick, body.look = capped(given.stick / _FULL, 1.0), given.look.unit()
+    body.jump_held, body.crouch_held = given.jump_held, given.crouch_held
+    body.jump_pressed |= given.presses.jumps != obeyed.jumps
+    command = given.command if given.presses.commands != obeyed.commands else -1
+    obeyed.jumps, obeyed.commands = given.presses.jumps, given.presses.commands
+    if 0 <= command < len(buttons):
+        body.pressed = buttons[command].value
+    return command - len(buttons)

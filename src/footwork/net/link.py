@@ -1,0 +1,48 @@
+"""`Link`: a bad network in memory, for trying a game without one."""
+
+import heapq
+import itertools
+import random
+
+from footwork import checks
+
+
+class Link:
+    """Carries messages one way. The same `seed` gives the same delays and losses.
+
+    Each takes `latency` s, give or take up to `jitter` s, so they can overtake each other. `loss`
+    is the share that never arrives, and `duplication` the share that arrives twice. All four can
+    be changed at any time.
+    """
+
+    def __init__(
+        self,
+        latency: float = 0.0,
+        jitter: float = 0.0,
+        loss: float = 0.0,
+        *,
+        duplication: float = 0.0,
+        seed: int = 0,
+    ) -> None:
+        self.latency = checks.number(latency, "latency", 0, 60)
+        self.jitter = checks.number(jitter, "jitter", 0, 60)
+        self.loss = checks.number(loss, "loss", 0, 1)
+        self.duplication = checks.number(duplication, "duplication", 0, 1)
+        self._random = random.Random(checks.count(seed, "seed", 0, 2**128))
+        self._now, self._order = 0.0, itertools.count()
+        self._flying: list[tuple[float, int, bytes]] = []
+
+    def send(self, message: bytes) -> None:
+        chance = self._random.random
+        if chance() >= self.loss:
+            for _ in range(1 + (chance() < self.duplication)):
+                arrival = self._now + self.latency + self.jitter * (2 * chance() - 1)
+                heapq.heappush(self._flying, (arrival, next(self._order), message))
+
+    def advance(self, seconds: float) -> list[bytes]:
+        """Let time pass, and take the messages that have arrived."""
+        self._now += checks.number(seconds, "seconds", 0)
+        arrived = []
+        while self._flying and self._flying[0][0] <= self._now + 1e-9:
+            arrived.append(heapq.heappop(self._flying)[2])
+        return arrived

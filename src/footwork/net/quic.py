@@ -1,0 +1,155 @@
+"""Messages as QUIC datagrams. aioquic does no I/O here, so that a frame loop can drive it."""
+
+import contextlib
+import datetime
+import logging
+import socket
+from collections.abc import Iterator
+from typing import Any
+
+from aioquic.buffer import Buffer  # type: ignore[attr-defined]
+from aioquic.quic import events
+from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfiguration
+from aioquic.quic.connection import QuicConnection
+from aioquic.quic.packet import (
+    QuicPacketType,
+    QuicProtocolVersion,
+    is_long_header,
+    pull_quic_header,
+)
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from footwork.errors import InputError
+from footwork.net.messages import MOST_BYTES
+
+LARGEST_PACKET = 2048
+_NAME = "footwork"
+_IDLE = 30.0  # In s. The server and the client have shorter timeouts of their own.
+_MOST_QUEUED = 64  # Messages. A peer that acknowledges nothing must not fill the memory.
+
+# The reasons that it would log reach the user as errors.
+logging.getLogger("quic").addHandler(logging.NullHandler())
+
+
+def _configuration(**options: Any) -> QuicConfiguration:
+    return QuicConfiguration(
+        alpn_protocols=[_NAME],
+        idle_timeout=_IDLE,
+        max_datagram_frame_size=MOST_BYTES + 3,
+        max_data=1024,
+        max_stream_data=1024,
+        migrate_to_preferred_address=False,
+        **options,
+    )
+
+
+def new_identity() -> tuple[QuicConfiguration, str]:
+    """A server's configuration with a new key, which is never stored; and its certificate."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, _NAME)])
+    valid = now - datetime.timedelta(days=2), now + datetime.timedelta(days=3650)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), *valid)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(_NAME)]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    configuration = _configuration(is_client=False, certificate=certificate, private_key=key)
+    return configuration, certificate.public_bytes(serialization.Encoding.PEM).decode()
+
+
+def opens_a_connection(packet: bytes) -> bool:
+    if len(packet) < SMALLEST_MAX_DATAGRAM_SIZE or not is_long_header(packet[0]):
+        return False
+    try:
+        header = pull_quic_header(Buffer(data=packet))
+    except ValueError:
+        return False
+    is_known = header.version in (QuicProtocolVersion.VERSION_1, QuicProtocolVersion.VERSION_2)
+    return is_known and header.packet_type == QuicPacketType.INITIAL
+
+
+class Channel:
+    """One connection, over a socket that others may share."""
+
+    def __init__(self, quic: QuicConnection, udp: socket.socket, address: Any) -> None:
+        self._quic, self._socket, self._address = quic, udp, address
+        self.is_ready = False
+        self.ending: str | None = None
+        """Why it is over."""
+
+    @classmethod
+    def to_server(cls, udp: socket.socket, address: Any, certificate: str) -> "Channel":
+        try:
+            x509.load_pem_x509_certificate(certificate.encode())
+        except ValueError:
+            raise InputError("the invitation's certificate is damaged") from None
+        configuration = _configuration(server_name=_NAME, cadata=certificate.encode())
+        return cls(QuicConnection(configuration=configuration), udp, address)
+
+    @classmethod
+    def from_client(
+        cls, udp: socket.socket, address: Any, packet: bytes, configuration: QuicConfiguration
+    ) -> "Channel":
+        first_id = pull_quic_header(Buffer(data=packet)).destination_cid
+        quic = QuicConnection(
+            configuration=configuration, original_destination_connection_id=first_id
+        )
+        return cls(quic, udp, address)
+
+    def open(self, now: float) -> None:
+        self._quic.connect(self._address, now)
+
+    def take_packet(self, packet: bytes, now: float) -> list[bytes]:
+        """Returns the messages in it."""
+        self._quic.receive_datagram(packet, self._address, now)
+        return list(self._messages())
+
+    def queue(self, message: bytes) -> None:
+        if self.is_ready and not self.ending:
+            self._quic.send_datagram_frame(message)
+            # aioquic has no limit of its own for what congestion holds back, nor a way to set one.
+            if len(self._quic._datagrams_pending) > _MOST_QUEUED:
+                self._quic._datagrams_pending.popleft()
+
+    def transmit(self, now: float) -> None:
+        timer = self._quic.get_timer()
+        if timer is not None and timer <= now:
+            self._quic.handle_timer(now)
+            list(self._messages())
+        for packet, _ in self._quic.datagrams_to_send(now):
+            with contextlib.suppress(OSError):  # Like any other loss.
+                self._socket.sendto(packet, self._address)
+
+    def close(self, reason: str, now: float) -> None:
+        if not self.ending:
+            self.transmit(now)
+            self._quic.close(reason_phrase=reason)
+            self.transmit(now)
+            self.ending = reason
+
+    def _messages(self) -> Iterator[bytes]:
+        while event := self._quic.next_event():
+            if isinstance(event, events.DatagramFrameReceived):
+                yield event.data
+            elif isinstance(event, events.HandshakeCompleted):
+                self.is_ready = True
+            elif isinstance(event, events.StreamDataReceived):
+                self._quic.close(reason_phrase="streams are not used")
+        if self._quic.is_closing() and not self.ending:
+            # Its own event for this comes only after three round trips of waiting.
+            closing = self._quic._close_event
+            reason = closing.reason_phrase[:200] if closing else ""
+            self.ending = "".join(filter(str.isprintable, reason)) or "the connection closed"
+
+
+def udp_socket(address: str, port: int) -> tuple[socket.socket, Any]:
+    """One of the right family for an address, and that address as the socket takes it."""
+    try:
+        family, kind, _, _, found = socket.getaddrinfo(address, port, type=socket.SOCK_DGRAM)[0]
+        udp = socket.socket(family, kind)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot use the address {address!r}: {error}") from None
+    udp.setblocking(False)
+    return udp, found
