@@ -14,7 +14,7 @@ from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
-from footwork.net import Client, ClientStats, Link, Server
+from footwork.net import Client, ClientStats, Link, Server, ServerStats
 from footwork.world.events import Events
 
 _LONGEST_JOINING, _SETTLING = 60.0, 3.0  # In s.
@@ -106,6 +106,7 @@ class Trial:
     def run(self, ticks: Iterable[int], sampled_every: int) -> dict[str, Any]:
         network, jumps, predicted_jumps = self._network, 0, 0
         server, clients, began = network.server, network.clients, network.server.world.time
+        server.stats = ServerStats()
         for client in clients:
             client.stats = ClientStats()
         for tick in ticks:
@@ -117,8 +118,12 @@ class Trial:
             if tick % sampled_every == 0:
                 self.trace.times.append(server.world.time - began)
                 self.trace.paths.append(server.characters.positions)
-                self.trace.traffic.append((server.stats.bytes_received, server.stats.bytes_sent))
+                up = sum(client.stats.bytes_sent for client in clients)
+                self.trace.traffic.append((up, server.stats.bytes_sent))
         summary = summary_of(clients, round(server.world.time - began, 9))
+        # What is lost on the way has still been sent.
+        sent = server.stats.bytes_sent / len(clients)
+        summary["bytes_down_per_second"] = sent / summary["seconds"]
 
         ahead = max(client.world.tick for client in clients) - server.world.tick
         for _ in range(round(_SETTLING * server.world.tick_rate) + 2 * ahead):

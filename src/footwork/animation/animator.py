@@ -19,6 +19,7 @@ from footwork.errors import InputError, unknown_name
 from footwork.jit import Table
 from footwork.level.frames import as_quaternion
 from footwork.math import quaternions
+from footwork.math.poses import UNTURNED
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 from footwork.rig.skeleton import Skeleton
@@ -216,7 +217,7 @@ class Animator:
     def _new_poser(self, places_feet: bool) -> posing.Poser:
         joints, slots = len(self.skeleton), 2 * self._count * bool(self._machine._sources)
         self._seated: tuple[int, list[tuple[Source, Seats]]] = -1, []
-        return posing.Poser.new(
+        poser = posing.Poser.new(
             machine=self._machine._baked,
             given=Given.new(
                 joints=joints, keys=Table(Key, slots * joints), feet=Table(FootKey, 2 * slots)
@@ -231,6 +232,9 @@ class Animator:
             pose=Table(Key, joints),
             model=Table(Key, joints),
         )
+        # A row that is not alive is never posed, and must still hold rotations.
+        poser.world.array["rotation"] = poser.memories.array["root"]["rotation"] = UNTURNED
+        return poser
 
     @property
     def _table(self) -> Table[Any]:

@@ -14,6 +14,7 @@ from footwork.analysis.wander import Wander
 from footwork.cli.options import on_signal, print_lines
 from footwork.errors import InputError
 from footwork.level.level import Level
+from footwork.math import ZERO
 from footwork.modes.settings import Settings
 from footwork.net import ClientStats, Connection, Invitation
 
@@ -38,6 +39,8 @@ def visit(
     invitation = Invitation.load(path)
     clients = [client_for(level, settings, invitation) for _ in range(count)]
     rate, stop = clients[0].world.tick_rate, threading.Event()
+    heroes = [client.world.characters[:1] for client in clients]
+    heroes[0].move(ZERO)  # It may have to compile, which a server would not wait for.
     with contextlib.ExitStack() as stack:
         connections = [stack.enter_context(Connection(each, invitation)) for each in clients]
         frames = _Frames(connections, 1 / rate)
@@ -47,7 +50,6 @@ def visit(
         ids = ", ".join(str(client.id) for client in clients)
         print(f"joined {invitation.address}:{invitation.port} as {ids}", file=sys.stderr)
 
-        heroes = [client.world.characters[:1] for client in clients]
         players = [
             ScriptPlayer(script, hero, rate) if script else Wander(clients[0].world, hero, seed + n)
             for n, hero in enumerate(heroes)

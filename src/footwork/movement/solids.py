@@ -27,6 +27,7 @@ _SEPARATING = key_of("make room")
 
 class Solid(Record):
     counts: bool
+    remote: bool
     capsule: Capsule
     low: Vec3  # The low corner of its box.
     size: Vec3
@@ -85,7 +86,7 @@ def _bucket_of(grid: Grid, x: int, y: int, z: int) -> int:
 @routine
 def stand_for_grid(mover: Mover, solid: Solid) -> None:
     """Note where a body stands. Its neighbours see only this, until the tick is over."""
-    solid.counts = is_solid(mover)
+    solid.counts, solid.remote = is_solid(mover), mover.body.remote
     solid.capsule = capsule_at(mover.body, mover.body.position)
     low, high = swept_box(solid.capsule, ZERO)
     solid.low, solid.size = low, high - low
@@ -192,4 +193,5 @@ def _fence_off(
         fence.point = nearest - normal * (capsule.radius + 0.5 * max(gap, 0.0))
         fence.normal, fence.gap, fence.character = normal, gap, other_row
         fences.count = max(fences.count, slot + 1)
-    return normal * (0.5 * max(-gap, 0.0))
+    # A remote body's place is late and rounded, so an overlap with it is for the server to judge.
+    return ZERO if grid.solids[other_row].remote else normal * (0.5 * max(-gap, 0.0))

@@ -1,7 +1,5 @@
 """`Client`: one player's end, with no I/O of its own."""
 
-import secrets
-import struct
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,26 +8,24 @@ from numpy.typing import NDArray
 from footwork import checks
 from footwork.animation import Animator
 from footwork.errors import InputError, unknown_name
+from footwork.jit import Table
 from footwork.math import ZERO
 from footwork.math.springs import decay
 from footwork.net import inputs, messages
 from footwork.net.clock import Clock
-from footwork.net.messages import DisconnectedError, Refusal, unwrapped
+from footwork.net.mailbox import Mailbox
+from footwork.net.messages import DisconnectedError
 from footwork.net.others import Others
 from footwork.net.prediction import Prediction
-from footwork.net.sightings import read_sightings
-from footwork.net.states import MOST_PARTS, Words
+from footwork.net.sightings import Sighting
 from footwork.net.terms import Terms, token_digest
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.events import Events
 from footwork.world.world import World
 
-_BETWEEN_HELLOS = 0.25  # These three are in s.
-_LONGEST_FRAME = 0.25
-_MOST_OUT_OF_STEP = 0.25
+_LONGEST_FRAME = _MOST_OUT_OF_STEP = 0.25  # In s.
 _FURTHEST_SMOOTHED = 4.0  # In m. A larger correction is shown at once, like a teleport.
-_ATTEMPTS = 2**16
 
 
 @dataclass
@@ -95,28 +91,20 @@ class Client:
         self.animator = terms._animator_for(self.hero)
         self.others_animator = terms._animator_for(self.others)
         self._prediction = Prediction(world, self.hero, self.animator, terms, history)
-        self._digests = terms._digests(world, self._prediction.states.layout)
-        self._clock, self._session = Clock(), secrets.randbits(32)
-        self._hellos: dict[int, float] = {}
-        self._sent_at = [(-1, 0.0)] * history
-        self._outgoing: list[bytes] = []
-        self._id: int | None = None
-        self._step, self._silence, self._ending = 0.0, 0.0, ""
-        self._newest = self._viewed = self._corrected = self._reported = 0
-        self._parts: dict[int, bytes] = {}
-        self._correction: tuple[Words, int] | None = None
+        self._clock, self._silence, self._outgoing = Clock(), 0.0, list[bytes]()
+        self._mail = Mailbox(world, terms, self._prediction, self._others, self._clock)
         self._joined, self._offset = False, ZERO
         self._warm_up()
 
     @property
     def joined(self) -> bool:
         """Whether the server has placed the hero. Until then, commands are ignored."""
-        return self._joined and not self._ending
+        return self._joined and not self._mail.ending
 
     @property
     def id(self) -> int | None:
         """Of the hero's character on the server."""
-        return self._id
+        return self._mail.id
 
     @property
     def other_ids(self) -> NDArray[np.int64]:
@@ -138,21 +126,9 @@ class Client:
         """Give it a message from the server. One that is not valid is counted, and ignored."""
         message = messages.checked_message(message)
         self.stats.bytes_received += len(message)
-        readers = {
-            messages.REFUSAL: self._read_refusal,
-            messages.WELCOME: self._read_welcome,
-            messages.VIEW: self._read_view,
-            messages.CORRECTION: self._read_correction,
-            messages.PLATFORMS: self._read_platforms,
-        }
-        try:
-            kind, content = messages.unsealed(message)
-            if kind not in readers:
-                raise InputError(f"a server sends no message of kind {kind}")
-            if self._id is not None or kind in (messages.REFUSAL, messages.WELCOME):
-                readers[kind](content)
+        if self._mail.read(message):
             self._silence = 0.0
-        except (InputError, struct.error):
+        else:
             self.stats.invalid += 1
 
     def advance(self, seconds: float) -> Events:
@@ -160,16 +136,16 @@ class Client:
         seconds, prediction = checks.number(seconds, "seconds", 0), self._prediction
         self._silence += min(seconds, _LONGEST_FRAME)
         if self._silence > self._timeout:
-            self._end(f"the server has not been heard for {self._timeout:g} s")
-        if self._ending:
-            raise DisconnectedError(self._ending)
+            self._mail.end(f"the server has not been heard for {self._timeout:g} s")
+        if self._mail.ending:
+            raise DisconnectedError(self._mail.ending)
         frame, pieces = seconds * self.world.tick_rate, []
         self._clock.now += frame
         self._offset *= decay(self._smoothing, seconds) if seconds else 1.0
         prediction.collect_input()
         try:
-            if self._id is None:
-                self._say_hello()
+            if self._mail.id is None:
+                self._outgoing += self._mail.hellos(self.token)
             else:
                 due = self._ticks_due(frame)
                 self._reconcile()
@@ -180,6 +156,7 @@ class Client:
                 prediction.forget_presses()
             prediction.hand_back_input()
         self.world._simulation.blend = self._clock.owed
+        self.stats.round_trip = self._clock.round_trip / self.world.tick_rate
         self._place_drawing()
         return Events(pieces, self.world._simulation.scenery)
 
@@ -191,28 +168,14 @@ class Client:
 
     def leave(self) -> None:
         """Say goodbye, so that the server need not wait for its timeout. Send `outgoing` after."""
-        self._end("this client has left")
-        goodbye = messages.GOODBYE_FIELDS.pack(self._session)
-        self._outgoing.append(messages.header(messages.GOODBYE) + goodbye)
-
-    def _end(self, reason: str) -> None:
-        self._ending = self._ending or reason
+        self._mail.end("this client has left")
+        self._outgoing.append(self._mail.goodbye())
 
     def _warm_up(self) -> None:
         """Compiling in the middle of a game would outlast the server's patience."""
         self.world.compile()
-        self._others.take_view(
-            read_sightings(b"", [0] * 3, 1, self.world._simulation, self.terms), 0
-        )
+        self._others.take_view(Table(Sighting, 0), 0)
         self._others.show(0.0)
-
-    def _say_hello(self) -> None:
-        now, attempt = self._clock.now, len(self._hellos)
-        if not attempt or now - self._hellos[attempt - 1] > _BETWEEN_HELLOS * self.world.tick_rate:
-            self._hellos[attempt] = now
-            fields = self._session, attempt % _ATTEMPTS, token_digest(self.token)
-            hello = messages.HELLO_FIELDS.pack(*fields, *self._digests.values())
-            self._outgoing.append(messages.header(messages.HELLO) + hello)
 
     def _ticks_due(self, frame: float) -> int:
         clock, rate = self._clock, self.world.tick_rate
@@ -228,14 +191,15 @@ class Client:
     def _tick(self, due_at: float) -> list[bytes]:
         pieces, tick = self._prediction.tick(), self.world.tick
         self._others.show(tick - self._clock.buffer - self._clock.round_trip - self._delay)
-        self._sent_at[tick % len(self._sent_at)] = tick, due_at
+        self._mail.note_sent(tick, due_at)
         self._outgoing.append(inputs.pack(self._prediction.last_inputs(self._redundancy)))
         return pieces
 
     def _reconcile(self) -> None:
-        if not self._correction:
+        if not self._mail.correction:
             return
-        (state, tick), self._correction, prediction = self._correction, None, self._prediction
+        (state, tick), self._mail.correction = self._mail.correction, None
+        prediction = self._prediction
         if tick > self.world.tick or prediction.has_predicted(state, tick):
             return
         if self._joined and not (prediction.can_predict(state) or self._others.own_body()):
@@ -266,63 +230,5 @@ class Client:
             body.facing, body.previous_facing = shown.facing, shown.previous_facing
             body.up, body.previous_up = shown.up, shown.previous_up
 
-    def _read_refusal(self, content: bytes) -> None:
-        (code,) = struct.unpack("B", content)
-        refusal = Refusal(checks.count(code, "refusal", 0, max(Refusal)))
-        # An early hello may have been turned away by a server that has since made room.
-        if self._id is None or refusal >= Refusal.DROPPED:
-            outcome = "the server refused" if self._id is None else "disconnected from the server"
-            self._end(f"{outcome}: {refusal.reason}")
-
-    def _read_welcome(self, content: bytes) -> None:
-        session, attempt, tick, id, interval, buffer, step = messages.WELCOME_FIELDS.unpack(content)
-        checks.count(tick, "tick", 0, 2**53)
-        checks.positive(interval, "interval")
-        checks.positive(step, "step", 1)
-        if self._id is None and session == self._session and attempt in self._hellos:
-            self._id, self._step, self._clock.buffer = id, step, buffer
-            self._newest = self._viewed = self._corrected = self._reported = tick - 1
-            self._prediction.interval, self._prediction.phase = interval, id
-            self._others.hide(id)
-            self._clock.note_arrival(self._hellos[attempt], tick)
-            self._clock.note_news(tick)
-
-    def _read_view(self, content: bytes) -> None:
-        low_bits, echo, lead, *origin = messages.VIEW_FIELDS.unpack_from(content)
-        rest, clock = content[messages.VIEW_FIELDS.size :], self._clock
-        sightings = read_sightings(rest, origin, self._step, self.world._simulation, self.terms)
-        tick = unwrapped(low_bits, 32, self._newest)
-        if tick <= self._viewed:
-            return
-        self._viewed, self._newest = tick, max(tick, self._newest)
-        self._others.take_view(sightings, tick)
-        clock.note_news(tick)
-        echo = unwrapped(echo, 16, self.world.tick)
-        sent, sent_at = self._sent_at[echo % len(self._sent_at)]
-        if lead != messages.NO_LEAD and sent == echo:
-            clock.note_arrival(sent_at, echo - lead)
-        self.stats.round_trip = clock.round_trip / self.world.tick_rate
-
-    def _read_correction(self, content: bytes) -> None:
-        low_bits, part, count = messages.CORRECTION_FIELDS.unpack_from(content)
-        checks.count(count, "parts", part + 1, MOST_PARTS)
-        tick = unwrapped(low_bits, 32, self._newest)
-        if tick < self._newest:
-            return
-        earlier = self._parts if tick == self._corrected else {}
-        parts = earlier | {part: content[messages.CORRECTION_FIELDS.size :]}
-        if part not in earlier and parts.keys() == set(range(count)):
-            whole = b"".join(parts[index] for index in range(count))
-            self._correction = self._prediction.states.unpacked(whole), tick
-        self._parts, self._corrected, self._newest = parts, tick, tick
-
-    def _read_platforms(self, content: bytes) -> None:
-        (low_bits,) = messages.PLATFORMS_FIELDS.unpack_from(content)
-        tick, platforms = unwrapped(low_bits, 32, self._newest), self._prediction.platforms
-        reports = platforms.read(content[messages.PLATFORMS_FIELDS.size :], tick)
-        if tick > self._reported:
-            self._reported = tick
-            platforms.take(reports)
-
     def __repr__(self) -> str:
-        return f"<Client, {self._ending or ('joined' if self._joined else 'joining')}>"
+        return f"<Client, {self._mail.ending or ('joined' if self._joined else 'joining')}>"

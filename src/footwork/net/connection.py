@@ -48,9 +48,9 @@ class Connection:
         self._read(now)
         if channel.ending:
             outcome = "disconnected from" if channel.is_ready else "cannot connect to"
-            client._end(f"{outcome} {self._where}: {channel.ending}")
+            client._mail.end(f"{outcome} {self._where}: {channel.ending}")
         elif not channel.is_ready and now - self._began > _PATIENCE:
-            client._end(f"no answer from {self._where}; is the server running?")
+            client._mail.end(f"no answer from {self._where}; is the server running?")
         try:
             # Until the handshake is over, a hello is lost like any other message.
             return client.advance(seconds)

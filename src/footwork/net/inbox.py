@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from footwork.animation.baking import Whole
 from footwork.jit import Record, Table, kernel, routine
+from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.movement.body import Body
-from footwork.net.inputs import NO_CHECK, Bytes, Input, Presses, give, unpack
+from footwork.net.inputs import MOST_REPEATED, NO_CHECK, Bytes, Input, Presses, give, unpack
 from footwork.net.messages import NO_LEAD
 
 
@@ -37,6 +38,22 @@ class Inbox(Record):
     slack: int  # In ticks.
     invalid: int
     missed: int
+
+
+def new_inbox(names: tuple[str, ...], abilities: int, seats: int, buffer: int, slack: int) -> Inbox:
+    """`names` are those of the modes' buttons."""
+    buttons, window = Table(Whole, len(names)), buffer + slack + 1
+    buttons.array["value"] = [key_of(name) for name in names]
+    return Inbox.new(
+        seats=Table(Seat, seats),
+        presses=Table(Presses, seats),
+        waiting=Table(Input, seats * window),
+        read=Table(Input, MOST_REPEATED),
+        buttons=buttons,
+        commands=len(buttons) + abilities,
+        window=window,
+        slack=slack,
+    )
 
 
 @routine

@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 
 from footwork import checks
 from footwork.animation import Animator
-from footwork.animation.baking import Whole
 from footwork.errors import InputError
 from footwork.jit import Table
-from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.net import inbox, messages
-from footwork.net.inputs import CHECK_MASK, LONGEST_MESSAGE, MOST_REPEATED, Input, Presses
+from footwork.net.inputs import LONGEST_MESSAGE, Presses
 from footwork.net.messages import NO_LEAD, Refusal, sealed
-from footwork.net.platforms import Reporter
+from footwork.net.news import News
 from footwork.net.sightings import MOST_IN_VIEW, Lookout
 from footwork.net.states import States
 from footwork.net.terms import Terms, token_digest
@@ -115,8 +113,10 @@ class Server:
         self._fresh = self._states.take(self.characters.ids, np.zeros(seats, Presses._dtype))
         self.characters._bodies["alive"] = False
         self._lookout = Lookout(self._simulation, terms, sight, most)
-        self._reporter = Reporter(self._simulation)
-        self._inbox = _new_inbox(world, terms, seats, self._buffer, slack_ticks)
+        self._news = News(self._simulation, self._states, self._lookout, self._interval)
+        self._inbox = inbox.new_inbox(
+            world.buttons, len(terms._usable), seats, self._buffer, slack_ticks
+        )
         self._players: dict[Hashable, _Player] = {}
         self._peers: dict[int, Hashable] = {}
         self._received: list[bytes] = []
@@ -280,48 +280,8 @@ class Server:
             waiting.clear()
 
     def _after_tick(self) -> None:
-        """Clients take turns to be told, so that every tick costs the same."""
-        self._tick = tick = self.world.tick
-        self._lookout.note_positions()
-        platforms, seats = self._reporter.reports(tick // self._interval), self._inbox.seats.array
-        due = np.flatnonzero(seats["taken"] & ((self.characters.ids + tick) % self._interval == 0))
-        if not len(due):
-            return
-        rows, peers = due + self._first, [self._peers[seat] for seat in due.tolist()]
-        tick, send = tick & 0xFFFFFFFF, self._outgoing.append
-        if platforms:
-            message = sealed(messages.PLATFORMS, messages.PLATFORMS_FIELDS.pack(tick) + platforms)
-            self._outgoing += [(peer, message) for peer in peers]
-
-        views = self._lookout.views(rows, self._states.settings_indices())
-        echoes = np.column_stack([seats["lead_tick"][due] & 0xFFFF, seats["lead"][due]]).tolist()
-        seats["lead"][due] = NO_LEAD
-        for peer, echo, (origin, sightings) in zip(peers, echoes, views, strict=True):
-            fields = messages.VIEW_FIELDS.pack(tick, *echo, *origin)
-            send((peer, sealed(messages.VIEW, fields + sightings)))
-
-        states = self._states.take(rows, self._inbox.presses.array[due])
-        checked = self._states.digests(states) & CHECK_MASK == seats["held"]["check"][due]
-        for index in np.flatnonzero(~checked).tolist():
-            parts = self._states.packed(states[index])
-            for number, part in enumerate(parts):
-                fields = messages.CORRECTION_FIELDS.pack(tick, number, len(parts))
-                send((peers[index], sealed(messages.CORRECTION, fields + part)))
+        self._tick = self.world.tick
+        self._outgoing += self._news.messages(self._inbox, self.characters.ids, self._peers)
 
     def __repr__(self) -> str:
         return f"<Server with {len(self._players)} of {len(self.characters)} seats taken>"
-
-
-def _new_inbox(world: World, terms: Terms, seats: int, buffer: int, slack: int) -> inbox.Inbox:
-    buttons, window = Table(Whole, len(world.buttons)), buffer + slack + 1
-    buttons.array["value"] = [key_of(name) for name in world.buttons]
-    return inbox.Inbox.new(
-        seats=Table(inbox.Seat, seats),
-        presses=Table(Presses, seats),
-        waiting=Table(Input, seats * window),
-        read=Table(Input, MOST_REPEATED),
-        buttons=buttons,
-        commands=len(buttons) + len(terms._usable),
-        window=window,
-        slack=slack,
-    )

@@ -3,6 +3,8 @@
 It is the character's row in each of the world's tables, so a mode's state is in it unasked.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -150,8 +152,8 @@ class States:
         return marks.view(np.uint64)
 
 
-def _as_bytes(table: Table[Presses]) -> NDArray[np.uint8]:
-    return table.array.view(np.uint8).reshape(len(table), -1)
+def _as_bytes(table: Table[Any]) -> NDArray[np.uint8]:
+    return np.frombuffer(table._memory, np.uint8).reshape(len(table), -1)
 
 
 def _bytes_of(layout: np.dtype[np.void], group: str, name: str) -> slice:

@@ -19,6 +19,7 @@ _VERTEX = """
 #version 120
 uniform mat4 p3d_ModelViewProjectionMatrix, p3d_ModelViewMatrix;
 uniform mat3 p3d_NormalMatrix;
+uniform vec4 p3d_ColorScale;
 uniform struct { vec4 position; sampler2DShadow shadowMap; mat4 shadowViewMatrix; }
     p3d_LightSource[1];
 attribute vec4 p3d_Vertex, p3d_Color;
@@ -30,7 +31,8 @@ varying vec2 uv;
 
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
-    own = p3d_Vertex.xyz, own_normal = p3d_Normal, color = p3d_Color, uv = p3d_MultiTexCoord0;
+    own = p3d_Vertex.xyz, own_normal = p3d_Normal, uv = p3d_MultiTexCoord0;
+    color = p3d_Color * p3d_ColorScale;
     seen = (p3d_ModelViewMatrix * p3d_Vertex).xyz;
     seen_normal = normalize(p3d_NormalMatrix * p3d_Normal);
     // Looked up from a little toward the sun's side, so that a face does not shade itself.

@@ -77,6 +77,9 @@ class Ticker:
         self.link()
         for index in range(len(self._program.steps)):
             self._program.compile(index, self._lead)
+        driver.take_part(self._crew, 0, 1, 0, 0)
+        if self._grid:
+            self._fill_grid(self._grid)
 
     def relink(self) -> None:
         self._linked = None

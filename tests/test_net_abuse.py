@@ -1,0 +1,175 @@
+"""Damaged, invented and excessive messages, to the server and to the client."""
+
+import contextlib
+import os
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+from networking import TICK, WALKER, Game, flat_world, input_message
+from pytest import approx
+from scenes import X, Z, box
+
+import footwork as fw
+from footwork import net
+from footwork.animation import mannequin
+from footwork.net import messages, server
+
+ROUNDS = int(os.environ.get("FOOTWORK_FUZZ_ROUNDS", 1))
+
+
+def mutated(chance, samples):
+    message = bytearray(chance.choice(samples))
+    for _ in range(chance.choice([1, 1, 2, 8])):
+        at = chance.randrange(len(message) + 1)
+        pieces = [b"", b"\0" * 4, b"\xff" * 8, b"\x80", b"\xf0\x7f", chance.randbytes(1)]
+        piece = chance.choice([*pieces, chance.randbytes(chance.randrange(2000))])
+        message[at : at + chance.choice([len(piece)] * 4 + [0, 1, 2000])] = piece
+    return bytes(message)
+
+
+def is_input_message(message, commands):
+    """From the description in docs/networking.md."""
+    if message[:1] not in (b"\x14", b"\x15"):
+        return False
+    rest, counts = list(message[3 if message[0] == 0x14 else 6 :]), []
+    while rest:
+        flags = rest.pop(0)
+        size = 3 * (flags >> 6 & 1) + 3 * (flags >> 7)
+        vectors, rest = rest[:size], rest[size:]
+        has_command = counts[-1:] != [flags >> 2 & 3]
+        counts.append(flags >> 2 & 3)
+        if len(vectors) < size or 128 in vectors:
+            return False
+        if has_command and (not rest or rest.pop(0) >= commands):
+            return False
+    return 1 <= len(counts) <= 16
+
+
+def busy_game():
+    def make_world():
+        world = fw.World(fw.playground(), threads=1, disabled_modes=["ball"])
+        world.add_platform(box((0, 0, 0), (1, 1, 1)), (-5, 0, 0))
+        return world
+
+    abilities = {"dash": lambda hero: hero.add_move(fw.Dash((1, 0, 0), 5))}
+    game = Game(make_world, net.Terms(machine=mannequin(), abilities=abilities), 2, timeout=1e6)
+    game.client._timeout, up, down = 1e6, [], []
+    game.intercept(game.up[0], lambda message: up.append(message) or [message])
+    game.intercept(game.down[0], lambda message: down.append(message) or [message])
+    for tick in range(60):
+        game.hero.look((1, 0, tick))
+        game.hero.press("roll") if tick == 9 else tick % 20 or game.client.use("dash")
+        game.real.add_impulse(9 * Z)
+        game.server.world.platforms[-1].move_to((-5, tick / 60, 0))
+        game.run(1, (np.cos(tick), 0, 0))
+    del game.up[0].send, game.down[0].send
+    return game, up, down
+
+
+def test_fuzzed_inputs_change_nothing_unless_they_are_valid():
+    (game, samples, _), (twin, _, _), chance = busy_game(), busy_game(), random.Random(1)
+    commands, counts = len(game.server.world.buttons) + 1, [0, 0]
+    for _ in range(400 * ROUNDS):
+        for _ in range(25):
+            message = mutated(chance, samples)
+            is_valid = is_input_message(message, commands)
+            counts[is_valid] += 1
+            for each in (game, twin) if is_valid else (game,):
+                each.server.receive(0, message)
+            game.server.receive(chance.randrange(2, 9), message)
+        for each in (game, twin):
+            each.server.world.step()
+            each.server.outgoing()
+        for table in ("seats", "waiting", "presses"):
+            own, twins = (getattr(each.server._inbox, table).array for each in (game, twin))
+            assert own.tobytes() == twins.tobytes()
+    assert game.server.world.snapshot() == twin.server.world.snapshot()
+    assert min(counts) > 1000 and twin.server.stats.invalid == 0
+
+
+def test_no_fuzzed_hello_without_the_token_takes_a_seat():
+    host, client = net.Server(flat_world(), token="open"), net.Client(flat_world(), token="shut")
+    client.advance(TICK)
+    client.leave()
+    samples, chance, before = client.outgoing(), random.Random(2), host.world.snapshot()
+    for peer in range(5000 * ROUNDS):
+        message = mutated(chance, samples)
+        host.receive(peer, message)
+        host._answered.clear()
+        assert all(len(answer) <= len(message) + 1 for _, answer in host.outgoing())
+    assert not host.players and host.world.snapshot() == before
+
+
+def state_of(client):
+    gallery = client._others._gallery.puppets.array.tobytes()
+    own = {name: repr(value) for name, value in vars(client._mail).items()}
+    own["platforms"] = repr(client._prediction.platforms._reports)
+    return own, gallery, repr(vars(client._clock)), client.world.characters._bodies.tobytes()
+
+
+@pytest.mark.parametrize("resealed", [False, True])
+def test_fuzzed_states_never_crash_a_client_and_invalid_ones_change_nothing(resealed):
+    (game, _, samples), chance, accepted = busy_game(), random.Random(3), 0
+    client = game.client
+    kinds = {message[0] % 16 for message in samples}
+    assert kinds == {messages.VIEW, messages.CORRECTION, messages.PLATFORMS}
+    for _ in range(1500 * ROUNDS):
+        message = mutated(chance, samples)
+        if resealed:  # With a right checksum and a tick that counts, so that it is read to its end.
+            tick = (client.world.tick - 3).to_bytes(4, "little")
+            message = messages.sealed(chance.choice(message[:1] or b"0") % 16, tick + message[5:-4])
+        before, invalid = state_of(client), client.stats.invalid
+        client.receive(message)
+        if client.stats.invalid > invalid:
+            assert state_of(client) == before
+            continue
+        accepted += message not in samples
+        with contextlib.suppress(fw.FootworkError):
+            client.advance(TICK)
+            _ = client.animator.positions, client.others_animator.positions
+        client._mail.ending = ""
+    assert accepted > 100 if resealed else accepted == 0
+
+
+def test_nothing_is_allocated_by_a_senders_say_so():
+    game, huge = Game(), bytes([0x14]) + bytes(20_000_000)
+    claim = messages.sealed(messages.CORRECTION, messages.CORRECTION_FIELDS.pack(99, 0, 255))
+    tracemalloc.start()
+    for peer in range(20_000):
+        game.server.receive(peer % 2 * peer, huge)
+        game.server.receive(peer % 2 * peer, input_message(peer))
+    for message in (huge, claim):
+        game.client.receive(message)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200_000 and game.client.stats.invalid == 2
+    assert len(game.server.outgoing()) == server.MOST_ANSWERS_A_TICK
+
+
+@pytest.mark.parametrize("abuse", ["flood", "stall"])
+def test_one_client_cannot_touch_anothers_character_or_delay_it(abuse):
+    abilities = {"dash": lambda hero: hero.add_move(fw.Dash((0, 0, 0), 9))}
+    game, calm = (Game(terms=net.Terms(WALKER, abilities=abilities), count=2) for _ in range(2))
+    game.up[1].loss, dash = 1, len(game.server.world.buttons)
+    for _ in range(120):
+        tick = game.server.world.tick
+        for extra in range(200 * (abuse == "flood")):
+            ahead = tick + extra % 20
+            game.server.receive(1, input_message(ahead, (0, 0, 127), 0, ahead, dash))
+        assert np.array_equal(game.run(1, X), calm.run(1, X))
+    assert game.client.stats.corrections == 0 and game.client.stats.bytes_received > 0
+    dropped = 120 * (200 - server.MOST_MESSAGES_A_TICK) * (abuse == "flood")
+    assert game.server.stats.flooded == approx(dropped, abs=6)
+    assert game.server.players[1].position.z <= 120 * 0.05
+
+
+def test_a_stalling_client_cannot_save_up_time():
+    game = Game()
+    game.up[0].loss = 1
+    game.run(120)
+    for past in range(120):
+        game.server.receive(0, input_message(game.server.world.tick - past))
+    assert np.diff(game.run(60)[:, 0], prepend=0).max() == approx(0.05)
+    assert game.real.position.x <= 0.25 * 3 + 1e-9
