@@ -1,0 +1,104 @@
+"""Characters that take an environment's actions, and can start afresh one by one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.errors import InputError, unknown_name
+from footwork.jit.names import key_of
+from footwork.level.gravity import Gravity
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
+from footwork.modes.mode import Mode
+from footwork.modes.registry import BUILT_IN, require_extra
+from footwork.modes.settings import Settings
+from footwork.world.crowd import Mask
+from footwork.world.world import World
+
+_HELD_ABOVE = 0.5
+_OUT_OF_THE_WORLD = 5.0  # Metres below the whole level.
+
+
+@dataclass(frozen=True)
+class Mechanics:
+    """All that decides where an action leads."""
+
+    level: Level
+    settings: Settings
+    gravity: Vec3 | Gravity
+    tick_rate: float
+    modes: tuple[type[Mode], ...]
+    ticks_per_step: int
+    buttons: tuple[str, ...]
+
+
+class Agents:
+    def __init__(self, mechanics: Mechanics, count: int, threads: int | None) -> None:
+        self.mechanics = mechanics
+        self.world = World(
+            mechanics.level, mechanics.tick_rate, mechanics.gravity, threads, modes=mechanics.modes
+        )
+        known = ("jump", "crouch", *self.world.buttons)
+        for name in mechanics.buttons:
+            if name not in known:
+                require_extra(name)
+                raise InputError(unknown_name("button", name, known))
+        self.crowd = self.world.spawn_many(np.zeros((count, 3)), mechanics.settings)
+        self.held = np.zeros((count, len(mechanics.buttons)), bool)
+        # Modes that lack their extra are listed too, so that a policy runs on any installation.
+        self.mode_names = tuple(dict.fromkeys([*BUILT_IN, *self.world.modes]))
+        self._beginning = self.world.snapshot() if self.world.platforms else None
+
+    def restart(self, chosen: Mask, positions: Floats, facings: Floats) -> None:
+        """As if newly spawned: a teleport alone would keep crouching, timers and modes' state."""
+        if self._beginning is not None and chosen.all():
+            self.world.restore(self._beginning)
+        roster, rows = self.world._simulation.roster, np.flatnonzero(chosen)
+        for table in roster.tables.values():
+            table.array[rows] = np.zeros(1, table.array.dtype)
+        bodies, capsule = self.crowd._bodies, self.mechanics.settings.capsule
+        bodies["id"][rows], bodies["alive"][rows] = rows, True
+        bodies["up"][rows] = self.world._simulation.up
+        bodies["radius"][rows], bodies["height"][rows] = capsule.radius, capsule.height
+        self.crowd.teleport(positions, chosen, facing=facings)
+        self.held = self.held & ~chosen[:, None]
+
+    def act(self, actions: Floats, axes: Floats) -> None:
+        """Run one step. `axes` are those of `own_axes` as it begins."""
+        crowd, held = self.crowd, actions[:, 2:] > _HELD_ABOVE
+        pressed, self.held = held & ~self.held, held
+        for column, name in enumerate(self.mechanics.buttons):
+            if name == "jump":
+                crowd.jump(pressed[:, column])
+                crowd.stop_jumping(~held[:, column])
+            elif name == "crouch":
+                crowd.crouch(held[:, column])
+            else:
+                crowd.press(name, pressed[:, column])
+        sticks = np.einsum("ni,nij->nj", actions[:, :2], axes[:, :2])
+        for _ in range(self.mechanics.ticks_per_step):
+            crowd.move(sticks)
+            self.world.step()
+
+    def ups_at(self, positions: Floats) -> Floats:
+        simulation = self.world._simulation
+        return simulation._gravity_and_up(positions, np.tile(simulation.up, (len(positions), 1)))[1]
+
+    def own_axes(self) -> Floats:
+        """(n, 3, 3): the rows of each are its right, forward and up."""
+        facings, ups = self.crowd.facings, self.crowd.ups
+        return np.stack([np.cross(facings, ups), facings, ups], axis=1)
+
+    def modes(self) -> NDArray[np.intp]:
+        """Indices into `mode_names`."""
+        keys = np.array([key_of(name) for name in self.mode_names])
+        order = keys.argsort()
+        return order[np.searchsorted(keys[order], self.crowd._bodies["mode"])]
+
+    def have_fallen(self, positions: Floats, ups: Floats) -> Mask:
+        """Each is judged by its own up, so that the far side of a planet is not below the level."""
+        low, high = self.mechanics.level.bounds
+        depths = np.einsum("ni,ni->n", np.where(ups > 0, low, high) - positions, ups)
+        return np.asarray((depths > _OUT_OF_THE_WORLD) & ~self.crowd.grounded)

@@ -1,0 +1,66 @@
+"""`NavigateEnv`: one agent."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from footwork import checks
+from footwork.integrations.gymnasium.batches import rows_of
+from footwork.integrations.gymnasium.episodes import Episodes
+from footwork.integrations.gymnasium.options import RENDER_MODES, Options
+from footwork.integrations.gymnasium.state import State
+
+
+class NavigateEnv(gymnasium.Env[Any, Any]):
+    """Walk to a goal. An action is the stick's right and forward, and then the buttons.
+
+    An episode ends at the goal or with a fall out of the world. `gymnasium.make` adds the time
+    limit. docs/learning.md lists the arguments.
+    """
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
+
+    def __init__(self, **arguments: Any) -> None:
+        options = Options.of(arguments)
+        self._episodes = episodes = Episodes(1, options)
+        self.action_space, self.observation_space = (
+            episodes.action_space,
+            episodes.observation_space,
+        )
+        self.render_mode = options.render_mode
+        self.metadata = self.metadata | {"render_fps": episodes.steps_a_second}
+
+    @property
+    def state(self) -> State:
+        """As the last step or reset left it, with one row."""
+        return self._episodes.state
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """`options` may give a `start` and a `goal`, and with them a `facing`."""
+        placings = checks.mapping(options or {}, "options")
+        self._episodes.reset(np.ones(1, bool), seed, self.np_random, placings)
+        super().reset(seed=None if seed is None else int(seed))
+        return rows_of(self._episodes.observations(), 0), self._info()
+
+    def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        episodes = self._episodes
+        episodes.step(checks.floats(action, "the action", episodes.action_size)[None])
+        observation, reward = rows_of(episodes.observations(), 0), float(episodes.rewards()[0])
+        info = self._info()
+        return observation, reward, info["is_success"] or info["fell"], False, info
+
+    def render(self) -> Any:
+        """A (height, width, 3) plan of the agent's storey, or `None` with no `render_mode`."""
+        frames = self._episodes.frames()
+        return frames and frames[0]
+
+    def solution(self) -> NDArray[np.float32]:
+        """(steps, action): actions that lead from this episode's start to its goal, roundabout."""
+        return self._episodes.solution(0)
+
+    def _info(self) -> dict[str, Any]:
+        return {name: column.item() for name, column in self._episodes.infos().items()}
