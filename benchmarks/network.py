@@ -65,7 +65,7 @@ def serve(level, starts, ticks, count):
 
 
 def the_core():
-    net.server.MOST_ANSWERS_A_TICK = 10**6  # So that all join at once, and in order.
+    net.door.MOST_ANSWERS_A_TICK = 10**6  # So that all join at once, and in order.
     level = fenced(terrain())
     starts = terrain().random_places(RECORDED, 0)
     ticks = record(level, starts)

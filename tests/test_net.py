@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from animating import straight
 from matching_scenes import mannequin_database
 from networking import FLAT, TICK, WALKER, Game, flat_world
 from pytest import approx
@@ -12,8 +13,9 @@ from wall_run import CompiledWallRun, WallRun, corridor
 
 import footwork as fw
 from footwork import net
+from footwork.analysis.netsim import Network
 from footwork.analysis.tour import Tour
-from footwork.animation import mannequin
+from footwork.animation import State, StateMachine, mannequin
 from footwork.matching import Matcher
 from footwork.net import messages
 
@@ -109,6 +111,47 @@ def test_abilities_are_predicted_and_the_servers_own_moves_correct_once():
     game.real.settings = fw.Settings("arcade")
     with pytest.raises(fw.InputError, match=r"Terms\(settings"):
         game.server.world.step()
+
+
+def test_an_ability_is_used_only_when_allowed_and_no_action_is_one_unasked():
+    dash = net.Ability(
+        lambda hero: hero.add_move(fw.Dash(10 * X, 0.1, finish_speed=0)),
+        cooldown=1,
+        when=lambda hero: hero.grounded,
+    )
+    game = Game(terms=net.Terms(WALKER, machine=mannequin(), abilities={"dash": dash}))
+    for _ in range(5 * 60):
+        game.client.use("dash")
+        game.run(1)
+    game.run(30)
+    game.hero.jump()
+    game.run(9)
+    game.client.use("dash")
+    assert game.run(90)[-1, 0] == approx(5) and game.client.stats.corrections == 0
+    with pytest.raises(fw.InputError, match="unknown ability 'vault'"):
+        game.client.use("vault")
+
+
+def test_an_ability_that_fails_is_logged_and_stops_nobody(caplog):
+    abilities = {
+        "broken": lambda hero: hero.hold.track,
+        "unlisted": lambda hero: setattr(hero, "settings", fw.Settings("arcade")),
+        "hop": lambda hero: hero.jump(),
+    }
+    game = Game(terms=net.Terms(WALKER, abilities=abilities), count=3)
+    for client, name in zip(game.clients, abilities, strict=True):
+        client.use(name)
+    game.run(90)
+    assert game.jumps()[1] == 1 and game.server.characters.settings == [WALKER] * 3
+    assert "'broken' failed" in caplog.text and "not among those of the Terms" in caplog.text
+
+
+def test_a_number_that_is_none_in_a_modes_state_is_still_sent():
+    game = Game()
+    game.real.state_of("roll").share = np.nan
+    game.real.teleport(3 * X)
+    game.run(30)
+    assert game.hero.position.x == 3 and game.client.stats.corrections == 1
 
 
 def test_motion_matching_that_leads_the_capsule_is_predicted():
@@ -356,6 +399,60 @@ def test_leaving_timing_out_and_being_removed_free_the_seat():
         game.run(320)
 
 
+def test_callbacks_may_remove_players_or_fail():
+    def end_the_match(*_):
+        for peer in game.server.players:
+            game.server.remove(peer, "the match\x1b is over")
+
+    game = Game(count=3, on_leave=end_the_match)
+    game.server.characters.despawn(np.array([True, True, False]))
+    game.server.world.step()
+    game.deliver(1.0)
+    with pytest.raises(net.DisconnectedError, match=r"\(the match is over\)"):
+        game.clients[2].advance(TICK)
+
+    game.server.on_join, game.clients[:] = (
+        lambda *_: 1 / 0,
+        [net.Client(flat_world(), game.server.terms)],
+    )
+    with pytest.raises(ZeroDivisionError):
+        game.join()
+    assert not game.server.players
+
+
+def test_a_hello_that_was_held_up_does_not_undo_a_removal():
+    server, client = net.Server(flat_world()), net.Client(flat_world())
+    client.advance(TICK)
+    (hello,) = client.outgoing()
+    server.receive("ada", hello)
+    server.remove("ada", "banned")
+    for _ in range(60):
+        server.world.step()
+        server.receive("ada", hello)
+    assert not server.players
+
+
+def test_the_same_peer_can_leave_and_join_again_at_once():
+    game = Game(link=BAD)
+    for _ in range(10):
+        game.hero.jump()
+        game.run(90)
+        game.client.leave()
+        game.deliver(0)
+        game.clients[0] = game.client = net.Client(flat_world(), game.server.terms)
+        game.hero = game.client.hero
+        game.join()
+        game.run(20)
+    assert game.jumps() == [10, 10]
+
+
+def test_other_root_motion_is_refused():
+    slow, fast = (StateMachine([State("go", straight(speed))]) for speed in (1, 1.01))
+    server = net.Server(flat_world(), net.Terms(machine=slow))
+    with pytest.raises(net.DisconnectedError, match="other animation"):
+        Network(server, [net.Client(flat_world(), net.Terms(machine=fast))]).join()
+
+
 def test_misuse_is_named():
     world = flat_world()
     server, saved = net.Server(world), world.snapshot()
@@ -363,7 +460,9 @@ def test_misuse_is_named():
         "already has a Server": lambda: net.Server(world),
         "world of its own": lambda: net.Client(world),
         "must be bytes": lambda: server.receive(0, "hello"),
-        "abilities must be functions": lambda: net.Terms(abilities={"dash": 3}),
+        "an ability is a function": lambda: net.Terms(abilities={"dash": 3}),
+        "unknown action 'fly'": lambda: net.Terms(abilities={"up": net.Ability("fly")}),
+        "add platforms before": lambda: world.add_platform(SLAB),
         "settings must be a Settings": lambda: net.Terms("arcade"),
         "start": lambda: net.Server(flat_world(), start=(0, 0)),
         "restored": lambda: (world.step(), world.restore(saved), world.step()),

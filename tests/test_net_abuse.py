@@ -14,7 +14,7 @@ from scenes import X, Z, box
 import footwork as fw
 from footwork import net
 from footwork.animation import mannequin
-from footwork.net import messages, server
+from footwork.net import door, messages, server
 
 ROUNDS = int(os.environ.get("FOOTWORK_FUZZ_ROUNDS", 1))
 
@@ -82,7 +82,7 @@ def test_fuzzed_inputs_change_nothing_unless_they_are_valid():
         for each in (game, twin):
             each.server.world.step()
             each.server.outgoing()
-        for table in ("seats", "waiting", "presses"):
+        for table in ("seats", "waiting", "obeyed"):
             own, twins = (getattr(each.server._inbox, table).array for each in (game, twin))
             assert own.tobytes() == twins.tobytes()
     assert game.server.world.snapshot() == twin.server.world.snapshot()
@@ -97,8 +97,8 @@ def test_no_fuzzed_hello_without_the_token_takes_a_seat():
     for peer in range(5000 * ROUNDS):
         message = mutated(chance, samples)
         host.receive(peer, message)
-        host._answered.clear()
-        assert all(len(answer) <= len(message) + 1 for _, answer in host.outgoing())
+        host._door.begin_tick()
+        assert all(len(answer) == 10 for _, answer in host.outgoing())
     assert not host.players and host.world.snapshot() == before
 
 
@@ -145,7 +145,15 @@ def test_nothing_is_allocated_by_a_senders_say_so():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200_000 and game.client.stats.invalid == 2
-    assert len(game.server.outgoing()) == server.MOST_ANSWERS_A_TICK
+    assert not game.server.outgoing()
+    stranger = net.Client(flat_world())
+    stranger.advance(TICK)
+    (hello,) = stranger.outgoing()
+    game.run(1)
+    for peer in range(1, 1000):
+        game.server.receive(peer, hello)
+        game.server.receive(peer, hello)
+    assert len(game.server.outgoing()) == door.MOST_ANSWERS_A_TICK
 
 
 @pytest.mark.parametrize("abuse", ["flood", "stall"])

@@ -150,7 +150,7 @@ def test_a_client_that_acknowledges_nothing_holds_little_memory(host):
     stalled.close()
 
 
-def test_connections_without_a_seat_are_limited_and_expire(host, monkeypatch):
+def test_connections_without_a_seat_are_limited_and_give_way_and_expire(host, monkeypatch):
     monkeypatch.setattr(hosting, "MOST_STRANGERS", 5)
     strangers = [connect(host) for _ in range(8)]
     for stranger in strangers:
@@ -158,6 +158,8 @@ def test_connections_without_a_seat_are_limited_and_expire(host, monkeypatch):
     for _ in range(30):
         host.step()
     assert len(host._guests) == 5
+    (welcome,) = joined(host)
+    welcome.close()
     monkeypatch.setattr(hosting, "_STRANGERS_STAY", 0)
     run_until(host, [], lambda: not host._guests)
     monkeypatch.undo()

@@ -81,7 +81,14 @@ def test_33_every_saved_state_gives_the_next():
 
 @pytest.mark.parametrize("forced", [False, True])
 def test_33_rounded_input_needs_no_correction_and_a_replay_repeats_no_event(forced):
-    game, was = Game(course, net.Terms(WALKER, machine=LUNGING), start=(-2, 0, 0)), set()
+    game, was = (
+        Game(
+            course,
+            net.Terms(WALKER, machine=LUNGING, abilities={"lunge": net.Ability("lunge")}),
+            start=(-2, 0, 0),
+        ),
+        set(),
+    )
     for tick in range(600):
         command(game.hero, game.client.use, tick)
         game.real.state_of("swim").bank = (tick * forced, 0, 0)  # Nothing reads this on land.

@@ -1,5 +1,6 @@
 """Multiplayer movement: a server that has the last word, and clients that predict."""
 
+from footwork.net.abilities import Ability
 from footwork.net.client import Client, ClientStats
 from footwork.net.connection import Connection
 from footwork.net.host import Host
@@ -10,6 +11,7 @@ from footwork.net.server import Server, ServerStats
 from footwork.net.terms import Terms
 
 __all__ = [
+    "Ability",
     "Client",
     "ClientStats",
     "Connection",

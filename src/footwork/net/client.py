@@ -117,10 +117,11 @@ class Client:
         return not self._prediction.is_following
 
     def use(self, name: str) -> None:
-        """Use one of the terms' abilities, or play an action of their machine, in the next tick."""
-        if name not in self.terms._usable:
-            raise InputError(unknown_name("ability", name, self.terms._usable))
-        self._prediction.ask_for(self.terms._usable.index(name))
+        """Use one of the terms' abilities in the next tick, if it is allowed then."""
+        names = list(self.terms.abilities)
+        if name not in names:
+            raise InputError(unknown_name("ability", name, names))
+        self._prediction.ask_for(names.index(name))
 
     def receive(self, message: bytes) -> None:
         """Give it a message from the server. One that is not valid is counted, and ignored."""

@@ -134,6 +134,8 @@ class Host:
         self._socket.close()
 
     def _read(self, deadline: float) -> None:
+        if self._socket.fileno() < 0:
+            raise InputError("this Host has been closed")
         while (now := time.monotonic()) < deadline:
             try:
                 packet, peer = self._socket.recvfrom(self._quic.LARGEST_PACKET)
@@ -154,11 +156,12 @@ class Host:
                     guest.channel.close("it sent too much", now)
 
     def _admit(self, peer: Any, packet: bytes, now: float) -> _Guest | None:
-        strangers = len(self._guests) - len(self.server._players)
-        if strangers >= MOST_STRANGERS or not self._quic.opens_a_connection(packet):
+        if not (self._quic.opens_a_connection(packet) and self._handshakes.covers(1, now)):
             return None
-        if not self._handshakes.covers(1, now):
-            return None
+        strangers = [each for each in self._guests if each not in self.server._players]
+        if len(strangers) >= MOST_STRANGERS:
+            # A player is seated within a few round trips, so the oldest is the least likely one.
+            self._guests.pop(strangers[0]).channel.close("it is busy", now)
         channel = self._quic.Channel.from_client(self._socket, peer, packet, self._configuration)
         packets = _Allowance(PACKETS_A_TICK * max(self.server.world.tick_rate, 60), BURST)
         self._guests[peer] = _Guest(channel, packets, _Allowance(MOST_EXCESS, MOST_EXCESS), now)

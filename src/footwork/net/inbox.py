@@ -12,7 +12,7 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.movement.body import Body
-from footwork.net.inputs import MOST_REPEATED, NO_CHECK, Bytes, Input, Presses, give, unpack
+from footwork.net.inputs import MOST_REPEATED, NO_CHECK, Bytes, Input, Obeyed, give, unpack
 from footwork.net.messages import NO_LEAD
 
 
@@ -21,7 +21,7 @@ class Seat(Record):
     heard: int  # The tick before which a valid message last came.
     held: Input  # It holds until the next, if that is missing.
     steered: int  # The last tick for which there was a stick.
-    obeyed: int  # The tick of the last input that was given.
+    given: int  # The tick of the last input that was given.
     lead: int  # By how many ticks the latest arrival since the last view was early,
     lead_tick: int  # and which that was.
     ability: int
@@ -29,15 +29,13 @@ class Seat(Record):
 
 class Inbox(Record):
     seats: Table[Seat]
-    presses: Table[Presses]  # By seat: those that have been obeyed.
+    obeyed: Table[Obeyed]  # By seat.
     waiting: Table[Input]  # `window` for each seat, by tick.
     read: Table[Input]
     buttons: Table[Whole]
     commands: int
     window: int
     slack: int  # In ticks.
-    invalid: int
-    missed: int
 
 
 def new_inbox(names: tuple[str, ...], abilities: int, seats: int, buffer: int, slack: int) -> Inbox:
@@ -46,7 +44,7 @@ def new_inbox(names: tuple[str, ...], abilities: int, seats: int, buffer: int, s
     buttons.array["value"] = [key_of(name) for name in names]
     return Inbox.new(
         seats=Table(Seat, seats),
-        presses=Table(Presses, seats),
+        obeyed=Table(Obeyed, seats),
         waiting=Table(Input, seats * window),
         read=Table(Input, MOST_REPEATED),
         buttons=buttons,
@@ -75,13 +73,13 @@ def _file(inbox: Inbox, index: int, given: Input, tick: int) -> None:
 @kernel
 def file_messages(
     inbox: Inbox, content: Bytes, sizes: NDArray[np.int64], senders: NDArray[np.int64], tick: int
-) -> None:
-    """`content` is the messages end to end, and `tick` the one that is about to run."""
-    end = 0
+) -> int:
+    """`content` is the messages end to end, and `tick` the next. Returns how many were invalid."""
+    end, invalid = 0, 0
     for message in range(len(sizes)):
         start, end, seat = end, end + sizes[message], inbox.seats[senders[message]]
         count = unpack(content, start, end, tick, inbox.commands, inbox.read)
-        inbox.invalid += count == 0
+        invalid += count == 0
         if count == 0 or not seat.taken:
             continue
         for age in range(count - 1, -1, -1):
@@ -89,12 +87,15 @@ def file_messages(
         seat.heard, lead = tick, max(inbox.read[0].tick - tick, NO_LEAD + 1)
         if seat.lead == NO_LEAD or lead < seat.lead:
             seat.lead, seat.lead_tick = lead, inbox.read[0].tick
+    return invalid
 
 
 @kernel
-def give_inputs(inbox: Inbox, bodies: Table[Body], first: int, tick: int) -> None:
+def give_inputs(inbox: Inbox, bodies: Table[Body], first: int, tick: int) -> int:
+    """Returns how many were missing."""
+    missed = 0
     for index in range(len(inbox.seats)):
-        seat, obeyed = inbox.seats[index], inbox.presses[index]
+        seat, obeyed = inbox.seats[index], inbox.obeyed[index].presses
         seat.ability = -1
         if not seat.taken:
             continue
@@ -102,12 +103,13 @@ def give_inputs(inbox: Inbox, bodies: Table[Body], first: int, tick: int) -> Non
         if due.tick == tick:
             seat.held, seat.steered = due, tick
         else:
-            inbox.missed += held.tick > 0
+            missed += held.tick > 0
             held.check = NO_CHECK
         if tick - seat.steered > inbox.slack:
             held.stick = ZERO
         # A press from before a long silence would come as a surprise.
-        if seat.obeyed > 0 and max(tick - held.tick, held.tick - seat.obeyed) > inbox.slack:
+        if seat.given > 0 and max(tick - held.tick, held.tick - seat.given) > inbox.slack:
             obeyed.jumps, obeyed.commands = held.presses.jumps, held.presses.commands
-        seat.obeyed = held.tick
+        seat.given = held.tick
         seat.ability = give(held, bodies[first + index], obeyed, inbox.buttons)
+    return missed

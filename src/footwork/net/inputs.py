@@ -8,6 +8,7 @@ Presses are sent as counts, so that one is noticed once however many messages ar
 """
 
 import struct
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from footwork.movement.steering import capped
 from footwork.net import messages
 from footwork.net.messages import CHECKED_INPUTS, INPUTS, VERSION, unwrapped
 
-MOST_REPEATED = 16
+MOST_REPEATED, MOST_ABILITIES = 16, 32
 LONGEST_MESSAGE = 6 + 8 * MOST_REPEATED
 NO_CHECK, CHECK_MASK = -1, 2**24 - 1
 COUNTS = 4  # Counts of presses wrap here.
@@ -37,6 +38,13 @@ class Presses(Record):
 
     jumps: int
     commands: int
+
+
+class Obeyed(Record):
+    """What has been made of a player's input so far. It is part of the player's state."""
+
+    presses: Presses
+    ready: Annotated[Table[Whole], MOST_ABILITIES]  # The tick from which each can be used again.
 
 
 class Input(Record):

@@ -78,12 +78,13 @@ class Mailbox:
         return True
 
     def _read_refusal(self, content: bytes) -> None:
-        (code,) = struct.unpack("B", content)
+        session, code = messages.REFUSAL_FIELDS.unpack_from(content)
         refusal = Refusal(checks.count(code, "refusal", 0, max(Refusal)))
+        words = messages.printable(content[messages.REFUSAL_FIELDS.size :].decode(errors="replace"))
         # An early hello may have been turned away by a server that has since made room.
-        if self.id is None or refusal >= Refusal.DROPPED:
+        if session == self._session and (self.id is None or refusal >= Refusal.DROPPED):
             outcome = "the server refused" if self.id is None else "disconnected from the server"
-            self.end(f"{outcome}: {refusal.reason}")
+            self.end(f"{outcome}: {refusal.reason}" + f" ({words})" * bool(words))
 
     def _read_welcome(self, content: bytes) -> None:
         session, attempt, tick, id, interval, buffer, step = messages.WELCOME_FIELDS.unpack(content)

@@ -1,7 +1,8 @@
 """The kinds of message, and their fixed parts. All numbers are little-endian.
 
 A message's first byte has the protocol's version in its high four bits, and its kind in the low
-four. The server's messages end with a CRC-32. That much, and `REFUSAL`, hold for every version.
+four. The server's messages end with a CRC-32. That much, a refusal, and the session at the start
+of a hello hold for every version.
 """
 
 import enum
@@ -24,6 +25,8 @@ HELLO_FIELDS = struct.Struct("<IH16s8s8s8s8s8s")
 # the metres in one step of a sighting's position.
 WELCOME_FIELDS = struct.Struct("<IHqIHHf")
 GOODBYE_FIELDS = struct.Struct("<I")
+# Session and `Refusal`. Words of the game's own may follow, in UTF-8.
+REFUSAL_FIELDS = struct.Struct("<IB")
 # The tick; an input's tick and by how many it was early; and the origin of the sightings.
 VIEW_FIELDS = struct.Struct("<IHh3i")
 # The tick, which part this is, and of how many.
@@ -83,6 +86,11 @@ def unsealed(message: bytes) -> tuple[int, bytes]:
     if version != VERSION and kind != REFUSAL:
         raise InputError(f"the message is of protocol version {version}")
     return kind, message[1:-4]
+
+
+def printable(text: str) -> str:
+    """The other end's words, fit for a log or a terminal."""
+    return "".join(filter(str.isprintable, text[:200]))
 
 
 def checked_message(message: object) -> bytes:

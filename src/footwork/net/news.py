@@ -43,7 +43,7 @@ class News:
             fields = messages.VIEW_FIELDS.pack(tick, *echo, *origin)
             yield peer, sealed(messages.VIEW, fields + sightings)
 
-        states = self._states.take(rows[due], inbox.presses.array[due])
+        states = self._states.take(rows[due], inbox.obeyed.array[due])
         agreed = self._states.digests(states) & CHECK_MASK == seats["held"]["check"][due]
         for index in np.flatnonzero(~agreed).tolist():
             parts = self._states.packed(states[index])

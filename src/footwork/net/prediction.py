@@ -11,7 +11,8 @@ from footwork.jit.names import key_of, name_of
 from footwork.math import ZERO
 from footwork.movement.body import Body
 from footwork.net import inputs
-from footwork.net.inputs import COUNTS, NO_CHECK, Input, Presses
+from footwork.net.abilities import Abilities
+from footwork.net.inputs import COUNTS, NO_CHECK, Input, Obeyed
 from footwork.net.platforms import Platforms
 from footwork.net.states import States, Words
 from footwork.net.terms import Terms
@@ -23,32 +24,34 @@ _MOST_WAITING = 8  # Commands. They go one to a tick.
 
 class Past(Record):
     inputs: Table[Input]  # By tick, round and round.
-    obeyed: Table[Presses]
+    obeyed: Table[Obeyed]
     buttons: Table[Whole]
 
 
 @kernel
 def _give(past: Past, slot: int, body: Body) -> int:
-    return inputs.give(past.inputs[slot], body, past.obeyed[0], past.buttons)
+    return inputs.give(past.inputs[slot], body, past.obeyed[0].presses, past.buttons)
 
 
 class Prediction:
     def __init__(
         self, world: World, hero: Character, animator: Animator | None, terms: Terms, history: int
     ) -> None:
-        self._simulation, self._hero, self._animator = world._simulation, hero, animator
-        self._terms, self._history, self._modes = terms, history, world._simulation.roster.modes
+        self._simulation, self._hero = world._simulation, hero
+        self._abilities = Abilities(terms, animator)
+        self._history, self._modes = history, world._simulation.roster.modes
         self.states, self.platforms = States(world._simulation, terms), Platforms(world._simulation)
         self.interval, self.phase = 1, 0  # Of the ticks whose states the server reports.
         self._buttons = [key_of(name) for name in world.buttons]
         self._past = Past.new(
             inputs=Table(Input, history + 1),
-            obeyed=Table(Presses, 1),
+            obeyed=Table(Obeyed, 1),
             buttons=Table(Whole, len(self._buttons)),
         )
         self._past.buttons.array["value"] = [
             key_of(name) * self._modes[name].predicted for name in world.buttons
         ]
+        self._obeyed = self._past.obeyed[0]
         self._slots = [self._past.inputs[slot] for slot in range(history + 1)]
         self._next, self._look, self._jumped = Input.new(), ZERO, False
         self._commands: deque[int] = deque(maxlen=_MOST_WAITING)
@@ -144,8 +147,7 @@ class Prediction:
         self.platforms.aim_for(tick)
         if not self.is_following:
             ability = _give(self._past, tick % len(self._slots), self._hero._body)
-            if 0 <= ability < len(self._terms._usable):
-                self._terms._use(ability, self._hero, self._animator)
+            self._abilities.use(ability, self._hero, self._obeyed, tick)
 
     def _remember(self, tick: int) -> None:
         given = self._input_for(tick)

@@ -22,7 +22,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from footwork.errors import InputError
-from footwork.net.messages import MOST_BYTES
+from footwork.net.messages import MOST_BYTES, printable
 
 LARGEST_PACKET = 2048
 _NAME = "footwork"
@@ -82,7 +82,7 @@ class Channel:
     @classmethod
     def to_server(cls, udp: socket.socket, address: Any, certificate: str) -> "Channel":
         try:
-            x509.load_pem_x509_certificate(certificate.encode())
+            x509.load_pem_x509_certificates(certificate.encode())
         except ValueError:
             raise InputError("the invitation's certificate is damaged") from None
         configuration = _configuration(server_name=_NAME, cadata=certificate.encode())
@@ -140,8 +140,8 @@ class Channel:
         if self._quic.is_closing() and not self.ending:
             # Its own event for this comes only after three round trips of waiting.
             closing = self._quic._close_event
-            reason = closing.reason_phrase[:200] if closing else ""
-            self.ending = "".join(filter(str.isprintable, reason)) or "the connection closed"
+            reason = printable(closing.reason_phrase) if closing else ""
+            self.ending = reason or "the connection closed"
 
 
 def udp_socket(address: str, port: int) -> tuple[socket.socket, Any]:

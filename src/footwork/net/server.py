@@ -1,6 +1,5 @@
 """`Server`: the end that has the last word, with no I/O of its own."""
 
-import hmac
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -14,8 +13,10 @@ from footwork.animation import Animator
 from footwork.errors import InputError
 from footwork.jit import Table
 from footwork.math import ZERO
-from footwork.net import inbox, messages
-from footwork.net.inputs import LONGEST_MESSAGE, Presses
+from footwork.net import door, inbox, messages
+from footwork.net.abilities import Abilities
+from footwork.net.door import Door, Hello
+from footwork.net.inputs import LONGEST_MESSAGE, Obeyed
 from footwork.net.messages import NO_LEAD, Refusal, sealed
 from footwork.net.news import News
 from footwork.net.sightings import MOST_IN_VIEW, Lookout
@@ -26,9 +27,9 @@ from footwork.world.crowd import Crowd
 from footwork.world.world import World
 
 MOST_SEATS = 20_000
-MOST_MESSAGES_A_TICK = 32  # From one peer.
-MOST_ANSWERS_A_TICK = 256  # To all peers that have no seat.
+MOST_MESSAGES_A_TICK = 32  # From one peer; at high tick rates, half a second's worth.
 
+_GOODBYE_SIZE = 1 + messages.GOODBYE_FIELDS.size
 _INPUT_HEADERS = {messages.header(kind) for kind in (messages.INPUTS, messages.CHECKED_INPUTS)}
 
 
@@ -99,6 +100,7 @@ class Server:
         self._interval = max(round(rate / checks.number(state_rate, "state_rate", 2, 1e5)), 1)
         self._buffer = checks.count(buffer, "buffer", 1, 1000)
         slack_ticks = math.ceil(checks.number(slack, "slack", 0, 2) * rate)
+        self._most_messages = max(MOST_MESSAGES_A_TICK, rate / 2)
         self._patience = checks.positive(timeout, "timeout") * rate
         sight = checks.number(view_distance, "view_distance", 1, 10_000)
         most = checks.count(most_in_view, "most_in_view", 0, MOST_IN_VIEW)
@@ -109,23 +111,24 @@ class Server:
         self.characters = world.spawn_many(np.resize(starts, (seats, 3)), terms.settings[0])
         self.animator = terms._animator_for(self.characters)
         self._states, self._first = States(self._simulation, terms), self.characters._rows.start
-        self._digests = terms._digests(world, self._states.layout)
-        self._fresh = self._states.take(self.characters.ids, np.zeros(seats, Presses._dtype))
+        self._door = Door(terms._digests(world, self._states.layout))
+        self._abilities = Abilities(terms, self.animator)
+        self._fresh = self._states.take(self.characters.ids, np.zeros(seats, Obeyed._dtype))
         self.characters._bodies["alive"] = False
         self._lookout = Lookout(self._simulation, terms, sight, most)
         self._news = News(self._simulation, self._states, self._lookout, self._interval)
         self._inbox = inbox.new_inbox(
-            world.buttons, len(terms._usable), seats, self._buffer, slack_ticks
+            world.buttons, len(terms.abilities), seats, self._buffer, slack_ticks
         )
         self._players: dict[Hashable, _Player] = {}
         self._peers: dict[int, Hashable] = {}
         self._received: list[bytes] = []
         self._senders: list[int] = []
         self._counts: dict[Hashable, int] = {}
-        self._answered: set[Hashable] = set()
         self._outgoing: list[tuple[Hashable, bytes]] = []
         self._tick, self._simulation.referee = world.tick, self
         world.compile()  # Or the first player on a ladder would stall all the others.
+        self._file_messages()
         self._give_inputs()
 
     @property
@@ -140,7 +143,7 @@ class Server:
         player = self._players.get(peer)
         if player:
             count = self._counts[peer] = self._counts.get(peer, 0) + 1
-            if count > MOST_MESSAGES_A_TICK:
+            if count > self._most_messages:
                 self.stats.flooded += 1
                 return
             if message[:1] in _INPUT_HEADERS and len(message) <= LONGEST_MESSAGE:
@@ -156,62 +159,50 @@ class Server:
         return waiting
 
     def remove(self, peer: Hashable, reason: str = "removed") -> None:
-        """Drop a player, if this peer is one. Despawning its character does the same."""
-        if peer in self._players:
-            self._refuse(peer, Refusal.DROPPED)
-            self._unseat(peer, reason)
+        """Drop a player, if this peer is one, and tell it why. Despawning does the same."""
+        self._unseat(peer, checks.instance(reason, "reason", str))
 
     def close(self) -> None:
         """Drop all players, and leave the world to itself. Send `outgoing` after."""
-        for peer in list(self._players):
-            self._refuse(peer, Refusal.CLOSED)
-            self._unseat(peer, "the server closed")
         self._simulation.referee = None
+        for peer in list(self._players):
+            self._unseat(peer, "the server closed", Refusal.CLOSED)
 
     def _receive_other(self, peer: Hashable, player: _Player | None, message: bytes) -> None:
-        version, kind = divmod(message[0], 16) if message else (0, -1)
-        is_ours = version == messages.VERSION
-        size = len(message) - 1
-        if is_ours and kind == messages.GOODBYE and size == messages.GOODBYE_FIELDS.size:
+        hello = self._door.read_hello(message, self.token)
+        is_stray = message[:1] in _INPUT_HEADERS and len(message) <= LONGEST_MESSAGE
+        if message[:1] == messages.header(messages.GOODBYE) and len(message) == _GOODBYE_SIZE:
             if player and (player.session,) == messages.GOODBYE_FIELDS.unpack(message[1:]):
                 self._unseat(peer, "left")
-            return
-        is_hello = kind == messages.HELLO and (
-            size == messages.HELLO_FIELDS.size if is_ours else 5 <= size < messages.MOST_BYTES
-        )
-        is_stray = message[:1] in _INPUT_HEADERS and 4 <= size < LONGEST_MESSAGE
-        if not (is_hello or is_stray):
+        elif not (hello or is_stray):
             self.stats.invalid += 1
-        elif peer in self._answered or len(self._answered) >= MOST_ANSWERS_A_TICK:
+        elif not self._door.may_answer(peer):
             self.stats.flooded += 1
-        else:
-            self._answered.add(peer)
-            if is_stray or not is_ours:
-                self._refuse(peer, Refusal.DROPPED if is_stray else Refusal.VERSION)
-            else:
-                self._greet(peer, *messages.HELLO_FIELDS.unpack(message[1:]))
+        elif answer := self._greet(peer, hello) if hello else self._door.last_word(peer):
+            self._outgoing.append((peer, answer))
 
-    def _greet(
-        self, peer: Hashable, session: int, attempt: int, token: bytes, *terms: bytes
-    ) -> None:
+    def _greet(self, peer: Hashable, hello: Hello) -> bytes | None:
+        """With no answer, the client asks again."""
+        session, attempt, refusal = hello
         if self._simulation.referee is not self:
-            return self._refuse(peer, Refusal.CLOSED)
-        if not hmac.compare_digest(token, token_digest(self.token)):
-            return self._refuse(peer, Refusal.TOKEN)
-        for (refusal, own), theirs in zip(self._digests.items(), terms, strict=True):
-            if own != theirs:
-                return self._refuse(peer, refusal)
+            refusal = Refusal.CLOSED
+        if refusal is not None:
+            return door.refusal(session, refusal)
+        if answer := self._door.last_word(peer, session):
+            return answer
         if peer in self._players and self._players[peer].session != session:
             self._unseat(peer, "joined anew")
-            return None  # Its next hello finds the seat free.
+        if not self._door.is_settled(peer, self.world.tick):
+            return None
         if peer not in self._players and not self._seat(peer, session):
-            return self._refuse(peer, Refusal.FULL)
-        if player := self._players.get(peer):  # Unless `on_join` has removed it.
-            where = self.world.tick + 1, self._first + player.seat
-            how = self._interval, self._buffer, self._lookout.step
-            welcome = messages.WELCOME_FIELDS.pack(session, attempt, *where, *how)
-            self._outgoing.append((peer, sealed(messages.WELCOME, welcome)))
-        return None
+            return door.refusal(session, Refusal.FULL)
+        if peer not in self._players:
+            return None  # `on_join` has removed it.
+        where = self.world.tick + 1, self._first + self._players[peer].seat
+        how = self._interval, self._buffer, self._lookout.step
+        return sealed(
+            messages.WELCOME, messages.WELCOME_FIELDS.pack(session, attempt, *where, *how)
+        )
 
     def _seat(self, peer: Hashable, session: int) -> bool:
         seats, bodies = self._inbox.seats, self.characters._bodies
@@ -220,42 +211,49 @@ class Server:
         if not len(free):
             return False
         seat, window = int(free[0]), self._inbox.window
-        self._inbox.presses.array[seat] = self._inbox.waiting.array[seat * window :][:window] = 0
+        self._inbox.obeyed.array[seat] = self._inbox.waiting.array[seat * window :][:window] = 0
         seats[seat] = inbox.Seat.new(taken=True, heard=self.world.tick, lead=NO_LEAD)
-        self._states.put(self._fresh[seat], self._first + seat, Table(Presses, 1))
+        self._states.put(self._fresh[seat], self._first + seat, Table(Obeyed, 1))
         character = self.characters[seat]
         character.teleport(character.position)  # Platforms have moved since.
         self._players[peer], self._peers[seat] = _Player(seat, session), peer
-        if self.on_join:
-            self.on_join(peer, character)
+        try:
+            if self.on_join:
+                self.on_join(peer, character)
+        except BaseException:
+            self._unseat(peer, "could not be let in")
+            raise
         return True
 
-    def _unseat(self, peer: Hashable, reason: str) -> None:
-        seat = self._players.pop(peer).seat
+    def _unseat(self, peer: Hashable, reason: str, why: Refusal = Refusal.DROPPED) -> None:
+        if peer not in self._players:
+            return
+        seat, session = self._players.pop(peer)
         del self._peers[seat]
         self._inbox.seats[seat].taken = False
         self.characters[seat].despawn()
+        answer = door.refusal(session, why, reason * (why == Refusal.DROPPED))
+        self._door.end_session(peer, session, answer, self.world.tick + self._inbox.slack)
+        self._outgoing.append((peer, answer))
         if self.on_leave:
             self.on_leave(peer, self.characters[seat], reason)
-
-    def _refuse(self, peer: Hashable, refusal: Refusal) -> None:
-        self._outgoing.append((peer, sealed(messages.REFUSAL, bytes([refusal]))))
 
     def _before_tick(self) -> None:
         self._simulation.ticker.require_idle("step the world")
         if self.world.tick != self._tick:
             raise InputError("a world cannot be restored to another tick while it has a Server")
         self._check_settings()
+        self._file_messages()
+        seats, tick = self._inbox.seats.array, self.world.tick + 1
+        is_dead = seats["taken"] & ~self.characters._bodies["alive"]
+        is_silent = seats["taken"] & (self.world.tick - seats["heard"] > self._patience)
+        gone = [(self._peers[s], is_dead[s]) for s in np.flatnonzero(is_dead | is_silent).tolist()]
+        for peer, was_despawned in gone:
+            self._unseat(peer, "removed" if was_despawned else "timed out")
         self._give_inputs()
-        seats = self._inbox.seats.array
-        for seat in np.flatnonzero(seats["taken"] & ~self.characters._bodies["alive"]).tolist():
-            self.remove(self._peers[seat])
-        is_silent = self.world.tick - seats["heard"] > self._patience
-        for seat in np.flatnonzero(seats["taken"] & is_silent).tolist():
-            self.remove(self._peers[seat], "timed out")
-        is_using = (seats["ability"] >= 0) & (seats["ability"] < len(self.terms._usable))
-        for seat in np.flatnonzero(seats["taken"] & is_using).tolist():
-            self.terms._use(seats["ability"][seat], self.characters[seat], self.animator)
+        for seat in np.flatnonzero(seats["ability"] >= 0).tolist():
+            character, obeyed = self.characters[seat], self._inbox.obeyed[seat]
+            self._abilities.use(seats["ability"][seat], character, obeyed, tick)
         self._lookout.note_teleports()
 
     def _check_settings(self) -> None:
@@ -267,17 +265,18 @@ class Server:
                 "list them in Terms(settings=[...])"
             )
 
-    def _give_inputs(self) -> None:
-        tick, box = self.world.tick + 1, self._inbox
+    def _file_messages(self) -> None:
         content = np.frombuffer(b"".join(self._received), np.uint8)
         sizes = np.fromiter(map(len, self._received), np.int64, len(self._received))
-        inbox.file_messages(box, content, sizes, np.array(self._senders, np.int64), tick)
-        inbox.give_inputs(box, self._simulation.roster.bodies, self._first, tick)
-        self.stats.invalid += box.invalid
-        self.stats.missed += box.missed
-        box.invalid = box.missed = 0
-        for waiting in (self._received, self._senders, self._counts, self._answered):
+        senders, tick = np.array(self._senders, np.int64), self.world.tick + 1
+        self.stats.invalid += inbox.file_messages(self._inbox, content, sizes, senders, tick)
+        for waiting in (self._received, self._senders, self._counts):
             waiting.clear()
+        self._door.begin_tick()
+
+    def _give_inputs(self) -> None:
+        bodies, tick = self._simulation.roster.bodies, self.world.tick + 1
+        self.stats.missed += inbox.give_inputs(self._inbox, bodies, self._first, tick)
 
     def _after_tick(self) -> None:
         self._tick = self.world.tick

@@ -14,7 +14,7 @@ from footwork.collision.meshes import CHARACTER, OWNER_SHIFT
 from footwork.errors import InputError
 from footwork.jit import Table
 from footwork.movement.layers import MOST_LAYERS
-from footwork.net.inputs import Presses
+from footwork.net.inputs import Obeyed
 from footwork.net.messages import CORRECTION_FIELDS, MOST_BYTES
 from footwork.net.terms import Terms
 from footwork.world.saving import check_references
@@ -46,7 +46,7 @@ class States:
             (group, np.dtype([(name, tables[name].array.dtype) for name in names], align=True))
             for group, names in groups.items()
         ]
-        self.layout = np.dtype([*parts, ("presses", Presses._dtype)], align=True)
+        self.layout = np.dtype([*parts, ("obeyed", Obeyed._dtype)], align=True)
         self._words = self.layout.itemsize // 8
         if self.layout.itemsize * 65 / 64 > MOST_PARTS * PART_BYTES:
             raise InputError(f"a character's state of {self.layout.itemsize:,} bytes is too large")
@@ -60,14 +60,15 @@ class States:
             size: np.flatnonzero(self._marks("f", size).view(f"u{size}")) for size in (4, 8)
         }
         self._flags = np.flatnonzero(self._marks("b").view(np.uint8))
+        # A mode may keep any number in its own state.
         self._unbounded = self._marks("f", 8, "state.")[self._numbers[8]] != 0
         self._factors = np.arange(1, 2 * self._words, 2, dtype=np.uint64) ** np.uint64(11)
 
-    def take(self, rows: Rows, presses: NDArray[np.void]) -> Words:
+    def take(self, rows: Rows, obeyed: NDArray[np.void]) -> Words:
         """(rows, words), with all that is particular to this machine left out."""
         taken = np.zeros((len(rows), self.layout.itemsize), np.uint8)
         states = taken.view(self.layout)[:, 0]
-        bodies, states["presses"] = states["moving"]["body"], presses
+        bodies, states["obeyed"] = states["moving"]["body"], obeyed
         for name, place in self._places.items():
             if name != "layers" or bodies["layer_count"].any():
                 taken[:, place] = _as_bytes(self._roster.tables[name])[rows]
@@ -81,14 +82,14 @@ class States:
         words &= self._shared
         return words
 
-    def put(self, words: Words, row: int, presses: Table[Presses]) -> None:
+    def put(self, words: Words, row: int, obeyed: Table[Obeyed]) -> None:
         state, body = words.view(self.layout)[0], self._roster.bodies[row]
         kept = {name: getattr(body, name) for name in _LOCAL + _GIVEN_EVERY_TICK}
         settings = self._roster.rows_for([self._terms.settings[self._body(words)["settings_row"]]])
         for name, place in self._places.items():
             _as_bytes(self._roster.tables[name])[row] = words.view(np.uint8)[place]
         body._write(**kept, settings_row=settings[0])
-        presses.array[0] = state["presses"]
+        obeyed.array[0] = state["obeyed"]
         self._simulation.edits += 1
 
     def mode_in(self, words: Words) -> int:
@@ -122,7 +123,7 @@ class States:
 
         doubles, singles = (np.abs(words.view(f"f{size}")[self._numbers[size]]) for size in (8, 4))
         if not (
-            (doubles <= np.where(self._unbounded, np.inf, _LARGEST)).all()
+            ((doubles <= _LARGEST) | self._unbounded).all()
             and np.isfinite(singles).all()
             and (words.view(np.uint8)[self._flags] <= 1).all()
             and not (words & ~self._shared).any()
@@ -144,7 +145,7 @@ class States:
         found = {
             name: marks[group][name] for group, names in self._groups.items() for name in names
         }
-        for name, column in columns_of(found | {"presses": marks["presses"]}):
+        for name, column in columns_of(found | {"obeyed": marks["obeyed"]}):
             is_local = name.removeprefix("body/") in _LOCAL + _GIVEN_EVERY_TICK
             fits = column.dtype.kind in kinds and size in (None, column.itemsize)
             if fits and name.startswith(tables) and not is_local:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import logging
 import numbers
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -12,26 +11,28 @@ import numpy as np
 from footwork import checks
 from footwork.animation import Animator, StateMachine
 from footwork.animation.source import Source
-from footwork.errors import FootworkError, InputError
+from footwork.errors import InputError, unknown_name
 from footwork.level.level import Level
 from footwork.level.spline import Spline
 from footwork.modes.settings import Settings
+from footwork.net.abilities import Ability
+from footwork.net.inputs import MOST_ABILITIES
 from footwork.net.messages import Refusal
+from footwork.rig.clip import Clip
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.world import World
 
-_MOST_NAMES = 200  # With the modes' own buttons, they are numbered in one byte.
+_MOST_NAMES = 200  # Of each kind, since they are numbered in one byte.
 _GRAIN = 1e-5  # Machines differ in the last bits of a level that was built with sines.
 
 
 class Terms:
     """What both ends need besides a world that was set up the same way.
 
-    `settings` is one `Settings`, or a list of all that a player may be given; it joins with the
-    first. `machine` animates the players, and its root motion moves them. `abilities` are
-    functions of a `Character`, by name, which `Client.use` runs in the same tick at both ends, as
-    it does the machine's actions.
+    `settings` is one `Settings`, or a list of all that a character may be given; players join
+    with the first. `machine` animates the players, and its root motion moves them. `abilities`
+    are what `Client.use` can ask for, by name; a plain function is one that is always allowed.
     """
 
     def __init__(
@@ -39,39 +40,28 @@ class Terms:
         settings: Settings | Sequence[Settings] | None = None,
         *,
         machine: StateMachine | Source | None = None,
-        abilities: Mapping[str, Callable[[Character], object]] | None = None,
+        abilities: Mapping[str, Ability | Callable[[Character], object]] | None = None,
     ) -> None:
         listed = settings if isinstance(settings, Sequence) else [settings or Settings()]
         self.settings = tuple(checks.instance(each, "settings", Settings) for each in listed)
         checks.count(len(self.settings), "the number of settings", 1, _MOST_NAMES)
         machine = machine.machine if isinstance(machine, Source) else machine
         self.machine = machine and checks.instance(machine, "machine", StateMachine)
-        self.abilities = dict(checks.mapping(abilities or {}, "abilities"))
-        for name, ability in self.abilities.items():
-            if not (isinstance(name, str) and callable(ability)):
-                raise InputError(f"abilities must be functions by name, not {name!r}: {ability!r}")
         self._actions = list(self.machine.actions if self.machine else ())
-        self._usable = sorted({*self.abilities, *self._actions})
-        checks.count(len(self._usable), "the number of abilities and actions", 0, _MOST_NAMES)
-        checks.count(len(self.machine.states) if self.machine else 0, "states", 0, _MOST_NAMES)
-        self._failed: set[str] = set()
+        given = checks.mapping(abilities or {}, "abilities")
+        self.abilities = {
+            name: given[name] if isinstance(given[name], Ability) else Ability(given[name])
+            for name in sorted(checks.instance(name, "an ability's name", str) for name in given)
+        }
+        for ability in self.abilities.values():
+            if isinstance(ability.effect, str) and ability.effect not in self._actions:
+                raise InputError(unknown_name("action", ability.effect, self._actions))
+        checks.count(len(given), "the number of abilities", 0, MOST_ABILITIES)
+        names = len(self.machine.states) + len(self._actions) if self.machine else 0
+        checks.count(names, "the number of states and actions", 0, _MOST_NAMES)
 
     def _animator_for(self, characters: Character | Crowd) -> Animator | None:
         return Animator(characters, self.machine) if self.machine else None
-
-    def _use(self, index: int, character: Character, animator: Animator | None) -> None:
-        name = self._usable[index]
-        try:
-            if name in self.abilities:
-                self.abilities[name](character)
-            elif animator:
-                rows = animator._rows
-                animator.play(name, np.arange(rows.start, rows.stop) == character.id)
-        except FootworkError as error:
-            # A client that asks for a seventh dash at once must not stop the server.
-            if name not in self._failed:
-                self._failed.add(name)
-                logging.getLogger("footwork").warning("footwork: ability %r: %s", name, error)
 
     def _digests(self, world: World, layout: np.dtype[np.void]) -> dict[Refusal, bytes]:
         scenery = world._simulation.scenery
@@ -85,8 +75,13 @@ class Terms:
                 for each in self.settings
             ],
             Refusal.ABILITIES: [
-                *(self._usable, self._actions, repr(layout["animated"])),
-                [(state.name, state.driver) for state in states],
+                {name: ability.cooldown for name, ability in self.abilities.items()},
+                repr(layout["animated"]),
+                [(s.name, s.driver, s.fade, repr(s.motion), s._space.clips) for s in states],
+                [
+                    (n, a.root_motion, a.clip)
+                    for n, a in (self.machine.actions.items() if self.machine else ())
+                ],
             ],
         }
         return {
@@ -109,6 +104,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
         case Level():
             traits = value._traits, value._parts * any(value._traits)
             yield from _pieces([value.triangles, traits, value._markup])
+        case Clip():  # Only the root can move a character.
+            yield from _pieces([value.duration, value.translations[:, 0], value.rotations[:, 0]])
         case Spline():
             yield from _pieces([value.points, value.closed, value._corners])
         case Mapping():

@@ -1,5 +1,6 @@
 """`World`: a level, the characters and platforms in it, and the clock."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
-from footwork.level.builder import plan_platform
+from footwork.level.builder import LevelBuilder, plan_platform
 from footwork.level.gravity import Gravity, checked_field
 from footwork.level.level import Level
 from footwork.level.routes import Route
@@ -100,6 +101,8 @@ class World:
         """Compile every mode now. Otherwise each stalls the first run when it is first entered."""
         self._simulation.ticker.require_idle("compile")
         self._simulation.ticker.compile_all()
+        if "ball" in self.buttons:
+            _ride_a_ball()
 
     def spawn(
         self,
@@ -171,6 +174,8 @@ class World:
         """
         simulation = self._simulation
         simulation.ticker.require_idle("add a platform")
+        if simulation.referee:
+            raise InputError("clients would not know of it: add platforms before making the Server")
         route, function = (path, None) if isinstance(path, Route) else (None, path)
         if not (function is None or callable(function)):
             raise InputError(f"path must be a Route or a function of the tick, not {path!r}")
@@ -238,6 +243,15 @@ class World:
     def __repr__(self) -> str:
         living = np.count_nonzero(self.characters.alive)
         return f"<World with {living} characters at tick {self.tick}>"
+
+
+@functools.cache
+def _ride_a_ball() -> None:
+    """That mode is plain Python, and only running it loads the kernels and the engine it calls."""
+    world = World(LevelBuilder().box((-9, -1, -9), (9, 0, 9)).build(), threads=1)
+    world.spawn(ZERO).press("ball")
+    for _ in range(3):
+        world.step()
 
 
 def _checked_gravity(gravity: VectorLike | Gravity) -> Vec3 | Gravity:
