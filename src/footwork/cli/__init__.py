@@ -11,6 +11,7 @@ from footwork.cli.inspect import inspect
 from footwork.cli.lab import lab
 from footwork.cli.netsim import netsim
 from footwork.cli.play import play
+from footwork.cli.playtest import playtest
 from footwork.cli.run import run
 from footwork.cli.serve import serve
 from footwork.cli.settings import settings
@@ -28,6 +29,7 @@ app.command()(play)
 app.command()(run)
 app.command()(serve)
 app.command()(netsim)
+app.command()(playtest)
 app.command()(animate)
 app.command()(lab)
 app.command()(bake)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from footwork.analysis.replay import Replay, this_build
 from footwork.analysis.running import Catcher
 from footwork.analysis.script import Input, ScriptPlayer
+from footwork.animation import Animator, StateMachine, mannequin
 from footwork.level.level import Level
 from footwork.math import ZERO, Vec3
 from footwork.modes.settings import Settings
@@ -32,7 +33,8 @@ class Session(Playing):
 
     def __init__(self, level: Level, replay: Replay) -> None:
         world = World(level, threads=1)
-        super().__init__(world, *replay.spawn(world))
+        hero, animator = replay.spawn(world)
+        super().__init__(world, hero, animator or Animator(hero, _mannequin_that_only_follows()))
         self.paused, self.pace = False, 1.0
         self._replay, self._crowd = replay, self.world.characters
         self._script = ScriptPlayer(replay.inputs, self._crowd, self.world.tick_rate)
@@ -140,3 +142,12 @@ class Session(Playing):
         self._script.give_input(self.world.tick)
         self._catcher.restart_the_fallen()
         return list(self.world.step())
+
+
+def _mannequin_that_only_follows() -> StateMachine:
+    """For a replay made with no figure, which root motion would take off its path."""
+    states = [
+        dataclasses.replace(state, driver="in-place") if state.driver == "root-motion" else state
+        for state in mannequin().states
+    ]
+    return StateMachine(states)

@@ -1,0 +1,7 @@
+"""Automatic playtesting: a swarm looks for holes, traps and goals that cannot be reached."""
+
+from footwork.playtest.cluster import run_playtests
+from footwork.playtest.job import Playtest
+from footwork.playtest.report import Finding, Goal, Report
+
+__all__ = ["Finding", "Goal", "Playtest", "Report", "run_playtests"]

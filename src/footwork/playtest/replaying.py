@@ -1,0 +1,41 @@
+"""Plays one character from the first tick as `run --replay` does, apart from the swarm's code."""
+
+import dataclasses
+
+import numpy as np
+
+from footwork.analysis.replay import Replay
+from footwork.analysis.running import Catcher
+from footwork.analysis.script import ScriptPlayer
+from footwork.level.level import Level
+from footwork.math import Vec3
+from footwork.math.rotations import Floats
+from footwork.playtest.legs import BEAT, TICK_RATE, Records, script_of
+from footwork.playtest.swarm import world_for
+
+
+class Replayer:
+    def __init__(self, level: Level, setup: Replay) -> None:
+        self.world, self.setup = world_for(level, 1, []), setup
+        self.hero, _ = setup.spawn(self.world)
+        self._crowd, self._start = self.world.characters, self.world.snapshot()
+        self.catcher = Catcher(level, self._crowd)
+
+    def check(
+        self, route: list[Records], expected: Vec3, falls_out: bool
+    ) -> tuple[Replay, Floats] | None:
+        """The replay and its path, if it ends at `expected`, or falls out from there."""
+        self.world.restore(self._start)
+        inputs, ticks = script_of(route), sum(int(leg["beats"]) for leg in route) * BEAT
+        player = ScriptPlayer(inputs, self._crowd, TICK_RATE)
+        path, has_fallen = [self.hero.position], False
+        while self.world.tick < ticks and not has_fallen:
+            player.give_input(self.world.tick)
+            self.world.step()
+            path.append(self.hero.position)
+            has_fallen = not self.hero.grounded and bool(self.catcher.restart_the_fallen()[0])
+        outcome = self.hero._body.fell_from if has_fallen else path[-1]
+        if (outcome, has_fallen) != (expected, falls_out):
+            return None
+        replay = dataclasses.replace(self.setup, inputs=inputs, ticks=len(path) - 1, end=path[-1])
+        return replay, np.array(path)

@@ -1,0 +1,54 @@
+"""Makes sure that the start is a place to stand."""
+
+import numpy as np
+
+from footwork.errors import InputError
+from footwork.level.level import Level
+from footwork.level.places import _inside_a_solid
+from footwork.math import Vec3
+from footwork.math.rotations import UP_OF, forward_for
+from footwork.playtest.legs import BEAT, LONGEST
+from footwork.playtest.replaying import Replayer
+from footwork.playtest.wording import written
+
+_NOTABLE_MOVE = 0.5
+_NARROWEST_ROOM = 4.0
+
+
+def land(replayer: Replayer) -> tuple[int, list[str]]:
+    """Let the character come down. Returns the beats that it took, and any warnings."""
+    world, hero = replayer.world, replayer.hero
+    level, start, capsule = world.level, hero.position, hero.settings.capsule
+    name = f"the start ({written(start)})"
+    overlap = level.overlap(start, capsule.radius, capsule.height, hero.up)
+    middle = start + hero.up * capsule.height / 2
+    # A room made of one box looks the same from inside as a thick wall, but for its size.
+    is_enclosed = bool(_inside_a_solid(level, np.array([middle]))[0])
+    is_deep = overlap is not None and -overlap.distance > 0.9 * capsule.radius
+    world.step()
+    if is_deep or hero.stuck or (is_enclosed and _width_at(level, middle) < _NARROWEST_ROOM):
+        what = repr(overlap.object) if overlap and overlap.object else "a wall or the ground"
+        raise InputError(f"{name} is inside {what}; give a clear place for the feet")
+
+    while world.tick % BEAT or hero.mode == "fall":
+        world.step()
+        if replayer.catcher.restart_the_fallen()[0] or world.tick > LONGEST * BEAT:
+            low, high = map(written, level.bounds)
+            raise InputError(
+                f"{name} is over nothing to stand on; in metres with {level.up.upper()} up, "
+                f"the level runs from ({low}) to ({high})"
+            )
+    warnings = {
+        f"{name} is in the air; the character comes down at ({written(hero.position)})": (
+            (hero.position - start).length() > _NOTABLE_MOVE
+        ),
+        f"{name} has the backs of faces all round it; is it inside something?": is_enclosed,
+    }
+    return world.tick // BEAT, [text for text, holds in warnings.items() if holds]
+
+
+def _width_at(level: Level, point: Vec3) -> float:
+    up = UP_OF[level.up]
+    ways = np.array([forward_for(up), forward_for(up).cross(up)])
+    spans = level.raycast_many([point] * 4, np.concatenate([ways, -ways])).distance
+    return float((spans[:2] + spans[2:]).min())
