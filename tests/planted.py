@@ -1,8 +1,13 @@
 """Levels with planted faults, whose sizes come from the jump's formula."""
 
 import math
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.transform import Rotation
 
 import footwork as fw
+from footwork.playtest import Playtest
 
 GRAVITY, WALL = 9.81, 9.0
 
@@ -12,16 +17,21 @@ def jump_height(settings):
 
 
 def highest_ledge(settings):
-    """A round bottom lands on an edge that is as far above the feet as the slope limit allows."""
-    lip = settings.capsule.radius * (1 - math.cos(math.radians(settings.walk.max_slope)))
-    return max(jump_height(settings) + lip, settings.mantle.max_height)
+    """A round bottom is held by an edge that is up to its radius above the feet."""
+    return max(jump_height(settings) + settings.capsule.radius, settings.mantle.max_height)
 
 
 def widest_gap(settings):
-    """For a level jump with no mantling: it leaves past one edge, and lands short of the other."""
-    flight = 2 * settings.jump.speed / (GRAVITY * settings.fall.gravity_scale)
-    overhang = settings.capsule.radius * math.sin(math.radians(settings.walk.max_slope))
-    return settings.walk.max_speed * flight + 2 * overhang
+    """With no mantling or coyote time, the most that it can cross.
+
+    The middle of the round bottom leaves from one circle about an edge, and comes to another.
+    """
+    radius, rise = settings.capsule.radius, settings.jump.speed
+    pull = GRAVITY * settings.fall.gravity_scale
+    leaves, lands = np.meshgrid(*[np.linspace(0, math.pi / 2, 90)] * 2)
+    drops = radius * (np.cos(leaves) - np.cos(lands))
+    flights = (rise + np.sqrt(rise**2 + 2 * pull * drops)) / pull
+    return (settings.walk.max_speed * flights + radius * (np.sin(leaves) + np.sin(lands))).max()
 
 
 def yard(width, length, openings=(), walled=True):
@@ -32,8 +42,8 @@ def yard(width, length, openings=(), walled=True):
     level, half = fw.LevelBuilder(), width / 2
     xs = sorted({0, length, *(x for each in openings for x in each[0:4:2])})
     zs = sorted({-half, half, *(z for each in openings for z in each[1:4:2])})
-    for x0, x1 in zip(xs, xs[1:], strict=False):
-        for z0, z1 in zip(zs, zs[1:], strict=False):
+    for x0, x1 in pairwise(xs):
+        for z0, z1 in pairwise(zs):
             within = [o[4] for o in openings if o[0] <= x0 < o[2] and o[1] <= z0 < o[3]]
             if not within:
                 level.box((x0, -WALL, z0), (x1, 0, z1), name="ground")
@@ -47,21 +57,44 @@ def yard(width, length, openings=(), walled=True):
     return level
 
 
-def faulty(settings, width=16, length=30, shift=0.0):
-    """A hole behind a barrier, a deep pit, a shallow one, and two blocks; and the blocks' tops."""
-    reach, barrier = highest_ledge(settings), length - 8
-    hole = (length - 4 + shift, 2 + shift, length - 3 + shift, 3 + shift, None)
-    deep = (6 + shift, -6, 8.5 + shift, -3.5, reach + 0.15)
-    shallow = (6, 3 + shift, 9, 6 + shift, reach - 0.15)
-    level = yard(width, length, [hole, deep, shallow])
-    level.box((barrier, 0, -width / 2), (barrier + 0.5, 0.7 * jump_height(settings), width / 2))
-    # The higher is far from all that would give a leg up to it.
-    tops = [(length - 3, reach - 0.1, 1.5 - width / 2), (1.5, reach + 0.1, width / 2 - 1.5)]
-    for name, (x, y, z) in zip(("low", "high"), tops, strict=True):
-        level.box((x - 1, 0, z - 1), (x + 1, y, z + 1), name=name)
-    return level.build(), hole, deep, tops
-
-
 def distance_to(opening, point):
     x0, z0, x1, z1, _ = opening
     return math.hypot(max(x0 - point[0], point[0] - x1, 0), max(z0 - point[2], point[2] - z1, 0))
+
+
+def random_case(seed, sound=False):
+    """A playtest of a yard of any size, turned any way; and a judge, which lists what is wrong."""
+    random = np.random.default_rng(seed)
+    settings = fw.Settings(random.choice(["smooth", "instant", "arcade", "classic", "realistic"]))
+    width, length, reach = random.uniform(20, 40), random.uniform(30, 50), highest_ledge(settings)
+
+    def opening(x, z, least, most, depth):
+        x, z = x + random.uniform(0, 2), z * (width / 2 - 6)
+        return x, z, x + random.uniform(least, most), z + random.uniform(least, most), depth
+
+    hole = opening(length - 7, random.uniform(-1, 1), 0.8, 3, None)
+    deep = opening(8, -1, 0.9, 5, reach + random.uniform(0.1, 3))
+    shallow = opening(8, random.uniform(0.2, 1), 1.5, 5, reach - 0.15)
+    level = yard(width, length, [shallow] if sound else [hole, deep, shallow])
+    barrier = 0.7 * jump_height(settings)
+    level.box((length - 9, 0, -width / 2), (length - 8.5, barrier, width / 2), name="barrier")
+    tops = np.array([(length - 1.2, reach - 0.1, 0), (1.2, reach + 0.1, width / 2 - 1.2)])
+    for x, y, z in tops:
+        level.box((x - 0.8, 0, z - 0.8), (x + 0.8, y, z + 0.8))
+    turn = Rotation.from_euler("y", random.uniform(0, 360), degrees=True).as_matrix()
+    turned = fw.Level.from_triangles(level.build().triangles @ turn.T)
+
+    def judge(report):
+        falls, traps = (
+            [np.array(each.position) @ turn for each in found]
+            for found in (report.falls, report.traps)
+        )
+        checks = {
+            "falls": [distance_to(hole, each) < 1 for each in falls] == [True] * (not sound),
+            "traps": [distance_to(deep, each) == 0 for each in traps] == [True] * (not sound),
+            "goals": [goal.reached for goal in report.goals] == [True, False],
+            "others": not report.one_way and not report.warnings,
+        }
+        return [name for name, holds in checks.items() if not holds]
+
+    return Playtest(turned, turn @ (3, 0, 0), tops @ turn.T, settings, seed=seed), judge

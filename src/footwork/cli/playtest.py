@@ -96,7 +96,10 @@ def playtest(
     if workers and scheduler:
         raise InputError("--workers is for local processes; a --scheduler has its own")
     paths: list[Path | None] = [*levels] if levels else [None]
-    starts, goals = ([parse_point(p, name) for p in given or ()] for given, name in ((at, "--at"), (goal, "--goal")))
+    starts, goals = (
+        [parse_point(p, name) for p in given or ()]
+        for given, name in ((at, "--at"), (goal, "--goal"))
+    )
     if len(starts) not in (0, 1, len(paths)):
         raise InputError(f"give --at once, or once for each level; there are {len(paths)}")
     tunings = {given: load_settings(given) for given in settings or ["smooth"]}
@@ -160,7 +163,9 @@ def _run(
     if len(tests) == 1 and not scheduler:
         keep(0, tests[0].run(on_round=lambda count: note(f"round {count}")))
     else:
-        with cluster.dask_executor(scheduler) if scheduler else contextlib.nullcontext() as executor:
+        with (
+            cluster.dask_executor(scheduler) if scheduler else contextlib.nullcontext() as executor
+        ):
             cluster.run_playtests(tests, executor, workers=workers, on_report=keep)
     reports = {folders[index]: done[index] for index in sorted(done)}
     if out and len(tests) > 1:
@@ -208,7 +213,9 @@ def _print(reports: list["Report"], out: Path | None) -> None:
             "reached": f"about {report.area:,.0f} m²",
             "found": headline(report),
         }
-        print_lines(lines | {f.name: f"({written(f.position)}): {about(f)}" for f in report.findings})
+        print_lines(
+            lines | {f.name: f"({written(f.position)}): {about(f)}" for f in report.findings}
+        )
         print()
     print(NO_PROOF)
     if reports:

@@ -1,5 +1,6 @@
 """Runs many playtests on an executor, and runs again those that a lost worker took with it."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -47,7 +48,7 @@ def run_playtests(
         if on_report:
             on_report(index, report)
 
-    for each in left.values():
+    for each in {(id(p.level), p.start, p.settings): p for p in left.values()}.values():
         each._landed()  # A bad start must show now, and not after hours of the others.
     with stop_requests() as stop:
         if executor is not None:
@@ -61,7 +62,9 @@ def run_playtests(
                 )
             before, context = len(left), multiprocessing.get_context("spawn")
             relay = _Flag(context.RawValue("b"))
-            with futures.ProcessPoolExecutor(min(most, before), context, _prepare, (relay,)) as pool:
+            with futures.ProcessPoolExecutor(
+                min(most, before), context, _prepare, (relay,)
+            ) as pool:
                 try:
                     _gather(pool, left, keep, stop, relay)
                 finally:
@@ -148,4 +151,6 @@ def dask_executor(scheduler: str) -> Iterator[futures.Executor]:
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
     with client:
+        if not client.nthreads():
+            logging.getLogger("footwork").warning("footwork: waiting for %s's workers", scheduler)
         yield client.get_executor(pure=False)

@@ -12,8 +12,8 @@ from footwork.playtest.legs import Records, Rows
 from footwork.playtest.replaying import Replayer
 from footwork.playtest.report import Finding, Goal, Report
 from footwork.playtest.search import Search
-from footwork.playtest.wording import written
 from footwork.playtest.swarm import bodies_in
+from footwork.playtest.wording import written
 
 
 def conclude(
@@ -80,5 +80,5 @@ def _objects(level: Level, triangles: Rows) -> set[str]:
 
 def _object_under(level: Level, feet: Vec3) -> str:
     """By a wide ball, since one who walks off an edge is already past it."""
-    hit = level.overlap(feet - UP_OF[level.up] * 0.6, 0.5, 1.0)
+    hit = level.overlap(feet - UP_OF[level.up] * 0.8, 0.8, 1.6)
     return hit.object if hit else ""

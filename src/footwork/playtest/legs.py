@@ -37,7 +37,9 @@ def script_of(legs: list[Records]) -> list[Input]:
     held: Input = {"move": Vec3(0.0, 0.0, 0.0), "crouch": False}
     first = 0
     for leg in legs:
-        for beat, (stick, jump, release, crouch) in enumerate(leg["inputs"][: leg["beats"]].tolist()):
+        for beat, (stick, jump, release, crouch) in enumerate(
+            leg["inputs"][: leg["beats"]].tolist()
+        ):
             tick = (first + beat) * BEAT
             now: Input = {"move": Vec3(*(stick / FULL_STICK).tolist()), "crouch": crouch}
             changes = {key: value for key, value in now.items() if value != held[key]}

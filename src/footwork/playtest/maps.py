@@ -1,7 +1,8 @@
 """Draws each storey from above: its ground, its walls, and what was reached."""
 
 import io
-from typing import NamedTuple
+import itertools
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
@@ -12,8 +13,9 @@ from footwork.math.rotations import UP_OF, Floats, change_up
 from footwork.playtest.report import Report
 from footwork.playtest.storeys import storey_cuts
 
-PIXELS = 1100
-LOW_COLOUR, HIGH_COLOUR, GROUND_COLOUR, WALL_COLOUR = "#3f9d8b", "#d9efb0", "#dcdcdc", "#2f3640"
+PIXELS, _DOTS_AN_INCH = 1100, 100
+LOW_COLOUR, HIGH_COLOUR, BELOW_COLOUR = "#3f9d8b", "#d9efb0", "#e6f0fa"
+GROUND_COLOUR, WALL_COLOUR = "#d2d2d2", "#2f3640"
 _MARGIN, _LEAST_RANGE = 4.0, 2.0
 _MOST_TRIANGLES = 60_000
 _STEEP = 0.3
@@ -50,43 +52,49 @@ class Maps:
         heights = self.heights(reached)
         edges = [-np.inf, *storey_cuts(self._plan(reached), heights), np.inf]
         storeys = []
-        for bottom, top in zip(edges, edges[1:], strict=False):
+        for bottom, top in itertools.pairwise(edges):
             own = reached[(bottom <= heights) & (heights < top)]
             lowest, highest = float(self.heights(own).min()), float(self.heights(own).max())
-            storeys.append(Storey(bottom, top, lowest, highest, self._draw(own, lowest, top)))
+            storeys.append(Storey(bottom, top, lowest, highest, self._draw(own, bottom, top)))
         return storeys
 
     def _plan(self, points: Floats) -> Floats:
         return change_up(np.asarray(points), self._report.level.up, "y")[..., ::2]
 
-    def _draw(self, reached: Floats, lowest: float, top: float) -> bytes:
+    def _draw(self, reached: Floats, bottom: float, top: float) -> bytes:
         level, heights = self._report.level, self.heights(reached)
-        figure = Figure(figsize=tuple(self.size / 100), dpi=100)
+        figure = Figure(figsize=tuple(self.size / _DOTS_AN_INCH), dpi=_DOTS_AN_INCH)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.size[0]), ylim=(self.size[1], 0))
         axes.set_axis_off()
 
         corners, rises = self.heights(level.triangles), np.abs(self.heights(level._normals))
-        ceiling = min(top, heights.max() + _LEAST_RANGE)
-        shown = np.flatnonzero((corners.max(axis=1) > lowest - 0.5) & (corners.min(axis=1) < ceiling))
+        lowest, ceiling = heights.min(), min(top, heights.max() + _LEAST_RANGE)
+        lows, highs = corners.min(axis=1), corners.max(axis=1)
+        is_wall = (rises <= _STEEP) & (highs > lowest + 0.05) & (lows < ceiling)
+        is_floor = (rises > _STEEP) & (lows > max(bottom, lowest - 0.5)) & (highs < ceiling)
+        shown = np.flatnonzero(is_wall | is_floor)
         shown = shown[np.argsort(-level._areas[shown])[:_MOST_TRIANGLES]]
-        floors = self.pixels(level.triangles[shown[rises[shown] > _STEEP]])
+        floors = self.pixels(level.triangles[shown[is_floor[shown]]])
         axes.add_collection(PolyCollection(floors, color=GROUND_COLOUR, linewidths=0.3))
-        is_wall = (rises[shown] <= _STEEP) & (corners[shown].max(axis=1) > lowest + 0.05)
-        walls = self.pixels(level.triangles[shown[is_wall]][:, [0, 1, 2, 0]])
+        walls = self.pixels(level.triangles[shown[is_wall[shown]]][:, [0, 1, 2, 0]])
         axes.add_collection(LineCollection(walls, colors=WALL_COLOUR, linewidths=0.7, zorder=3))
 
-        order, side = np.argsort(heights), self._report.cell_size * self.pixels_a_metre
-        origin = self.pixels(self._report.reached[0])
-        middles = np.rint((self.pixels(reached[order]) - origin) / side) * side + origin
-        axes.scatter(
-            *middles.T,
-            s=((side + 1) * 72 / 100) ** 2,
+        everywhere, order = self._report.reached, np.argsort(heights)
+        self._cells(axes, everywhere[self.heights(everywhere) < bottom], c=BELOW_COLOUR, zorder=0)
+        self._cells(
+            axes,
+            reached[order],
             c=heights[order],
             cmap=LinearSegmentedColormap.from_list("reached", [LOW_COLOUR, HIGH_COLOUR]),
             vmin=lowest,
             vmax=max(heights.max(), lowest + _LEAST_RANGE),
-            marker="s",
-            linewidths=0,
         )
         figure.savefig(picture := io.BytesIO(), format="png", metadata={"Software": None})
         return picture.getvalue()
+
+    def _cells(self, axes: Any, points: Floats, **style: Any) -> None:
+        side = self._report.cell_size * self.pixels_a_metre
+        origin = self.pixels(self._report.reached[0])
+        middles = np.rint((self.pixels(points) - origin) / side) * side + origin
+        size_in_points = (side + 1) * 72 / _DOTS_AN_INCH
+        axes.scatter(*middles.T, s=size_in_points**2, marker="s", linewidths=0, **style)

@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 
 from footwork.math.rotations import Floats
+from footwork.modes.settings import Settings
 from footwork.playtest import maps
 from footwork.playtest.legs import TICK_RATE
 from footwork.playtest.maps import Maps, Storey
@@ -52,6 +53,7 @@ def report_page(report: Report) -> str:
         "Point at a mark for the whole way to it.<br>"
         f'<i style="background: linear-gradient(90deg, {maps.LOW_COLOUR}, {maps.HIGH_COLOUR})">'
         f'</i>reached, low to high<i style="background: {maps.GROUND_COLOUR}"></i>not reached'
+        f'<i style="background: {maps.BELOW_COLOUR}"></i>a storey below'
         f'<i style="background: {maps.WALL_COLOUR}; height: 2px"></i>wall',
         *(
             f"<h3>Storey {number} of {len(storeys)} <span class=quiet>at {storey.lowest:z.1f} to "
@@ -62,7 +64,7 @@ def report_page(report: Report) -> str:
         "<p class=quiet>Watch one with <code>footwork play --replay replays/NAME.toml</code>.",
         _names("Objects stood on", report.objects_reached),
         _names("Objects with ground that was not reached", report.objects_not_reached),
-        f"<h2>Settings</h2><code>{escape(repr(report.settings))}</code>",
+        _names("Settings, where not the defaults", _changes(report.settings)),
     ]
     return _page(f"Playtest of {report.name}", parts)
 
@@ -85,7 +87,9 @@ def _page(title: str, parts: Iterable[str]) -> str:
         "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
     )
     title = escape(title)
-    return "\n".join([head, f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>", *parts])
+    return "\n".join(
+        [head, f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>", *parts]
+    )
 
 
 def _table(heads: Iterable[str], rows: list[str]) -> str:
@@ -97,6 +101,16 @@ def _names(title: str, names: list[str]) -> str:
     return f"<h2>{title}</h2><p>{escape(', '.join(names))}" if names else ""
 
 
+def _changes(settings: Settings) -> list[str]:
+    usual = Settings().to_dict()
+    return [
+        f"{section}.{key} = {value}"
+        for section, values in settings.to_dict().items()
+        for key, value in values.items()
+        if value != usual.get(section, {}).get(key)
+    ]
+
+
 def _kind(finding: Finding | Goal) -> str:
     return finding.name.rpartition("-")[0]
 
@@ -104,7 +118,9 @@ def _kind(finding: Finding | Goal) -> str:
 def _replay_link(finding: Finding | Goal) -> str:
     if finding.replay is None:
         return "none"
-    return f'<a href="replays/{finding.name}.toml">{finding.replay.ticks / TICK_RATE:.1f}&nbsp;s</a>'
+    return (
+        f'<a href="replays/{finding.name}.toml">{finding.replay.ticks / TICK_RATE:.1f}&nbsp;s</a>'
+    )
 
 
 def _map(report: Report, drawn: Maps, storey: Storey, findings: list[Finding | Goal]) -> str:

@@ -3,14 +3,16 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from footwork.level.level import Level
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import MOST_STATES, Archive
 from footwork.playtest.legs import BEAT, NO_JUMP, STEERED, TICK_RATE, Mask, Records, Rows
+from footwork.playtest.openings import Openings
 from footwork.playtest.swarm import PLAN, SIZE, Outings
 
 _MOST_LEAPS, _MOST_ESCAPES = SIZE // 5, SIZE // 3
-_TO_LURES, _TO_GOALS = SIZE // 6, SIZE // 10
+_TO_LURES, _TO_GOALS, _TO_OPENINGS = SIZE // 6, SIZE // 10, SIZE // 12
 _CANDIDATES = 4096
 _RUN_UP = 3.0  # The spread of starts round an aim, in metres.
 _FAR = 1000.0
@@ -19,13 +21,18 @@ _BEATS = np.arange(STEERED)
 
 class Planner:
     """Most outings roam from the blocks that have been tried least. The others try to leave a
-    dead end, head for a goal or for ground not yet stood on, or jump where one walked off."""
+    dead end, head for a goal or for ground not yet stood on, step into a drop, or jump where
+    one walked off."""
 
-    def __init__(self, archive: Archive, settings: Settings, lures: Floats, seed: int) -> None:
+    def __init__(
+        self, archive: Archive, level: Level, settings: Settings, lures: Floats, seed: int
+    ) -> None:
         self._archive, self._random = archive, np.random.default_rng([seed, 9])
         self._lures, self._lure_tries = lures, np.zeros(len(lures))
         self._lure_blocks = archive.grid.blocks(lures)
         self._coyote_ticks = min(round(settings.jump.coyote_time * TICK_RATE), 4 * BEAT)
+        self._openings = Openings(level, settings.capsule, self._random)
+        self._opening_tries = np.zeros(MOST_STATES)  # By the block beside it.
         self._leaps = np.zeros(0, PLAN)
         self._worth_a_leap = np.zeros(SIZE)
 
@@ -35,6 +42,7 @@ class Planner:
         candidates = np.unique(self._draw(np.sqrt(novelty), _CANDIDATES))
         kinds = [
             (self._leaps, 0.0),
+            (self._steps_into_openings(), 0.0),
             (self._escapes(worries, candidates[worries[candidates] == 0]), 3.0),
             (self._toward(self._chosen_lures(candidates), candidates), 3.0),
             (self._toward(self._some_of(goals, _TO_GOALS), candidates), 10.0),
@@ -74,6 +82,21 @@ class Planner:
             self._aim(plans[::2], homes)
         return plans
 
+    def _steps_into_openings(self) -> Records:
+        entries = self._archive.entries
+        probing = self._random.integers(len(entries), size=_CANDIDATES)
+        points, is_open = self._openings.beside(entries["position"][probing])
+        # By block, or a long edge would take every try from a small hole.
+        blocks = entries["block"][probing]
+        rivals = np.bincount(blocks, is_open)[blocks].clip(1)
+        chosen = self._draw(is_open / rivals / (1 + self._opening_tries[blocks]) ** 2, _TO_OPENINGS)
+        np.add.at(self._opening_tries, blocks[chosen], 1)
+        plans = self._roaming(probing[chosen])
+        plans["aims"] = self._openings.deepest_near(points[chosen])[:, None]
+        plans["paces"] = self._random.uniform(0.1, 0.5, (len(plans), 1))
+        plans["inputs"]["jump"] = NO_JUMP
+        return plans
+
     def _chosen_lures(self, candidates: Rows) -> Floats:
         left = np.flatnonzero(~self._archive.blocks.knows(self._lure_blocks))
         left = self._some_of(left, min(len(left), _CANDIDATES))
@@ -97,7 +120,9 @@ class Planner:
         count, random = len(origins), self._random
         plans = np.zeros(count, PLAN)
         plans["origin"] = origins
-        plans["still"] = self._chance(0.15, count) * random.integers(1, STEERED + 1, count)
+        waits = self._chance(0.15, count, 1) * random.integers(1, STEERED + 1, (count, 1))
+        paces = np.where(self._chance(0.1, count, 1), random.uniform(0.2, 0.7, (count, 1)), 1.0)
+        plans["paces"] = paces * (waits <= _BEATS)
         headings = random.normal(size=(count, STEERED + 1, 3)) * _FAR
         turns = np.cumsum(self._chance(0.06, count, STEERED), axis=1)
         starts = self._archive.entries["position"][origins]
@@ -105,10 +130,12 @@ class Planner:
 
         inputs, rates = plans["inputs"], random.choice([0, 0, 0.06, 0.15, 0.4], (count, 1))
         ticks = random.integers(BEAT, size=(count, STEERED))
-        jumps = self._chance(rates, count, STEERED) & (plans["still"][:, None] <= _BEATS)
+        jumps = self._chance(rates, count, STEERED) & (waits <= _BEATS)
         inputs["jump"] = np.where(jumps, ticks, NO_JUMP)
         inputs["release"] = self._chance(0.15, count, 1) & self._chance(0.3, count, STEERED)
-        toggles = self._chance(0.12, count, 1) & self._chance(0.04 + (_BEATS == 0) / 2, count, STEERED)
+        toggles = self._chance(0.12, count, 1) & self._chance(
+            0.04 + (_BEATS == 0) / 2, count, STEERED
+        )
         inputs["crouch"] = np.cumsum(toggles, axis=1) % 2
         return plans
 

@@ -108,17 +108,16 @@ class Report:
         return {
             "version": FORMAT_VERSION,
             "start": list(self.start),
-            **{key: getattr(self, key) for key in ("name", "seed", "rounds", "stopped_by", "steps")},
+            **{
+                key: getattr(self, key) for key in ("name", "seed", "rounds", "stopped_by", "steps")
+            },
             "reached": {
                 "area": self.area,
                 "bounds": bounds,
                 "objects": self.objects_reached,
                 "objects_not_reached": self.objects_not_reached,
             },
-            **{
-                kind: [each._to_dict(has_files) for each in getattr(self, kind)]
-                for kind in KINDS
-            },
+            **{kind: [each._to_dict(has_files) for each in getattr(self, kind)] for kind in KINDS},
             "warnings": self.warnings,
         }
 

@@ -1,6 +1,7 @@
 """Writes reports into folders."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -47,3 +48,5 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"cannot make the folder {folder}: {error.strerror}") from None
+    if not os.access(folder, os.W_OK):
+        raise FileError(f"cannot write in the folder {folder}")

@@ -1,6 +1,7 @@
 """The search, a round at a time. It depends on nothing but its arguments and its rounds."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from footwork.errors import InputError
 from footwork.level.level import Level
@@ -19,7 +20,8 @@ from footwork.playtest.traps import DeadEnd, dead_ends
 from footwork.playtest.ways import Ways
 
 _LURES = 8192
-_QUIET_ROUNDS, _MOST_GROWTH = 20, 0.002
+_QUIET_ROUNDS, _MOST_GROWTH = 25, 0.1
+_SLIVER = 0.75  # Metres from older ground.
 _SUSPICION = 20.0
 
 
@@ -44,7 +46,7 @@ class Search:
         self.falls, self.rounds = Falls(level), 0
         self.targets = [Target(goal, level, settings, timing) for goal in goals]
         self.lures = _walkable_places(level, settings, seed)
-        self._planner = Planner(self.archive, settings, self.lures, seed)
+        self._planner = Planner(self.archive, level, settings, self.lures, seed)
         self._ways, self._goal_places = Ways(), np.zeros(0, np.intp)
 
     def run_a_round(self) -> None:
@@ -67,8 +69,13 @@ class Search:
     def is_settled(self) -> bool:
         """Whether new ground has stopped turning up, and every dead end has been judged."""
         entries = self.archive.entries
-        ages = self.rounds - entries["round"][entries["first_in_block"]]
-        is_quiet = np.count_nonzero(ages < _QUIET_ROUNDS) <= _MOST_GROWTH * len(ages)
+        is_old = entries["round"] <= self.rounds - _QUIET_ROUNDS
+        recent = entries["position"][~is_old & entries["first_in_block"]]
+        if len(recent) > _MOST_GROWTH * len(self.archive.blocks):
+            return False
+        # Slivers along walls and edges go on turning up for ever.
+        tree = KDTree(entries["position"][is_old], balanced_tree=False)
+        is_quiet = (tree.query(recent)[0] < _SLIVER).all()
         return bool(is_quiet) and all(each.kind != "unsettled" for each in self.dead_ends())
 
     def _keep(self, outings: Outings) -> Rows:

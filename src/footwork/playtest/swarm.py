@@ -36,9 +36,14 @@ States = NDArray[np.uint8]
 """On the last axis, a character's row in each of the roster's tables, its body first."""
 
 PLAN = np.dtype(
-    [("origin", "i4"), ("aims", "f8", (STEERED, 3)), ("inputs", INPUT, STEERED), ("still", "i4")]
+    [
+        ("origin", "i4"),
+        ("aims", "f8", (STEERED, 3)),
+        ("paces", "f8", STEERED),
+        ("inputs", INPUT, STEERED),
+    ]
 )
-"""The stick points at each beat's aim, after `still` beats at rest. The buttons are given."""
+"""In each beat the stick points at the aim, and its length is the pace. The buttons are given."""
 
 
 def bodies_in(states: States) -> Records:
@@ -137,7 +142,7 @@ class Swarm:
         ways, ups = plans["aims"][rows, ages] - bodies["position"][rows], bodies["up"][rows]
         ways -= ups * np.vecdot(ways, ups)[:, None]
         lengths = np.sqrt(np.vecdot(ways, ways))
-        scales = (ages >= plans["still"][rows]) * FULL_STICK / np.maximum(lengths, 0.1)
+        scales = plans["paces"][rows, ages] * FULL_STICK / np.maximum(lengths, 0.1)
         inputs["stick"][rows, ages] = np.rint(ways * scales[:, None])
 
         given = inputs[rows, ages]
@@ -163,7 +168,7 @@ class Swarm:
 
         moves, speeds = positions - outings.paths[rows, ages - 1], bodies["velocity"][rows]
         is_wedged = np.maximum(np.abs(moves), np.abs(speeds) / 10).max(axis=1) < _WEDGED
-        held_up = ~in_air | is_wedged
+        held_up = (~in_air | is_wedged) & ~bodies["hold"]["climb"]["active"][rows]
         slots = np.minimum(ages, STEERED + 1) - 1
         kept = rows[held_up], slots[held_up]
         outings.states[kept] = self._saved(rows[held_up], lags[held_up])

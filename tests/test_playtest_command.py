@@ -1,0 +1,143 @@
+"""`footwork playtest`, its files, and its report in a browser."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from planted import distance_to, yard
+from pytest import approx
+
+import footwork as fw
+from footwork.analysis.replay import Replay
+from footwork.math.rotations import change_up
+from footwork.play.session import Session
+from footwork.playtest import Playtest
+from footwork.playtest.storeys import storey_cuts
+
+HOLE, PIT = (9, 1, 11, 3, None), (5, -3, 7, -1, 3)
+MARKED = "<img class=marked src=x>&amp;"
+
+
+@pytest.fixture
+def small(tmp_path):
+    """In centimetres with Z up, with a block that takes a mantle."""
+    level = yard(8, 12, [HOLE, PIT]).box((0, 0, 2), (2, 1.9, 4)).build()
+    corners = change_up(level.triangles, "y", "z").reshape(-1, 3) * 100
+    lines = [f"v {x} {y} {z}" for x, y, z in corners.tolist()]
+    lines += [f"f {first} {first + 1} {first + 2}" for first in range(1, len(corners), 3)]
+    (tmp_path / "small.obj").write_text("\n".join(lines))
+    return "playtest", "small.obj", "--file-up", "z", "--scale", 0.01, "--at", "2,0,0"
+
+
+def test_run_and_play_reproduce_each_replay(footwork, small):
+    Path("out/replays").mkdir(parents=True)
+    for name in ("trap-7.toml", "mine.toml"):
+        Path("out/replays", name).touch()
+    goals = "--goal", "1,1.9,3", "--goal", "3,8,0"
+    code, out, _ = footwork(*small, *goals, "--rounds", 10, "--out", "out", "--json")
+    found = json.loads(out)
+    assert code == 0 and found == json.loads(Path("out/report.json").read_text())
+    assert [distance_to(HOLE, each["position"]) < 0.5 for each in found["falls"]] == [True]
+    assert [distance_to(PIT, each["position"]) for each in found["traps"]] == [0]
+    assert [each["reached"] for each in found["goals"]] == [True, False]
+    names = {path.stem for path in Path("out/replays").iterdir()}
+    assert names == {"fall-1", "trap-1", "goal-1", "goal-2", "mine"}
+
+    modes, level = set(), fw.Level.load("small.obj", file_up="z", scale=0.01)
+    for each in found["falls"] + found["traps"] + found["goals"]:
+        code, out, errors = footwork("run", "--replay", Path("out", each["replay"]), "--json")
+        assert code == 0 and json.loads(out)["replay"]["exact"] and not errors
+        session = Session(level, replay := Replay.load(Path("out", each["replay"])))
+        while session.is_replaying:
+            modes.update(event.mode for event in session.step())
+        assert session.hero.position == replay.end and len(session.animator.local_transforms)
+    assert "mantle" in modes
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (("--fail-on", "one-way,trap"), 1),
+        (("--fail-on", "goals", "--goal", "3,0,0"), 0),
+        (("--fail-on", "goals", "--fail-on", "one-way", "--goal", "3,8,0"), 1),
+        (("--fail-on", "traps", "--settings", "jumper.toml"), 0),
+        (("--fail-on", "any", "--settings", "jumper.toml"), 1),
+    ],
+)
+def test_fail_on(footwork, small, options, expected):
+    Path("jumper.toml").write_text("[jump]\nspeed = 8")
+    code, out, _ = footwork(*small, "--rounds", 7, *options)
+    assert code == expected and "no proof" in out and "--rounds 7 repeats it" in out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--fail-on", "holes"), "unknown --fail-on 'holes'"),
+        (("--goal", "1,2"), "--goal must be three numbers"),
+        (("--at", "1,0,0"), "once for each level"),
+        (("--seconds", 0), "--seconds must be"),
+        (("--rounds", 0), "--rounds must be"),
+        (("--out", "small.obj"), "cannot make the folder"),
+        (("missing.obj",), "cannot read missing.obj"),
+        (("small.obj", "--at", "50,0,0"), "small.obj: the start (50, 0, 0) is over nothing"),
+        (("--scheduler", "127.0.0.1:1", "--workers", 2), "--workers is for local"),
+    ],
+)
+def test_bad_input_is_one_line(footwork, small, options, message):
+    code, out, errors = footwork(*small, *options)
+    (refusal,) = (line for line in errors.splitlines() if "warning" not in line)
+    assert (code, out) == (2, "") and message in refusal
+
+
+def test_a_hillside_is_one_storey_and_a_house_has_one_for_each_floor():
+    plan = np.indices((20, 20)).reshape(2, -1).T * 0.5
+    assert storey_cuts(plan, plan[:, 0]) == []
+    cuts = storey_cuts(np.tile(plan, (3, 1)), np.repeat([0.0, 3, 7], len(plan)))
+    assert np.searchsorted(cuts, [0, 3, 7]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_the_report_in_a_browser(program, tmp_path, up):
+    from test_lab_browser import CHROMIUM_OPTIONS, sync_playwright
+
+    house = yard(8, 14, [HOLE]).box((8, 2.8, -4), (14, 3, 0)).ramp((3, 0, -3), (8, 3, -3), 2)
+    level = fw.Level.from_triangles(change_up(house.build().triangles, "y", up), name=MARKED, up=up)
+    goal = change_up(np.array([13.0, 3, -2]), "y", up)
+    report = Playtest(level, (2, 0, 0), [goal], rounds=5, name=MARKED).run(threads=1)
+    assert (
+        report.goals[0].reached
+        and distance_to(HOLE, change_up(np.array(report.falls[0].position), up, "y")) < 0.5
+    )
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program("chromium"), args=CHROMIUM_OPTIONS
+        )
+        page, fetched = browser.new_page(), []
+        page.on("request", lambda request: fetched.append(request.url))
+        page.goto(address := report.save(tmp_path / "out").as_uri())
+        assert [url for url in fetched if not url.startswith("data:")] == [address]
+        assert page.locator(".marked").count() == 0 and page.title() == f"Playtest of {MARKED}"
+        assert page.inner_text("body").count(MARKED) == 3
+        lower, upper = page.locator("svg").all()
+        assert "fall-1" in lower.text_content() and "goal-1" in upper.text_content()
+
+        def spot(map_, selector):
+            return np.array([float(map_.locator(selector).get_attribute(n)) for n in ("cx", "cy")])
+
+        way = spot(upper, ".goal circle") - spot(lower, ".start circle")
+        assert way[1] / way[0] == approx(-2 / 11, abs=0.01) and way[0] > 0
+        upper.locator(".goal circle").click()
+        assert "goal-1" in page.inner_text("tr:target")
+
+
+def test_a_real_level_has_its_three_holes_and_its_edge(footwork, data):
+    level = data / "levels" / "recast_nav_test.obj"
+    _, out, errors = footwork("playtest", level, "--at", "4.05,-2.22,0.91", "--rounds", 6, "--json")
+    scenery, falls = fw.Level.load(level), json.loads(out)["falls"]
+    assert 4 <= len(falls) < 10 and "did not happen" not in errors
+    for fall in falls:
+        around = fall["position"] + np.random.default_rng(0).uniform(-1, 1, (50, 3)) * (1, 0, 1)
+        assert not scenery.raycast_many(around + (0, 1, 0), (0, -1, 0)).found.all()
