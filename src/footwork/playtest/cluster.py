@@ -38,7 +38,7 @@ def run_playtests(
     """
     left = dict(enumerate(checks.instance(each, "each playtest", Playtest) for each in playtests))
     if executor is not None:
-        checks.instance(executor, "executor", futures.Executor)  # type: ignore[type-abstract]
+        checks.instance(executor, "executor", futures.Executor)
     most = _usable_cores() if workers is None else checks.count(workers, "workers", 1, 1024)
     reports: dict[int, Report] = {}
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from footwork.analysis.replay import Replay
 from footwork.collision.meshes import LEVEL, OWNER_SHIFT
 from footwork.level.level import Level
 from footwork.math import Vec3
-from footwork.math.rotations import UP_OF
+from footwork.math.rotations import UP_OF, Floats
 from footwork.playtest.legs import Records, Rows
 from footwork.playtest.replaying import Replayer
 from footwork.playtest.report import Finding, Goal, Report
@@ -22,16 +23,19 @@ def conclude(
     level, archive, warnings = replayer.world.level, search.archive, list(warnings)
     found: dict[str, list[Any]] = {"fall": [], "trap": [], "one_way": [], "goal": []}
 
-    def shown(kind: str, leg: Records, position: Vec3, end: Vec3) -> tuple[Any, ...]:
+    def shown(
+        kind: str, leg: Records, position: Vec3, end: Vec3
+    ) -> tuple[str, Vec3, Replay | None, Floats]:
         label = f"{kind.replace('_', '-')}-{len(found[kind]) + 1}"
         checked = replayer.check(archive.route(leg), end, falls_out=kind == "fall")
         if checked is None:
             warnings.append(f"{label} did not happen again from the first tick; it has no replay")
-        return label, position, *(checked or (None, np.array([end])))
+            return label, position, None, np.array([end])
+        return label, position, *checked
 
     def add(kind: str, leg: Records, position: Vec3, *details: Any) -> None:
         under = _object_under(level, position)
-        found[kind].append(Finding(*shown(kind, leg, position, position), under, *details))  # type: ignore[call-arg]
+        found[kind].append(Finding(*shown(kind, leg, position, position), under, *details))
 
     for falls in search.falls.merged():
         add("fall", falls["leg"][0], Vec3(*falls["take_off"][0].tolist()), falls["brink"].copy())
@@ -44,7 +48,7 @@ def conclude(
             add(kind, archive.legs[state], middle, points, archive.grid.area(points), tries)
     for target in search.targets:
         common = shown("goal", target.leg, target.point, target.nearest)
-        found["goal"].append(Goal(*common, target.is_reached, target.nearest))  # type: ignore[call-arg]
+        found["goal"].append(Goal(*common, target.is_reached, target.nearest))
     if stopped_by == "memory":
         warnings.append("the level is too large to search whole; test its parts from more starts")
 

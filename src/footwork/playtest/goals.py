@@ -48,7 +48,7 @@ class Target:
             costs = np.where(arrived, archive.clocks_after(legs), np.inf)
         else:
             costs = np.where(held_up[rows, beats], np.linalg.norm(feet - self.aim, axis=1), np.inf)
-        best = costs.argmin(keepdims=True)
+        best = costs.argmin(axis=0, keepdims=True)
         if (score := (not arrived.any(), costs[best].item())) < self._best:
             self._best, self.is_reached = score, not score[0]
             self.leg = outings.legs_to(rows[best], beats[best])[0]

@@ -36,7 +36,7 @@ class Grid:
         return float(np.count_nonzero(~is_on_another) * self.size**2)
 
     def _cells(self, points: Floats) -> Keys:
-        return np.rint((points - self._start) @ self._axes / self.size).astype(np.int64)
+        return np.asarray(np.rint((points - self._start) @ self._axes / self.size), np.int64)
 
 
 def _packed(cells: Keys) -> Keys:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from scipy.spatial import KDTree
 
 from footwork.math.rotations import UP_OF, Floats, change_up
 from footwork.playtest.report import Report
@@ -70,14 +71,20 @@ class Maps:
         corners, rises = self.heights(level.triangles), np.abs(self.heights(level._normals))
         lowest, ceiling = heights.min(), min(top, heights.max() + _LEAST_RANGE)
         lows, highs = corners.min(axis=1), corners.max(axis=1)
-        is_wall = (rises <= _STEEP) & (highs > lowest + 0.05) & (lows < ceiling)
+        is_wall = (rises <= _STEEP) & (highs > lowest) & (lows < ceiling)
         is_floor = (rises > _STEEP) & (lows > max(bottom, lowest - 0.5)) & (highs < ceiling)
         shown = np.flatnonzero(is_wall | is_floor)
         shown = shown[np.argsort(-level._areas[shown])[:_MOST_TRIANGLES]]
+        # Faces that go no higher than the ground beside them are buried, as between two tiles.
+        middles = self._plan(level.triangles[shown].mean(axis=1))
+        beside = heights[KDTree(self._plan(reached)).query(middles)[1]]
+        shown = shown[is_floor[shown] | (highs[shown] > beside + 0.05)]
         floors = self.pixels(level.triangles[shown[is_floor[shown]]])
-        axes.add_collection(PolyCollection(floors, color=GROUND_COLOUR, linewidths=0.3))
+        axes.add_collection(PolyCollection(list(floors), color=GROUND_COLOUR, linewidths=0.3))
         walls = self.pixels(level.triangles[shown[is_wall[shown]]][:, [0, 1, 2, 0]])
-        axes.add_collection(LineCollection(walls, colors=WALL_COLOUR, linewidths=0.7, zorder=3))
+        axes.add_collection(
+            LineCollection(list(walls), colors=WALL_COLOUR, linewidths=0.7, zorder=3)
+        )
 
         everywhere, order = self._report.reached, np.argsort(heights)
         self._cells(axes, everywhere[self.heights(everywhere) < bottom], c=BELOW_COLOUR, zorder=0)

@@ -34,4 +34,4 @@ class Openings:
         return np.asarray(tried[np.arange(len(points)), best])
 
     def _level_shifts(self, shape: tuple[int, ...], spread: float) -> Floats:
-        return self._random.normal(0, spread, shape) * (1 - self._up)
+        return np.asarray(self._random.normal(0, spread, shape) * (1 - self._up))

@@ -58,7 +58,7 @@ class Planner:
         """The longest jump leaves at the last moment, which chance alone seldom hits."""
         ticks, last = outings.walked_off_at, STEERED * BEAT - 1
         weights = self._worth_a_leap * ((ticks >= 0) & (ticks < last))
-        rows = self._draw(weights, min(_MOST_LEAPS, 2 * np.count_nonzero(weights)))
+        rows = self._draw(weights, min(_MOST_LEAPS, 2 * int(np.count_nonzero(weights))))
         latest = ticks[rows] + self._coyote_ticks
         beats, within = np.divmod((latest - self._random.poisson(1, len(rows))).clip(0, last), BEAT)
         self._leaps = plans[rows]
