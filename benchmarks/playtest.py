@@ -70,13 +70,22 @@ def real() -> None:
         )
 
 
+def memory_in(field: str) -> str:
+    kilobytes = re.search(rf"Vm{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    return f"{int(kilobytes) / 1024:.0f} MB"
+
+
 def memory() -> None:
     def note(rounds: int) -> None:
         if rounds in (1, 50, 100, 200, 400, 800):
-            held = re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]
-            print(f"box3d_test_map01, round {rounds}: {int(held) / 1024:.0f} MB")
+            print(f"box3d_test_map01, round {rounds}: {memory_in('RSS')}")
 
     real_level("box3d_test_map01.obj", rounds=800).run(on_round=note)
+    plain = fw.LevelBuilder().box((-1000, -1, -1000), (1000, 0, 1000)).build()
+    report = Playtest(plain, (0, 0, 0), rounds=10_000).run()
+    print(
+        f"a plain, {report.area:,.0f} m² until stopped by {report.stopped_by}: {memory_in('HWM')}"
+    )
 
 
 def processes() -> None:

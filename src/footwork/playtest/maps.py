@@ -19,7 +19,7 @@ LOW_COLOUR, HIGH_COLOUR, BELOW_COLOUR = "#3f9d8b", "#d9efb0", "#e6f0fa"
 GROUND_COLOUR, WALL_COLOUR = "#d2d2d2", "#2f3640"
 _MARGIN, _LEAST_RANGE = 4.0, 2.0
 _MOST_TRIANGLES = 60_000
-_STEEP = 0.3
+_STEEP, _NEIGHBOURS = 0.3, 16
 
 
 class Storey(NamedTuple):
@@ -77,8 +77,11 @@ class Maps:
         shown = shown[np.argsort(-level._areas[shown])[:_MOST_TRIANGLES]]
         # Faces that go no higher than the ground beside them are buried, as between two tiles.
         middles = self._plan(level.triangles[shown].mean(axis=1))
-        beside = heights[KDTree(self._plan(reached)).query(middles)[1]]
-        shown = shown[is_floor[shown] | (highs[shown] > beside + 0.05)]
+        nearest = KDTree(self._plan(reached)).query(middles, _NEIGHBOURS)[1]
+        beside = heights.take(nearest, mode="clip").min(axis=1)
+        shown = shown[
+            is_floor[shown] | (highs[shown] > beside + self._report.settings.capsule.radius)
+        ]
         floors = self.pixels(level.triangles[shown[is_floor[shown]]])
         axes.add_collection(PolyCollection(list(floors), color=GROUND_COLOUR, linewidths=0.3))
         walls = self.pixels(level.triangles[shown[is_wall[shown]]][:, [0, 1, 2, 0]])

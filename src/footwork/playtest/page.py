@@ -22,7 +22,8 @@ body {{ font: 15px/1.5 system-ui, sans-serif; color: #1f2429; background: #fff;
 h1 {{ margin-bottom: 0 }} h2 {{ margin: 1.4em 0 .3em }} .quiet {{ color: #5c6670 }}
 table {{ border-collapse: collapse; width: 100% }}
 th, td {{ text-align: left; padding: .3em .9em .3em 0; border-bottom: 1px solid #e3e6e8 }}
-td:first-child {{ white-space: nowrap }} tr:target {{ background: #fff3c4 }}
+th, td:nth-child(-n+2) {{ white-space: nowrap }}
+tr:target {{ background: #fff3c4 }}
 .warning {{ background: #fff3c4; padding: .4em .8em }}
 svg {{ width: 100%; max-height: 90vh; border: 1px solid #e3e6e8 }}
 svg text {{ font-size: 16px; font-weight: 600; fill: currentColor; stroke: #fff; stroke-width: 4px;
