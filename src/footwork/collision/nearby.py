@@ -98,7 +98,7 @@ def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
         node = nodes[index]
         entered = boxes_touch(node_box(node), box)
         if entered and node.count > 0:
-            if count + node.count > _CAPACITY:
+            if count + node.count > len(found):
                 break
             for row in range(node.link, node.link + node.count):
                 found[count] = triangles[row]

@@ -8,7 +8,7 @@ import inspect
 import logging
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +17,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.registry import CPUDispatcher
+from numba.extending import overload
 
 from footwork.jit.linking import Pipeline
 
@@ -27,7 +28,8 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 
 _NEVER_COMPILED = {"cli", "lab", "play", "playtest", "integrations"}
 
-OVERLOAD_OPTIONS = _OPTIONS | {"pipeline_class": Pipeline}
+NAME_OVERLOADS: dict[Callable[..., Any], Callable[..., Any]] = {}
+"""For each function that takes a name as text, what chooses its compiled form."""
 
 LITERALS: set[str] = set()
 """The text in all compiled functions. A kernel from the cache has only numbers for it."""
@@ -56,6 +58,21 @@ def outlined(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python. It runs without the GIL."""
     return _compile(_Kernel, python_of(function), nogil=True)
+
+
+def compiles(function: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Mark what is given the types of a call of `function`, and returns the code to compile.
+
+    Text that is written out in the call comes as a literal.
+    """
+
+    def mark(choose: Function) -> Function:
+        NAME_OVERLOADS[function] = choose
+        options = _OPTIONS | {"pipeline_class": Pipeline}
+        overload(function, prefer_literal=True, strict=False, jit_options=options)(choose)
+        return choose
+
+    return mark
 
 
 def python_of(function: Function) -> Function:
@@ -128,17 +145,14 @@ class _Kernel(CPUDispatcher):
 
 class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
-        shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
-        try:
+        with caching_in(cache_folder()):
             super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = shared_folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first load its whole compiler, 0.6 s that finished kernels do not need.
         stored = self._cache_file.load(self._index_key(signature, context.codegen()))
         if stored is None:
-            _announce_compiling()
+            announce_compiling()
             return None
         _, _, (machine_code, _) = stored[0]
         for symbol, load in SHARED.items():
@@ -152,8 +166,18 @@ class _KernelCache(FunctionCache):
         return signature, codegen.magic_tuple()
 
 
+@contextlib.contextmanager
+def caching_in(folder: Path) -> Iterator[None]:
+    """Caches that are made inside the block keep their files there."""
+    shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = shared_folder
+
+
 @functools.cache
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     """A folder for this exact source: Numba alone would not notice that a callee changed."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     package = Path(__file__).parents[1]
@@ -165,7 +189,7 @@ def _cache_folder() -> Path:
 
 
 @functools.cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     logging.getLogger("footwork").warning(
         "footwork: compiling for this machine; this takes some seconds and is kept for next time"
     )

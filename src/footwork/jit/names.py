@@ -5,9 +5,8 @@ import hashlib
 from typing import Any
 
 from numba import types
-from numba.extending import overload
 
-from footwork.jit.compiling import LITERALS, OVERLOAD_OPTIONS
+from footwork.jit.compiling import LITERALS, compiles
 
 _NAMES: dict[int, str] = {0: ""}
 
@@ -27,7 +26,7 @@ def key_of(name: str) -> int:
     return _hashed(name)
 
 
-@overload(key_of, prefer_literal=True, jit_options=OVERLOAD_OPTIONS)
+@compiles(key_of)
 def _key_of_literal(name: Any) -> Any:
     if isinstance(name, types.StringLiteral):
         key = key_of(name.literal_value)

@@ -1,14 +1,16 @@
-"""What compiled code needs of the machine and Python cannot say: atomics, and indirect calls."""
+"""What compiled code needs of the machine and Python cannot say: atomics, and raw addresses."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from footwork.jit.record_types import RecordType
-from footwork.jit.records import Record
+from footwork.jit.records import Record, Row
 
 
 class Counter(Record):
@@ -47,6 +49,20 @@ def address_of(kernel: Any, *arguments: Any) -> int:
         kernel.compile(signature)
     compiled = kernel.overloads[signature]
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def viewer_of(record: type[Row]) -> Callable[[int | Record], Row]:
+    """What lets compiled code see an address, or another record's memory, as this kind."""
+
+    def view(place: int | Record) -> Row:
+        raise RuntimeError("only compiled code has addresses")
+
+    type_callable(view)(lambda context: lambda place: record._numba_type_)
+    lower_builtin(view, RecordType)(lambda context, builder, signature, args: args[0])
+    lower_builtin(view, types.int64)(
+        lambda context, builder, signature, args: builder.inttoptr(args[0], cgutils.voidptr_t)
+    )
+    return view
 
 
 def _value_pointer(context: Any, builder: Any, counter: Any) -> Any:

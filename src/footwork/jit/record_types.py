@@ -131,7 +131,7 @@ def _copy(builder: Any, kind: RecordType, source: Any, target: Any) -> None:
     cgutils.raw_memmove(builder, target, source, ir.IntType(64)(kind.size), 1)
 
 
-def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def row_pointer(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     index = context.cast(builder, args[1], signature.args[1], types.int64)
     if context.enable_boundscheck:
         length = builder.extract_value(args[0], 1)
@@ -157,12 +157,12 @@ class _SetRow(templates.AbstractTemplate):
         return None
 
 
-lower_builtin(operator.getitem, TableType, types.Integer)(_row)
+lower_builtin(operator.getitem, TableType, types.Integer)(row_pointer)
 
 
 @lower_builtin(operator.setitem, TableType, types.Integer, RecordType)
 def _set_row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    _copy(builder, signature.args[2], args[2], _row(context, builder, signature, args))
+    _copy(builder, signature.args[2], args[2], row_pointer(context, builder, signature, args))
     return context.get_dummy_value()
 
 

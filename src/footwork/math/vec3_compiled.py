@@ -40,7 +40,8 @@ class _Traced:
         return self._emit("fdiv", other)
 
     def __neg__(self) -> "_Traced":
-        return self._emit("fneg")
+        # The same as `fneg`, which NVVM does not know.
+        return _Traced(self.builder, ir.DoubleType()(-0.0)) - self
 
     def pick(self, comparison: str, other: Any) -> "_Traced":
         """This number if `comparison` holds between it and the other, or else the other."""

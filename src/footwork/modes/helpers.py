@@ -8,7 +8,6 @@ from typing import Any, TypeVar, get_type_hints
 
 from numba import types
 from numba.core.errors import TypingError
-from numba.extending import overload
 
 from footwork import checks
 from footwork.collision.nearby import ANY_OWNER
@@ -16,7 +15,7 @@ from footwork.collision.queries import cast_ray_among
 from footwork.collision.shapes import NO_TRIANGLE, Hit
 from footwork.errors import InputError, unknown_name
 from footwork.jit import kernel, routine
-from footwork.jit.compiling import OVERLOAD_OPTIONS, called_from_python_as, python_of
+from footwork.jit.compiling import called_from_python_as, compiles, python_of
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement import air, climbing, fitting, floor, holding, walking
@@ -151,10 +150,7 @@ def _written_out(text: Any) -> str:
     return text
 
 
-_OVERLOAD = {"prefer_literal": True, "strict": False, "jit_options": OVERLOAD_OPTIONS}
-
-
-@overload(change_mode, **_OVERLOAD)  # type: ignore[untyped-decorator]
+@compiles(change_mode)
 def _change_mode(mover: Any, mode: Any, reason: Any = "", seconds_left: Any = 0.0) -> Any:
     name = _written_out(mode)
     if name not in MODE_NAMES:
@@ -165,7 +161,7 @@ def _change_mode(mover: Any, mode: Any, reason: Any = "", seconds_left: Any = 0.
     )
 
 
-@overload(emit, **_OVERLOAD)  # type: ignore[untyped-decorator]
+@compiles(emit)
 def _emit(mover: Any, kind: Any, speed: Any = 0.0, normal: Any = ZERO) -> Any:
     key = key_of(_written_out(kind))
     return lambda mover, kind, speed=0.0, normal=ZERO: record_event(
@@ -173,7 +169,7 @@ def _emit(mover: Any, kind: Any, speed: Any = 0.0, normal: Any = ZERO) -> Any:
     )
 
 
-@overload(nearest_track, **_OVERLOAD)  # type: ignore[untyped-decorator]
+@compiles(nearest_track)
 def _nearest_track(mover: Any, kind: Any, point: Any, reach: Any, skipped: Any = 0) -> Any:
     key = key_of(_written_out(kind))
     return lambda mover, kind, point, reach, skipped=0: nearest_spot(
@@ -181,7 +177,7 @@ def _nearest_track(mover: Any, kind: Any, point: Any, reach: Any, skipped: Any =
     )
 
 
-@overload(track_to_catch, **_OVERLOAD)  # type: ignore[untyped-decorator]
+@compiles(track_to_catch)
 def _track_to_catch(mover: Any, kind: Any, settings: Any, grip: Any, standoff: Any = 0.0) -> Any:
     key = key_of(_written_out(kind))
     return lambda mover, kind, settings, grip, standoff=0.0: spot_to_catch(
