@@ -155,6 +155,8 @@ def _array(value: ArrayLike, name: str, kinds: str) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except (TypeError, ValueError):
+        if hasattr(value, "__cuda_array_interface__"):
+            raise InputError(f"{name} is on a GPU, and here it must be on the host") from None
         raise InputError(f"{name} must be an array with rows of equal length") from None
     if array.dtype.kind not in kinds:
         wanted = "numbers" if "f" in kinds else "whole numbers"

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from typing import overload
+from typing import TYPE_CHECKING, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,10 @@ from footwork.world.character import Character
 from footwork.world.events import names_of
 from footwork.world.simulation import Simulation, settings_for
 
+if TYPE_CHECKING:
+    from footwork.world.cuda.crowd import DeviceColumns
+    from footwork.world.cuda.simulation import DeviceSimulation
+
 Mask = NDArray[np.bool_]
 Rows = slice | NDArray[np.intp]
 
@@ -33,6 +37,7 @@ class Crowd:
     """
 
     __slots__ = ("_rows", "_simulation")
+    _character_class = Character
 
     def __init__(self, simulation: Simulation, rows: slice) -> None:
         self._simulation, self._rows = simulation, rows
@@ -123,6 +128,11 @@ class Crowd:
         return self._simulation.predict(self._rows, seconds, sticks)
 
     @property
+    def on_device(self) -> "Crowd | DeviceColumns":
+        """`positions`, `velocities`, `facings`, `grounded` and `alive`, on the world's device."""
+        return self
+
+    @property
     def ids(self) -> NDArray[np.int64]:
         """Each row's `Character.id`. They run on from the first without gaps."""
         return np.arange(self._rows.start, self._rows.stop)
@@ -209,10 +219,10 @@ class Crowd:
             rows = range(self._rows.start, self._rows.stop)[index]
             if rows.step != 1:
                 raise InputError("a crowd is an unbroken run of rows; use a mask for others")
-            return Crowd(self._simulation, slice(rows.start, rows.start + len(rows)))
+            return crowd_of(self._simulation, slice(rows.start, rows.start + len(rows)))
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no character {index} in a crowd of {len(self)}")
-        return Character(self._simulation, self._rows.start + int(index) % len(self))
+        return self._character_class(self._simulation, self._rows.start + int(index) % len(self))
 
     def __iter__(self) -> Iterator[Character]:
         return (self[index] for index in range(len(self)))
@@ -234,6 +244,13 @@ class Crowd:
     def _add(self, field: str, value: ArrayLike, name: str, mask: ArrayLike | None) -> None:
         given, chosen = self._vectors(value, name), self._chosen(mask)
         self._bodies[field][chosen] += given[chosen]
+
+
+def crowd_of(simulation: Simulation, rows: slice) -> Crowd:
+    """The kind of handle that suits where the rows are."""
+    if simulation.device == "cpu":
+        return Crowd(simulation, rows)
+    return cast("DeviceSimulation", simulation).crowd_of(rows)
 
 
 @kernel

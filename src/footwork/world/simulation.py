@@ -38,6 +38,8 @@ class Referee(Protocol):
 
 
 class Simulation:
+    device = "cpu"
+
     def __init__(
         self,
         level: Level,
@@ -175,6 +177,11 @@ class Simulation:
             require_extra(name)
             raise InputError(unknown_name("or disabled mode", name, self.roster.modes))
         return key_of(name)
+
+    def drop_input(self) -> None:
+        """What a frame does that runs no tick."""
+        bodies = self.bodies(slice(self.roster.count))
+        bodies["stick"] = bodies["force"] = 0.0
 
     def despawn(self, rows: slice, chosen: NDArray[np.bool_]) -> None:
         self.ticker.require_idle("despawn")

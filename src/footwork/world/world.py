@@ -4,12 +4,12 @@ import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from footwork import checks
+from footwork import checks, extras
 from footwork.errors import InputError, unknown_name
 from footwork.level.builder import LevelBuilder, plan_platform
 from footwork.level.gravity import Gravity, checked_field
@@ -21,13 +21,17 @@ from footwork.modes.registry import modes_for
 from footwork.modes.settings import Settings
 from footwork.world import saving
 from footwork.world.character import Character
-from footwork.world.crowd import Crowd
+from footwork.world.crowd import Crowd, crowd_of
 from footwork.world.events import Events
 from footwork.world.platform import Platform
 from footwork.world.profile import Profile
 from footwork.world.scenery import Path, PlatformEntry
 from footwork.world.simulation import Simulation, settings_for
 from footwork.world.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from footwork.world.cuda.rays import DeviceLevel
+    from footwork.world.cuda.simulation import DeviceSimulation
 
 # Frames of exactly one tick must each run one, whatever the rounding of their sum.
 _NEARLY_DUE = 1e-9
@@ -39,7 +43,7 @@ class World:
     `gravity` is a vector in m/s² or a gravity field, and "up" is against it. `threads` defaults
     to all cores; results do not depend on it. One `advance` runs at most `max_catch_up` ticks
     and drops the rest. `modes` adds mode classes of your own, and `disabled_modes` names modes
-    that are never entered.
+    that are never entered. With `device="cuda"` the characters live and move on a GPU.
     """
 
     def __init__(
@@ -52,9 +56,10 @@ class World:
         max_catch_up: int = 8,
         modes: Iterable[type[Mode]] = (),
         disabled_modes: Iterable[str] = (),
+        device: Literal["cpu", "cuda"] = "cpu",
     ) -> None:
         self._max_catch_up = checks.count(max_catch_up, "max_catch_up", 1, 1_000_000)
-        self._simulation = Simulation(
+        self._simulation = _simulation_class(device)(
             checks.instance(level, "level", Level),
             checks.number(tick_rate, "tick_rate", 1, 100_000),
             _checked_gravity(gravity),
@@ -66,6 +71,20 @@ class World:
     @property
     def level(self) -> Level:
         return self._simulation.level
+
+    @property
+    def device(self) -> str:
+        """Where its ticks run: "cpu" or "cuda"."""
+        return self._simulation.device
+
+    @property
+    def on_device(self) -> "Level | DeviceLevel":
+        """Has a `raycast_many` that takes and gives arrays on the world's device."""
+        return self._on_gpu.device_level if self._on_gpu else self.level
+
+    @property
+    def _on_gpu(self) -> "DeviceSimulation | None":
+        return cast("DeviceSimulation", self._simulation) if self.device == "cuda" else None
 
     @property
     def tick_rate(self) -> float:
@@ -90,7 +109,7 @@ class World:
     @property
     def characters(self) -> Crowd:
         """Every character spawned so far, despawned ones too; the row is the id."""
-        return Crowd(self._simulation, slice(0, self._simulation.roster.count))
+        return crowd_of(self._simulation, slice(0, self._simulation.roster.count))
 
     @property
     def buttons(self) -> tuple[str, ...]:
@@ -126,7 +145,7 @@ class World:
         places = checks.floats(positions, "positions", None, 3)
         facings = None if facing is None else checks.vectors(facing, "facing", len(places))
         rows = self._simulation.spawn(places, settings_for(settings, len(places)), facings)
-        return Crowd(self._simulation, rows)
+        return crowd_of(self._simulation, rows)
 
     @property
     def gravity(self) -> Vec3 | Gravity:
@@ -217,8 +236,7 @@ class World:
                 pieces += simulation.run_tick(ticks_left, ticks / max(frame, _NEARLY_DUE))
             simulation.idle = 0.0 if whole else frame
             if whole == 0:
-                bodies = simulation.bodies(slice(simulation.roster.count))
-                bodies["stick"] = bodies["force"] = 0.0
+                simulation.drop_input()
             simulation.owed = simulation.blend = max(due - whole, 0.0)
         return Events(pieces, simulation.scenery)
 
@@ -238,7 +256,10 @@ class World:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one that was set up the same way."""
-        saving.restore(self._simulation, checks.instance(snapshot, "snapshot", Snapshot))
+        checks.instance(snapshot, "snapshot", Snapshot)
+        if self._on_gpu:
+            self._on_gpu.check_snapshot(snapshot)
+        saving.restore(self._simulation, snapshot)
 
     def __repr__(self) -> str:
         living = np.count_nonzero(self.characters.alive)
@@ -252,6 +273,15 @@ def _ride_a_ball() -> None:
     world.spawn(ZERO).press("ball")
     for _ in range(3):
         world.step()
+
+
+def _simulation_class(device: str) -> type[Simulation]:
+    if checks.choice(device, "device", ("cpu", "cuda")) == "cpu":
+        return Simulation
+    extras.require("cuda", 'device="cuda"')
+    from footwork.world.cuda.simulation import DeviceSimulation
+
+    return DeviceSimulation
 
 
 def _checked_gravity(gravity: VectorLike | Gravity) -> Vec3 | Gravity:

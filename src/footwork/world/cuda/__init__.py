@@ -1,0 +1,1 @@
+"""Worlds on a GPU. It is imported only once a world asks for `device="cuda"`."""
