@@ -19,14 +19,13 @@ from footwork.collision.shapes import (
     Capsule,
     Hit,
     Triangle,
-    boxes_touch,
     hit_on,
     in_order,
     swept_box,
-    triangle_box,
 )
-from footwork.collision.tree import Tree, after, node_box
+from footwork.collision.tree import ALL, WIDTH, Tree, children_touching
 from footwork.jit import Record, Table, inlined, outlined, routine, shared
+from footwork.jit.eights import lowest_bit
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_world, to_world
 
@@ -68,6 +67,7 @@ class Nearby(Record):
     whole: bool  # Whether the list holds every triangle in the box.
     source: int  # Where the next batch starts: the level or an item of `mesh_boxes`, and a node.
     next_node: int
+    untried: int  # Of that node's children.
     sweeps: int  # Running totals, for profiles.
     tested: int
 
@@ -93,19 +93,22 @@ def _is_wanted(nearby: Nearby, owner: int) -> bool:
 def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
     """Returns whether all fitted. If not, the next call goes on from there."""
     nodes, triangles, found = tree.nodes, tree.triangles, nearby.triangles
-    index, count = nearby.next_node, nearby.count
-    while index < len(nodes):
+    index, untried, count = nearby.next_node, nearby.untried, nearby.count
+    while 0 <= index < len(nodes):
         node = nodes[index]
-        entered = boxes_touch(node_box(node), box)
-        if entered and node.count > 0:
-            if count + node.count > len(found):
-                break
-            for row in range(node.link, node.link + node.count):
-                found[count] = triangles[row]
-                count += boxes_touch(triangle_box(triangles[row]), box)
-        index = after(node, index, entered)
-    nearby.next_node, nearby.count = index if index < len(nodes) else 0, count
-    return index == len(nodes)
+        children = children_touching(node, box) & untried
+        if children and not node.is_leaf:
+            index, untried = node.first + lowest_bit(children), ALL
+            continue
+        if children and count + WIDTH > len(found):
+            nearby.next_node, nearby.untried, nearby.count = index, untried, count
+            return False
+        while children:
+            found[count] = triangles[node.first + lowest_bit(children)]
+            children, count = children & (children - 1), count + 1
+        index, untried = node.parent, node.later
+    nearby.next_node, nearby.untried, nearby.count = 0, ALL, count
+    return True
 
 
 @outlined
@@ -143,7 +146,7 @@ def _fetch_batch(nearby: Nearby) -> None:
 @routine
 def fetch(nearby: Nearby, box: Box) -> None:
     """Fetch a box's triangles now, so that the sweeps inside it need not."""
-    nearby.box, nearby.source, nearby.next_node = box, _FROM_LEVEL, 0
+    nearby.box, nearby.source, nearby.next_node, nearby.untried = box, _FROM_LEVEL, 0, ALL
     _fetch_batch(nearby)
     nearby.whole = nearby.source == _FINISHED
 

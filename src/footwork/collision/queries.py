@@ -5,8 +5,9 @@ from footwork.collision.impact import earlier_hit, earlier_ray_hit
 from footwork.collision.meshes import OWNER_SHIFT
 from footwork.collision.nearby import Nearby, deepest_overlap
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, swept_box
-from footwork.collision.tree import Tree, after, inverses, node_box, sweeps_into
+from footwork.collision.tree import ALL, Tree, children_met, inverses
 from footwork.jit import Record, Table, kernel, routine, shared
+from footwork.jit.eights import lowest_bit
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, direction_to_world, to_local, to_world
 
@@ -19,16 +20,33 @@ class Query(Record):
 
 
 @routine
+def _next_leaf(
+    tree: Tree, index: int, untried: int, moving: Box, inverse: Vec3, limit: float
+) -> tuple[int, int]:
+    """From a place in the walk: a leaf, and those of its triangles that a moving box meets."""
+    while 0 <= index < len(tree.nodes):
+        node = tree.nodes[index]
+        met = children_met(node, moving, inverse, limit) & untried
+        if met and node.is_leaf:
+            return index, met
+        if met:
+            index, untried = node.first + lowest_bit(met), ALL
+        else:
+            index, untried = node.parent, node.later
+    return index, 0
+
+
+@routine
 def cast_ray(tree: Tree, origin: Vec3, move: Vec3) -> Hit:
     """The first triangle on the line from `origin` to `origin + move`."""
-    best, index, inverse = MISS, 0, inverses(move)
-    while index < len(tree.nodes):
-        node = tree.nodes[index]
-        entered = sweeps_into(Box(origin, origin), inverse, best.fraction, node_box(node))
-        if entered:
-            for row in range(node.link, node.link + node.count):
-                best = earlier_ray_hit(best, origin, move, tree.triangles[row])
-        index = after(node, index, entered)
+    best, inverse, box = MISS, inverses(move), Box(origin, origin)
+    index, met = _next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    while met:
+        leaf = tree.nodes[index]
+        while met:
+            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            best = earlier_ray_hit(best, origin, move, triangle)
+        index, met = _next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.fraction)
     return best
 
 
@@ -51,14 +69,14 @@ def cast_ray_among(nearby: Nearby, origin: Vec3, move: Vec3) -> Hit:
 
 @routine
 def _cast_capsule(tree: Tree, capsule: Capsule, move: Vec3) -> Hit:
-    best, index, inverse, box = MISS, 0, inverses(move), swept_box(capsule, ZERO)
-    while index < len(tree.nodes):
-        node = tree.nodes[index]
-        entered = sweeps_into(box, inverse, best.fraction, node_box(node))
-        if entered:
-            for row in range(node.link, node.link + node.count):
-                best = earlier_hit(best, capsule, move, tree.triangles[row])
-        index = after(node, index, entered)
+    best, inverse, box = MISS, inverses(move), swept_box(capsule, ZERO)
+    index, met = _next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    while met:
+        leaf = tree.nodes[index]
+        while met:
+            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            best = earlier_hit(best, capsule, move, triangle)
+        index, met = _next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.fraction)
     return best
 
 

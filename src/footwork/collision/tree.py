@@ -1,22 +1,34 @@
-"""A tree of boxes over triangles, laid out so that walking it needs no stack."""
+"""A tree of boxes over triangles, with eight children to a node and no stack to walk it.
+
+A walk holds a node and the set of its children that are still to be tried, as bits. When a node
+is done, the walk goes back to its parent with the node's `later` siblings.
+"""
 
 from footwork.collision.shapes import SLOP, Box, Triangle
-from footwork.jit import Float32, Int32, Record, Table, inlined
+from footwork.jit import Int32, Record, Table, inlined
+from footwork.jit.eights import Eight, EightSingles, greater, lesser, where_at_most, widened
 from footwork.math import Vec3
+
+WIDTH = 8
+ALL = 2**WIDTH - 1
+
+
+class Spans(Record):
+    """The children's boxes along one axis, rounded outward."""
+
+    low: EightSingles
+    high: EightSingles
 
 
 class Node(Record):
-    """Nodes lie in depth-first order: a branch's first child is the next node."""
-
-    # Single precision, rounded outward, puts two nodes in a cache line.
-    low_x: Float32
-    low_y: Float32
-    low_z: Float32
-    high_x: Float32
-    high_y: Float32
-    high_z: Float32
-    count: Int32  # The triangles of a leaf; 0 for a branch.
-    link: Int32  # A leaf's first triangle; for a branch, the first node outside it.
+    x: Spans
+    y: Spans
+    z: Spans
+    first: Int32  # Its children lie in a row from here: triangles for a leaf, or else nodes.
+    is_leaf: bool
+    children: Int32
+    parent: Int32  # -1 for the root.
+    later: Int32
 
 
 class Traits(Record):
@@ -36,16 +48,15 @@ class Tree(Record):
 
 
 @inlined
-def node_box(node: Node) -> Box:
-    return Box(
-        Vec3(node.low_x, node.low_y, node.low_z), Vec3(node.high_x, node.high_y, node.high_z)
-    )
+def _overlapping(spans: Spans, low: float, high: float) -> int:
+    return where_at_most(widened(spans.low), high) & where_at_most(low, widened(spans.high))
 
 
 @inlined
-def after(node: Node, index: int, entered: bool) -> int:
-    """The node to visit after this one, which is at `index`."""
-    return index + 1 if entered or node.count > 0 else node.link
+def children_touching(node: Node, box: Box) -> int:
+    low, high = box
+    along_x, along_y = _overlapping(node.x, low.x, high.x), _overlapping(node.y, low.y, high.y)
+    return node.children & along_x & along_y & _overlapping(node.z, low.z, high.z)
 
 
 @inlined
@@ -59,11 +70,19 @@ def inverses(move: Vec3) -> Vec3:
 
 
 @inlined
-def sweeps_into(moving: Box, inverse: Vec3, limit: float, fixed: Box) -> bool:
-    """Whether a box meets another within `limit` of a move, given as its `inverses`."""
-    slop = Vec3(SLOP, SLOP, SLOP)
-    near, far = fixed.low - moving.high - slop, fixed.high - moving.low + slop
-    first = Vec3(near.x * inverse.x, near.y * inverse.y, near.z * inverse.z)
-    second = Vec3(far.x * inverse.x, far.y * inverse.y, far.z * inverse.z)
-    enter, leave = first.minimum(second), first.maximum(second)
-    return max(enter.x, enter.y, enter.z, 0.0) <= min(leave.x, leave.y, leave.z, limit)
+def _times_within(spans: Spans, low: float, high: float, inverse: float) -> tuple[Eight, Eight]:
+    first = (widened(spans.low) - (high + SLOP)) * inverse
+    second = (widened(spans.high) - (low - SLOP)) * inverse
+    return lesser(first, second), greater(first, second)
+
+
+@inlined
+def children_met(node: Node, moving: Box, inverse: Vec3, limit: float) -> int:
+    """Those that a box meets within `limit` of a move, given as its `inverses`."""
+    low, high = moving
+    enter_x, leave_x = _times_within(node.x, low.x, high.x, inverse.x)
+    enter_y, leave_y = _times_within(node.y, low.y, high.y, inverse.y)
+    enter_z, leave_z = _times_within(node.z, low.z, high.z, inverse.z)
+    enter = greater(greater(enter_x, enter_y), greater(enter_z, 0.0))
+    leave = lesser(lesser(leave_x, leave_y), lesser(leave_z, limit))
+    return node.children & where_at_most(enter, leave)

@@ -73,7 +73,9 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _define(function: Any, result: Any, kinds: tuple[Any, ...], build: Callable[..., Any]) -> None:
+def define(function: Any, result: Any, kinds: tuple[Any, ...], build: Callable[..., Any]) -> None:
+    """Give compiled code a function of arguments of these kinds, as `build` writes it."""
+
     def result_of(*given: Any) -> Any:
         return result if all(map(isinstance, given, kinds)) else None
 
@@ -104,16 +106,16 @@ def _least(builder: Any, lanes: Any) -> Any:
 
 
 _TWO = _LanesType, _LanesType
-_define(read, _LANES, (RecordType,), lambda b, block: b.load(_pointer(b, block), align=4))
-_define(
+define(read, _LANES, (RecordType,), lambda b, block: b.load(_pointer(b, block), align=4))
+define(
     write,
     types.none,
     (RecordType, _LanesType),
     lambda b, block, lanes: b.store(lanes, _pointer(b, block), align=4),
 )
-_define(spread, _LANES, (types.Float,), _spread)
-_define(least, types.float32, (_LanesType,), _least)
-_define(greater, _LANES, _TWO, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
-_define(operator.add, _LANES, _TWO, ir.IRBuilder.fadd)
-_define(operator.sub, _LANES, _TWO, ir.IRBuilder.fsub)
-_define(operator.mul, _LANES, _TWO, ir.IRBuilder.fmul)
+define(spread, _LANES, (types.Float,), _spread)
+define(least, types.float32, (_LanesType,), _least)
+define(greater, _LANES, _TWO, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+define(operator.add, _LANES, _TWO, ir.IRBuilder.fadd)
+define(operator.sub, _LANES, _TWO, ir.IRBuilder.fsub)
+define(operator.mul, _LANES, _TWO, ir.IRBuilder.fmul)
