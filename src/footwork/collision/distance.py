@@ -30,7 +30,7 @@ def _is_over(triangle: Triangle, point: Vec3) -> bool:
     )
 
 
-@routine
+@inlined
 def from_triangle(triangle: Triangle, point: Vec3) -> Vec3:
     """The shortest way from a triangle to a point."""
     a, b, c = triangle.a, triangle.b, triangle.c

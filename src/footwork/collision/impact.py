@@ -1,9 +1,12 @@
 """When a moving capsule, or a ray, first meets one triangle."""
 
-from footwork.collision.distance import contact
+import math
+
+from footwork.collision.distance import contact, from_triangle
 from footwork.collision.shapes import SLOP, Capsule, Hit, Triangle, hit_on
 from footwork.jit import inlined
 from footwork.math import Vec3
+from footwork.math.vec3 import TINY
 
 PARALLEL = 1e-9
 """A move that closes in by less than this share of its length runs alongside."""
@@ -13,22 +16,36 @@ _ROUNDING = 1e-14
 
 
 @inlined
-def earlier_hit(best: Hit, capsule: Capsule, move: Vec3, triangle: Triangle) -> Hit:
+def _time_to_close(room: float, closing: float) -> float:
+    return max(room, 0.0) / max(closing, TINY)
+
+
+@inlined
+def soonest_hit(capsule: Capsule, move: Vec3, triangle: Triangle) -> float:
+    """A share of the move before which the capsule cannot be `SLOP` inside the triangle.
+
+    It must first cross the triangle's plane, and the plane through the point nearest its base.
+    """
+    base, axis, radius = capsule
+    height = (base - triangle.a).dot(triangle.normal)
+    tip_height = height + axis.dot(triangle.normal)
+    side = math.copysign(1.0, height + tip_height)
+    room = min(height * side, tip_height * side) - radius + SLOP
+    closing = -move.dot(triangle.normal) * side
+    way = from_triangle(triangle, base)
+    beyond = way.dot(way) + min(axis.dot(way), 0.0) - (radius - SLOP) * way.length()
+    return max(_time_to_close(room, closing), _time_to_close(beyond, -move.dot(way)))
+
+
+@inlined
+def earlier_hit(best: Hit, capsule: Capsule, move: Vec3, triangle: Triangle, time: float) -> Hit:
     """The capsule's hit on this triangle if that comes before `best`, or else `best`.
 
-    The gap is convex in time, so Newton's steps from the start never pass the impact. They aim
-    `SLOP` inside the triangle and then back out, so that merely brushing an edge is no hit.
+    The gap is convex in time, so Newton's steps from the `soonest_hit` never pass the impact. They
+    aim `SLOP` inside the triangle and then back out, so that merely brushing an edge is no hit.
     """
-    # The triangle's plane alone rules most triangles out, and gives the first step.
-    height = (capsule.base - triangle.a).dot(triangle.normal)
-    tip_height = height + capsule.axis.dot(triangle.normal)
-    side = 1.0 if height + tip_height >= 0.0 else -1.0
-    room = min(height * side, tip_height * side) - capsule.radius + SLOP
-    closing = -move.dot(triangle.normal) * side
-    if room > max(closing, 0.0) * best.fraction:
+    if time > best.fraction:
         return best
-    time = room / closing if room > 0.0 else 0.0
-
     for _ in range(_MOST_NEWTON_STEPS):
         near = contact(Capsule(capsule.base + move * time, capsule.axis, capsule.radius), triangle)
         closing = -move.dot(near.normal)

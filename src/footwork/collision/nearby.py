@@ -7,11 +7,12 @@
 A box that holds more triangles than the list can is served in batches, so none is ever missed.
 """
 
+import math
 from typing import Annotated
 
 from footwork.collision.box_tree import BoxTree, next_touching
 from footwork.collision.distance import contact
-from footwork.collision.impact import PARALLEL, earlier_hit
+from footwork.collision.impact import PARALLEL, earlier_hit, soonest_hit
 from footwork.collision.meshes import CHARACTER, LEVEL, OWNER_SHIFT, Mesh, box_to_local
 from footwork.collision.shapes import (
     MISS,
@@ -24,7 +25,7 @@ from footwork.collision.shapes import (
     swept_box,
 )
 from footwork.collision.tree import ALL, WIDTH, Tree, children_touching
-from footwork.jit import Record, Table, inlined, outlined, routine, shared
+from footwork.jit import Record, Table, inlined, outlined, routine, shared, vectorised
 from footwork.jit.eights import lowest_bit
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_world, to_world
@@ -33,6 +34,7 @@ MOST_FENCES = 16
 ANY_OWNER = -1
 
 _CAPACITY = 256
+_FORGOTTEN = -(2**62)  # In a very deep tree, the bits that were shifted out come back as ones.
 _FROM_LEVEL, _FINISHED = -1, -2
 
 
@@ -94,10 +96,12 @@ def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
     """Returns whether all fitted. If not, the next call goes on from there."""
     nodes, triangles, found = tree.nodes, tree.triangles, nearby.triangles
     index, untried, count = nearby.next_node, nearby.untried, nearby.count
+    forks = -1  # A bit for each node above, the nearest lowest: whether it may have more to try.
     while 0 <= index < len(nodes):
         node = nodes[index]
         children = children_touching(node, box) & untried
         if children and not node.is_leaf:
+            forks = forks << 1 | (children & (children - 1) != 0)
             index, untried = node.first + lowest_bit(children), ALL
             continue
         if children and count + WIDTH > len(found):
@@ -106,7 +110,9 @@ def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
         while children:
             found[count] = triangles[node.first + lowest_bit(children)]
             children, count = children & (children - 1), count + 1
-        index, untried = node.parent, node.later
+        while not forks & 1:
+            node, forks = nodes[node.parent], forks >> 1 | _FORGOTTEN
+        index, untried, forks = node.parent, node.later, forks >> 1 | _FORGOTTEN
     nearby.next_node, nearby.untried, nearby.count = 0, ALL, count
     return True
 
@@ -186,13 +192,37 @@ def _earlier_fence_hit(best: Hit, capsule: Capsule, move: Vec3, fence: Fence) ->
 
 
 @shared
+@vectorised
+def _note_soonest_hits(nearby: Nearby, capsule: Capsule, move: Vec3) -> None:
+    triangles = nearby.triangles
+    # A few stale rows at the end cost less than a remainder that is taken one by one.
+    for row in range(min((nearby.count + 3) // 4 * 4, len(triangles))):
+        triangles[row].soonest = soonest_hit(capsule, move, triangles[row])
+
+
+@inlined
+def _earliest_in_batch(nearby: Nearby, best: Hit, capsule: Capsule, move: Vec3) -> Hit:
+    """The likeliest triangle goes first, since its hit rules most of the others out."""
+    _note_soonest_hits(nearby, capsule, move)
+    triangles, likeliest, soonest = nearby.triangles, 0, math.inf
+    for row in range(nearby.count):
+        likeliest = row if triangles[row].soonest < soonest else likeliest
+        soonest = min(triangles[row].soonest, soonest)
+    for turn in range(nearby.count if soonest <= best.fraction else 0):
+        triangle = triangles[likeliest if turn == 0 else turn - (turn <= likeliest)]
+        best = earlier_hit(best, capsule, move, triangle, triangle.soonest)
+    return best
+
+
+@shared
 def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     """The first triangle in a capsule's way. One that it overlaps blocks only going deeper."""
     nearby.sweeps += 1
     best = MISS
     look_in(nearby, swept_box(capsule, move))
     while next_triangle(nearby):
-        best = earlier_hit(best, capsule, move, nearby.triangles[nearby.cursor])
+        best = _earliest_in_batch(nearby, best, capsule, move)
+        nearby.cursor = nearby.count - 1
     if len(nearby.fences):
         fences = nearby.fences[nearby.row]
         for index in range(fences.count):

@@ -17,6 +17,7 @@ class Triangle(Record):
     c: Vec3
     normal: Vec3  # Unit, on the side from which a, b, c run anticlockwise. Both sides block.
     index: int  # Its place in the level.
+    soonest: float  # In a character's list: the `soonest_hit` of the sweep in hand.
 
 
 class Capsule(NamedTuple):

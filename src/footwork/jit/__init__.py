@@ -1,6 +1,6 @@
 """How footwork's Python becomes machine code: the decorators, and the memory they share."""
 
-from footwork.jit.compiling import inlined, kernel, outlined, routine
+from footwork.jit.compiling import inlined, kernel, outlined, routine, vectorised
 from footwork.jit.records import Float32, Int32, Record, Table
 from footwork.jit.sharing import shared
 
@@ -14,4 +14,5 @@ __all__ = [
     "outlined",
     "routine",
     "shared",
+    "vectorised",
 ]

@@ -55,6 +55,15 @@ def outlined(function: Function) -> Function:
     return routine(function)
 
 
+def vectorised(function: Function) -> Function:
+    """Under `kernel` or `shared`: let LLVM run several rounds of its loops at once.
+
+    Each round is rounded as it would be alone. Elsewhere the attempt only slows compiling.
+    """
+    vars(function)["vectorised"] = True
+    return function
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python. It runs without the GIL."""
     return _compile(_Kernel, python_of(function), nogil=True)

@@ -50,6 +50,8 @@ class _RoutineLibrary(_Library):
 
 
 class _KernelLibrary(_Library):
+    is_vectorised = False
+
     def finalize(self) -> None:
         _link_callees(self, self._final_module)
         self._linking_libraries.clear()
@@ -62,7 +64,7 @@ class _KernelLibrary(_Library):
                 function.linkage = "internal"
         # One pass where Numba makes two: its first only serves reference counting.
         options = llvm.create_pipeline_tuning_options(speed_level=2)
-        options.loop_vectorization = options.loop_unrolling = False
+        options.loop_vectorization, options.loop_unrolling = self.is_vectorised, False
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
@@ -93,5 +95,6 @@ class Pipeline(Compiler):
         kind = _RoutineLibrary if state.flags.no_cpython_wrapper else _KernelLibrary
         state.library = kind(state.targetctx.codegen(), function.__qualname__)
         state.library.is_outlined = hasattr(function, "outlined")
+        state.library.is_vectorised = hasattr(function, "vectorised")
         state.library.enable_object_caching()
         return super().compile_extra(function)
