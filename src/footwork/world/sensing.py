@@ -6,14 +6,8 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.collision.box_tree import next_touching
-from footwork.collision.bundles import Bundle, cast_bundle
-from footwork.collision.nearby import Nearby
 from footwork.collision.queries import cast_ray_among
-from footwork.collision.shapes import Capsule, swept_box
-from footwork.jit import kernel, routine
-from footwork.jit.lanes import WIDTH
-from footwork.math import ZERO
+from footwork.jit import kernel
 from footwork.math.rotations import Floats
 from footwork.movement.mover import Workspace
 from footwork.world import threads
@@ -38,7 +32,7 @@ def fan_fractions(
         with contextlib.suppress(IndexError):
             while share := shares.pop():
                 try:
-                    _cast_fans(work, Bundle.new(), rows[share], rays, height, fractions[share])
+                    _cast_fans(work, rows[share], rays, height, fractions[share])
                 finally:
                     finished.release()
 
@@ -53,33 +47,11 @@ def fan_fractions(
 
 @kernel
 def _cast_fans(
-    work: Workspace,
-    bundle: Bundle,
-    rows: NDArray[np.intp],
-    rays: Floats,
-    height: float,
-    fractions: Floats,
+    work: Workspace, rows: NDArray[np.intp], rays: Floats, height: float, fractions: Floats
 ) -> None:
     for index in range(len(rows)):
         body = work.bodies[rows[index]]
-        bundle.origin, right = body.position + body.up * height, body.facing.cross(body.up)
-        for first in range(0, len(rays), WIDTH):
-            bundle.count = min(len(rays) - first, WIDTH)
-            for lane in range(bundle.count):
-                ray = first + lane
-                aside, ahead, upward = rays[ray, 0], rays[ray, 1], rays[ray, 2]
-                bundle.rays[lane].move = right * aside + body.facing * ahead + body.up * upward
-            _cast_among(work.nearby, bundle)
-            for lane in range(bundle.count):
-                fractions[index, first + lane] = bundle.rays[lane].fraction
-
-
-@routine
-def _cast_among(nearby: Nearby, bundle: Bundle) -> None:
-    """Rays that may meet a platform are cast again, alone."""
-    cast_bundle(nearby.tree, bundle)
-    for lane in range(bundle.count if len(nearby.meshes) else 0):
-        ray = bundle.rays[lane]
-        box = swept_box(Capsule(bundle.origin, ZERO, 0.0), ray.move * ray.fraction)
-        if next_touching(nearby.mesh_boxes, box, 0) >= 0:
-            ray.fraction = cast_ray_among(nearby, bundle.origin, ray.move).fraction
+        eye, right = body.position + body.up * height, body.facing.cross(body.up)
+        for ray in range(len(rays)):
+            move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
+            fractions[index, ray] = cast_ray_among(work.nearby, eye, move).fraction
