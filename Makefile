@@ -28,6 +28,8 @@ bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/matching.py $(MODEL)
 	.venv-bench/bin/python benchmarks/play.py
 	.venv-bench/bin/python benchmarks/network.py
+	.venv-bench/bin/python benchmarks/learning.py
+	.venv-bench/bin/python benchmarks/playtest.py
 	.venv-bench/bin/python benchmarks/limits.py
 
 .venv/installed: pyproject.toml

@@ -105,6 +105,7 @@ class Server:
         sight = checks.number(view_distance, "view_distance", 1, 10_000)
         most = checks.count(most_in_view, "most_in_view", 0, MOST_IN_VIEW)
         token_digest(token)
+        self._simulation.ticker.require_idle("start a server")
         if self._simulation.referee:
             raise InputError("this world already has a Server")
 
