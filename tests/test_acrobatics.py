@@ -53,6 +53,23 @@ class TestSlopeSlide:
         assert np.linalg.norm(stunt.velocity) == approx(4.905 * stunt.world.time)
         assert stunt.visited == ["slope_slide"]
 
+    @pytest.mark.parametrize("downhill", [STILL, X])
+    @pytest.mark.parametrize("height", [3, 8, 16])
+    def test_landing_on_its_side_edge_gains_no_energy(self, height, downhill):
+        wedge = fw.LevelBuilder().ramp((10, 0, 0), (0, height, 0), 4, surface="slide")
+        world = fw.World(wedge.surface("slide", slide=True, downhill=downhill).build())
+        starts = np.random.default_rng(0).uniform((3, 0, 2.4), (7, 1, 4), (2000, 3))
+        starts[:, 1] += height * (1 - starts[:, 0] / 10)
+        crowd, slid = world.spawn_many(starts), False
+        crowd.launch(-5 * Z)
+        for _ in range(40):
+            world.step()
+            slid |= crowd.modes == "slope_slide"
+            # It keeps its level speed on the slope, and a guide adds up to its least speed, 3.
+            most = 5 * np.hypot(1, height / 10) + 9.81 * world.time
+            assert np.linalg.norm(crowd.velocities, axis=1).max() <= most + 3
+        assert slid.sum() > 500
+
     def test_pulling_back_slows_it_and_cannot_stop_it(self):
         stunt = Stunt(slide_of(slope(-20, 60)), 0.05 * Y)
         stunt.run(6, -X)

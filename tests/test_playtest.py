@@ -116,7 +116,7 @@ def test_replays_through_tracks_and_water_are_exact(has_platforms):
     report = run(level, (54, 3, 6), goals, rounds=7)  # At the foot of the high tower's ladder.
     modes = set().union(*(replayed(goal, level) for goal in report.goals))
     assert {"ladder", "swim"} <= modes
-    assert all(each.replay for each in report.findings)
+    assert all(each.replay for each in report.findings) and not report.falls
 
 
 def test_a_replay_that_comes_out_otherwise_is_not_given(monkeypatch):

@@ -41,11 +41,18 @@ app.command()(settings)
 
 def main() -> None:
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="footwork", standalone_mode=False))
+        status = app(sys.argv[1:] or ["--help"], prog_name="footwork", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status)
     except FootworkError as error:
         _refuse(str(error))
     except typer.TyperException as error:
         _refuse(error.format_message())
+    except MemoryError:
+        _refuse("out of memory")
+    except OSError as error:
+        sys.stdout = None  # It may be what failed, and Python would flush it again on leaving.
+        _refuse(str(error))
 
 
 def _refuse(message: str) -> None:

@@ -1,24 +1,19 @@
 """The decorators that compile a function, and the cache that keeps the result."""
 
-import contextlib
-import functools
 import gc
 import hashlib
 import inspect
-import logging
-import os
 import pickle
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import NullCache
 from numba.core.registry import CPUDispatcher
 from numba.extending import overload
 
+from footwork.jit.caching import KernelCache
 from footwork.jit.linking import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,16 +21,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Nothing allocates, so reference counting is off. Fast-math stays off: results are exact.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-_NEVER_COMPILED = {"cli", "lab", "play", "playtest", "integrations"}
-
 NAME_OVERLOADS: dict[Callable[..., Any], Callable[..., Any]] = {}
 """For each function that takes a name as text, what chooses its compiled form."""
 
 LITERALS: set[str] = set()
 """The text in all compiled functions. A kernel from the cache has only numbers for it."""
-
-SHARED: dict[bytes, Callable[[], Any]] = {}
-"""By symbol, what loads each routine that kernels call and do not hold; see `sharing`."""
 
 
 def routine(function: Function) -> Function:
@@ -139,9 +129,7 @@ class _Kernel(CPUDispatcher):
 
     def compile(self, signature: Any) -> Any:
         if isinstance(self._cache, NullCache):
-            # With nowhere to write, Numba raises; the kernel then compiles in every run.
-            with contextlib.suppress(RuntimeError):
-                self._cache = _KernelCache(self.py_func)
+            self._cache = KernelCache(self.py_func)
         # Compiling makes millions of objects that live on, and collecting finds nothing in them.
         collecting = gc.isenabled()
         gc.disable()
@@ -150,55 +138,3 @@ class _Kernel(CPUDispatcher):
         finally:
             if collecting:
                 gc.enable()
-
-
-class _KernelCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        with caching_in(cache_folder()):
-            super().__init__(function)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first load its whole compiler, 0.6 s that finished kernels do not need.
-        stored = self._cache_file.load(self._index_key(signature, context.codegen()))
-        if stored is None:
-            announce_compiling()
-            return None
-        _, _, (machine_code, _) = stored[0]
-        for symbol, load in SHARED.items():
-            if symbol in machine_code:
-                load()
-        return self._impl.rebuild(context, stored)
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba would add a closure's cells, which pickle differently in every run. A kernel
-        # made in a closure is told from its siblings by its `__qualname__` instead.
-        return signature, codegen.magic_tuple()
-
-
-@contextlib.contextmanager
-def caching_in(folder: Path) -> Iterator[None]:
-    """Caches that are made inside the block keep their files there."""
-    shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = shared_folder
-
-
-@functools.cache
-def cache_folder() -> Path:
-    """A folder for this exact source: Numba alone would not notice that a callee changed."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    package = Path(__file__).parents[1]
-    for source in sorted(package.rglob("*.py")):
-        if source.relative_to(package).parts[0] not in _NEVER_COMPILED:
-            digest.update(source.read_bytes())
-    root = os.environ.get("FOOTWORK_CACHE_DIR") or platformdirs.user_cache_dir("footwork")
-    return Path(root) / digest.hexdigest()[:16]
-
-
-@functools.cache
-def announce_compiling() -> None:
-    logging.getLogger("footwork").warning(
-        "footwork: compiling for this machine; this takes some seconds and is kept for next time"
-    )

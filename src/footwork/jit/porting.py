@@ -5,7 +5,6 @@ cannot use routines, which are tied to the processor's linker, so each function 
 its names bound to device functions instead.
 """
 
-import contextlib
 import dis
 import functools
 import importlib.metadata
@@ -19,16 +18,11 @@ from llvmlite import ir
 from numba import cuda, types
 from numba.core.typing import templates
 from numba.cuda.descriptor import cuda_target
-from numba.cuda.dispatcher import CUDADispatcher
+from numba.cuda.dispatcher import CUDADispatcher, _Kernel
 from numba.cuda.extending import intrinsic, lower_builtin, overload
 
-from footwork.jit.compiling import (
-    NAME_OVERLOADS,
-    announce_compiling,
-    cache_folder,
-    caching_in,
-    python_of,
-)
+from footwork.jit.caching import Shelf, announce_compiling
+from footwork.jit.compiling import NAME_OVERLOADS, python_of
 from footwork.jit.record_types import RecordType, TableType, row_pointer
 
 _work: Any = None  # Each kernel's copy of `_entry` has its own.
@@ -36,18 +30,28 @@ _work: Any = None  # Each kernel's copy of `_entry` has its own.
 
 def device_kernel(work: Callable[..., None], job_type: Any) -> Any:
     """Compile `work(thread, threads, job)` as a kernel, to be launched with `(threads, job)`."""
-    # The cache would take a closure's cells into its key, and they differ in every run.
-    scope = _entry.__globals__ | {"_work": _device_function(work)}
-    entry, folder = FunctionType(_entry.__code__, scope), cache_folder()
-    entry.__qualname__ = f"{work.__name__}_{folder.name}"
+    entry = FunctionType(_entry.__code__, _entry.__globals__ | {"_work": _device_function(work)})
+    entry.__qualname__ = work.__name__
     # Link-time optimisation would bypass the PTX, which is what the tests look at.
     kernel = cuda.jit(entry, lto=False, debug=False, opt=True)
-    version = importlib.metadata.version("numba-cuda")
-    with caching_in(folder / f"cuda-{version}"), contextlib.suppress(RuntimeError):
-        kernel.enable_caching()  # With nowhere to write, it compiles in every run.
+    kernel._cache = _DeviceCache(work)
     kernel.compile((types.int64, job_type))
     kernel.disable_compile()
     return kernel
+
+
+class _DeviceCache:
+    def __init__(self, work: Callable[..., None]) -> None:
+        self._shelf = Shelf(f"cuda-{work.__name__}")
+        capability = cuda.get_current_device().compute_capability
+        self._made_for = work.__module__, importlib.metadata.version("numba-cuda"), capability
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        stored = self._shelf.load((self._made_for, signature))
+        return stored and _Kernel._rebuild(**stored)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._shelf.save((self._made_for, signature), compiled._reduce_states())
 
 
 def _entry(threads: int, job: Any) -> None:

@@ -10,7 +10,8 @@ from numba.core import cgutils
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
-from footwork.jit.compiling import SHARED, Function, kernel
+from footwork.jit.caching import SHARED
+from footwork.jit.compiling import Function, kernel
 from footwork.jit.records import numba_type_of
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from footwork.collision.shapes import Hit
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
@@ -37,6 +38,7 @@ from footwork.modes import (
     transition,
     turned,
 )
+from footwork.movement.floor import footing
 
 _SMOOTHING = 0.8  # The distance over which a guided slide averages the slope, in m.
 _STEEPEST = 0.1  # The least upward part of a normal that can be slid on.
@@ -114,7 +116,8 @@ class SlopeSlide(Mode):
         leave_floor(body)
         stand_on(mover, hit)
         velocity = body.velocity - body.base_velocity
-        state.normal, state.guide, state.sinking = hit.normal, _guide(mover, hit.triangle), 0.0
+        state.normal, state.guide = _plane_of(mover, hit), _guide(mover, hit.triangle)
+        state.sinking = 0.0
         # What it falls with is turned down the slope. What it walks with is kept.
         fall = (body.up * velocity.dot(body.up)).across(state.normal)
         if state.guide.length() > 0.0:
@@ -166,6 +169,15 @@ class SlopeSlide(Mode):
 @routine
 def _is_steep(mover: Mover, settings: SlopeSlideSettings, normal: Vec3) -> bool:
     return normal.dot(mover.body.up) <= math.cos(math.radians(settings.min_slope))
+
+
+@routine
+def _plane_of(mover: Mover, hit: Hit) -> Vec3:
+    """On an edge the contact can be almost a wall, and riding up that would be a launch."""
+    up = mover.body.up
+    floor = footing(mover, hit)
+    face = floor.face if floor.found else hit.face
+    return face if face.dot(up) > hit.normal.dot(up) else hit.normal
 
 
 @routine
@@ -268,7 +280,7 @@ def _skim(
         return False
 
     stand_on(mover, hit)
-    normal = under.normal if is_under else state.normal if is_skipping else hit.normal
+    normal = under.normal if is_under else state.normal if is_skipping else _plane_of(mover, hit)
     guide = _guide(mover, marked.triangle)
     if guide.length() > 0.0:
         normal += (state.normal - normal) * math.exp(-(body.position - start).length() / _SMOOTHING)
