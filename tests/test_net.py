@@ -147,8 +147,8 @@ def test_an_ability_that_fails_is_logged_and_stops_nobody(caplog):
 
 
 def test_a_number_that_is_none_in_a_modes_state_is_still_sent():
-    game = Game()
-    game.real.state_of("roll").share = np.nan
+    game = Game(lambda: flat_world(modes=[WallRun]))
+    game.real.state_of("wall_run").seconds = np.nan
     game.real.teleport(3 * X)
     game.run(30)
     assert game.hero.position.x == 3 and game.client.stats.corrections == 1

@@ -1,9 +1,10 @@
 """When a moving capsule, or a ray, first meets one triangle."""
 
 import math
+from typing import NamedTuple
 
 from footwork.collision.distance import contact, from_triangle
-from footwork.collision.shapes import SLOP, Capsule, Hit, Triangle, hit_on
+from footwork.collision.shapes import MISS, SLOP, Capsule, Hit, Triangle, hit_on
 from footwork.jit import inlined
 from footwork.math import Vec3
 from footwork.math.vec3 import TINY
@@ -13,6 +14,16 @@ PARALLEL = 1e-9
 
 _MOST_NEWTON_STEPS = 64
 _ROUNDING = 1e-14
+
+
+class Impact(NamedTuple):
+    """The soonest wins, and then the lowest triangle, so the order of testing does not matter."""
+
+    hit: Hit
+    time: float  # The share of the move at which the capsule would be `SLOP` inside.
+
+
+NO_IMPACT = Impact(MISS, 1.0)
 
 
 @inlined
@@ -38,27 +49,25 @@ def soonest_hit(capsule: Capsule, move: Vec3, triangle: Triangle) -> float:
 
 
 @inlined
-def earlier_hit(best: Hit, capsule: Capsule, move: Vec3, triangle: Triangle, time: float) -> Hit:
-    """The capsule's hit on this triangle if that comes before `best`, or else `best`.
+def earlier_impact(
+    best: Impact, capsule: Capsule, move: Vec3, triangle: Triangle, time: float
+) -> Impact:
+    """The capsule's impact on this triangle if that comes before `best`, or else `best`.
 
     The gap is convex in time, so Newton's steps from the `soonest_hit` never pass the impact. They
     aim `SLOP` inside the triangle and then back out, so that merely brushing an edge is no hit.
     """
-    if time > best.fraction:
-        return best
     for _ in range(_MOST_NEWTON_STEPS):
+        if time > best.time or (time == best.time and triangle.index > best.hit.triangle):
+            break
         near = contact(Capsule(capsule.base + move * time, capsule.axis, capsule.radius), triangle)
         closing = -move.dot(near.normal)
         if closing <= 0.0 or closing * closing <= PARALLEL * PARALLEL * move.dot(move):
-            return best
+            break
         if near.gap < -0.9 * SLOP:
             fraction = max(time + near.gap / closing, 0.0)
-            if fraction >= best.fraction:
-                return best
-            return hit_on(triangle, fraction, near.normal, near.point)
+            return Impact(hit_on(triangle, fraction, near.normal, near.point), time)
         time += (near.gap + SLOP) / closing
-        if time > best.fraction:
-            return best
     return best
 
 

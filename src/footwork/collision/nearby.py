@@ -12,7 +12,7 @@ from typing import Annotated
 
 from footwork.collision.box_tree import BoxTree, next_touching
 from footwork.collision.distance import contact
-from footwork.collision.impact import PARALLEL, earlier_hit, soonest_hit
+from footwork.collision.impact import NO_IMPACT, PARALLEL, Impact, earlier_impact, soonest_hit
 from footwork.collision.meshes import CHARACTER, LEVEL, OWNER_SHIFT, Mesh, box_to_local
 from footwork.collision.shapes import (
     MISS,
@@ -201,16 +201,16 @@ def _note_soonest_hits(nearby: Nearby, capsule: Capsule, move: Vec3) -> None:
 
 
 @inlined
-def _earliest_in_batch(nearby: Nearby, best: Hit, capsule: Capsule, move: Vec3) -> Hit:
+def _earliest_in_batch(nearby: Nearby, best: Impact, capsule: Capsule, move: Vec3) -> Impact:
     """The likeliest triangle goes first, since its hit rules most of the others out."""
     _note_soonest_hits(nearby, capsule, move)
     triangles, likeliest, soonest = nearby.triangles, 0, math.inf
     for row in range(nearby.count):
         likeliest = row if triangles[row].soonest < soonest else likeliest
         soonest = min(triangles[row].soonest, soonest)
-    for turn in range(nearby.count if soonest <= best.fraction else 0):
+    for turn in range(nearby.count if soonest <= best.time else 0):
         triangle = triangles[likeliest if turn == 0 else turn - (turn <= likeliest)]
-        best = earlier_hit(best, capsule, move, triangle, triangle.soonest)
+        best = earlier_impact(best, capsule, move, triangle, triangle.soonest)
     return best
 
 
@@ -218,11 +218,12 @@ def _earliest_in_batch(nearby: Nearby, best: Hit, capsule: Capsule, move: Vec3) 
 def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
     """The first triangle in a capsule's way. One that it overlaps blocks only going deeper."""
     nearby.sweeps += 1
-    best = MISS
+    impact = NO_IMPACT
     look_in(nearby, swept_box(capsule, move))
     while next_triangle(nearby):
-        best = _earliest_in_batch(nearby, best, capsule, move)
+        impact = _earliest_in_batch(nearby, impact, capsule, move)
         nearby.cursor = nearby.count - 1
+    best = impact.hit
     if len(nearby.fences):
         fences = nearby.fences[nearby.row]
         for index in range(fences.count):

@@ -1,7 +1,7 @@
 """Rays, sweeps and overlaps of any length against a whole tree, many at a time."""
 
 from footwork.collision.box_tree import next_touching
-from footwork.collision.impact import earlier_hit, earlier_ray_hit, soonest_hit
+from footwork.collision.impact import NO_IMPACT, earlier_impact, earlier_ray_hit, soonest_hit
 from footwork.collision.meshes import OWNER_SHIFT
 from footwork.collision.nearby import Nearby, deepest_overlap
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, swept_box
@@ -69,15 +69,17 @@ def cast_ray_among(nearby: Nearby, origin: Vec3, move: Vec3) -> Hit:
 
 @routine
 def _cast_capsule(tree: Tree, capsule: Capsule, move: Vec3) -> Hit:
-    best, inverse, box = MISS, inverses(move), swept_box(capsule, ZERO)
+    best, inverse, box = NO_IMPACT, inverses(move), swept_box(capsule, ZERO)
     index, met = _next_leaf(tree, 0, ALL, box, inverse, 1.0)
     while met:
         leaf = tree.nodes[index]
         while met:
             triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
-            best = earlier_hit(best, capsule, move, triangle, soonest_hit(capsule, move, triangle))
-        index, met = _next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.fraction)
-    return best
+            best = earlier_impact(
+                best, capsule, move, triangle, soonest_hit(capsule, move, triangle)
+            )
+        index, met = _next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.time)
+    return best.hit
 
 
 @kernel

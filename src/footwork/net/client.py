@@ -9,8 +9,10 @@ from footwork import checks
 from footwork.animation import Animator
 from footwork.errors import InputError, unknown_name
 from footwork.jit import Table
+from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.math.springs import decay
+from footwork.modes.moves import Move
 from footwork.net import inputs, messages
 from footwork.net.clock import Clock
 from footwork.net.mailbox import Mailbox
@@ -175,6 +177,8 @@ class Client:
     def _warm_up(self) -> None:
         """Compiling in the middle of a game would outlast the server's patience."""
         self.world.compile()
+        for move in Move.__subclasses__():  # The server may name one that is never made here.
+            key_of(getattr(move, "name", ""))
         self._others.take_view(Table(Sighting, 0), 0)
         self._others.show(0.0)
 

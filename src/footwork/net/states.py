@@ -13,6 +13,7 @@ from footwork.animation.casting import TABLE
 from footwork.collision.meshes import CHARACTER, OWNER_SHIFT
 from footwork.errors import InputError
 from footwork.jit import Table
+from footwork.modes.registry import BUILT_IN
 from footwork.movement.layers import MOST_LAYERS
 from footwork.net.inputs import Obeyed
 from footwork.net.messages import CORRECTION_FIELDS, MOST_BYTES
@@ -60,8 +61,10 @@ class States:
             size: np.flatnonzero(self._marks("f", size).view(f"u{size}")) for size in (4, 8)
         }
         self._flags = np.flatnonzero(self._marks("b").view(np.uint8))
-        # A mode may keep any number in its own state.
-        self._unbounded = self._marks("f", 8, "state.")[self._numbers[8]] != 0
+        # A mode of the user's may keep any number in its own state.
+        own = [m._home for m in self._roster.modes.values() if BUILT_IN.get(m.name) is not m]
+        marks = self._marks("f", 8, tuple(f"state.{home}/" for home in own))
+        self._unbounded = marks[self._numbers[8]] != 0
         self._factors = np.arange(1, 2 * self._words, 2, dtype=np.uint64) ** np.uint64(11)
 
     def take(self, rows: Rows, obeyed: NDArray[np.void]) -> Words:
@@ -139,7 +142,9 @@ class States:
         body: np.void = words.view(self.layout)["moving"]["body"][0]
         return body
 
-    def _marks(self, kinds: str, size: int | None = None, tables: str = "") -> Words:
+    def _marks(
+        self, kinds: str, size: int | None = None, tables: str | tuple[str, ...] = ""
+    ) -> Words:
         """Ones in all the bits of some shared fields. Padding is in no field."""
         marks = np.zeros(1, self.layout)
         found = {

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from footwork import checks, files
 from footwork.errors import InputError
+from footwork.jit.names import key_of, name_of
 from footwork.level.gravity import Gravity, checked_field
 from footwork.level.volumes import Volume
 from footwork.math import Vec3
@@ -64,6 +65,9 @@ class Snapshot:
         columns = [each for each in columns if each[2].count(0) < len(each[2])]
         header = {"version": FORMAT_VERSION, **self._header._asdict()}
         header["columns"] = {name: [c.dtype.str, *c.shape[1:]] for name, c, _ in columns}
+        # Names are stored as numbers, which another process may never have made.
+        moves = [column for name, column, _ in columns if name == "layers/moves.name"]
+        header["names"] = [name_of(key) for key in np.unique(moves).tolist() if key]
         text = json.dumps(header, separators=(",", ":"), default=_as_json).encode()
         rest = b"".join([text, *(content for _, _, content in columns)])
         return _PREFIX.pack(_MAGIC, zlib.crc32(rest), len(text)) + rest
@@ -124,6 +128,8 @@ def _from_json(value: Any) -> Any:
 
 def _read_header(stored: dict[str, Any], size: int) -> Header:
     files.check_version(stored["version"], FORMAT_VERSION)
+    for name in stored["names"]:
+        key_of(name)
     gravity = _from_json(stored["gravity"])
     return Header(
         tick=checks.count(stored["tick"], "tick", 0, 2**62),

@@ -1,0 +1,95 @@
+"""Time and memory at ten times the usual size, in new processes. Clients are in network.py."""
+
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from workload import terrain
+
+import footwork as fw
+from footwork.analysis.wander import Wander
+from footwork.animation import Animator, Clip, mannequin_clips
+from footwork.matching import Database, Matcher
+
+
+def triangles(times: float) -> tuple[fw.World, fw.Crowd]:
+    ground = terrain(round(316 * times**0.5))
+    world = fw.World(ground, threads=1)
+    return world, world.spawn_many(ground.random_places(1000, 0))
+
+
+def characters(times: float, solid: bool = False) -> tuple[fw.World, fw.Crowd]:
+    """The ground grows with them, so that the crowd is as dense."""
+    side = 200 * times**0.5
+    world = fw.World(
+        fw.LevelBuilder().box((-9, -1, -9), (side + 9, 0, side + 9)).build(), threads=1
+    )
+    starts = np.random.default_rng(0).uniform(0, side, (round(10_000 * times), 3)) * (1, 0, 1)
+    return world, world.spawn_many(starts, fw.Settings(capsule={"solid": solid}))
+
+
+def frames(times: float) -> tuple[fw.World, fw.Crowd]:
+    """The mannequin's loops, at many paces."""
+    takes = [
+        Clip(
+            c.skeleton,
+            c.rotations,
+            c.translations,
+            rate=c.rate * pace,
+            loop=True,
+            name=f"{name} {pace}",
+        )
+        for pace in np.linspace(0.8, 1.2, round(50 * times))
+        for name, c in mannequin_clips().items()
+        if name in ("idle", "walk", "jog", "run")
+    ]
+    world, crowd = characters(0.1)
+    Animator(crowd, Matcher(Database.bake(takes)))
+    return world, crowd
+
+
+CASES = {
+    "200,000 triangles": triangles,
+    "10,000 characters": characters,
+    "10,000 solid characters": lambda times: characters(times, solid=True),
+    "400 takes to match": frames,
+}
+
+
+def megabytes(field: str) -> float:
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def measure(name: str, times: float) -> list[float]:
+    """Seconds to set up, peak megabytes added, and microseconds a character-step."""
+    before, began = megabytes("VmRSS"), time.perf_counter()
+    world, crowd = CASES[name](times)
+    world.step()
+    setup, wander, ticks = time.perf_counter() - began, Wander(world, crowd, 0), []
+    for tick in range(90):
+        wander.give_input(tick)
+        began = time.perf_counter()
+        world.step()
+        ticks.append(time.perf_counter() - began)
+    return [setup, megabytes("VmHWM") - before, 1e6 * np.mean(ticks[30:]) / len(crowd)]
+
+
+def main() -> None:
+    print("| Usual size → ten times | Setting up, s | Peak memory, MB | µs a character-step |")
+    print("|---" * 4 + "|")
+    for name in CASES:
+        runs = [[sys.executable, __file__, name, times] for times in ("0.02", "1", "10")]
+        _, usual, large = (map(float, subprocess.check_output(run).split()) for run in runs)
+        cells = (f"{small:.3g} → {big:.4g}" for small, big in zip(usual, large, strict=True))
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        main()
+    else:
+        measure(sys.argv[1], 0.02)  # Loads the kernels.
+        print(*measure(sys.argv[1], float(sys.argv[2])))

@@ -1,0 +1,88 @@
+"""Files as users have stored them. Never rewrite one: for a new version, add a folder."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matching_scenes import on_the_flat, push
+from pytest import approx
+
+import footwork as fw
+from footwork import net
+from footwork.animation import Animator
+from footwork.matching import Database, LearnedMatcher, LearnedModel, Matcher
+
+STORED = Path(__file__).parent / "stored" / "1"
+
+
+def test_settings():
+    settings = fw.Settings.load(STORED / "settings.toml")
+    assert (settings.capsule.radius, settings.walk.max_speed) == (0.25, 6.5)
+    assert (settings.jump.air_jumps, settings.ball.shape) == (2, "egg")
+    assert settings.ball.force_by_speed(0.75) == approx(0.5)
+
+
+def test_markup():
+    level = fw.Level.load(STORED / "yard.obj")
+    world = fw.World(level)
+    skater, swimmer = world.spawn((-10, 0.125, 10)), world.spawn((-10, 1, -10))
+    for _ in range(60):
+        skater.move((1, 0, 0))
+        world.step()
+    assert skater.velocity.x == approx(0.15 * 9.81, rel=0.02) and swimmer.mode == "swim"
+    assert world.platform("Lift").velocity == approx((0, 1, 0))
+    assert [(track.kind, track.spline.length) for track in level.tracks] == [("rail", approx(10))]
+
+
+def test_script(footwork):
+    run = "run", STORED / "yard.obj", "--at", "0,0,0", "--script", STORED / "script.toml"
+    assert json.loads(footwork(*run, "--json", "--out", "run.npz")[1])["events"]["jump"] == 1
+    with np.load("run.npz") as ran:
+        assert ran["positions"][-1, 0] == approx((4, 0.005, 0), abs=0.001)
+        assert ran["facings"][-1, 0] == approx((0, 0, 1))
+
+
+def test_replay(footwork):
+    ended = json.loads(footwork("run", "--replay", STORED / "replay.toml", "--json")[1])["replay"]
+    assert ended["end"] == approx((4, 0.005, 0), abs=0.001) == ended["recorded_end"]
+
+
+def test_snapshot():
+    """Half a second in: one jumping and dashing, one on the lift, and one on the rail."""
+    world = fw.World(fw.Level.load(STORED / "yard.obj"))
+    crowd = world.spawn_many(np.zeros((3, 3)))
+    animator = Animator(crowd)
+    world.restore(fw.Snapshot.from_bytes((STORED / "snapshot.bin").read_bytes()))
+    jumper, rider, grinder = crowd
+    assert (
+        world.tick == 30 and jumper.moves == ("stored dash",) and grinder.hold.track.name == "Grind"
+    )
+    assert jumper.settings == fw.Settings("instant") and animator.state[2] == "surf"
+    assert jumper.position == approx((1, 0.005 + 5 * 0.5 - 4.905 * 0.25, 0), abs=0.001)
+    for _ in range(90):
+        world.step()
+    assert jumper.position == approx((2, 0.005, 0), abs=0.001)
+    assert rider.position == approx((10, 2.255, 10), abs=0.001)
+
+
+@pytest.mark.parametrize("name", ["database", "model"])
+def test_database_and_model(name):
+    """Of the mannequin's idle and walk."""
+    if name == "database":
+        driver = Matcher(database := Database.load(STORED / "database.npz"))
+        assert {take.name for take in database.takes} == {"idle", "walk"}
+    else:
+        driver = LearnedMatcher(LearnedModel.load(STORED / "model.npz"))
+    world, hero, animator = on_the_flat(driver, fw.Settings("realistic", walk={"max_speed": 1.4}))
+    left, right = (animator.skeleton.names.index(f"{side}Foot") for side in ("Left", "Right"))
+    strides = [
+        np.subtract(*animator.positions[[left, right], 2]) for _ in push(world, hero, (0, 0, 1), 4)
+    ]
+    assert min(strides) < -0.3 and max(strides) > 0.3
+
+
+def test_invitation():
+    invitation = net.Invitation.load(STORED / "invitation.toml")
+    assert (invitation.address, invitation.port, invitation.token) == ("127.0.0.1", 4433, "example")
+    assert invitation.modes == ("walk", "fall") and "BEGIN CERTIFICATE" in invitation.certificate
