@@ -74,5 +74,5 @@ def test_a_world_on_the_processor_imports_nothing_of_cuda():
 
 
 def test_an_unknown_device_is_refused():
-    with pytest.raises(fw.InputError, match="unknown device 'gpu'"):
+    with pytest.raises(fw.InputError, match="or \"cuda\", not 'gpu'"):
         fw.World(fw.Level.from_triangles(floor()), device="gpu")

@@ -509,6 +509,14 @@ def test_without_autoreset_an_ended_episode_cannot_be_stepped():
         envs.step([IDLE] * 2)
 
 
+def test_a_reward_of_flags_and_a_preset_by_name():
+    envs = many(2, reward=lambda state: state.grounded, settings="arcade")
+    envs.reset(seed=0)
+    assert envs.step([IDLE] * 2)[1].tolist() == [1.0, 1.0]
+    with pytest.raises(fw.InputError, match="start at the goal"):
+        many(2, goal_radius=5)
+
+
 def test_functions_that_are_not_batched_are_named():
     envs = many(2, reward=lambda state: 1.0)
     envs.reset(seed=0)

@@ -80,6 +80,17 @@ def test_a_drop_to_most_of_the_level_or_to_a_goal_is_no_trap():
     assert [each.object for each in report.one_way] == ["ground"] and report.goals[0].reached
 
 
+def test_with_a_goal_a_pit_is_a_trap_however_large():
+    report = run(yard(10, 14, [(4, -4, 13, 4, TOO_DEEP)]), goals=[(2, 0, 4)], rounds=16)
+    assert [trap.area for trap in report.traps] == [approx(9 * 8, rel=0.2)] and not report.one_way
+
+
+def test_a_goal_does_not_hide_its_pit():
+    goals = [(7, -TOO_DEEP, 2), (11, 0, -4)]
+    report = run(yard(10, 12, [(6, 1, 9, 4, TOO_DEEP)]), goals=goals, rounds=10)
+    assert [each.object for each in report.one_way] == ["pit"] and not report.traps
+
+
 def test_a_pen_behind_a_thin_fence_is_a_trap_though_the_ground_goes_on():
     level = yard(10, 14).box((11, 0, -5), (11, TOO_DEEP, 5), name="fence")
     level.stairs((5, 0, 3), (10.9, TOO_DEEP, 3), width=2, steps=15)

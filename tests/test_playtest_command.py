@@ -141,3 +141,21 @@ def test_a_real_level_has_its_three_holes_and_its_edge(footwork, data):
     for fall in falls:
         around = fall["position"] + np.random.default_rng(0).uniform(-1, 1, (50, 3)) * (1, 0, 1)
         assert not scenery.raycast_many(around + (0, 1, 0), (0, -1, 0)).found.all()
+
+
+def test_a_report_takes_the_place_of_another_kind_and_leaves_other_files(footwork, small):
+    def listed():
+        return sorted(path.name for path in Path("out").iterdir())
+
+    footwork(*small, "--rounds", 1, "--out", "out")
+    Path("copy").mkdir()
+    Path("copy/small.obj").write_text(Path("small.obj").read_text())
+    footwork(*small, "copy/small.obj", "--rounds", 1, "--workers", 1, "--out", "out")
+    runs = json.loads(Path("out/report.json").read_text())["runs"]
+    assert [run["name"] for run in runs] == ["small.obj", "copy/small.obj"]
+    assert listed() == [*(run["folder"] for run in runs), "report.html", "report.json"]
+
+    (notes := Path("out", runs[0]["folder"], "notes.txt")).touch()
+    footwork(*small, "--rounds", 1, "--out", "out")
+    assert listed() == [notes.parent.name, "replays", "report.html", "report.json"]
+    assert list(notes.parent.iterdir()) == [notes]

@@ -36,7 +36,7 @@ _FAULTS: dict[str, Callable[["Report"], object]] = {
     "traps": lambda report: report.traps,
     "goals": lambda report: not all(goal.reached for goal in report.goals),
     "one-way": lambda report: report.one_way,
-    "any": lambda report: any(_FAULTS[kind](report) for kind in ("falls", "traps", "goals")),
+    "any": lambda report: any(_FAULTS[kind](report) for kind in _FAULTS if kind != "any"),
 }
 _INTERRUPTED = 130
 _BETWEEN_NOTES = 10.0
@@ -104,9 +104,10 @@ def playtest(
         raise InputError(f"give --at once, or once for each level; there are {len(paths)}")
     tunings = {given: load_settings(given) for given in settings or ["smooth"]}
 
-    tests = []
+    tests, has_own_names = [], len({path.name for path in levels or ()}) == len(paths)
     for number, path in enumerate(paths):
-        level, name = load_level(path, file_up, scale), path.name if path else "playground"
+        level = load_level(path, file_up, scale)
+        name = "playground" if not path else path.name if has_own_names else str(path)
         warn_about(level, path, None)
         with files.naming(name):
             usual = ZERO if starts or not path else roomy_place(level, next(iter(tunings.values())))
@@ -169,7 +170,7 @@ def _run(
             cluster.run_playtests(tests, executor, workers=workers, on_report=keep)
     reports = {folders[index]: done[index] for index in sorted(done)}
     if out and len(tests) > 1:
-        saving.save_index(reports, out)
+        saving.save_index(reports, len(tests), _as_data(reports, len(tests), out), out)
     return reports
 
 

@@ -16,6 +16,8 @@ from footwork.playtest.search import Search
 from footwork.playtest.swarm import bodies_in
 from footwork.playtest.wording import written
 
+_FEW_ROUNDS = 5
+
 
 def conclude(
     name: str, seed: int, search: Search, replayer: Replayer, stopped_by: str, warnings: list[str]
@@ -49,6 +51,8 @@ def conclude(
     for target in search.targets:
         common = shown("goal", target.leg, target.point, target.nearest)
         found["goal"].append(Goal(*common, target.is_reached, target.nearest))
+    if stopped_by == "seconds" and search.rounds < _FEW_ROUNDS:
+        warnings.append("the time ran out before the search had got far")
     if stopped_by == "memory":
         warnings.append("the level is too large to search whole; test its parts from more starts")
 

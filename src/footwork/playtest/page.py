@@ -70,15 +70,22 @@ def report_page(report: Report) -> str:
     return _page(f"Playtest of {report.name}", parts)
 
 
-def index_page(reports: Mapping[str, Report]) -> str:
-    """The keys are their folders."""
+def index_page(reports: Mapping[str, Report], asked: int) -> str:
+    """The keys are their folders. `asked` is how many playtests there should have been."""
     rows = [
         f'<tr><td><a href="{escape(folder)}/report.html">{escape(report.name)}</a>'
         f"<td>{report.seed}<td>{report.rounds}<td>{report.area:,.0f} m²<td>{headline(report)}"
+        + "".join(f"<p class=warning>{escape(text)}" for text in _cautions(report))
         for folder, report in reports.items()
     ]
     heads = "Level", "Seed", "Rounds", "Reached", "Found"
-    return _page("Playtests", [f"<p class=quiet>{NO_PROOF}", _table(heads, rows)])
+    missing = asked - len(reports)
+    notes = [f"<p class=warning>{missing} of {asked} playtests did not run."] * bool(missing)
+    return _page("Playtests", [f"<p class=quiet>{NO_PROOF}", *notes, _table(heads, rows)])
+
+
+def _cautions(report: Report) -> list[str]:
+    return [STOPS["interrupt"]] * (report.stopped_by == "interrupt") + report.warnings
 
 
 def _page(title: str, parts: Iterable[str]) -> str:

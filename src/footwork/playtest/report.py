@@ -85,7 +85,7 @@ class Report:
     falls: list[Finding]
     traps: list[Finding]
     one_way: list[Finding]
-    """Where no way leads back to the start, but one leads to a goal or to most of the level."""
+    """Where no way leads back to the start, but one leads on: to a goal, or else to most of it."""
     goals: list[Goal]
     reached: Floats = field(repr=False)
     """(n, 3): a point in each cell where someone stood, hung or swam."""

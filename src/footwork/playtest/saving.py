@@ -1,5 +1,6 @@
 """Writes reports into folders."""
 
+import contextlib
 import json
 import os
 import re
@@ -12,6 +13,7 @@ from footwork.playtest.page import index_page, report_page
 from footwork.playtest.report import Report
 
 _OWN_REPLAY = re.compile(r"(fall|trap|one-way|goal)-\d+\.toml")
+_OWN_RUN = re.compile(r"\d+-[A-Za-z0-9-]*-seed-\d+")
 
 
 def save_report(report: Report, folder: Path) -> Path:
@@ -22,20 +24,32 @@ def save_report(report: Report, folder: Path) -> Path:
             replay.save(path)
     _write(folder / "report.json", json.dumps(report.to_dict(has_files=True), indent=2))
     _write(folder / "report.html", report_page(report))
-    # Those of an earlier report would pass for faults that are still there.
-    for path in (folder / "replays").iterdir():
-        if _OWN_REPLAY.fullmatch(path.name) and not replays.get(path):
-            try:
-                path.unlink()
-            except OSError as error:
-                raise FileError(f"cannot remove {path}: {error.strerror}") from None
+    _remove_earlier(folder, {path for path, replay in replays.items() if replay})
     return folder / "report.html"
 
 
-def save_index(reports: Mapping[str, Report], folder: Path) -> Path:
+def save_index(reports: Mapping[str, Report], asked: int, data: object, folder: Path) -> Path:
     """Of reports that are saved in the folders that their keys name."""
-    _write(folder / "report.html", index_page(reports))
+    _write(folder / "report.json", json.dumps(data, indent=2))
+    _write(folder / "report.html", index_page(reports, asked))
+    _remove_earlier(folder, {folder / name for name in reports})
     return folder / "report.html"
+
+
+def _remove_earlier(folder: Path, kept: set[Path]) -> None:
+    """They would pass for faults that are still there. Only what a report is made of goes."""
+    runs = [each for each in folder.iterdir() if _OWN_RUN.fullmatch(each.name) and each not in kept]
+    stale = [run / name for run in runs if run.is_dir() for name in ("report.html", "report.json")]
+    for holder in (folder, *runs):
+        stale += [e for e in holder.glob("replays/*") if _OWN_REPLAY.fullmatch(e.name)]
+    for path in set(stale) - kept:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise FileError(f"cannot remove {path}: {error.strerror}") from None
+    for path in [*(holder / "replays" for holder in (folder, *runs)), *runs]:
+        with contextlib.suppress(OSError):  # It is not empty.
+            path.rmdir()
 
 
 def _write(path: Path, text: str) -> None:

@@ -99,8 +99,7 @@ class Search:
         """New ground has no known way back either, but only a dead end is walked round in."""
         ways, entries = self._ways, self.archive.entries
         regions = ways.regions[entries["place"]]
-        homes = [ways.regions[0], np.bincount(ways.regions).argmax()]
-        is_safe = ways.leading_to(np.append(ways.regions[self._goal_places], homes))
+        is_safe = ways.leading_to(np.array([ways.regions[0], np.bincount(ways.regions).argmax()]))
         has_stays = np.bincount(regions, entries["stays"], ways.count) > 1
         return np.asarray((~is_safe * np.where(has_stays, _SUSPICION, 1.0))[regions])
 

@@ -21,7 +21,10 @@ class DeadEnd(NamedTuple):
 
 
 def dead_ends(archive: Archive, ways: Ways, goal_places: Rows, rounds: int) -> list[DeadEnd]:
-    """One that leads to a goal, or to most of what was reached, is `one_way` and no `trap`."""
+    """One that leads to a goal is `one_way` and no `trap`.
+
+    While no goal has been reached, so is one that leads to most of what has been.
+    """
     entries = archive.entries
     regions = ways.regions[entries["place"]]
     is_recent = entries["first_in_block"] & (entries["round"] > rounds - _RECENT_ROUNDS)
@@ -35,17 +38,17 @@ def dead_ends(archive: Archive, ways: Ways, goal_places: Rows, rounds: int) -> l
     for region in candidates[np.argsort(-sizes[candidates], kind="stable")].tolist():
         beyond = ways.reached_from(region)
         size, blocks, tries, _, recent = totals[:, beyond].sum(axis=1)
-        is_harmless = 2 * size > sizes.sum() or np.isin(ways.regions[goal_places], beyond).any()
+        has_a_goal = np.isin(ways.regions[goal_places], beyond).any()
+        is_harmless = has_a_goal if len(goal_places) else 2 * size > sizes.sum()
         if told[int(is_harmless), beyond].any():
             continue  # It is a ledge above one that has been found.
         told[int(is_harmless), beyond] = True
         is_searched = (
             tries >= _LEAST_TRIES + _TRIES_A_PLACE * size and recent <= _MOST_GROWTH * blocks
         )
-        if is_searched or not is_harmless:
-            own = np.flatnonzero((regions == region) & entries["first_at_place"])
-            points = entries["position"][own]
-            middle = int(own[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
-            kind: Literal["trap", "one_way"] = "one_way" if is_harmless else "trap"
-            found.append(DeadEnd(kind if is_searched else "unsettled", middle, own, int(tries)))
+        own = np.flatnonzero((regions == region) & entries["first_at_place"])
+        points = entries["position"][own]
+        middle = int(own[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
+        kind: Literal["trap", "one_way"] = "one_way" if is_harmless else "trap"
+        found.append(DeadEnd(kind if is_searched else "unsettled", middle, own, int(tries)))
     return found

@@ -32,5 +32,5 @@ def about(finding: Finding | Goal) -> str:
     where = f" on {finding.object!r}" * bool(finding.object)
     if finding.area is None:
         span = np.ptp(finding.points, axis=0).max()
-        return f"leaves the ground{where} and the world, by a gap about {max(span, 1):.0f} m across"
+        return f"leaves the ground{where} and the world, from a brink {max(span, 1):.0f} m across"
     return f"{finding.area:,.1f} m²{where}; no way back to the start in {finding.tries:,} tries"

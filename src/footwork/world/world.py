@@ -276,7 +276,9 @@ def _ride_a_ball() -> None:
 
 
 def _simulation_class(device: str) -> type[Simulation]:
-    if checks.choice(device, "device", ("cpu", "cuda")) == "cpu":
+    if str(device).lower() not in ("cpu", "cuda"):
+        raise InputError(f'device must be "cpu" or "cuda", not {device!r}')
+    if device.lower() == "cpu":
         return Simulation
     extras.require("cuda", 'device="cuda"')
     from footwork.world.cuda.simulation import DeviceSimulation

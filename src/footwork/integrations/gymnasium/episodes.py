@@ -83,7 +83,11 @@ class Episodes:
         return conformed(self._options.observation(self.state), self.observation_space, self._count)
 
     def rewards(self) -> Floats:
-        return checks.floats(self._options.reward(self.state), "the reward", self._count).copy()
+        given = self._options.reward(self.state)
+        is_flags = isinstance(given, np.ndarray) and given.dtype == bool
+        return checks.floats(
+            np.multiply(given, 1.0) if is_flags else given, "the reward", self._count
+        ).copy()
 
     def infos(self) -> dict[str, NDArray[Any]]:
         state = self.state

@@ -20,6 +20,7 @@ from footwork.level.level import Level
 from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import UP_OF, Floats
 from footwork.modes.mode import Mode
+from footwork.modes.presets import PRESETS
 from footwork.modes.settings import Settings
 
 RENDER_MODES = ["rgb_array"]
@@ -72,7 +73,11 @@ class Options:
             raise InputError("an observation of your own needs its observation_space")
         if self.render_mode not in (None, *RENDER_MODES):
             raise InputError(unknown_name("render_mode", self.render_mode, RENDER_MODES))
-        checks.positive(self.goal_radius, "goal_radius")
+        least = checks.number(self.min_goal_distance, "min_goal_distance", 0)
+        if checks.positive(self.goal_radius, "goal_radius") > least > 0:
+            raise InputError(
+                "with goal_radius over min_goal_distance, some would start at the goal"
+            )
         if self.threads is not None:
             checks.count(self.threads, "threads", 1, 1024)
 
@@ -127,6 +132,8 @@ class Options:
     def _settings(self) -> Settings:
         if self.settings is None or isinstance(self.settings, Mapping):
             return Settings.from_dict(self.settings or {})
+        if isinstance(self.settings, str) and self.settings in PRESETS:
+            return Settings(self.settings)
         return (
             self.settings if isinstance(self.settings, Settings) else Settings.load(self.settings)
         )
