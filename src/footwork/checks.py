@@ -53,6 +53,25 @@ def instance(value: object, name: str, kind: type[Kind]) -> Kind:
     return value
 
 
+def items(value: Iterable[Kind], name: str) -> list[Kind]:
+    if isinstance(value, str | bytes) or not np.iterable(value):
+        raise InputError(f"{name} must be a list, not {_show(value)}")
+    return list(value)
+
+
+def names(value: Iterable[str] | str, name: str) -> list[str]:
+    """From one name, or from several."""
+    given = [value] if isinstance(value, str) else items(value, name)
+    return [instance(each, f"each of {name}", str) for each in given]
+
+
+def known(value: object, name: str, valid: Collection[str]) -> str:
+    """One of the valid names, exactly."""
+    if not isinstance(value, str) or value not in valid:
+        raise InputError(unknown_name(name, value, valid))
+    return value
+
+
 def mapping(value: object, name: str) -> Mapping[Any, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f"{name} must be a dict, not {_show(value)}")
@@ -62,6 +81,8 @@ def mapping(value: object, name: str) -> Mapping[Any, Any]:
 def vector(value: VectorLike, name: str) -> Vec3:
     try:
         x, y, z = value
+        if isinstance(x, complex):  # NumPy's would only warn.
+            raise TypeError
         # The unary plus refuses text, which float() would parse.
         x, y, z = float(+x), float(+y), float(+z)
     except (TypeError, ValueError, OverflowError):
@@ -84,10 +105,10 @@ def rotation(value: Iterable[float] | None, name: str) -> Quaternion:
     if value is None:
         return UNTURNED
     try:
-        x, y, z, w = (float(+part) for part in value)
+        x, y, z, w = _array(list(value), name, "biuf").astype(float).tolist()
+        size = math.hypot(x, y, z, w)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a quaternion (x, y, z, w), not {_show(value)}") from None
-    size = math.hypot(x, y, z, w)
     if not 0 < size < math.inf:
         raise InputError(f"{name} must be finite and not zero, not {(x, y, z, w)}")
     return Quaternion(x / size, y / size, z / size, w / size)
@@ -119,6 +140,17 @@ def floats(value: ArrayLike, name: str, *shape: int | None) -> Floats:
     return array
 
 
+def axes(value: ArrayLike, name: str) -> int:
+    """How many an array of numbers has."""
+    return _array(value, name, "iuf").ndim
+
+
+def unbounded(value: float, name: str) -> float:
+    """A number from 0, with infinity as the largest."""
+    is_endless = isinstance(value, numbers.Real) and value == math.inf
+    return LARGEST if is_endless else number(value, name, 0)
+
+
 def vectors(value: ArrayLike, name: str, rows: int) -> Floats:
     """A (rows, 3) array, from that or from one vector for all rows."""
     array = _array(value, name, "iuf")
@@ -136,6 +168,11 @@ def mask(value: ArrayLike | None, name: str, rows: int) -> NDArray[np.bool_]:
     if array.dtype != bool and array.size:
         raise InputError(f"{name} must hold True or False, not {array.dtype}; try .astype(bool)")
     return array.astype(bool, copy=False) if array.ndim else np.full(rows, array)
+
+
+def truths(value: ArrayLike, name: str) -> NDArray[np.bool_]:
+    """Of any shape, from flags or from numbers."""
+    return _array(value, name, "biuf").astype(bool)
 
 
 def indices(value: ArrayLike, name: str, limit: int) -> NDArray[np.int64]:

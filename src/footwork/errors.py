@@ -1,6 +1,7 @@
 """The errors that footwork raises for bad input."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -20,10 +21,17 @@ def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
     """Say that `name` is no known `what`, with the nearest valid name or else all of them."""
     names = list(valid)
     by_lower_case = {each.lower(): each for each in names}
-    if nearest := difflib.get_close_matches(str(name).lower(), by_lower_case, n=1):
+    if twins := [each for each in names if _composed(each) == _composed(name) and each != name]:
+        hint = f"{twins[0]!a} looks the same as {name!a}, but is spelled another way"
+    elif nearest := difflib.get_close_matches(str(name).lower(), by_lower_case, n=1):
         hint = f"did you mean {by_lower_case[nearest[0]]!r}?"
     elif names:
         hint = f"choose from {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
     else:
         hint = "there are none"
     return f"unknown {what} {name!r}; {hint}"
+
+
+def _composed(name: object) -> object:
+    """macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name) if isinstance(name, str) else None

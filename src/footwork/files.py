@@ -1,29 +1,83 @@
 """Reading and writing files, with errors that name them."""
 
 import os
+import re
 import secrets
+import stat
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from footwork.errors import FileError, InputError
+from footwork.errors import FileError, InputError, unknown_name
 
 PathLike = str | os.PathLike[str]
 
+MOST_BYTES = 1 << 30
+MOST_TOML_BYTES = 128 << 20
+
+# tomllib's time and memory go with the square of the number of a key's parts.
+_ENDLESS_KEY = re.compile(
+    r"""(?:^|[{,\[])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){32}""",
+    re.MULTILINE,
+)
+
 
 def as_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or not isinstance(text := os.fspath(path), str):
         raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
-    return Path(path)
+    with suppress(UnicodeEncodeError):
+        if b"\0" not in os.fsencode(text):
+            return Path(text)
+    raise InputError(f"the path {text[:200]!r} has a character that no file's name can have")
 
 
-def read_bytes(path: PathLike) -> bytes:
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
+    """Blame what the system refuses on a file or a folder, by name."""
     try:
-        return as_path(path).read_bytes()
+        yield
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_bytes(path: PathLike, most: int = MOST_BYTES) -> bytes:
+    source = as_path(path)
+    with reading(path):
+        size = _size_of(source)
+        if size > most:
+            raise OSError(0, f"it has {size:,} bytes, and the limit is {most:,}")
+        with source.open("rb") as file:
+            return file.read(size)
+
+
+def read_one_of(path: Path, suffixes: Collection[str], what: str) -> tuple[str, bytes]:
+    """A file's suffix in lower case, and its content, which is not blank."""
+    suffix = path.suffix.lower()
+    with reading(path):
+        is_unknown = suffix not in suffixes and path.is_file()
+    if is_unknown:
+        raise InputError(unknown_name(f"kind of {what} file", suffix, suffixes))
+    content = read_bytes(path)
+    if not content or content.isspace():
+        raise InputError("the file is empty")
+    return suffix, content
+
+
+def as_text(content: bytes) -> str:
+    """Of a mesh or a clip. Only names hold anything but ASCII, so a stray byte harms no number."""
+    if b"\0" in content:
+        raise InputError("not UTF-8 text; save it as UTF-8")
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _size_of(path: Path) -> int:
+    """Opening a pipe would wait for ever, and a device may never end."""
+    found = path.stat()
+    if not (stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)):
+        raise OSError(0, "it is a device, a pipe or a socket, not an ordinary file")
+    return found.st_size
 
 
 @contextmanager
@@ -36,12 +90,17 @@ def naming(source: object) -> Iterator[None]:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    content = read_bytes(path)
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        text = read_bytes(path, MOST_TOML_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    if _ENDLESS_KEY.search(text):
+        raise InputError(f"{path}: a key has over 32 dotted parts")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: its arrays or tables are nested too deeply") from None
+    except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
@@ -56,9 +115,11 @@ def check_version(version: object, newest: int) -> None:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     """Write a file whole or not at all: what was there stays until the new one is complete."""
-    target = as_path(path).resolve()
+    target = Path(os.path.realpath(as_path(path)))
     draft = target.parent / f".footwork-{secrets.token_hex(4)}.tmp"
     try:
+        with suppress(FileNotFoundError):
+            _size_of(target)  # Or a device would be replaced by a file.
         try:
             with draft.open("xb") as file:
                 yield file

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from footwork import files
 from footwork.errors import InputError, unknown_name
 from footwork.formats.decimals import read_rows
-from footwork.formats.motion import Bones, Keys, MotionFile, check_size, distinct
+from footwork.formats.motion import Bones, Keys, MotionFile, StoredClip, check_size, distinct
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
 
@@ -23,13 +24,13 @@ Line = tuple[int, list[str]]
 class _Joint:
     name: str
     parent: int
-    offset: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    offset: list[float] = field(default_factory=list)
     tip: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
     channels: list[int] = field(default_factory=list)
 
 
 def read_bvh(content: bytes, name: str) -> MotionFile:
-    lines = content.decode("utf-8-sig", errors="replace").splitlines()
+    lines = files.as_text(content).splitlines()
     statements = _statements(lines)
     joints = _hierarchy(statements, len(lines))
     number, (count,) = _labelled(statements, "Frames", len(lines))
@@ -56,7 +57,7 @@ def read_bvh(content: bytes, name: str) -> MotionFile:
         else 1 / seconds
     )
     keys = Keys(*_transforms(joints, offsets, values), rate)
-    return MotionFile(bones, {name: lambda: keys})
+    return MotionFile(bones, {name: StoredClip(lambda: len(values), lambda: keys)})
 
 
 def _statements(lines: list[str]) -> Iterator[Line]:
@@ -106,6 +107,8 @@ def _hierarchy(statements: Iterator[Line], last_line: int) -> list[_Joint]:
             setattr(joints[row], "tip" if is_end else "offset", _numbers(number, rest, 3, word))
         elif word == "CHANNELS":
             joints[row].channels = _channels(number, rest)
+        elif not (is_end or joints[row].offset):
+            raise InputError(f"line {number}: the joint {joints[row].name!r} has no OFFSET")
         else:
             blocks.pop()
     raise InputError(f"line {last_line}: the file ends before MOTION; is it cut short?")

@@ -13,7 +13,7 @@ _TAB, _NEWLINE, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _E, _CAPITAL_E = b"\t\n +-
 
 def read_rows(lines: list[str], most: int, width: int) -> tuple[Floats, int]:
     """Up to `most` rows, and how many there are: -1 if any is not `width` numbers."""
-    values = np.zeros((most, width))
+    values = np.zeros((min(most, len(lines)), width))
     return values, _scan(np.frombuffer("\n".join([*lines, ""]).encode(), np.uint8), values)
 
 

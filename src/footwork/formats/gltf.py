@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import os
 import re
 import struct
 from pathlib import Path
@@ -14,13 +15,17 @@ from numpy.typing import NDArray
 
 from footwork import files
 from footwork.errors import FootworkError, InputError
-from footwork.formats.gltf_schema import Document
+from footwork.formats.gltf_schema import Document, Image
 from footwork.formats.mesh import MOST_TRIANGLES
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _UNDERSTOOD = ("KHR_mesh_quantization", "EXT_mesh_gpu_instancing")
 _ONLY_APPEARANCE = re.compile(r"_(materials?|textures?|lights?|techniques|audio|animation)(_|$)")
+
+_MOST_VALUES = 5_000_000
+# Numbers that any file may unpack to, and how many more for each byte that it has.
+_FREE_NUMBERS, _NUMBERS_A_BYTE = 30_000_000, 4
 
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=pydantic.BaseModel)
@@ -44,10 +49,16 @@ def validated(kind: type[Model], data: Any) -> Model:
 
 class Gltf:
     def __init__(self, content: bytes, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._size, self._spent = Path(os.path.realpath(folder)), len(content), 0
         self._buffers: dict[int, bytes] = {}
+        self._files: dict[Path, bytes] = {}
+        self._images: dict[int, bytes | None] = {}
+        self._floats: dict[object, NDArray[np.float64]] = {}
         text, self._binary = _chunks(content) if content.startswith(b"glTF") else (content, None)
-        self.document = validated(Document, text.decode("utf-8-sig", errors="replace"))
+        # The parser takes all its memory before any count is checked, and aborts if there is none.
+        if sum(map(text.count, b",[{")) > _MOST_VALUES:
+            raise InputError(f"its JSON has over {_MOST_VALUES:,} values")
+        self.document = validated(Document, files.as_text(text))
         for name in self.document.extensions_required:
             if name not in _UNDERSTOOD and not _ONLY_APPEARANCE.search(name):
                 raise InputError(
@@ -55,37 +66,56 @@ class Gltf:
                     "export the file without it"
                 )
 
+    def spend(self, numbers: int) -> None:
+        """Before making them. Accessors can overlap or be empty, and meshes be used many times."""
+        self._spent += numbers
+        if self._spent > (most := _FREE_NUMBERS + _NUMBERS_A_BYTE * self._size):
+            raise InputError(
+                f"the file unpacks to over {most:,} numbers, the limit for {self._size:,} bytes"
+            )
+
+    def count(self, index: int) -> int:
+        return pick(self.document.accessors, index, "accessor").count
+
     def floats(self, index: int, shape: str) -> NDArray[np.float64]:
-        """An accessor's values, (count, width), as the numbers they stand for."""
-        stored = self._read(index, shape)
-        with np.errstate(invalid="ignore"):
-            values = stored.astype(np.float64)
-        if not np.isfinite(values).all():
-            raise InputError(f"accessor {index} holds NaN or infinity")
-        if self.document.accessors[index].normalized and stored.dtype.kind != "f":
-            return np.maximum(values / np.iinfo(stored.dtype).max, -1.0)
-        return values
+        """An accessor's values, (count, width), as the numbers they stand for. They are shared."""
+        if (index, shape) not in self._floats:
+            stored = self._read(index, shape)
+            self.spend(stored.size)
+            with np.errstate(invalid="ignore"):
+                values = stored.astype(np.float64)
+            if not np.isfinite(values).all():
+                raise InputError(f"accessor {index} holds NaN or infinity")
+            if self.document.accessors[index].normalized and stored.dtype.kind != "f":
+                values = np.maximum(values / np.iinfo(stored.dtype).max, -1.0)
+            self._floats[index, shape] = values
+        return self._floats[index, shape]
 
     def indices(self, index: int) -> NDArray[np.int64]:
         stored = self._read(index, "SCALAR")
         if stored.dtype.kind == "f":
             raise InputError(f"accessor {index} holds indices, which must be whole numbers")
+        self.spend(stored.size)
         return stored[:, 0].astype(np.int64)
 
     def image(self, texture: int) -> bytes | None:
         """A texture's PNG or JPEG. One that is missing is no reason to refuse a skeleton."""
-        document = self.document
         try:
-            image = pick(
-                document.images, pick(document.textures, texture, "texture").source or 0, "image"
-            )
-            if image.uri is None:
-                view = pick(document.buffer_views, image.buffer_view or 0, "buffer view")
-                data = self._buffer(view.buffer)[view.byte_offset :][: view.byte_length]
-            else:
-                data = self._fetch(image.uri)
+            source = pick(self.document.textures, texture, "texture").source or 0
+            if source not in self._images:
+                self._images[source] = None
+                self._images[source] = self._image(pick(self.document.images, source, "image"))
         except FootworkError:
             return None
+        return self._images[source]
+
+    def _image(self, image: Image) -> bytes | None:
+        if image.uri is None:
+            part = self._bytes_in(image.buffer_view or 0)
+            self.spend(len(part) // 8)
+            data = bytes(part)
+        else:
+            data = self._fetch(image.uri)
         return data if data.startswith((b"\x89PNG", b"\xff\xd8")) else None
 
     def _read(self, index: int, shape: str) -> NDArray[Any]:
@@ -99,13 +129,15 @@ class Gltf:
                 )
             component, width = accessor.component_type, _WIDTHS[shape]
             if accessor.buffer_view is None:
-                values = np.zeros((accessor.count, width), _COMPONENTS[component])
+                zero = np.zeros(1, _COMPONENTS[component])
+                values = np.broadcast_to(zero, (accessor.count, width))
             else:
                 values = self._view(accessor, component, accessor.count, width)
             if sparse := accessor.sparse:
                 rows = self._view(sparse.indices, sparse.indices.component_type, sparse.count, 1)
                 if rows.max() >= accessor.count:
                     raise InputError(f"sparse index {rows.max()} is out of range")
+                self.spend(values.size)
                 values = values.copy()
                 values[rows[:, 0]] = self._view(sparse.values, component, sparse.count, width)
             return values
@@ -114,11 +146,14 @@ class Gltf:
         view = pick(self.document.buffer_views, source.buffer_view, "buffer view")
         dtype = np.dtype(_COMPONENTS[component])
         stride = view.byte_stride or dtype.itemsize * width
-        data = memoryview(self._buffer(view.buffer))[view.byte_offset :][: view.byte_length]
-        data = data[source.byte_offset :]
+        data = self._bytes_in(source.buffer_view)[source.byte_offset :]
         if count and stride * (count - 1) + dtype.itemsize * width > len(data):
             raise InputError(f"reaches past the end of buffer view {source.buffer_view}")
         return np.ndarray((count, width), dtype, data, strides=(stride, dtype.itemsize))
+
+    def _bytes_in(self, index: int) -> memoryview:
+        view = pick(self.document.buffer_views, index, "buffer view")
+        return memoryview(self._buffer(view.buffer))[view.byte_offset :][: view.byte_length]
 
     def _buffer(self, index: int) -> bytes:
         if index not in self._buffers:
@@ -132,15 +167,27 @@ class Gltf:
         return self._buffers[index]
 
     def _fetch(self, uri: str) -> bytes:
-        if uri.startswith("data:"):
+        if uri[:5].lower() == "data:":
             try:
                 return base64.b64decode(uri.partition(",")[2])
             except (binascii.Error, ValueError):
                 raise InputError("an embedded buffer is not valid base64") from None
-        relative = Path(unquote(uri).replace("\\", "/"))
-        if re.search(r"^\w+:|\0", str(relative)) or relative.anchor or ".." in relative.parts:
-            raise InputError(f"buffer {uri[:100]!r} is not in the file's own folder")
-        return files.read_bytes(self._folder / relative)
+        path = _within(self._folder, uri)
+        if path not in self._files:
+            self._files[path] = files.read_bytes(path, max(files.MOST_BYTES - self._size, 0))
+            self._size += len(self._files[path])
+        return self._files[path]
+
+
+def _within(folder: Path, uri: str) -> Path:
+    """The file that a URI names. Its spelling is judged first: looking can reach a network."""
+    relative = Path(unquote(uri).replace("\\", "/"))
+    if re.search(r"^[\w+.-]+:|\0", str(relative)) or relative.anchor or ".." in relative.parts:
+        raise InputError(f"buffer {uri[:100]!r} is not in the file's own folder")
+    path = Path(os.path.realpath(files.as_path(folder / relative)))
+    if not path.is_relative_to(folder):
+        raise InputError(f"buffer {uri[:100]!r} is a link that leads out of the file's own folder")
+    return path
 
 
 def _chunks(content: bytes) -> tuple[bytes, bytes | None]:

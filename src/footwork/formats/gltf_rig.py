@@ -13,13 +13,25 @@ import numpy as np
 from footwork import files
 from footwork.errors import InputError
 from footwork.formats.gltf import Gltf, pick
-from footwork.formats.gltf_scene import element_indices, placed_nodes
+from footwork.formats.gltf_scene import element_count, element_indices, placed_nodes
 from footwork.formats.gltf_schema import Animation, AnimationSampler, Primitive
-from footwork.formats.motion import Bones, Keys, MotionFile, SkinPart, check_size, distinct
+from footwork.formats.motion import (
+    Bones,
+    Keys,
+    MotionFile,
+    SkinPart,
+    StoredClip,
+    check_size,
+    distinct,
+)
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
 
 _SLOWEST_RATE, _CURVED_RATE, _FASTEST_RATE = 24, 60, 240
+_COST_OF_A_PART = 1000  # In numbers, however small it is.
+
+Channels = dict[tuple[int, str], AnimationSampler]
+"""By node and path."""
 
 
 class _Node(NamedTuple):
@@ -50,7 +62,11 @@ def read_gltf_rig(content: bytes, folder: Path) -> MotionFile:
     )
     names = distinct([each.name or f"animation {i}" for i, each in enumerate(document.animations)])
     readers = [
-        functools.partial(_keys, gltf, each, nodes, rows, bones) for each in document.animations
+        StoredClip(
+            functools.partial(_frames, gltf, each, rows),
+            functools.partial(_keys, gltf, each, nodes, rows, bones),
+        )
+        for each in document.animations
     ]
     return MotionFile(bones, dict(zip(names, readers, strict=True)))
 
@@ -79,25 +95,30 @@ def _joint_nodes(gltf: Gltf, nodes: dict[int, _Node]) -> list[int]:
     return [index for index in nodes if index in chosen]
 
 
+def _channels(animation: Animation, rows: dict[int, int]) -> Channels:
+    return {
+        (c.target.node, c.target.path): pick(animation.samplers, c.sampler, "sampler")
+        for c in animation.channels
+        if c.target.node in rows and c.target.path in ("translation", "rotation", "scale")
+    }
+
+
+def _frames(gltf: Gltf, animation: Animation, rows: dict[int, int]) -> int:
+    return _timing(gltf, _channels(animation, rows), len(rows))[2]
+
+
 def _keys(
     gltf: Gltf, animation: Animation, nodes: dict[int, _Node], rows: dict[int, int], bones: Bones
 ) -> Keys:
-    channels = [
-        (c.target.node, c.target.path, pick(animation.samplers, c.sampler, "sampler"))
-        for c in animation.channels
-        if c.target.node in rows and c.target.path in ("translation", "rotation", "scale")
-    ]
-    inputs = {sampler.input: gltf.floats(sampler.input, "SCALAR")[:, 0] for *_, sampler in channels}
-    is_curved = any(sampler.interpolation == "CUBICSPLINE" for *_, sampler in channels)
-    times = _frame_times(list(inputs.values()), is_curved, len(rows))
+    channels = _channels(animation, rows)
+    times = np.linspace(*_timing(gltf, channels, len(rows)))
     translations, rotations = (
         np.tile(rest, (len(times), 1, 1)) for rest in (bones.offsets, bones.rotations)
     )
     scaled = []
-    for index, path, sampler in channels:
-        assert index is not None
+    for (index, path), sampler in channels.items():
         row, above = rows[index], nodes.get((*nodes[index].lineage, -1)[1]) or _node((), np.eye(4))
-        values = _sampled(gltf, sampler, inputs[sampler.input], times, path == "rotation")
+        values = _sampled(gltf, sampler, times, path == "rotation")
         if path == "scale":
             if (
                 np.abs(values - gltf.document.nodes[index].scale).max()
@@ -124,9 +145,12 @@ def _keys(
     )
 
 
-def _frame_times(inputs: list[Floats], is_curved: bool, joints: int) -> Floats:
-    """Evenly spaced, and on the keys if those are."""
+def _timing(gltf: Gltf, channels: Channels, joints: int) -> tuple[float, float, int]:
+    """The start, the end and the number of even frames, which are on the keys if those are even."""
+    inputs = [gltf.floats(i, "SCALAR")[:, 0] for i in {each.input for each in channels.values()}]
+    is_curved = any(each.interpolation == "CUBICSPLINE" for each in channels.values())
     for times in inputs:
+        gltf.spend(len(times) // 2)  # This is called twice.
         if not len(times) or (np.diff(times) <= 0).any():
             raise InputError("the times of its keys must rise")
     start, end = (bound((bound(times) for times in inputs), default=0.0) for bound in (min, max))
@@ -135,12 +159,11 @@ def _frame_times(inputs: list[Floats], is_curved: bool, joints: int) -> Floats:
     rate *= math.ceil((_CURVED_RATE if is_curved else _SLOWEST_RATE) / rate - 1e-3)
     frames = math.ceil((end - start) * rate - 0.25) + 1
     check_size(frames, joints)
-    return np.linspace(start, end, frames)
+    return start, end, frames
 
 
-def _sampled(
-    gltf: Gltf, sampler: AnimationSampler, keys: Floats, times: Floats, is_rotation: bool
-) -> Floats:
+def _sampled(gltf: Gltf, sampler: AnimationSampler, times: Floats, is_rotation: bool) -> Floats:
+    keys = gltf.floats(sampler.input, "SCALAR")[:, 0]
     values, kind = (
         gltf.floats(sampler.output, "VEC4" if is_rotation else "VEC3"),
         sampler.interpolation,
@@ -176,6 +199,7 @@ def _skin(
         node, holder = document.nodes[index], next((n for n in placed.lineage if n in rows), None)
         if node.mesh is None or (node.skin is None and holder is None):
             continue
+        gltf.spend(16 * len(rows))
         bind = np.tile(np.eye(4), (len(rows), 1, 1))
         with files.naming(f"node {index}"):
             if node.skin is None:
@@ -197,6 +221,7 @@ def _skin(
                         raise InputError("its skin has too few inverse bind matrices")
                     bind[joints] @= matrices[: len(joints)]
             primitives = pick(document.meshes, node.mesh, "mesh").primitives
+            gltf.spend(_COST_OF_A_PART * len(primitives))
             parts += [
                 _part(gltf, p, joints, bind)
                 for p in primitives
@@ -209,6 +234,7 @@ def _part(
     gltf: Gltf, primitive: Primitive, joints: np.typing.NDArray[np.int64], bind: Floats
 ) -> SkinPart:
     vertices = gltf.floats(primitive.attributes["POSITION"], "VEC3")
+    gltf.spend(4 * len(vertices) + 3 * element_count(gltf, primitive))
 
     def attribute(name: str, shape: str) -> Floats | None:
         values = (

@@ -1,6 +1,7 @@
 """The triangles and lines of a glTF file's default scene, in the scene's own coordinates."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,27 @@ from footwork.math.rotations import Floats, quaternion_matrix
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
 _DEEPEST = 1000
+_MOST_PRIMITIVES = 1_000_000  # As placed.
+_MOST_ANCESTORS = 20_000_000  # Of all nodes, or of all placed primitives.
+_LARGEST = 1e30  # In a matrix. Its products and its determinant are then finite.
+_UNMOVED = np.eye(4)
+_INSTANCING = "EXT_mesh_gpu_instancing"
+
+Placed = tuple[tuple[int, ...], Node, Floats]
+"""A node's own and its ancestors' indices, the node, and its matrix to the scene."""
 
 
 def read_gltf(content: bytes, folder: Path) -> MeshFile:
     gltf = Gltf(content, folder)
-    document, parts, nodes, lines, total = gltf.document, [], [], [], 0
+    document, parts, nodes, lines = gltf.document, [], [], []
+    placed = list(placed_nodes(document))
+    _check_size(gltf, placed)
 
     @functools.cache
     def shapes_of(mesh: int, weights: tuple[float, ...]) -> list[Floats]:
         return [_elements(gltf, each, weights) for each in document.meshes[mesh].primitives]
 
-    for lineage, node, matrix in placed_nodes(document):
+    for lineage, node, matrix in placed:
         mesh = None if node.mesh is None else pick(document.meshes, node.mesh, "mesh")
         name = node.name or (mesh and mesh.name) or f"node {lineage[0]}"
         properties = _properties(mesh) | _properties(node)
@@ -36,9 +47,6 @@ def read_gltf(content: bytes, folder: Path) -> MeshFile:
         with files.naming(f"object {name!r}"):
             matrices = matrix @ _instances(gltf, node)
             shapes = shapes_of(node.mesh, tuple(node.weights or mesh.weights))
-            total += len(matrices) * sum(map(len, shapes))
-            if total > MOST_TRIANGLES:
-                raise InputError(f"takes the scene past the limit of {MOST_TRIANGLES:,} triangles")
         for primitive, shape in zip(mesh.primitives, shapes, strict=True):
             if shape.shape[1] == 2:
                 lines.append(Lines(_transformed(shape, matrices), lineage))
@@ -50,6 +58,38 @@ def read_gltf(content: bytes, folder: Path) -> MeshFile:
             )
             parts.append(Part(_transformed(shape, matrices), name, surface, nodes=lineage))
     return MeshFile(parts, nodes, tuple(lines))
+
+
+def _check_size(gltf: Gltf, placed: list[Placed]) -> None:
+    """By the counts alone, before anything is read."""
+    triangles = primitives = ancestors = 0
+
+    @functools.cache
+    def size_of(mesh: int) -> tuple[int, int]:
+        each = pick(gltf.document.meshes, mesh, "mesh").primitives
+        return max(sum(element_count(gltf, primitive) for primitive in each), 1), len(each)
+
+    for lineage, node, _ in placed:
+        if node.mesh is not None:
+            with files.naming(f"node {lineage[0]}"):
+                elements, count = size_of(node.mesh)
+                triangles += elements * max(_instancing(gltf, node)[1], 1)
+            primitives, ancestors = primitives + count, ancestors + count * len(lineage)
+    for total, most, what in (
+        (triangles, MOST_TRIANGLES, "triangles"),
+        (primitives, _MOST_PRIMITIVES, "primitives"),
+        (ancestors, _MOST_ANCESTORS, "ancestors of primitives"),
+    ):
+        if total > most:
+            raise InputError(f"its scene has {total:,} {what}, past the limit of {most:,}")
+
+
+def element_count(gltf: Gltf, primitive: Primitive) -> int:
+    """How many triangles or lines it has, to within two."""
+    if primitive.mode == _POINTS or "POSITION" not in primitive.attributes:
+        return 0
+    order = primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices
+    return gltf.count(order) // {_LINES: 2, _TRIANGLES: 3}.get(primitive.mode, 1)
 
 
 def _properties(item: Any) -> dict[str, Any]:
@@ -68,34 +108,57 @@ def _surface_tag(items: list[Any]) -> str:
     return next((str(tag) for tag in tags if tag), "")
 
 
-def placed_nodes(document: Document) -> Iterator[tuple[tuple[int, ...], Node, Floats]]:
-    """The default scene's nodes, parents first: own and ancestors' indices, node, matrix."""
+def placed_nodes(document: Document) -> Iterator[Placed]:
+    """The default scene's nodes, parents first."""
+    roots = _roots(document)
     if document.scenes:
         roots = pick(document.scenes, document.scene, "scene").nodes
-    else:
-        children = {child for node in document.nodes for child in node.children}
-        roots = [index for index in range(len(document.nodes)) if index not in children]
-    waiting: list[tuple[tuple[int, ...], Floats]] = [((root,), np.eye(4)) for root in roots[::-1]]
-    seen = set()
+    waiting: list[tuple[int, tuple[int, ...], Floats]] = [(n, (), _UNMOVED) for n in roots[::-1]]
+    seen, ancestors = set(), 0
     while waiting:
-        lineage, parent = waiting.pop()
-        index = lineage[0]
+        index, above, parent = waiting.pop()
+        node, lineage = pick(document.nodes, index, "node"), (index, *above)
         if len(lineage) > _DEEPEST:
             raise InputError(f"node {index} is nested over {_DEEPEST:,} deep")
-        node = pick(document.nodes, index, "node")
+        if (ancestors := ancestors + len(above)) > _MOST_ANCESTORS:
+            raise InputError(f"its nodes have over {_MOST_ANCESTORS:,} ancestors in all")
         if index in seen:
-            raise InputError(f"node {index} is its own ancestor, or has two parents")
+            raise InputError(f"node {index} is in the scene twice")
         seen.add(index)
-        if node.matrix is None:
-            with files.naming(f"node {index}"):
-                local = _matrices(
-                    *map(np.atleast_2d, (node.translation, node.rotation, node.scale))
-                )[0]
-        else:
-            local = np.reshape(node.matrix, (4, 4)).T
-        matrix = parent @ local
+        with files.naming(f"node {index}"):
+            matrix = parent @ _local_matrix(node)
+            if not (np.abs(matrix) <= _LARGEST).all():
+                raise InputError(f"its scale or its place is past {_LARGEST:g}")
         yield lineage, node, matrix
-        waiting += [((child, *lineage), matrix) for child in reversed(node.children)]
+        waiting += [(child, lineage, matrix) for child in reversed(node.children)]
+
+
+def _roots(document: Document) -> list[int]:
+    """The nodes with no parent. All others must hang from them, each in one place."""
+    children = Counter(child for node in document.nodes for child in node.children)
+    roots = [index for index in range(len(document.nodes)) if index not in children]
+    for child, parents in children.items():
+        if parents > 1:
+            raise InputError(f"node {child} is its own ancestor, or has two parents")
+    reached = list(roots)
+    for index in reached:
+        reached += pick(document.nodes, index, "node").children
+    for index in sorted(children.keys() - reached)[:1]:
+        raise InputError(f"node {index} is its own ancestor, or is below one that is")
+    return roots
+
+
+def _local_matrix(node: Node) -> Floats:
+    if node.matrix is not None:
+        matrix = np.reshape(node.matrix, (4, 4)).T
+        if np.abs(matrix[3] - _UNMOVED[3]).max() > 1e-4:
+            raise InputError("its matrix has perspective; is it stored by rows, not by columns?")
+        return np.vstack([matrix[:3], _UNMOVED[3]])
+    if not node.model_fields_set & {"translation", "rotation", "scale"}:
+        return _UNMOVED
+    return np.asarray(
+        _matrices(*map(np.atleast_2d, (node.translation, node.rotation, node.scale)))[0]
+    )
 
 
 def _matrices(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
@@ -107,12 +170,22 @@ def _matrices(translations: Floats, rotations: Floats, scales: Floats) -> Floats
     return matrices
 
 
-def _instances(gltf: Gltf, node: Node) -> Floats:
-    if "EXT_mesh_gpu_instancing" not in node.extensions:
-        return np.eye(4)[None]
-    given = validated(Instancing, node.extensions["EXT_mesh_gpu_instancing"]).attributes
-    if len({pick(gltf.document.accessors, i, "accessor").count for i in given.values()}) != 1:
+def _instancing(gltf: Gltf, node: Node) -> tuple[dict[str, int], int]:
+    """The accessors that place a node's copies, and how many copies there are."""
+    if _INSTANCING not in node.extensions:
+        return {}, 1
+    given = validated(Instancing, node.extensions[_INSTANCING]).attributes
+    counts = set(map(gltf.count, given.values()))
+    if len(counts) != 1:
         raise InputError("its instances' attributes differ in length")
+    return given, counts.pop()
+
+
+def _instances(gltf: Gltf, node: Node) -> Floats:
+    given, count = _instancing(gltf, node)
+    if not given or not count:
+        return _UNMOVED[None][:count]
+    gltf.spend(16 * count)
     defaults = {"TRANSLATION": [0.0] * 3, "ROTATION": [0.0, 0.0, 0.0, 1.0], "SCALE": [1.0] * 3}
     return _matrices(
         *(
@@ -141,6 +214,7 @@ def _elements(gltf: Gltf, primitive: Primitive, weights: tuple[float, ...]) -> F
             offsets = gltf.floats(target["POSITION"], "VEC3")
             if offsets.shape != vertices.shape:
                 raise InputError("a morph target differs in length from its mesh")
+            gltf.spend(offsets.size)
             vertices = vertices + weight * offsets
     return vertices[element_indices(gltf, primitive, len(vertices))]
 

@@ -1,11 +1,15 @@
 """The parts of a glTF 2.0 document that footwork reads. All others are ignored."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import pydantic
 from pydantic import Field, FiniteFloat, NonNegativeInt, PositiveInt
 from pydantic.alias_generators import to_camel
 
+_MOST_ITEMS = 250_000
+
+_Kind = TypeVar("_Kind")
+Many = Annotated[list[_Kind], Field(max_length=_MOST_ITEMS, fail_fast=True)]
 Index = NonNegativeInt
 ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 Triple = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
@@ -61,23 +65,23 @@ class Primitive(_Item):
     indices: Index | None = None
     material: Index | None = None
     mode: Annotated[int, Field(ge=0, le=6)] = 4
-    targets: list[dict[str, Index]] = []
+    targets: Many[dict[str, Index]] = []
 
 
 class Mesh(_Item):
-    primitives: list[Primitive]
-    weights: list[FiniteFloat] = []
+    primitives: Many[Primitive]
+    weights: Many[FiniteFloat] = []
 
 
 class Node(_Item):
-    children: list[Index] = []
+    children: Many[Index] = []
     mesh: Index | None = None
     skin: Index | None = None
     matrix: Annotated[list[FiniteFloat], Field(min_length=16, max_length=16)] | None = None
     translation: Triple = [0.0, 0.0, 0.0]
     rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)] = [0.0, 0.0, 0.0, 1.0]
     scale: Triple = [1.0, 1.0, 1.0]
-    weights: list[FiniteFloat] | None = None
+    weights: Many[FiniteFloat] | None = None
 
 
 class Instancing(_Item):
@@ -107,7 +111,7 @@ class Image(_Item):
 
 
 class Skin(_Item):
-    joints: list[Index]
+    joints: Many[Index]
     inverse_bind_matrices: Index | None = None
 
 
@@ -128,12 +132,12 @@ class AnimationSampler(_Item):
 
 
 class Animation(_Item):
-    channels: list[Channel] = []
-    samplers: list[AnimationSampler] = []
+    channels: Many[Channel] = []
+    samplers: Many[AnimationSampler] = []
 
 
 class Scene(_Item):
-    nodes: list[Index] = []
+    nodes: Many[Index] = []
 
 
 class Asset(_Item):
@@ -142,16 +146,16 @@ class Asset(_Item):
 
 class Document(_Item):
     asset: Asset
-    extensions_required: list[str] = []
+    extensions_required: Many[str] = []
     scene: Index = 0
-    scenes: list[Scene] = []
-    nodes: list[Node] = []
-    meshes: list[Mesh] = []
-    materials: list[Material] = []
-    textures: list[Texture] = []
-    images: list[Image] = []
-    skins: list[Skin] = []
-    animations: list[Animation] = []
-    accessors: list[Accessor] = []
-    buffer_views: list[BufferView] = []
-    buffers: list[Buffer] = []
+    scenes: Many[Scene] = []
+    nodes: Many[Node] = []
+    meshes: Many[Mesh] = []
+    materials: Many[Material] = []
+    textures: Many[Texture] = []
+    images: Many[Image] = []
+    skins: Many[Skin] = []
+    animations: Many[Animation] = []
+    accessors: Many[Accessor] = []
+    buffer_views: Many[BufferView] = []
+    buffers: Many[Buffer] = []

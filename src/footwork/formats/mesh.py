@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from footwork.errors import InputError
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import Floats
 
@@ -45,3 +46,8 @@ class MeshFile(NamedTuple):
     parts: list[Part]
     nodes: list[PlacedNode]
     lines: tuple[Lines, ...] = ()
+
+
+def check_count(triangles: int) -> None:
+    if triangles > MOST_TRIANGLES:
+        raise InputError(f"{triangles:,} triangles are past the limit of {MOST_TRIANGLES:,}")

@@ -48,9 +48,14 @@ class Keys(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class StoredClip(NamedTuple):
+    frames: Callable[[], int]
+    keys: Callable[[], Keys]
+
+
 class MotionFile(NamedTuple):
     bones: Bones
-    clips: dict[str, Callable[[], Keys]]
+    clips: dict[str, StoredClip]
 
 
 def check_size(frames: int, joints: int) -> None:
@@ -62,11 +67,11 @@ def check_size(frames: int, joints: int) -> None:
 
 def distinct(names: list[str]) -> list[str]:
     """A name that comes again gets a number."""
-    taken: dict[str, None] = {}
+    taken: dict[str, int] = {}  # With the last number that each was given.
     for name in names:
-        free, number = name, 1
+        free = name
         while free in taken:
-            number += 1
-            free = f"{name}.{number}"
-        taken[free] = None
+            taken[name] += 1
+            free = f"{name}.{taken[name]}"
+        taken[free] = 1
     return list(taken)

@@ -8,13 +8,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from footwork import files
 from footwork.errors import InputError
 from footwork.formats.mesh import Part
 from footwork.formats.polygons import Indices, triangulate
 from footwork.math.rotations import Floats
 
 _NO_GROUP = ("", "default", "(null)", "off")
-_CONTINUED = re.compile(r"^[ \t]*[vf][ \t](?:.*\\[ \t]*\r?\n)+.*", re.MULTILINE)
+_CONTINUED = re.compile(r"^[ \t]*[vf][ \t](?:.*\\[ \t]*\n)+.*", re.MULTILINE)
 
 Parsed = TypeVar("Parsed")
 
@@ -44,12 +45,9 @@ class _Rows:
 
 
 def read_obj(content: bytes, default_name: str) -> list[Part]:
-    # Only names can hold anything but ASCII, so a stray encoding harms no geometry.
-    text = content.decode("utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("not UTF-8 text; save it as UTF-8")
+    text = files.as_text(content)
     if "\\" in text:
-        text = _CONTINUED.sub(_joined, text)
+        text = _CONTINUED.sub(_joined, "\n".join(text.splitlines()))
     points, faces, tags = _sort_lines(text, default_name)
     if not faces.texts:
         return []

@@ -46,9 +46,9 @@ class _Column(NamedTuple):
 
 
 def read_ply(content: bytes, default_name: str) -> list[Part]:
-    end = re.search(rb"(?m)^end_header[ \t]*\r?\n", content)
+    end = re.search(rb"[\r\n][ \t]*end_header[ \t]*(?:\r?\n|\r)", content)
     if not end or not content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"ply"):
-        raise InputError("not a PLY file, or cut short within its header")
+        raise InputError("not a PLY file, or its header is cut short or not UTF-8")
     elements, is_text = _header(content[: end.start()].decode(errors="replace"))
     body = content[end.end() :]
     if is_text:
@@ -122,6 +122,9 @@ def _row(element: _Element, body: bytes, start: int) -> tuple[list[tuple[Any, ..
 
 def _columns(element: _Element, body: bytes, start: int) -> tuple[dict[str, _Column], int]:
     """An element's values by property, and where the next element starts."""
+    least = sum((value if size is None else size).itemsize for _, value, size in element.properties)
+    if start + least * element.rows > len(body):
+        raise ValueError
     first, after_first = _row(element, body, start)
     stride, columns, offset = after_first - start, {}, start
     # Nearly always every row is laid out like the first, and NumPy can read them all at once.

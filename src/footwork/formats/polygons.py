@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork.errors import InputError
+from footwork.formats.mesh import check_count
 from footwork.math.rotations import Floats
 
 Indices = NDArray[np.int64]
@@ -13,6 +14,7 @@ _LARGEST_CONCAVE = 2000
 
 def triangulate(vertices: Floats, corners: Indices, sizes: Indices) -> Indices:
     """Vertex indices (n, 3) for polygons whose corners lie end to end; `size - 2` for each."""
+    check_count(int((sizes - 2).sum()))
     if (sizes == 3).all():
         return corners.reshape(-1, 3)
     first_corner, first_triangle = np.cumsum(sizes) - sizes, np.cumsum(sizes - 2) - (sizes - 2)
@@ -20,7 +22,7 @@ def triangulate(vertices: Floats, corners: Indices, sizes: Indices) -> Indices:
     for size in np.unique(sizes).tolist():
         chosen = np.flatnonzero(sizes == size)
         polygons = corners[first_corner[chosen, None] + np.arange(size)]
-        fan = np.array([(0, corner, corner + 1) for corner in range(1, size - 1)])
+        fan = np.arange(1, size - 1)[:, None] * (0, 1, 1) + (0, 0, 1)
         cut = polygons[:, fan]
 
         points = vertices[polygons] - vertices[polygons[:, :1]]
@@ -42,15 +44,21 @@ def _clip_ears(points: Floats, normal: Floats) -> Indices:
     axis = int(np.abs(normal).argmax())
     flat = points[:, (axis + 1) % 3] + 1j * np.sign(normal[axis]) * points[:, (axis + 2) % 3]
     ring, ears, place, misses = list(range(len(points))), [], 0, 0
+    # Cutting an ear nearly always changes only its two neighbours, so one lap trusts old answers.
+    no_ears: set[int] = set()
     while len(ring) > 2:
         place %= len(ring)
         ear = [ring[place - 1], ring[place], ring[(place + 1) % len(ring)]]
+        is_known = misses < len(ring) and ear[1] in no_ears
         # An outline that crosses itself may have no ear; then any corner will do.
-        if misses >= len(ring) or _is_ear(flat[ear], flat[ring]):
+        is_hopeless = misses >= 2 * len(ring)
+        if is_hopeless or (not is_known and _is_ear(flat[ear], flat[ring])):
             ears.append(ear)
+            no_ears.difference_update(ear)
             del ring[place]
-            misses = 0 if misses < len(ring) else misses
+            misses = misses if is_hopeless else 0
         else:
+            no_ears.add(ear[1])
             place, misses = place + 1, misses + 1
     return np.array(ears)
 

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from footwork import files
 from footwork.errors import InputError
-from footwork.formats.mesh import Part
+from footwork.formats.mesh import Part, check_count
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -16,7 +17,7 @@ def read_stl(content: bytes, default_name: str) -> list[Part]:
     # Binary files may also begin with "solid", but only they hold zero bytes.
     if b"\0" in content:
         return [_binary(content, default_name)]
-    _, *pieces = _SOLID.split(content.decode("utf-8-sig", errors="replace"))
+    _, *pieces = _SOLID.split(files.as_text(content).replace("\r", "\n"))
     if not pieces:
         raise InputError("not an STL file: no line begins with 'solid'")
     solids = zip(pieces[::2], pieces[1::2], strict=True)
@@ -31,6 +32,10 @@ def _binary(content: bytes, name: str) -> Part:
             f"a binary STL of {count:,} triangles has {size:,} bytes, but this has "
             f"{len(content):,}; is it cut short, or text that is not UTF-8?"
         )
+    if len(content) > size and (len(content) - size) % _FACET.itemsize == 0:
+        held = (len(content) - _HEADER) // _FACET.itemsize
+        raise InputError(f"its header counts {count:,} triangles, but it holds {held:,}")
+    check_count(count)
     return Part(np.frombuffer(content, _FACET, count, _HEADER)["corners"].astype(float), name, "")
 
 

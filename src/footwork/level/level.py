@@ -15,7 +15,7 @@ from footwork.collision.nearby import new_nearby
 from footwork.collision.shapes import Box, merged
 from footwork.collision.tree import Traits, Tree
 from footwork.errors import InputError
-from footwork.formats.mesh import MOST_TRIANGLES, Part
+from footwork.formats.mesh import Part, check_count
 from footwork.jit import Table
 from footwork.level import places
 from footwork.level.frames import Frame
@@ -42,8 +42,7 @@ class Level:
     def __init__(self, parts: Sequence[Part], up: str, markup: Markup | None = None) -> None:
         self._up = checks.choice(up, "up axis", UP_OF)
         sizes = [len(part.triangles) for part in parts]
-        if sum(sizes) > MOST_TRIANGLES:
-            raise InputError(f"{sum(sizes):,} triangles are past the limit of {MOST_TRIANGLES:,}")
+        check_count(sum(sizes))
         given = np.concatenate([np.zeros((0, 3, 3)), *(part.triangles for part in parts)])
         normals, areas = _normals_and_areas(checks.floats(given, "triangles", None, 3, 3))
         kept = slice(None) if areas.all() else areas > 0
@@ -187,9 +186,8 @@ class Level:
         lengths = np.linalg.norm(headings, axis=1, keepdims=True)
         if not lengths.all():
             raise InputError(f"a ray's direction must not be zero, but row {lengths.argmin()} is")
-        limit = checks.LARGEST if max_distance == np.inf else max_distance
         table = Table(queries.Query, len(starts))
-        table.array["move"] = headings / lengths * checks.number(limit, "max_distance", 0)
+        table.array["move"] = headings / lengths * checks.unbounded(max_distance, "max_distance")
         table.array["capsule"]["base"] = starts
         queries.cast_rays(self._tree, table)
         return Hits(table.array, self.tags)

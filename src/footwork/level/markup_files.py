@@ -95,15 +95,26 @@ def apply_markup(
             takers |= dict.fromkeys(rows, place)
         chosen.append((label, name, node, kind, keys, rows))
 
+    platforms = {name: None for _, name, _, kind, _, _ in chosen if kind == "platform"}
+    carriers = {n.number: n.name for _, _, n, kind, _, _ in chosen if n and kind == "platform"}
+    lines_of: dict[int | None, list[Floats]] = {}
+    for line in mesh.lines if marked else ():
+        for owner in line.nodes:
+            lines_of.setdefault(owner, []).append(line.segments)
+
     loose_tracks: list[tuple[str | None, Track]] = []
     for place, (label, name, node, kind, keys, rows) in enumerate(chosen):
         with files.naming(label):
             if kind in TRACK_KEYS:
                 own = [parts[row] for row in rows]
-                lines = [each.segments for each in mesh.lines if node and node.number in each.nodes]
-                carrier = keys.pop("platform", _platform_above(node, chosen))
-                if carrier not in (None, *(names := [c[1] for c in chosen if c[3] == "platform"])):
-                    raise InputError(unknown_name("platform", carrier, names))
+                lines = lines_of.get(None if node is None else node.number, [])
+                above = (carriers[n] for n in (node.ancestors if node else ()) if n in carriers)
+                carrier = keys.pop("platform", next(above, None))
+                if (
+                    carrier is not None
+                    and checks.instance(carrier, "platform", str) not in platforms
+                ):
+                    raise InputError(unknown_name("platform", carrier, platforms))
                 given = {key: value for key, value in keys.items() if key not in _SOLID}
                 found = tracks_of(kind, name, given, lines, _box_around(node, own) if own else None)
                 loose_tracks += [(carrier, track) for track in found]
@@ -112,12 +123,6 @@ def apply_markup(
                 markup += _markup_of(kind, name, node, keys, taken, make_level)
     fixed = [part for row, part in enumerate(parts) if row not in takers]
     return fixed, with_tracks(markup, loose_tracks)
-
-
-def _platform_above(node: PlacedNode | None, chosen: list[Any]) -> str | None:
-    """The name of a node's nearest ancestor that is a platform."""
-    platforms = {n.number: n.name for _, _, n, kind, _, _ in chosen if n and kind == "platform"}
-    return next((platforms[n] for n in node.ancestors if n in platforms), None) if node else None
 
 
 def _tables(document: Mapping[str, Any], mesh: MeshFile) -> tuple[dict[str, Keys], Keys]:

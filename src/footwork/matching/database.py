@@ -58,7 +58,7 @@ class Database:
         A tag is given to the clips whose names fit a pattern such as "*Back*", or with
         `(pattern, start, end)` to those seconds of them. Some tags are found.
         """
-        if isinstance(clips, str) or not isinstance(clips, Iterable):
+        if isinstance(clips, str) or not np.iterable(clips):
             raise InputError(f"clips must be several clips, as from load_clips, not {clips!r}")
         given = [
             checks.instance(each, "each clip", Clip)
@@ -107,8 +107,9 @@ class Database:
                 _as_stored(take._with(_root=roots[rows], _rotations=pose[0]), contacts[rows])
             )
             start = rows.stop
-        flags = archive.floats("tags", len(archive.about["tags"]), start) != 0
-        return cls(takes, dict(zip(archive.about["tags"], flags, strict=True)), archive.features())
+        tags = checks.names(archive.about["tags"], "tags")
+        flags = archive.floats("tags", len(tags), start) != 0
+        return cls(takes, dict(zip(tags, flags, strict=True)), archive.features())
 
     def save(self, path: files.PathLike) -> None:
         """As .npz, whole or not at all."""
@@ -178,7 +179,7 @@ class Database:
         return np.where(allowed, last, -1), np.repeat(laps, np.diff(self._starts))
 
     def _known(self, tags: Tags) -> set[str]:
-        names = {*tags} if isinstance(tags, Iterable) and not isinstance(tags, str) else {tags}
+        names = {*checks.names(tags, "tags")}
         for tag in names - self._tags.keys():
             raise InputError(unknown_name("tag", tag, self._tags))
         return names

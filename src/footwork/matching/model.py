@@ -74,8 +74,12 @@ class LearnedModel:
             archive.floats("scales", 2, features.size),
             archive.floats("bones", joints, 3),
         )
-        report = archive.about["errors"], tuple(archive.about["held_out_takes"])
-        return cls(features, performer, networks, scales, codes, offsets, *report)
+        errors = {
+            part: {name: checks.number(error, "an error", 0) for name, error in each.items()}
+            for part, each in archive.about["errors"].items()
+        }
+        held_out = tuple(checks.names(archive.about["held_out_takes"], "held_out_takes"))
+        return cls(features, performer, networks, scales, codes, offsets, errors, held_out)
 
     def __repr__(self) -> str:
         count = sum(m.size + b.size for weights in self._networks.values() for m, b in weights)

@@ -4,6 +4,8 @@ import dataclasses
 import io
 import json
 import math
+import struct
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -24,7 +26,8 @@ from footwork.rig.skeleton import Skeleton, frozen
 FORMAT_VERSION = 1
 DATABASE, MODEL = "motion database", "learned model"
 
-_MOST_BYTES = 1 << 30  # Unpacked.
+# Bytes that any file may unpack to, and how many more for each that it has.
+_FREE_BYTES, _MOST_PACKING = 32 << 20, 50
 
 
 class Archive:
@@ -118,7 +121,8 @@ def opened(path: files.PathLike, *kinds: str) -> Iterator[Archive]:
             raise
         except (
             *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-            *(LookupError, TypeError, ValueError, AttributeError),
+            *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
+            *(struct.error, SyntaxError, tokenize.TokenError),
         ) as error:
             raise InputError(f"it is damaged, or not a {kinds[0]} ({error!r})") from None
 
@@ -126,10 +130,15 @@ def opened(path: files.PathLike, *kinds: str) -> Iterator[Archive]:
 def _arrays_in(content: bytes) -> dict[str, NDArray[Any]]:
     """`numpy.load` would take the memory for whatever shape a header claims."""
     archive, arrays = zipfile.ZipFile(io.BytesIO(content)), {}
-    if sum(each.file_size for each in archive.infolist()) > _MOST_BYTES:
-        raise InputError(f"it unpacks to over {_MOST_BYTES >> 30} GB")
+    most = min(_FREE_BYTES + _MOST_PACKING * len(content), files.MOST_BYTES)
+    if sum(each.file_size for each in archive.infolist()) > most:
+        raise InputError(f"it unpacks to over {most:,} bytes, the limit for a file of its size")
     for each in archive.infolist():
-        member = io.BytesIO(data := archive.read(each))
+        # `zipfile` stops at the declared size only for these methods, and only if asked to.
+        if each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("it is compressed in a way that NumPy never writes")
+        with archive.open(each) as packed:
+            member = io.BytesIO(data := packed.read(each.file_size))
         np.lib.format.read_magic(member)
         shape, is_fortran, kind = np.lib.format.read_array_header_1_0(member)
         values = np.frombuffer(data, kind, math.prod(shape), member.tell())

@@ -10,7 +10,7 @@ from footwork import checks, files
 from footwork.errors import InputError, unknown_name
 from footwork.formats.bvh import read_bvh
 from footwork.formats.gltf_rig import read_gltf_rig
-from footwork.formats.motion import Bones, Keys, MotionFile
+from footwork.formats.motion import Bones, Keys, MotionFile, StoredClip
 from footwork.math import quaternions
 from footwork.math.rotations import UP_OF, Axis, Floats
 from footwork.rig import editing, root_motion
@@ -18,6 +18,7 @@ from footwork.rig.clip import Clip
 from footwork.rig.skeleton import Skeleton, frozen
 
 SUFFIXES = (".bvh", ".glb", ".gltf")
+MOST_KEYS_A_FILE = 20_000_000
 
 _UNITS = {"metres": 1.0, "decimetres": 0.1, "CMU units": 0.056444, "inches": 0.0254}
 _UNITS |= {"centimetres": 0.01, "millimetres": 0.001}
@@ -51,7 +52,8 @@ def load_clips(
     `joints` names hips and legs that are not found; see `Skeleton`.
     """
     source, clips = files.as_path(path), dict[str, Clip]()
-    found = sorted(p for p in source.iterdir() if _is_clip_file(p)) if source.is_dir() else [source]
+    with files.reading(source):
+        found = sorted(filter(_is_clip_file, source.iterdir())) if source.is_dir() else [source]
     if not found:
         raise InputError(f"{source}: the folder holds no {' or '.join(SUFFIXES)} file")
     for each in found:
@@ -76,17 +78,16 @@ def read_clips(
     source, axis = files.as_path(path), checks.choice(up, "up axis", UP_OF)
     file_up = None if file_up is None else checks.choice(file_up, "file_up axis", _TO_Y_UP)
     scale = None if scale is None else checks.positive(scale, "scale")
-    with files.naming(source):
+    # What overflows is then refused for not being finite.
+    with files.naming(source), np.errstate(over="ignore", invalid="ignore"):
         bones, readers = _read(source)
-        if name is not None and name not in readers:
+        if name is not None and checks.instance(name, "name", str) not in readers:
             raise InputError(unknown_name("clip", name, readers))
         if only_one and name is None and len(readers) > 1:
             raise InputError(f"it has {len(readers)} clips; name one of {', '.join(readers)}")
         rest = Keys(bones.offsets[None], bones.rotations[None], 30.0, ("it has no animation",))
-        keys = {} if readers else {"rest": rest}
-        for each in readers if name is None else [name]:
-            with files.naming(f"clip {each!r}"):
-                keys[each] = readers[each]()
+        wanted = readers if name is None else {name: readers[name]}
+        keys = _keys_of(wanted, len(bones.names)) or {"rest": rest}
 
         raw = Skeleton(bones.names, bones.parents, bones.offsets, bones.rotations, joints=joints)
         is_bvh = source.suffix.lower() == ".bvh"
@@ -109,13 +110,24 @@ def read_clips(
 
 
 def _read(path: Path) -> MotionFile:
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES and path.is_file():
-        raise InputError(unknown_name("kind of animation file", suffix, SUFFIXES))
-    content = files.read_bytes(path)
-    if not content or content.isspace():
-        raise InputError("the file is empty")
+    suffix, content = files.read_one_of(path, SUFFIXES, "animation")
     return read_bvh(content, path.stem) if suffix == ".bvh" else read_gltf_rig(content, path.parent)
+
+
+def _keys_of(clips: dict[str, StoredClip], joints: int) -> dict[str, Keys]:
+    """All are measured before any is read, as two keys an hour apart make many frames."""
+    total, keys = 0, {}
+    for name, clip in clips.items():
+        with files.naming(f"clip {name!r}"):
+            total += clip.frames() * joints
+        if total > MOST_KEYS_A_FILE:
+            raise InputError(
+                f"its clips' frames times joints are past {MOST_KEYS_A_FILE:,}; load them by name"
+            )
+    for name, clip in clips.items():
+        with files.naming(f"clip {name!r}"):
+            keys[name] = clip.keys()
+    return keys
 
 
 def _up_axis(skeleton: Skeleton, keys: Keys) -> tuple[str, str]:
