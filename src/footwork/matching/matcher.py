@@ -100,8 +100,12 @@ class Matcher(FramePlayer):
         rows, database = self._rows_of(animator), self.database
         row = checks.count(index, "index", 0, len(rows) - 1)
         root = animator._simulation.roster.tables[TABLE][animator._rows.start + row]
-        if not root.state or animator.machine.states[root.state - 1].motion is not self:
+        states = animator.machine.states
+        if not 0 < root.state <= len(states) or states[root.state - 1].motion is not self:
             return None
+        # A stored snapshot may be of another database.
+        checks.count(root.playing, "the frame that was playing", -1, len(database) - 1)
+        checks.count(root.chosen, "the frame that was chosen", 0, len(database) - 1)
         query = database.values[root.playing] if root.playing >= 0 else database._means
         numbers = column_of(Number, query)
         unscaled = asking_for(

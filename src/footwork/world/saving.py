@@ -107,7 +107,7 @@ def _conformed(simulation: "Simulation", snapshot: Snapshot) -> Tables:
     if foreign:
         columns = dict(columns_of(tables))
         for name, stored in columns_of(foreign):
-            if name in columns and columns[name].shape == stored.shape:
+            if name in columns and _fits(stored, columns[name]):
                 columns[name][...] = stored
             elif stored.any():
                 raise InputError(
@@ -116,7 +116,13 @@ def _conformed(simulation: "Simulation", snapshot: Snapshot) -> Tables:
                 )
     with files.naming("the snapshot"):
         check_references(simulation, tables, len(header.settings), len(header.platforms))
+        if (tables["body"]["id"] != np.arange(header.characters)).any():
+            raise InputError("it is damaged: its characters' ids are not their rows")
     return tables
+
+
+def _fits(stored: NDArray[Any], column: NDArray[Any]) -> bool:
+    return stored.shape == column.shape and np.can_cast(stored.dtype, column.dtype)
 
 
 def check_references(
@@ -132,6 +138,7 @@ def check_references(
     levels = simulation.scenery.levels[: platforms + 1]
     sizes = np.array([len(level.triangles) for level in levels])
     tracks, track_counts = bodies["hold"]["track"], np.array([len(e.tracks) for e in levels])
+    tracks = tracks[tracks != 0]  # Their rows count from 1.
     ranges = [
         (bodies["settings_row"], settings),
         (bodies["layer_count"], MOST_LAYERS * ("layers" in tables) + 1),
@@ -141,9 +148,13 @@ def check_references(
         (floors & 0xFFFFFFFF, sizes.take(floors >> OWNER_SHIFT, mode="clip")),
         (bodies["hold"]["owner"], len(sizes)),
         (tracks >> OWNER_SHIFT, len(sizes)),
-        (tracks & 0xFFFFFFFF, track_counts.take(tracks >> OWNER_SHIFT, mode="clip") + 1),
+        ((tracks & 0xFFFFFFFF) - 1, track_counts.take(tracks >> OWNER_SHIFT, mode="clip")),
     ]
     if "layers" in tables:
-        ranges.append((tables["layers"]["moves"]["curve"]["count"], MOST_KEYS + 1))
+        moves = tables["layers"]["moves"]
+        ranges.append((moves["curve"]["count"], MOST_KEYS + 1))
+        if bodies["layer_count"].any():
+            in_use = np.arange(MOST_LAYERS) < bodies["layer_count"][:, None]
+            ranges.append((moves["curve"]["count"][in_use & ~moves["has_target"]] - 1, MOST_KEYS))
     if not all(((values >= 0) & (values < limit)).all() for values, limit in ranges):
         raise InputError("it is damaged: it refers to something that it does not have")

@@ -6,6 +6,7 @@ go by name, and one that is all zeros is left out, so one that a later version a
 """
 
 import dataclasses
+import functools
 import json
 import math
 import struct
@@ -22,12 +23,15 @@ from footwork.jit.names import key_of, name_of
 from footwork.level.gravity import Gravity, checked_field
 from footwork.level.volumes import Volume
 from footwork.math import Vec3
+from footwork.modes.registry import BUILT_IN
 from footwork.modes.settings import Settings
 
 FORMAT_VERSION = 1
 _MAGIC = b"footwork"
 _PREFIX = struct.Struct("<8sII")
 _NUMBERS = ("<f8", "<f4", "<i8", "<i4", "|b1")
+_LEAST_BYTES = 64  # That one character's columns take.
+_LARGEST = checks.LARGEST**2
 _KINDS = {kind.__name__: kind for kind in (*get_args(Gravity), *get_args(Volume))}
 
 
@@ -90,7 +94,14 @@ class Snapshot:
                 return cls(header, _read_tables(header, stored["columns"], content))
             except InputError:
                 raise
-            except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            except (
+                ValueError,
+                TypeError,
+                KeyError,
+                AttributeError,
+                RecursionError,
+                OverflowError,
+            ) as error:
                 raise InputError(f"its header is not valid ({error!r})") from None
 
     def __eq__(self, other: object) -> bool:
@@ -131,6 +142,8 @@ def _read_header(stored: dict[str, Any], size: int) -> Header:
     for name in stored["names"]:
         key_of(name)
     gravity = _from_json(stored["gravity"])
+    characters = checks.count(stored["characters"], "characters", 0, size // _LEAST_BYTES)
+    checks.count(len(stored["settings"]), "the number of settings", 0, characters)
     return Header(
         tick=checks.count(stored["tick"], "tick", 0, 2**62),
         tick_rate=checks.positive(stored["tick_rate"], "tick_rate"),
@@ -139,12 +152,19 @@ def _read_header(stored: dict[str, Any], size: int) -> Header:
         idle=checks.number(stored["idle"], "idle", 0, 1),
         level=str(stored["level"]),
         platforms=[str(each) for each in stored["platforms"]],
-        characters=checks.count(stored["characters"], "characters", 0, size // 64),
+        characters=characters,
         gravity=gravity if isinstance(gravity, Gravity) else checks.vector(gravity, "gravity"),
         gravity_fields=tuple(checked_field(_from_json(each)) for each in stored["gravity_fields"]),
         gravity_varies=checks.flag(stored["gravity_varies"], "gravity_varies"),
         settings=[Settings.from_dict(values) for values in stored["settings"]],
     )
+
+
+@functools.cache
+def _built_in_state() -> set[str]:
+    """The names of those columns. A mode of the user's may keep infinity in its own."""
+    tables = {f"state.{m._home}": np.zeros(0, m._state_class._dtype) for m in BUILT_IN.values()}
+    return set(dict(columns_of(tables)))
 
 
 def _read_tables(header: Header, columns: dict[str, Any], content: bytes) -> dict[str, Any]:
@@ -153,15 +173,20 @@ def _read_tables(header: Header, columns: dict[str, Any], content: bytes) -> dic
     for name, (number, *shape) in columns.items():
         table, _, field = name.partition("/")
         dtype, rows = np.dtype(_NUMBERS[_NUMBERS.index(number)]), header.rows_of(table)
-        size = dtype.itemsize * rows * math.prod(shape)
+        lengths = [checks.count(each, f"a length of {name}", 1, 2**31) for each in shape[:8]]
+        size = dtype.itemsize * rows * math.prod(lengths)
+        if start + size > len(content):
+            raise InputError(f"it does not hold all of {name}")
         column = np.frombuffer(content[start : start + size], dtype).reshape(rows, *shape)
-        # A mode may keep infinity in its own state.
-        if not table.startswith("state.") and not np.isfinite(column).all():
-            raise InputError(f"{name} is not finite")
+        is_bounded = not table.startswith("state.") or name in _built_in_state()
+        if is_bounded and dtype.kind == "f" and not (np.abs(column) <= _LARGEST).all():
+            raise InputError(f"{name} is not finite, or is past ±{_LARGEST:g}")
         found.setdefault(table, {})[field] = (
             column.view(np.uint8) != 0 if number == "|b1" else column
         )
         start += size
+    if start != len(content):
+        raise InputError("it holds more than its header lists")
 
     tables = {}
     for table, fields in found.items():
