@@ -50,6 +50,7 @@ class Animator:
     ) -> None:
         if not isinstance(characters, Character | Crowd):
             raise InputError(f"characters must be a Character or a Crowd, not {characters!r}")
+        checks.instance("" if driver is None else driver, "driver", str)
         if isinstance(machine, Source):
             machine = machine.machine
         elif isinstance(machine, BlendSpace | Clip):
@@ -144,8 +145,8 @@ class Animator:
     def enter(self, state: str | None, mask: ArrayLike | None = None) -> None:
         """Change to a state now, and stay in it. `None` leaves the choice to the machine again."""
         names = [each.name for each in self._machine.states]
-        if state is not None and state not in names:
-            raise InputError(unknown_name("state", state, names))
+        if state is not None:
+            checks.known(state, "state", names)
         rows = self._chosen(mask)
         self._write(rows, forced=0 if state is None else names.index(state) + 1)
         self._settle(rows)

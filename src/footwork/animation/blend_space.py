@@ -24,14 +24,15 @@ class BlendSpace:
     """
 
     def __init__(self, clips: Iterable[Clip], at: ArrayLike | None = None) -> None:
-        self.clips = tuple(checks.instance(clip, "each clip", Clip) for clip in clips)
+        given = checks.items(clips, "clips")
+        self.clips = tuple(checks.instance(clip, "each clip", Clip) for clip in given)
         checks.count(len(self.clips), "the number of clips", 1, _MOST_CLIPS)
         if at is None:
             at = np.array([mean_velocity(clip._extracted)[::2] * (-1, 1) for clip in self.clips])
             speeds = np.linalg.norm(at, axis=1)
             is_forward = (np.abs(at[:, 0]) <= _ASIDE * at[:, 1]) | (speeds < 0.05)
             at = speeds if is_forward.all() else at
-        self.is_planar = np.ndim(at) == 2
+        self.is_planar = checks.axes(at, "at") == 2
         self.at = checks.floats(at, "at", len(self.clips), *[2] * self.is_planar).copy()
         self._places = self.at if self.is_planar else np.outer(self.at, (0, 1))
         for first, second in itertools.combinations(range(len(self.clips)), 2):

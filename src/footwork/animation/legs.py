@@ -83,6 +83,8 @@ def bend_leg(
         model[leg.ankle].translation,
     )
     upper, lower = _lengths(leg, model)
+    if min(upper, lower) < 1e-9:  # A bone with no length has no direction to turn from.
+        return
     way, old = ankle_for(leg, model, toe, tilt) - hip - Vec3(0.0, rise, 0.0), (ankle - hip).unit()
     # A foot that steep stairs brought up to the hip would whip the knee round.
     highest = max((ankle - hip).y + 0.3 * lower, -_MOST_FOLDED * (upper + lower))

@@ -46,7 +46,7 @@ def machine_from(
     """
     given = [
         checks.instance(c, "each clip", Clip)
-        for c in (clips.values() if isinstance(clips, Mapping) else clips)
+        for c in (clips.values() if isinstance(clips, Mapping) else checks.items(clips, "clips"))
     ]
     if not given:
         raise InputError("there are no clips")

@@ -33,7 +33,7 @@ def measure_sliding(
     `heights` (frames, 2) are the toes' above the ground; left out, the ground is flat.
     """
     places, axis = checks.floats(toes, "toes", None, 2, 3), np.array(checks.direction(up, "up"))
-    down, path = np.asarray(planted, bool), checks.floats(roots, "roots", len(places), 3)
+    down, path = checks.truths(planted, "planted"), checks.floats(roots, "roots", len(places), 3)
     if down.shape != places.shape[:2] or len(places) < 2:
         raise InputError(f"planted must have shape ({len(places)}, 2), for two frames or more")
     above = places @ axis if heights is None else checks.floats(heights, "heights", len(places), 2)

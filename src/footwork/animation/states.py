@@ -7,6 +7,8 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+import numpy as np
+
 from footwork import checks, files
 from footwork.animation.blend_space import BlendSpace
 from footwork.errors import InputError
@@ -53,6 +55,7 @@ class State:
         with files.naming(f"state {self.name!r}"):
             from footwork.animation.source import Source
 
+            checks.instance(self.name, "name", str)
             if not isinstance(self.motion, Clip | BlendSpace | Source):
                 raise InputError(
                     f"motion must be a Clip, a BlendSpace or a matching driver, not {self.motion!r}"
@@ -111,7 +114,7 @@ class Action:
 
     def __post_init__(self) -> None:
         with files.naming(checks.instance(self.clip, "clip", Clip)._label):
-            if self.root_motion not in (True, False, "full"):
+            if not np.isscalar(self.root_motion) or self.root_motion not in (True, False, "full"):
                 raise InputError(
                     f'root_motion must be True, False or "full", not {self.root_motion!r}'
                 )
@@ -130,7 +133,8 @@ class StateMachine:
     def __init__(
         self, states: Iterable[State], actions: Mapping[str, Action | Clip] | None = None
     ) -> None:
-        self.states = tuple(checks.instance(state, "each state", State) for state in states)
+        listed = checks.items(states, "states")
+        self.states = tuple(checks.instance(state, "each state", State) for state in listed)
         if not self.states or len({state.name for state in self.states}) < len(self.states):
             raise InputError("a state machine needs one or more states, with different names")
         given = checks.mapping({} if actions is None else actions, "actions")
@@ -155,7 +159,7 @@ class StateMachine:
 
     def with_driver(self, driver: Driver) -> "StateMachine":
         """With this driver for the states that blend clips by speed while walking."""
-        if driver in ("matching", "graph", "learned"):
+        if checks.instance(driver, "driver", str) in ("matching", "graph", "learned"):
             raise InputError(
                 f"for {driver!r}, give the Animator a Matcher, MotionGraph or LearnedMatcher"
             )

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from footwork import checks
-from footwork.errors import InputError, unknown_name
+from footwork.errors import InputError
 
 Control = str | int
 Value = float | tuple[float, float]
@@ -120,7 +120,8 @@ class Actions:
 
         With `blocks_all`, as for a menu, it hides every control.
         """
-        if name in self.contexts:
+        checks.flag(blocks_all, "blocks_all")
+        if checks.instance(name, "name", str) in self.contexts:
             raise InputError(f"the context {name!r} is already on the stack")
         given = checks.mapping(bindings, "bindings")
         lists = {action: _as_bindings(action, bound) for action, bound in given.items()}
@@ -136,17 +137,20 @@ class Actions:
         """Take off the top context, or the named one."""
         if not self._stack:
             raise InputError("there is no context to pop")
-        if name is not None and name not in self.contexts:
-            raise InputError(unknown_name("context", name, self.contexts))
+        if name is not None:
+            checks.known(name, "context", self.contexts)
         del self._stack[-1 if name is None else self.contexts.index(name)]
 
     def update(self, controls: Mapping[Any, float] | Iterable[Control]) -> list[ActionEvent]:
         """Take this frame's states: values by control, or just the keys that are down."""
-        if isinstance(controls, str) or not isinstance(controls, Iterable):
+        if isinstance(controls, str) or not np.iterable(controls):
             raise InputError(
                 f"controls must be a dict of values or a set of keys, not {controls!r}"
             )
-        given = controls if isinstance(controls, Mapping) else dict.fromkeys(controls, 1.0)
+        try:
+            given = controls if isinstance(controls, Mapping) else dict.fromkeys(controls, 1.0)
+        except TypeError:
+            raise InputError(f"controls must be names or key codes, not {controls!r}") from None
         if any(isinstance(control, bool | np.bool_) for control in given):
             raise InputError("controls is a list of states; pass dict(enumerate(states)) instead")
         states = {
@@ -199,9 +203,7 @@ class Actions:
         return values
 
     def _known(self, action: str) -> str:
-        if action not in self._is_stick:
-            raise InputError(unknown_name("action", action, self._is_stick))
-        return action
+        return checks.known(action, "action", self._is_stick)
 
 
 def _as_bindings(action: str, bound: Any) -> list[Button | Stick]:

@@ -13,7 +13,7 @@ _NAMES: dict[int, str] = {0: ""}
 
 @functools.cache
 def _hashed(name: str) -> int:
-    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) | 1
+    key = int.from_bytes(hashlib.sha256(name.encode(errors="surrogatepass")).digest()[:7]) | 1
     _NAMES[key] = name
     return key
 

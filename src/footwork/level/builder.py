@@ -153,7 +153,7 @@ class LevelBuilder:
         and are otherwise joined by straight lines. A ladder needs `front`, the direction from it
         toward its climber. See `Track` for `radius` and `braced`.
         """
-        with files.naming(f"{kind} {name!r}" if name else kind):
+        with files.naming(f"{kind} {name!r}" if name is not None else kind):
             self._markup += Markup(tracks=(checked_track(kind, line, name, radius, braced, front),))
         return self
 

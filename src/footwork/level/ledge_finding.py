@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from footwork.errors import InputError, unknown_name
+from footwork import checks
+from footwork.errors import InputError
 from footwork.level.gravity import by_priority, pack_fields, sample_gravity
 from footwork.level.markup import Markup
 from footwork.level.spline import MOST_POINTS, Spline
@@ -38,13 +39,7 @@ def with_ledges(level: "Level", min_drop: float, objects: Iterable[str] | None) 
     shapes = [level, *(plan.shape for plan in level._markup.platforms)]
     names = [name for shape in shapes for name in shape.objects]
     if objects is not None:
-        if not np.iterable(objects):
-            raise InputError(f"objects must be a list of names, not {objects!r}")
-        wanted = [objects] if isinstance(objects, str) else list(objects)
-        for name in wanted:
-            if name not in names:
-                raise InputError(unknown_name("object", name, names))
-        names = wanted
+        names = [checks.known(name, "object", names) for name in checks.names(objects, "objects")]
 
     def marked(shape: "Level", markup: Markup) -> "Level":
         known = {track.spline.points.tobytes() for track in markup.tracks}

@@ -46,8 +46,7 @@ class Features:
             raise InputError(
                 f"times must be 1 to {MOST_TIMES} rising numbers from above 0 to {LONGEST_PATH:g} s"
             )
-        names = [self.joints] if isinstance(self.joints, str) else self.joints
-        joints = tuple(checks.instance(name, "each joint", str) for name in names)
+        joints = tuple(checks.names(self.joints, "joints"))
         checks.count(len(joints), "the number of joints", 0, MOST_JOINTS)
         weights = {name: checks.number(getattr(self, name), name, 0, 1000) for name in GROUPS}
         if not any(weights.values()):

@@ -37,7 +37,7 @@ def bake(points: Floats, corners: NDArray[np.bool_], closed: bool, normal: Vec3)
 
 
 def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300))
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-150))
 
 
 def _mirrored(vectors: Floats, axes: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Layered moves: velocity proposed for a while, on top of whichever mode is active."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
@@ -46,9 +45,7 @@ class Move:
         name, vector, curve = self._shape()
         finish = self.finish_speed
         if finish is not None:
-            finish = checks.number(
-                checks.LARGEST if finish == math.inf else finish, "finish_speed", 0
-            )
+            finish = checks.unbounded(finish, "finish_speed")
         layer = layers.Layer.new(
             name=key_of(checks.instance(self.name, "name", str)),
             mix=_MIXES[checks.choice(self.mix, "mix", _MIXES)],

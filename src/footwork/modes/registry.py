@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from footwork import extras
+import numpy as np
+
+from footwork import checks, extras
 from footwork.errors import InputError, unknown_name
 from footwork.modes.ball import Ball, BallFall
 from footwork.modes.external import External
@@ -35,7 +37,7 @@ BUILT_IN: dict[str, type[Mode]] = {
 
 def missing_extra(name: object) -> str | None:
     """What to install, if that is what keeps a built-in mode out of every world."""
-    is_rigid = name in (Ball.name, BallFall.name)
+    is_rigid = isinstance(name, str) and name in (Ball.name, BallFall.name)
     return extras.missing("physics", f"the mode {name!r}") if is_rigid else None
 
 
@@ -46,7 +48,7 @@ def require_extra(name: object) -> None:
 
 def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str, type[Mode]]:
     """A world's modes by name. One that is added replaces a built-in one of the same name."""
-    given = list(added) if isinstance(added, Iterable) else [added]
+    given = list(added) if np.iterable(added) else [added]
     for mode in given:
         if not (isinstance(mode, type) and issubclass(mode, Mode) and hasattr(mode, "name")):
             raise InputError(f"modes must be subclasses of Mode that have a name, not {mode!r}")
@@ -56,7 +58,7 @@ def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str,
             for name in {each.to, *(each.sources or ())} - MODE_NAMES:
                 raise InputError(f"{mode.name}: {unknown_name('mode', name, sorted(MODE_NAMES))}")
     modes = BUILT_IN | {mode.name: mode for mode in given}
-    for name in [disabled] if isinstance(disabled, str) else dict.fromkeys(disabled):
+    for name in dict.fromkeys(checks.names(disabled, "disabled_modes")):
         if name in ("walk", "fall"):
             raise InputError(f"{name!r} cannot be disabled: characters are spawned into it")
         if name not in modes:

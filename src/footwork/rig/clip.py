@@ -53,7 +53,7 @@ class Clip:
         if not len(turns):
             raise InputError("a clip needs at least one frame")
         places = np.tile(skeleton.offsets, (len(turns), 1, 1))
-        if translations is not None and np.ndim(translations) == 2:
+        if translations is not None and checks.axes(translations, "translations") == 2:
             places[:, 0] = checks.floats(translations, "translations", len(turns), 3)
         elif translations is not None:
             places = checks.floats(translations, "translations", len(turns), len(skeleton), 3)
@@ -188,7 +188,7 @@ class Clip:
 
     def extract_root_motion(self, keep: Iterable[Kept] = ("vertical",)) -> "Clip":
         """With its travel taken out of the pose, but for the parts to `keep` there."""
-        parts = [keep] if isinstance(keep, str) else keep
+        parts = checks.names(keep, "keep")
         kept = {checks.choice(part, "part of root motion", PARTS) for part in parts}
         return extracted(self, kept)
 

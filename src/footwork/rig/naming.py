@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from footwork import checks
-from footwork.errors import InputError, unknown_name
+from footwork.errors import InputError
 
 _OTHER_SIDE = {"l": "r", "r": "l", "left": "right", "right": "left"}
 _HELPERS = {"ik", "control", "ctrl", "mch", "org", "pole", "target", "roll", "end", "nub", "twist"}
@@ -71,9 +71,8 @@ def find_body(
     """The hips, and the left and right legs or else none."""
     chosen = {}
     for part, name in checks.mapping(given, "joints").items():
-        if name not in names:
-            raise InputError(unknown_name("joint", name, names))
-        chosen[checks.choice(part, "part of the body", PARTS)] = names.index(name)
+        joint = names.index(checks.known(name, "joint", names))
+        chosen[checks.choice(part, "part of the body", PARTS)] = joint
     words = [words_of(name) for name in names]
     left, right = (_leg(words, parents, side, chosen) for side in _SIDES)
     if left and right:

@@ -27,7 +27,7 @@ def save_clips(clips: Iterable[Clip], path: files.PathLike) -> None:
 
 def write_clips(clips: Iterable[Clip], path: files.PathLike, scenery: Floats | None) -> None:
     given, suffix = (
-        [checks.instance(each, "each clip", Clip) for each in clips],
+        [checks.instance(each, "each clip", Clip) for each in checks.items(clips, "clips")],
         files.as_path(path).suffix.lower(),
     )
     if suffix not in (".bvh", ".glb") or not given or (suffix == ".bvh" and len(given) > 1):

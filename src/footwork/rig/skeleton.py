@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
-from footwork.errors import InputError, unknown_name
+from footwork.errors import InputError
 from footwork.formats.motion import Bones, SkinPart, check_size
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
@@ -31,7 +31,8 @@ class Skeleton:
         *,
         joints: Mapping[str, str] | None = None,
     ) -> None:
-        self.names = tuple(map(str, names))
+        self.names = tuple(map(str, checks.items(names, "names")))
+        parents = checks.items(parents, "parents")
         check_size(1, count := len(self.names))
         if not count or len(set(self.names)) != count or len(parents) != count:
             raise InputError("a skeleton needs one or more different names, and a parent for each")
@@ -46,14 +47,12 @@ class Skeleton:
         """The index of the joint that both legs hang from, or else of the first."""
         self.legs: tuple[Leg, ...]
         """The left and the right, or none if they were not found."""
-        self.hips, self.legs = find_body(self.names, self.parents, joints or {})
+        self.hips, self.legs = find_body(self.names, self.parents, {} if joints is None else joints)
         self._tips = np.zeros((count, 3))
         self._skin: tuple[SkinPart, ...] = ()
 
     def index(self, name: str) -> int:
-        if name not in self.names:
-            raise InputError(unknown_name("joint", name, self.names))
-        return self.names.index(name)
+        return self.names.index(checks.known(name, "joint", self.names))
 
     @cached_property
     def leg_length(self) -> float:

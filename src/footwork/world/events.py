@@ -8,6 +8,7 @@ from typing import Protocol, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from footwork import checks
 from footwork.collision.meshes import CHARACTER, index_of, owner_of
 from footwork.errors import InputError
 from footwork.jit.names import name_of
@@ -116,7 +117,8 @@ class Events(Sequence[Event]):
 
     def after(self, tick: int) -> "Events":
         """Those of later ticks. After a `restore`, it leaves out what the game has already seen."""
-        return Events([self._rows[self._rows["tick"] > tick].tobytes()], self._scenery)
+        is_later = self._rows["tick"] > checks.count(tick, "tick", -(2**62), 2**62)
+        return Events([self._rows[is_later].tobytes()], self._scenery)
 
     def __len__(self) -> int:
         return sum(map(len, self._pieces)) // EventRow._dtype.itemsize

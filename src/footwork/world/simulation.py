@@ -125,6 +125,7 @@ class Simulation:
         keep_velocity: bool,
     ) -> None:
         self.ticker.require_idle("teleport")
+        checks.flag(keep_velocity, "keep_velocity")
         bodies = self.bodies(rows)
         chosen = chosen & bodies["alive"]
         old_ups = bodies["up"][chosen]
@@ -167,7 +168,7 @@ class Simulation:
         bodies["reason"][chosen] = key_of("set_mode")
 
     def press(self, rows: slice, chosen: NDArray[np.bool_], name: str) -> None:
-        if name not in self.buttons:
+        if not isinstance(name, str) or name not in self.buttons:
             require_extra(name)
             raise InputError(unknown_name("or disabled button", name, self.buttons))
         self.bodies(rows)["pressed"][chosen] = key_of(name)
