@@ -1,0 +1,94 @@
+"""A short run of each fuzzer, and the cases that longer runs have found."""
+
+import fuzzing
+import numpy as np
+import pytest
+import sample_files as samples
+from matching_scenes import mannequin_database
+
+import footwork as fw
+from footwork.animation import Animator, Clip
+from footwork.matching import Database, Matcher
+from footwork.world.snapshot import columns_of
+
+ROUNDS = dict.fromkeys(fuzzing.TARGETS, 60) | {"database": 20, "model": 20, "arguments": 10}
+
+
+@pytest.mark.parametrize("target", ROUNDS)
+def test_a_short_run_finds_no_fault(target):
+    outcomes = list(fuzzing.fuzz(target, range(ROUNDS[target])))
+    if faults := [each for each in outcomes if isinstance(each, Exception)]:
+        raise ExceptionGroup(target, faults)
+    # If all were refused, nothing would be tested but the first check.
+    assert "worked" in outcomes and ("refused" in outcomes or target == "arguments")
+
+
+def damaged(saved, name, value):
+    tables = {name: table.copy() for name, table in saved._tables.items()}
+    dict(columns_of(tables))[name][...] = value
+    return bytes(fw.Snapshot(saved._header, tables))
+
+
+@pytest.mark.parametrize(
+    "name, value, message",
+    [
+        ("body/layer_count", 2, "refers to"),
+        ("layers/moves.curve.count", 0, "refers to"),
+        ("body/hold.track", 1 << 32, "refers to"),
+        ("body/id", 7, "ids are not their rows"),
+        ("body/velocity", 1e300, "body/velocity is not finite, or is past"),
+        ("state.ball/ball.spin", np.nan, "ball.spin is not finite"),
+    ],
+)
+def test_a_damaged_snapshot_changes_nothing(name, value, message):
+    world = fw.World(fuzzing.playground())
+    world.spawn((0, 0, 0)).add_move(fw.Dash((1, 0, 0), 1))
+    saved = world.snapshot()
+    with pytest.raises(fw.InputError, match=message):
+        world.restore(fw.Snapshot.from_bytes(damaged(saved, name, value)))
+    assert world.snapshot() == saved
+
+
+def test_a_search_of_another_database_is_not_explained():
+    world, matcher = fw.World(fuzzing.playground()), Matcher(mannequin_database())
+    animator = Animator(world.spawn((0, 0, 0)), matcher)
+    world.step()
+    saved = world.snapshot()
+    world.restore(fw.Snapshot.from_bytes(damaged(saved, "matching/playing", 10**6)))
+    with pytest.raises(fw.InputError, match="the frame that was playing"):
+        matcher.explain(animator)
+    world.restore(fw.Snapshot.from_bytes(damaged(saved, "matching/state", 99)))
+    assert matcher.explain(animator) is None
+
+
+def test_tags_of_a_database_must_be_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arrays = fuzzing.arrays_of(mannequin_database())
+    about = arrays["about"].tobytes().replace(b'"tags": [', b'"tags": [0.5, ')
+    np.savez("a.npz", **arrays | {"about": np.frombuffer(about, np.uint8)})
+    with pytest.raises(fw.InputError, match=r"a\.npz: each of tags must be a str"):
+        Database.load("a.npz")
+
+
+def test_a_scale_that_overflows_reaches_no_solver(tmp_path):
+    document, data = samples.gltf_rig()
+    document["nodes"][0]["scale"] = document["nodes"][7]["scale"] = [1e300] * 3
+    (tmp_path / "a.glb").write_bytes(samples.as_glb(document, data))
+    with pytest.raises(fw.InputError, match="node 7: its scale or its place is past"):
+        Clip.load(tmp_path / "a.glb")
+
+
+def test_a_shin_with_no_length_is_posed_but_one_with_no_offset_is_refused(tmp_path):
+    (path := tmp_path / "a.bvh").write_bytes(samples.BVH.replace(b"0 -40 -1", b"0 0 0"))
+    world = fw.World(fuzzing.playground())
+    animator = Animator(world.spawn((0, 0, 0)), Clip.load(path))
+    world.step()
+    assert np.linalg.norm(animator.rotations, axis=1) == pytest.approx(np.ones(7))
+    path.write_bytes(samples.BVH.replace(b"OFFSET 0 -40 -1", b""))
+    with pytest.raises(fw.InputError, match="'LeftFoot' has no OFFSET"):
+        Clip.load(path)
+
+
+def test_a_spline_that_all_but_returns_is_finite():
+    with np.errstate(over="raise"):
+        assert fw.Spline([(0, 0, 0), (0, 0, 1), (1e-200, 0, 0)]).length == pytest.approx(2)
