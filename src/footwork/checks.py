@@ -54,7 +54,7 @@ def instance(value: object, name: str, kind: type[Kind]) -> Kind:
 
 
 def items(value: Iterable[Kind], name: str) -> list[Kind]:
-    if isinstance(value, str | bytes) or not np.iterable(value):
+    if not np.iterable(value):
         raise InputError(f"{name} must be a list, not {_show(value)}")
     return list(value)
 
