@@ -179,10 +179,8 @@ class Database:
         return np.where(allowed, last, -1), np.repeat(laps, np.diff(self._starts))
 
     def _known(self, tags: Tags) -> set[str]:
-        names = {*checks.names(tags, "tags")}
-        for tag in names - self._tags.keys():
-            raise InputError(unknown_name("tag", tag, self._tags))
-        return names
+        given = [tags] if isinstance(tags, str) or not np.iterable(tags) else tags
+        return {checks.known(tag, "tag", self._tags) for tag in given}
 
     def _index(self, require: Tags, avoid: Tags) -> Index:
         frames = self.searchable(require, avoid)
