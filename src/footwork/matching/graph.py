@@ -100,7 +100,8 @@ class MotionGraph(FramePlayer):
         marks = np.append(0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
         if marks[-1] < _ARRIVED:
             raise InputError(f"the points must make a path of at least {_ARRIVED} m")
-        pace = checks.positive(self._performer.walking_speed if speed is None else speed, "speed")
+        given = self._performer.walking_speed if speed is None else speed
+        pace = checks.number(given, "speed", 1e-6)
         most_steps, gone = round(2 * (marks[-1] / pace + 2) * RATE / STEP), 0.0
         check_size(most_steps * STEP // 2, len(self.skeleton))
 
