@@ -278,3 +278,26 @@ def test_vec3_arithmetic():
     assert fw.Vec3(0, 0, 0).unit() == (0, 0, 0) and np.array(v).shape == (3,)
     with pytest.raises(TypeError, match="dot or cross"):
         v * v
+
+
+@pytest.mark.parametrize("count", [1, 3, 5])  # Three rows could be mistaken for three numbers.
+def test_vec3_broadcasts_over_rows(count):
+    vector, rows = fw.Vec3(1, 2, 4), np.arange(1.0, 3 * count + 1).reshape(count, 3)
+    plain, factors = np.array(vector), rows[:, :1]
+    for found, expected in [
+        (vector + rows, plain + rows),
+        (vector - rows, plain - rows),
+        (vector * factors, plain * factors),
+        (vector / factors, plain / factors),
+        (vector.dot(rows), rows @ plain),
+        (vector.cross(rows), np.cross(plain, rows)),
+    ]:
+        assert isinstance(found, np.ndarray) and np.array_equal(found, expected)
+
+
+def test_vec3_sums_rounds_and_formats():
+    vector = fw.Vec3(0.126, -1.0, 2.0)
+    assert sum([vector, vector]) == 2 * vector and round(vector, 2) == (0.13, -1, 2)
+    assert f"{vector:.1f}" == "(0.1, -1.0, 2.0)" and f"{vector}" == repr(vector)
+    with pytest.raises(TypeError, match="scaled by a number"):
+        vector / np.ones(3)
