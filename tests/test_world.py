@@ -301,3 +301,15 @@ def test_vec3_sums_rounds_and_formats():
     assert f"{vector:.1f}" == "(0.1, -1.0, 2.0)" and f"{vector}" == repr(vector)
     with pytest.raises(TypeError, match="scaled by a number"):
         vector / np.ones(3)
+
+
+def test_a_newcomers_slips_are_answered_with_the_right_way(recwarn):
+    level = fw.LevelBuilder("z").box((-5, -5, -1), (5, 5, 0)).build()
+    crowd = fw.World(level, gravity=(0, -9.81, 0)).spawn_many(np.zeros((3, 3)))
+    assert not recwarn
+    with pytest.warns(UserWarning, match=r"pass gravity=\(0, 0, -9.81\)"):
+        fw.World(level)
+    with pytest.raises(fw.InputError, match="give its commands a mask"):
+        crowd[crowd.alive]
+    with pytest.raises(fw.InputError, match=r"frozen.*settings\.replace"):
+        crowd[0].settings.walk.max_speed = 3

@@ -2,10 +2,11 @@
 
 import functools
 import types
-from typing import Any, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 import pydantic
 
+from footwork.errors import InputError
 from footwork.jit import Record
 from footwork.movement.curves import Curve, CurveKeys
 
@@ -19,6 +20,14 @@ class Section(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", strict=True, defer_build=True, validate_default=True
     )
+
+    if not TYPE_CHECKING:  # A checker would take it that any name can be set.
+
+        def __setattr__(self, name: str, value: object) -> None:
+            raise InputError(
+                f"settings are frozen, so {name} cannot be set; "
+                'assign a copy, as in hero.settings = hero.settings.replace(walk={"max_speed": 8})'
+            )
 
 
 def setting(default: Any, meaning: str, **limits: float) -> Any:

@@ -220,6 +220,8 @@ class Crowd:
             if rows.step != 1:
                 raise InputError("a crowd is an unbroken run of rows; use a mask for others")
             return crowd_of(self._simulation, slice(rows.start, rows.start + len(rows)))
+        if isinstance(index, list | np.ndarray) and np.ndim(index):
+            raise InputError("a crowd takes one row or a slice; give its commands a mask instead")
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no character {index} in a crowd of {len(self)}")
         return self._character_class(self._simulation, self._rows.start + int(index) % len(self))

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
 # Frames of exactly one tick must each run one, whatever the rounding of their sum.
 _NEARLY_DUE = 1e-9
+_USUAL_GRAVITY = Vec3(0.0, -9.81, 0.0)
 
 
 class World:
@@ -50,7 +52,7 @@ class World:
         self,
         level: Level,
         tick_rate: float = 60,
-        gravity: VectorLike | Gravity = (0.0, -9.81, 0.0),
+        gravity: VectorLike | Gravity = _USUAL_GRAVITY,
         threads: int | None = None,
         *,
         max_catch_up: int = 8,
@@ -67,6 +69,9 @@ class World:
             modes_for(modes, disabled_modes),
         )
         self._simulation.ticker.link()  # A mode that does not compile is found out now.
+        if gravity is _USUAL_GRAVITY and level.up == "z" and not level.gravity_fields:
+            advice = "the level has Z up, but gravity is along -Y; pass gravity=(0, 0, -9.81)"
+            warnings.warn(advice, stacklevel=2)
 
     @property
     def level(self) -> Level:
