@@ -482,7 +482,7 @@ def test_bad_calls_are_named_and_change_nothing():
         (lambda: envs.reset(options={"gaol": here}), "did you mean 'goal'"),
         (lambda: envs.reset(options={"goal": here}), "a start and a goal together"),
         (lambda: placed(envs, here, here, facing=(0, 1, 0)), "facing"),
-        (lambda: envs.solution(2), "index"),
+        (lambda: envs.solution(2), "row"),
     ]:
         with pytest.raises(fw.InputError, match=message):
             call()

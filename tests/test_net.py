@@ -203,7 +203,7 @@ def test_others_move_evenly_a_fixed_time_behind_whatever_the_jitter():
 
 
 def test_only_the_nearest_within_the_distance_are_sent():
-    game = Game(view_distance=20, most_in_view=3)
+    game = Game(view_distance=20, max_in_view=3)
     bystanders = game.server.world.spawn_many([(x, 0, 0) for x in (19, -5, 21, 7, 12, 400)])
     for gone, expected in ((None, [1, 3, 4]), (1, [0, 3, 4]), (3, [0, 4])):
         bystanders.despawn(np.arange(6) == gone)

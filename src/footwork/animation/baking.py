@@ -154,7 +154,7 @@ def _state(state: State, skeleton: Skeleton) -> BakedState:
     return BakedState.new(
         clips=clips,
         cells=cells,
-        is_planar=space.is_planar,
+        is_planar=space._is_planar,
         modes=column_of(Whole, [key_of(mode) for mode in state.modes]),
         event=key_of(state.on) if state.on else 0,
         driver=IN_PLACE if state._is_given else DRIVERS.index(state.driver),

@@ -32,9 +32,9 @@ class BlendSpace:
             speeds = np.linalg.norm(at, axis=1)
             is_forward = (np.abs(at[:, 0]) <= _ASIDE * at[:, 1]) | (speeds < 0.05)
             at = speeds if is_forward.all() else at
-        self.is_planar = checks.axes(at, "at") == 2
-        self.at = checks.floats(at, "at", len(self.clips), *[2] * self.is_planar).copy()
-        self._places = self.at if self.is_planar else np.outer(self.at, (0, 1))
+        self._is_planar = checks.axes(at, "at") == 2
+        self.at = checks.floats(at, "at", len(self.clips), *[2] * self._is_planar).copy()
+        self._places = self.at if self._is_planar else np.outer(self.at, (0, 1))
         for first, second in itertools.combinations(range(len(self.clips)), 2):
             if np.linalg.norm(self._places[first] - self._places[second]) < 1e-3:
                 names = self.clips[first].name, self.clips[second].name

@@ -36,21 +36,21 @@ class Following:
     shift_halflife: float = 0.1
     """Of pulling the root to the capsule, in s."""
     turn_halflife: float = 0.2
-    most_pull: float = 0.5
+    max_pull: float = 0.5
     """As a share of the root's own speed, so that a standing character does not glide."""
     steering: float = 45.0
     """Degrees more that it may be turned by for each metre, which makes up for missing turns."""
-    most_shift: float = 0.15
+    max_shift: float = 0.15
     """The root is clamped to within this many metres of the capsule,"""
-    most_turn: float = 90.0
+    max_turn: float = 90.0
     """and this many degrees."""
 
     def __post_init__(self) -> None:
         checks.flag(self.leads, "leads")
-        for name in ("shift_halflife", "turn_halflife", "most_pull", "most_shift"):
+        for name in ("shift_halflife", "turn_halflife", "max_pull", "max_shift"):
             checks.number(getattr(self, name), name, 0, 100)
         checks.number(self.steering, "steering", 0, 3600)
-        checks.number(self.most_turn, "most_turn", 0, 180)
+        checks.number(self.max_turn, "max_turn", 0, 180)
 
 
 class Roots(NamedTuple):
@@ -140,7 +140,7 @@ class Driver(Source):
 
     def _steps(self, seats: Seats, tables: Tables, threads: int) -> tuple[Step, Step]:
         following = dict(vars(self.following))
-        following |= {name: math.radians(following[name]) for name in ("steering", "most_turn")}
+        following |= {name: math.radians(following[name]) for name in ("steering", "max_turn")}
         leash = rooting.Leash.new(
             interval=self._interval, halflife=self._halflife, waypoints=self._waypoints, **following
         )

@@ -95,10 +95,10 @@ class Matcher(FramePlayer):
         self._loyalty, self._rates = checks.number(loyalty, "loyalty", 0, 1), checked_rates(rates)
         super().__init__(database, require, avoid, following, interval, halflife)
 
-    def explain(self, animator: Animator, index: int = 0) -> Match | None:
-        """The last search of a character, or of a crowd's `index`th. `None` in another state."""
+    def explain(self, animator: Animator, row: int = 0) -> Match | None:
+        """The last search of a character, or of a crowd's `row`. `None` in another state."""
         rows, database = self._rows_of(animator), self.database
-        row = checks.count(index, "index", 0, len(rows) - 1)
+        row = checks.count(row, "row", 0, len(rows) - 1)
         root = animator._simulation.roster.tables[TABLE][animator._rows.start + row]
         states = animator.machine.states
         if not 0 < root.state <= len(states) or states[root.state - 1].motion is not self:

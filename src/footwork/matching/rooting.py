@@ -87,10 +87,10 @@ class Leash(Record):
     leads: bool
     shift_halflife: float
     turn_halflife: float
-    most_pull: float
+    max_pull: float
     steering: float
-    most_shift: float
-    most_turn: float
+    max_shift: float
+    max_turn: float
     waypoints: int
 
 
@@ -209,11 +209,11 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
         root.locks[side].place = turned(root.locks[side].place - moved, UP, -turned_by)
 
     pull = shift * (1.0 - decay(leash.shift_halflife, seconds))
-    adjusted = capped(shift - capped(pull, leash.most_pull * own.length()), leash.most_shift)
+    adjusted = capped(shift - capped(pull, leash.max_pull * own.length()), leash.max_shift)
     root.drag = turned(adjusted - shift, UP, -yaw) / seconds
-    most = leash.most_pull * abs(turn) + leash.steering * max(own.length(), moved.length())
+    most = leash.max_pull * abs(turn) + leash.steering * max(own.length(), moved.length())
     yaw -= min(max(yaw * (1.0 - decay(leash.turn_halflife, seconds)), -most), most)
-    _put(root.offset, adjusted, math.copysign(min(abs(yaw), leash.most_turn), yaw))
+    _put(root.offset, adjusted, math.copysign(min(abs(yaw), leash.max_turn), yaw))
 
 
 @routine

@@ -49,13 +49,13 @@ def find_top(mover: Mover, to_the_edge: Vec3, highest: float) -> Landing:
 
 
 @routine
-def start_climb(mover: Mover, feet: Vec3, triangle: int, duration: float) -> None:
+def start_climb(mover: Mover, feet: Vec3, triangle: int, seconds: float) -> None:
     """Begin a climb to `feet`, carried by whatever a triangle or a track belongs to."""
     owner, climb = owner_of(triangle), mover.body.hold.climb
     hold_on_to(mover, owner if is_mesh(owner) else LEVEL)
     pose = pose_of_owner(mover, mover.body.hold.owner)
     climb.start, climb.end = to_local(pose, mover.body.position), to_local(pose, feet)
-    climb.active, climb.share, climb.duration = True, 0.0, duration
+    climb.active, climb.share, climb.duration = True, 0.0, seconds
 
 
 @routine

@@ -79,7 +79,7 @@ def _kept_out(
     """rapier can lose a contact at a mesh's vertex, so the sphere inside the body is swept too."""
     move, radius, touches = (
         rigid.center - start,
-        max(hull.inner_size - _SINKING, hull.inner_size / 2),
+        max(hull._inner_size - _SINKING, hull._inner_size / 2),
         [],
     )
     for _ in range(_MOST_SLIDES):

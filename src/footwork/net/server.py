@@ -59,7 +59,7 @@ class Server:
     point, or (n, 3) points that the seats take in turn. `on_join(peer, character)` and
     `on_leave(peer, character, reason)` tell the game.
 
-    `state_rate` times a second, a client is told of the nearest `most_in_view` characters within
+    `state_rate` times a second, a client is told of the nearest `max_in_view` characters within
     `view_distance` m. Its inputs should arrive `buffer` ticks early. They count if they are up to
     `slack` s earlier or later than that, and a silent client's stick is held for as long. After
     `timeout` s of silence it is dropped.
@@ -80,7 +80,7 @@ class Server:
         token: str = "",
         state_rate: float = 20,
         view_distance: float = 60.0,
-        most_in_view: int = MOST_IN_VIEW,
+        max_in_view: int = MOST_IN_VIEW,
         buffer: int = 5,
         slack: float = 0.25,
         timeout: float = 5.0,
@@ -103,7 +103,7 @@ class Server:
         self._most_messages = max(MOST_MESSAGES_A_TICK, rate / 2)
         self._patience = checks.positive(timeout, "timeout") * rate
         sight = checks.number(view_distance, "view_distance", 1, 10_000)
-        most = checks.count(most_in_view, "most_in_view", 0, MOST_IN_VIEW)
+        most = checks.count(max_in_view, "max_in_view", 0, MOST_IN_VIEW)
         token_digest(token)
         self._simulation.ticker.require_idle("start a server")
         if self._simulation.referee:

@@ -27,7 +27,7 @@ class Hull:
         self.size, self._points = size, points
         """How far it reaches from its centre, in m."""
         if points is None:
-            self.inner_size = size
+            self._inner_size = size
             self._shape = rapier3d.SharedShape.ball(size)
             return
         self._shape = rapier3d.SharedShape.convex_hull(points.astype(np.float32))
@@ -35,7 +35,7 @@ class Hull:
 
         planes = ConvexHull(points).equations
         self._planes = planes[:, :3] / -planes[:, 3:]  # A point inside has dot products under 1.
-        self.inner_size = float(-planes[:, 3].max())
+        self._inner_size = float(-planes[:, 3].max())
 
     @classmethod
     def sphere(cls, radius: float) -> "Hull":

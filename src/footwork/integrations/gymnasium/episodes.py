@@ -99,7 +99,7 @@ class Episodes:
 
     def solution(self, row: int) -> NDArray[np.float32]:
         tasks = self._tasks
-        task = self._task_rows[checks.count(row, "index", 0, len(self.state.goals) - 1)]
+        task = self._task_rows[checks.count(row, "row", 0, len(self.state.goals) - 1)]
         if task == _OWN_TASK:
             raise InputError("no scout has tried a start, facing or goal given to reset()")
         return np.array(tasks.actions[tasks.scouts[task], : tasks.steps[task]])

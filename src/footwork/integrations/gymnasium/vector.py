@@ -104,9 +104,9 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
         """A frame for each agent, or `None` with no `render_mode`."""
         return self._episodes.frames()
 
-    def solution(self, index: int) -> NDArray[np.float32]:
+    def solution(self, row: int) -> NDArray[np.float32]:
         """`NavigateEnv.solution` for one agent."""
-        return self._episodes.solution(index)
+        return self._episodes.solution(row)
 
     def _infos(self, chosen: Mask) -> dict[str, Any]:
         infos: dict[str, Any] = {}
