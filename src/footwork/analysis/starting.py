@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from footwork.errors import InputError
 from footwork.level.level import Level
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
+from footwork.world.world import World
 
 _CANDIDATES, _SIGHT, _CAMERA_ROOM = 200, 12.0, 5.0
+_SETTLING_TICKS = 180
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _WAYS = np.column_stack([np.cos(_ANGLES), 0 * _ANGLES, np.sin(_ANGLES)])
 
@@ -40,6 +43,30 @@ def open_way(level: Level, start: Vec3) -> Vec3 | None:
     ahead = _views(level, np.array([start]))[0]
     behind = np.minimum(np.roll(ahead, len(_WAYS) // 2), _CAMERA_ROOM)
     return Vec3(*_WAYS[(ahead + behind).argmax()].round(6).tolist())
+
+
+def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
+    """Where a capsule comes to rest when it is let down from just above a point.
+
+    If only the running world holds it up there, it is the point itself.
+    """
+    capsule = settings.capsule
+    above = point + (0, capsule.radius, 0)
+    if hit := level.sweep(above, (0, -1e6, 0), capsule.radius, capsule.height):
+        return above - (0, hit.distance - 0.005, 0)
+    # A platform or a field of gravity may hold it where the level itself does not.
+    world = World(level, threads=1)
+    hero = world.spawn(above, settings)
+    for _ in range(_SETTLING_TICKS):
+        world.step()
+        if hero.grounded:
+            return point
+    raise InputError(nothing_under(",".join(f"{x:g}" for x in point), level))
+
+
+def nothing_under(place: str, level: Level) -> str:
+    low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
+    return f"nothing is under {place}; in metres with Y up, the level runs from {low} to {high}"
 
 
 def _views(level: Level, places: Floats) -> Floats:

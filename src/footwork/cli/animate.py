@@ -16,11 +16,15 @@ from footwork.cli.options import (
     FileUp,
     Joints,
     Scale,
+    SettingsName,
+    Start,
     check_output,
     figure_from,
     load_level,
     load_settings,
     parse_point,
+    print_lines,
+    written,
 )
 from footwork.errors import InputError
 from footwork.math import ZERO, Vec3
@@ -56,15 +60,11 @@ def animate(
     level: Annotated[
         Path | None, typer.Option(help="A level file, in place of that ground.")
     ] = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="X,Y,Z", help="Where to start in the level.")
-    ] = None,
+    at: Start = None,
     script: Annotated[
         Path | None, typer.Option(help="Timed inputs in TOML, in place of the course's.")
     ] = None,
-    settings: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A TOML file, or a preset's name.")
-    ] = None,
+    settings: SettingsName = None,
     foot_placement: Annotated[
         bool | None, typer.Option(help="On, unless --driver all shows both.")
     ] = None,
@@ -153,10 +153,10 @@ def animate(
         **(results[0] if len(results) == 1 else {}),
         "results": results,
     }
-    print(json.dumps(summary, indent=2) if as_json else _as_text(summary, out, plot))
+    print(json.dumps(summary, indent=2)) if as_json else _show(summary, written(out, plot))
 
 
-def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
+def _show(summary: dict[str, Any], files: str) -> None:
     header = ["driver", "feet", *(label for label, _ in _COLUMNS.values())]
     rows = [
         [each["driver"], "placed" if each["foot_placement"] else "-"]
@@ -180,6 +180,7 @@ def _as_text(summary: dict[str, Any], *written: Path | None) -> str:
         ),
         "course": summary["course"]
         and f"{summary['course']}, with the flag at {summary['flag']:.2f} m",
-        "wrote": ", ".join(str(path) for path in written if path),
+        "wrote": files,
     }
-    return "\n".join([*(f"{label:<7} {text}" for label, text in lines.items() if text), "", *table])
+    print_lines(lines)
+    print("", *table, sep="\n")

@@ -1,6 +1,5 @@
 """`footwork bake`."""
 
-import fnmatch
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,8 +14,10 @@ from footwork.cli.options import (
     Joints,
     check_output,
     figure_from,
+    parse_pairs,
     print_lines,
     warn,
+    written,
 )
 from footwork.errors import InputError, unknown_name
 
@@ -60,27 +61,23 @@ def bake(
     from footwork.analysis.coverage import plot_coverage, survey_database
     from footwork.matching import Database, Features
     from footwork.matching.features import GROUPS
+    from footwork.matching.takes import named_like
 
     options: dict[str, Any] = {"joints": match_joint or ()}
-    for group, text in _pairs(weight, "--weight", "path=4"):
+    for group, text in parse_pairs(weight, "--weight", "like path=4"):
         if group not in GROUPS:
             raise InputError(unknown_name("group of features", group, GROUPS))
         options[group] = _number(text, "--weight")
     if times:
         options["times"] = [_number(text, "--times") for text in times.split(",")]
     features, tags = Features(**options), dict[str, Any]()
-    for name, pattern in _pairs(tag, "--tag", "back=*Back*"):
+    for name, pattern in parse_pairs(tag, "--tag", "like back=*Back*"):
         tags.setdefault(name, []).append(pattern)
 
     given = figure_from(clips, None, clip_up, clip_scale, joint).repertoire.clips
     if not given:
         raise InputError("bake takes BVH or glTF clips, not baked files")
-    chosen: dict[Any, None] = {}
-    for pattern in only or ["*"]:
-        fitting = [c for c in given if fnmatch.fnmatchcase(c.name.lower(), pattern.lower())]
-        if not fitting:
-            raise InputError(unknown_name("clip", pattern, [clip.name for clip in given]))
-        chosen |= dict.fromkeys(fitting)
+    chosen = dict.fromkeys(clip for each in only or ["*"] for clip in named_like(each, given))
     if not only and given[0].skeleton._skin and len(given) > _MOST_GAITS:
         warn(f"any of these {len(given)} clips may be played to walk or stand; choose with --only")
     database = Database.bake(list(chosen), features, mirror=mirror, tags=tags)
@@ -91,7 +88,7 @@ def bake(
     print(json.dumps(facts, indent=2)) if as_json else show_database(facts, out, plot)
 
 
-def show_database(facts: dict[str, Any], *written: Path | None) -> None:
+def show_database(facts: dict[str, Any], *files: Path | None) -> None:
     tags = (f"{tag!r} {seconds:g} s" for tag, seconds in facts["tags"].items() if seconds)
     print_lines(
         {
@@ -101,16 +98,9 @@ def show_database(facts: dict[str, Any], *written: Path | None) -> None:
             "size": "{joints} joints and {features} features".format(**facts),
             "tags": ", ".join(tags),
             "lacks": "; ".join(facts["lacks"]),
-            "wrote": ", ".join(str(path) for path in written if path),
+            "wrote": written(*files),
         }
     )
-
-
-def _pairs(given: list[str] | None, option: str, example: str) -> list[list[str]]:
-    for text in given or ():
-        if "=" not in text:
-            raise InputError(f"{option} must be like {example}, not {text!r}")
-    return [[part.strip() for part in text.split("=", 1)] for text in given or ()]
 
 
 def _number(text: str, option: str) -> float:

@@ -9,7 +9,7 @@ import typer
 
 from footwork import files
 from footwork.cli.bake import show_database
-from footwork.cli.options import AsJson, Joints, load_level, parse_joints
+from footwork.cli.options import AsJson, Joints, load_level, parse_joints, print_lines
 from footwork.cli.train import show_model, survey_model
 from footwork.level.survey import survey
 
@@ -61,23 +61,28 @@ def _holds_clips(file: Path) -> bool:
 
 
 def _show_clips(facts: dict[str, Any]) -> None:
-    lines = [
-        ("joints", f"{len(facts['joints'])}: {_listed(facts['joints'])}"),
-        ("hips", repr(facts["hips"])),
-    ]
-    lines += [(f"{side} leg", _listed(list(leg.values()))) for side, leg in facts["legs"].items()]
-    lines += [("skin", f"{facts['skin_triangles']:,} triangles")] * bool(facts["skin_triangles"])
-    lines += [("note", note) for note in facts["notes"]]
-    for clip in facts["clips"]:
-        text = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
-        text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
-        text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
-        text += f", {clip['planted_share']:.0%} planted"
-        if cycle := clip["cycle"]:
-            text += f"; its best cycle is {cycle['seconds']:.2f} s at {cycle['speed']:.2f} m/s"
-        lines.append(("clip", text))
-    for label, text in [*lines, *(("warning", text) for text in facts["warnings"])]:
-        print(f"{label:<10} {text}")
+    legs = {f"{side} leg": _listed(list(leg.values())) for side, leg in facts["legs"].items()}
+    print_lines(
+        {
+            "joints": f"{len(facts['joints'])}: {_listed(facts['joints'])}",
+            "hips": repr(facts["hips"]),
+            **legs,
+            "skin": facts["skin_triangles"] and f"{facts['skin_triangles']:,} triangles",
+            "note": facts["notes"],
+            "clip": [_clip_line(clip) for clip in facts["clips"]],
+            "warning": facts["warnings"],
+        }
+    )
+
+
+def _clip_line(clip: dict[str, Any]) -> str:
+    text = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
+    text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
+    text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
+    text += f", {clip['planted_share']:.0%} planted"
+    if cycle := clip["cycle"]:
+        text += f"; its best cycle is {cycle['seconds']:.2f} s at {cycle['speed']:.2f} m/s"
+    return text
 
 
 def _show_level(facts: dict[str, Any]) -> None:
@@ -91,9 +96,9 @@ def _show_level(facts: dict[str, Any]) -> None:
         "walkable": f"{facts['walkable_area']:,.1f} of {facts['area']:,.1f} square metres",
         "objects": _listed(facts["objects"]),
         "surfaces": _listed(facts["surfaces"]),
+        "warning": facts["warnings"],
     }
-    for label, text in [*lines.items(), *(("warning", text) for text in facts["warnings"])]:
-        print(f"{label:<10} {text}")
+    print_lines(lines)
 
 
 def _listed(names: list[str]) -> str:

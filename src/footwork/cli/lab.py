@@ -14,6 +14,7 @@ from footwork.cli.options import (
     ClipUp,
     FileUp,
     Joints,
+    LevelFile,
     Scale,
     figure_from,
     load_level,
@@ -26,9 +27,7 @@ from footwork.math import ZERO
 
 
 def lab(
-    level: Annotated[
-        Path | None, typer.Argument(help="A level file; the playground if left out.")
-    ] = None,
+    level: LevelFile = None,
     port: Annotated[int, typer.Option(help="To listen on; 0 for any that is free.")] = 8080,
     host: Annotated[
         str, typer.Option(help="The address to listen on. The default is this machine alone.")

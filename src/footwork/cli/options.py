@@ -12,6 +12,7 @@ import typer
 from footwork import checks
 from footwork.analysis.figure import Figure
 from footwork.analysis.replay import Replay
+from footwork.analysis.starting import nothing_under
 from footwork.errors import FileError, InputError
 from footwork.level.level import Level
 from footwork.level.playground import playground
@@ -27,6 +28,7 @@ SettingsName = Annotated[
 Connect = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Join the server that wrote this invitation.")
 ]
+Start = Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Start here (metres, Y up).")]
 FileUp = Annotated[str, typer.Option(metavar="y|z", help="The axis that is up in the file.")]
 Scale = Annotated[float, typer.Option(help="Metres in one of the file's units.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -53,11 +55,16 @@ def load_settings(given: str) -> Settings:
     return Settings.load(given) if is_file else Settings(given)
 
 
+def parse_pairs(given: list[str] | None, option: str, form: str) -> list[tuple[str, str]]:
+    parts = [text.partition("=") for text in given or ()]
+    for text, equals, _ in parts:
+        if not equals:
+            raise InputError(f"{option} must be {form}, not {text!r}")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
 def parse_joints(given: list[str] | None) -> dict[str, str]:
-    for text in given or ():
-        if "=" not in text:
-            raise InputError(f"--joint must be PART=NAME, as in left_ankle=Bone7, not {text!r}")
-    return dict(text.split("=", 1) for text in given or ())
+    return dict(parse_pairs(given, "--joint", "PART=NAME, as in left_ankle=Bone7"))
 
 
 def figure_from(
@@ -91,9 +98,16 @@ def load_replay(path: Path, level: Path | None, file_up: str, scale: float) -> t
 
 
 def print_lines(lines: Mapping[str, object]) -> None:
-    """Each after its label, but for those that are empty."""
+    """Each after its label, but for those that are empty. A list repeats its label."""
     width = max(map(len, lines)) + 1
-    print("\n".join(f"{label:<{width}} {text}" for label, text in lines.items() if text))
+    for label, texts in lines.items():
+        for text in texts if isinstance(texts, list) else [texts]:
+            if text:
+                print(f"{label:<{width}} {text}")
+
+
+def written(*paths: Path | None) -> str:
+    return ", ".join(str(path) for path in paths if path)
 
 
 def warn(text: str) -> None:
@@ -104,8 +118,7 @@ def warn_about(level: Level, path: Path | None, start: Vec3 | None) -> None:
     for warning in warnings(level):
         warn(f"{path}: {warning}")
     if start is not None and not level.gravity_fields and not level.sweep(start, (0, -1e6, 0)):
-        low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
-        warn(f"nothing is under --at; in metres with Y up, the level runs from {low} to {high}")
+        warn(nothing_under("--at", level))
 
 
 def load_level(path: Path | None, file_up: Any, scale: float) -> Level:

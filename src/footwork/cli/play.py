@@ -20,6 +20,7 @@ from footwork.cli.options import (
     Joints,
     LevelFile,
     Scale,
+    Start,
     check_not_precious,
     check_output,
     figure_from,
@@ -51,9 +52,7 @@ def play(
             metavar="FILE", help=f"A TOML file, reloaded on save, or one of {', '.join(PRESETS)}."
         ),
     ] = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="X,Y,Z", help="Start here (metres, Y up).")
-    ] = None,
+    at: Start = None,
     file_up: FileUp = "y",
     scale: Scale = 1.0,
     clip_up: ClipUp = None,

@@ -18,6 +18,7 @@ from footwork.cli.options import (
     LevelFile,
     Scale,
     SettingsName,
+    Start,
     check_not_precious,
     check_output,
     load_level,
@@ -48,9 +49,7 @@ def serve(
     ),
     seats: Annotated[int, typer.Option(help="The most players at once.")] = 32,
     settings: SettingsName = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="X,Y,Z", help="Players start here (metres, Y up).")
-    ] = None,
+    at: Start = None,
     disable: Annotated[
         list[str] | None, typer.Option(metavar="MODE", help="A mode that nobody may use.")
     ] = None,

@@ -2,13 +2,14 @@
 
 import math
 
+from footwork.analysis.starting import ground_under
 from footwork.lab import style
 from footwork.lab.manoeuvres import MANOEUVRES, Goal
 from footwork.lab.page import Choice, Control, Page
 from footwork.lab.race import Lineup, Race, line_up, open_ground, run_race
 from footwork.lab.race_view import TUNINGS, RaceView
 from footwork.lab.saving import SaveBox
-from footwork.lab.scouting import Start, ground_under
+from footwork.lab.scouting import Start
 from footwork.lab.sliders import Sliders, adjustable
 from footwork.lab.stage import UP, Stage
 from footwork.lab.study import Study

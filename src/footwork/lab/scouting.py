@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footwork.errors import InputError
+from footwork.analysis.starting import ground_under
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
@@ -54,29 +54,6 @@ def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
     best = int(steps.round(3).argmax())
     near = Start(_vector(lead_ins[best] if at is None else starts[best]), _vector(headings[best]))
     return Findings(roomy, near if steps.any() else roomy)
-
-
-def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
-    """Where a capsule comes to rest when it is let down from just above a point.
-
-    If only the running world holds it up there, it is the point itself.
-    """
-    capsule = settings.capsule
-    above = point + (0, capsule.radius, 0)
-    if hit := level.sweep(above, (0, -1e6, 0), capsule.radius, capsule.height):
-        return above - (0, hit.distance - 0.005, 0)
-    # A platform or a field of gravity may hold it where the level itself does not.
-    world = World(level, threads=1)
-    hero = world.spawn(above, settings)
-    for _ in range(_TICKS):
-        world.step()
-        if hero.grounded:
-            return point
-    low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
-    raise InputError(
-        f"nothing is under {','.join(f'{x:g}' for x in point)}; in metres with Y up, "
-        f"the level runs from {low} to {high}"
-    )
 
 
 def _walk_out(

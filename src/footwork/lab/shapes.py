@@ -6,6 +6,7 @@ import numpy as np
 import viser
 from numpy.typing import ArrayLike
 
+from footwork.analysis.outlines import capsule_loops
 from footwork.formats.motion import SkinPart
 from footwork.lab.text import Color
 from footwork.math import Vec3, quaternions
@@ -38,11 +39,9 @@ def ring(center: ArrayLike, radius: float) -> Floats:
 
 def capsule_outline(feet: ArrayLike, radius: float, height: float, up: ArrayLike) -> Floats:
     """Two rings round it and two over its ends, as segments."""
-    arch = np.column_stack([np.cos(_TURN[:17]), np.sin(_TURN[:17]), np.zeros(17)]) * radius
-    low, high = (0, radius, 0), (0, height - radius, 0)
-    loop = segments_of(np.concatenate([arch + high, low - arch, arch[:1] + high]))
-    lines = np.concatenate([loop, loop[..., ::-1], ring(low, radius), ring(high, radius)])
-    return _stood_at(lines, feet, up)
+    centres = np.outer((radius, height - radius), up) + np.asarray(feet)
+    low, high = map(Vec3._make, centres.tolist())
+    return np.concatenate([segments_of(loop) for loop in capsule_loops(low, high, radius)])
 
 
 def capsule_mesh(feet: ArrayLike, radius: float, height: float, up: ArrayLike) -> Mesh:

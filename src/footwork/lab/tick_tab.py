@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from footwork.analysis.starting import ground_under
 from footwork.lab import style
 from footwork.lab.page import Choice, Control, Page
 from footwork.lab.plot import Plot
-from footwork.lab.scouting import Start, ground_under
+from footwork.lab.scouting import Start
 from footwork.lab.stage import UP, Stage
 from footwork.lab.study import Study
 from footwork.lab.sweep_view import KINDS, SweepView, sweep_table

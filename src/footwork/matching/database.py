@@ -1,6 +1,5 @@
 """`Database`: takes at one rate and on one skeleton, with the features to search them by."""
 
-import fnmatch
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
@@ -16,7 +15,7 @@ from footwork.matching import indexing, storage
 from footwork.matching.features import Features, root_of, root_steps
 from footwork.matching.frames import BakedFrames, bake_frames
 from footwork.matching.search import Index
-from footwork.matching.takes import FOUND_TAGS, RATE, Flags, prepared
+from footwork.matching.takes import FOUND_TAGS, RATE, Flags, named_like, prepared
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 from footwork.rig.skeleton import frozen
@@ -232,15 +231,12 @@ def _as_stored(take: Clip, contacts: Flags) -> Clip:
 
 
 def _frames_meant(takes: Iterable[Clip], where: Any) -> Flags:
-    flags = [(take, np.zeros(take.frames, bool)) for take in takes]
+    flags = {take: np.zeros(take.frames, bool) for take in takes}
     for each in where if isinstance(where, list) else [where]:
         if not (isinstance(each, str) or (isinstance(each, tuple) and len(each) == 3)):
             raise InputError(f"must be a pattern or (pattern, start, end), not {each!r}")
         pattern, *times = (each, 0, checks.LARGEST) if isinstance(each, str) else each
         first, last = (round(checks.number(time, "a time", 0) * RATE) for time in times)
-        fitting = [f for t, f in flags if fnmatch.fnmatchcase(t.name.lower(), str(pattern).lower())]
-        if not fitting:
-            raise InputError(unknown_name("clip", pattern, [take.name for take, _ in flags]))
-        for frames in fitting:
-            frames[first : last + 1] = True
-    return np.concatenate([frames for _, frames in flags])
+        for take in named_like(str(pattern), flags):
+            flags[take][first : last + 1] = True
+    return np.concatenate(list(flags.values()))

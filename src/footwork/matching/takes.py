@@ -1,11 +1,14 @@
 """Makes raw clips fit for a database: one rate, a level floor, a steady root, and tags."""
 
+import fnmatch
 import math
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from footwork.errors import InputError, unknown_name
 from footwork.math import quaternions
 from footwork.math.rotations import Floats
 from footwork.rig import editing, root_motion
@@ -85,3 +88,11 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     width = 2 * round(_LEAD_IN * RATE) + 1
     tags = {tag: ndimage.maximum_filter1d(frames, width) for tag, frames in found.items()}
     return tags | {"crouch": crouching, "stoop": tags["stoop"] & ~crouching}
+
+
+def named_like(pattern: str, clips: Collection[Clip]) -> list[Clip]:
+    """Those whose names fit a pattern such as "*Back*", in any case. There must be one."""
+    fitting = [clip for clip in clips if fnmatch.fnmatchcase(clip.name.lower(), pattern.lower())]
+    if not fitting:
+        raise InputError(unknown_name("clip", pattern, [clip.name for clip in clips]))
+    return fitting

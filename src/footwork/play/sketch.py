@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Set
 from typing import Any
 
-import numpy as np
 from panda3d import core
 
+from footwork.analysis.outlines import capsule_loops
 from footwork.math import Vec3
 from footwork.math.rotations import forward_for
 from footwork.modes.mode import Shape
@@ -23,8 +23,6 @@ _COLORS = {
 _OTHER = (0.65, 0.15, 0.9, 1)
 _SECONDS_AN_ARROW = 0.3  # A speed is drawn as how far it goes in this time.
 _LETTER = 0.03  # As a share of its distance.
-_HALF_TURN = np.linspace(0, np.pi, 11).tolist()
-_TURN = np.linspace(0, 2 * np.pi, 21).tolist()
 
 
 class Sketch:
@@ -71,15 +69,12 @@ def _lines_of(shape: Shape) -> Iterator[list[Vec3]]:
     start, end = shape.points[0], shape.points[-1]
     axis = (end - start).unit() if end != start else Vec3(0.0, 1.0, 0.0)
     first = forward_for(axis)
-    second, radius = axis.cross(first), shape.radius
+    second = axis.cross(first)
     if shape.kind == "line":
         yield list(shape.points)
     elif shape.kind == "capsule":
-        for middle in (start, end):
-            yield [middle + (first * np.cos(a) + second * np.sin(a)) * radius for a in _TURN]
-        for side in (first, second):
-            cap = [(side * np.cos(a) + axis * np.sin(a)) * radius for a in _HALF_TURN]
-            yield [*(end + p for p in cap), *(start - p for p in cap), end + cap[0]]
+        for loop in capsule_loops(start, end, shape.radius):
+            yield list(map(Vec3._make, loop.tolist()))
     elif (length := (end - start).length()) > 0.05:
         tip = start + axis * (length * _SECONDS_AN_ARROW if "velocity" in shape.label else length)
         yield [start, tip]

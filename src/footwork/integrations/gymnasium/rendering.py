@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter
 from numpy.typing import NDArray
 
-from footwork.analysis.plots import _draw_level, _draw_markup
+from footwork.analysis.plots import draw_plan
 from footwork.integrations.gymnasium.state import State
 from footwork.level.frames import Frame
 from footwork.math.rotations import Floats, quaternion_matrix
@@ -77,8 +77,7 @@ class Renderer:
         figure = Figure(figsize=(6.4, 5.6), dpi=100)
         canvas: Any = FigureCanvasAgg(figure)
         plan = figure.add_axes((0.12, 0.09, 0.86, 0.85))
-        _draw_level(plan, self._level, ceiling)
-        _draw_markup(plan, self._level)
+        draw_plan(plan, self._level, ceiling)
         plan.update_datalim(np.array(self._level.bounds)[:, ::2])
         plan.autoscale_view()
         if self._world.level.up == "z":
