@@ -1,5 +1,6 @@
 """`LearnedMatcher`: learned motion matching as the driver of an `Animator`."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -65,13 +66,16 @@ class LearnedMatcher(Driver):
             standing=column_of(Single, standing),
         )
 
-    def _new_bench(self) -> networks.Bench:
-        return networks.new_bench(*self.model._networks.values())
+    @cached_property
+    def _bench_size(self) -> int:
+        return networks.bench_size(*self.model._networks.values())
 
     def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
         features, (means, factors) = self.model.features, self.model._scales
         desks = [
-            inference.Desk.new(bench=self._new_bench(), query=Table(Number, features.size))
+            inference.Desk.new(
+                bench=networks.new_bench(self._bench_size), query=Table(Number, features.size)
+            )
             for _ in range(threads)
         ]
         return inference.lead, inference.Inferring.new(
@@ -84,7 +88,8 @@ class LearnedMatcher(Driver):
         )
 
     def _give(self, seats: Seats, tables: Tables, rows: range, given: Given) -> None:
-        roots, codes, bench = tables[TABLE], tables[CODES], self._new_bench()
+        roots, codes = tables[TABLE], tables[CODES]
+        bench = networks.bench_of(threading.get_ident(), self._bench_size)
         inference.give_poses(seats, roots, self._packed, codes, bench, rows.start, given)
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """Plain layered networks, run in compiled code. Each character's sums are done in one order."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -50,8 +51,17 @@ def pack(weights: Weights) -> Network:
     return Network.new(layers=table_of(Layer, layers))
 
 
-def new_bench(*networks: Weights) -> Bench:
-    size = max(max(matrix.shape) for weights in networks for matrix, _ in weights) + _CHUNK
+def bench_size(*networks: Weights) -> int:
+    return max(max(matrix.shape) for weights in networks for matrix, _ in weights) + _CHUNK
+
+
+@functools.lru_cache(32)
+def bench_of(thread: int, size: int) -> Bench:
+    """Kept between calls. Worlds on other threads may share a driver, but not its scratch."""
+    return new_bench(size)
+
+
+def new_bench(size: int) -> Bench:
     tables = [Table(Block, size // WIDTH) for _ in range(3)]
     now, spare, other = (Buffer.new(blocks=each, values=each.seen_as(Single)) for each in tables)
     return Bench.new(now=now, spare=spare, other=other)
