@@ -27,7 +27,8 @@ def random_queries(database, count):
 
 class TestFeaturesThatRunOffAClip:
     @pytest.fixture(scope="class")
-    def database(self):
+    @classmethod
+    def database(cls):
         run = moving("run", 4, 120, False, start=50, gait="run")
         return Database.bake([moving("walk", 1.5, 61, True), run], mirror=False)
 
@@ -59,12 +60,14 @@ class TestFeaturesThatRunOffAClip:
 
 class TestScalingAndSearch:
     @pytest.fixture(scope="class")
-    def clips(self):
+    @classmethod
+    def clips(cls):
         gaits = [("idle", 0, 121), ("walk", 1.5, 61), ("run", 4, 43)]
         return [moving(name, speed, frames, True, gait=name) for name, speed, frames in gaits]
 
     @pytest.fixture(scope="class")
-    def database(self, clips):
+    @classmethod
+    def database(cls, clips):
         return Database.bake(clips, mirror=False)
 
     def test_constant_features_stay_finite_and_each_frame_finds_itself(self, clips):
