@@ -28,7 +28,7 @@ def model(accad):
 
 
 def through(driver, name, inputs):
-    bench = driver._new_bench()
+    bench = networks.new_bench(driver._bench_size)
     bench.now.values.array["value"][: len(inputs)] = inputs
     run_network(getattr(driver._packed, name), bench)
     return bench.now.values.array["value"][: len(driver.model._networks[name][-1][1])].copy()
@@ -57,7 +57,13 @@ def test_the_reported_error_is_that_of_the_poses_that_are_played(accad, model):
         take, time = accad.locate(frame)
         if take.name.removesuffix(" mirrored") in model.held_out_takes:
             code = through(driver, "projector", accad.scaled(accad.values[[frame]])[0])
-            decompress(driver._packed, column_of(Single, code), driver._new_bench(), given, 0)
+            decompress(
+                driver._packed,
+                column_of(Single, code),
+                networks.new_bench(driver._bench_size),
+                given,
+                0,
+            )
             keys, row = given.keys.array, round(time * 60)
             played = model.skeleton._posed(keys["translation"], keys["rotation"])[0]
             true = model.skeleton._posed(take.translations[row], take.rotations[row])[0]

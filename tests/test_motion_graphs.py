@@ -36,7 +36,7 @@ def test_the_distance_is_the_least_over_all_turns_and_shifts():
 
 
 def test_every_node_can_be_reached_from_every_other(graph):
-    start, _, end, _ = (column.tolist() for column in graph.edges)
+    start, _, end, _ = (column.tolist() for column in graph._edges)
     for pairs in (zip(start, end, strict=True), zip(end, start, strict=True)):
         links = defaultdict(set)
         for here, there in pairs:

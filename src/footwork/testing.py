@@ -40,7 +40,9 @@ class Input:
 
     move: VectorLike = ZERO
     jump: bool = False
+    """Whether it is pressed."""
     crouch: bool = False
+    """Whether the button is held."""
     mode: str | None = None
     """A mode to ask for with `set_mode`."""
     press: str | None = None

@@ -167,6 +167,7 @@ class Animator:
 
     @property
     def skeleton(self) -> Skeleton:
+        """The machine's. Its joints are the rows of a pose."""
         return self._machine.skeleton
 
     @property

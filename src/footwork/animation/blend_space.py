@@ -21,6 +21,7 @@ class BlendSpace:
 
     `at` places them, in m/s: (n,) speeds, or (n, 2) velocities as (rightward, forward). Left out,
     each is placed by its own motion: by speed if all go forward, and otherwise by velocity.
+    `clips` is a tuple of them, in the order of `at`.
     """
 
     def __init__(self, clips: Iterable[Clip], at: ArrayLike | None = None) -> None:

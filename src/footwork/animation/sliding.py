@@ -13,6 +13,8 @@ _SKATING_HEIGHT = 0.025  # In m.
 
 
 class Sliding(NamedTuple):
+    """How far feet slide; made by `measure_sliding`."""
+
     slide: float
     """Level travel of planted toes, in cm for each metre of the root's path."""
     skating: float

@@ -34,6 +34,7 @@ class Source(ABC):
 
     @property
     def skeleton(self) -> Skeleton:
+        """The one that it poses."""
         return self._standing.skeleton
 
     @cached_property

@@ -29,7 +29,9 @@ class State:
     """A clip, a blend space or a matching driver; when it plays, and what leads."""
 
     name: str
+    """What `Animator.state` reports, and `Animator.enter` takes."""
     motion: "Clip | BlendSpace | Source"
+    """What it plays."""
     _: KW_ONLY
     modes: Iterable[str] | str = ()
     """The move modes that it is for; none means all."""
@@ -40,6 +42,7 @@ class State:
     """A kind of event that starts it. It then lasts until its clip ends. Your own modes may emit
     any kind, so the name is not checked."""
     driver: Driver = "rate-warped"
+    """What leads: "in-place", "rate-warped", "root-motion", "hinted" or "unextracted"."""
     hint: float = 0.5
     """For `hinted`: how far gameplay goes over to the clip's speed and turn, from 0 to 1."""
     fade: float = 0.2
@@ -50,6 +53,7 @@ class State:
     """Play by something other than time: a number in its mode's state, or metres gone `forward`,
     `leftward` or `upward`; and its values at the clip's start and end."""
     plants_feet: bool = True
+    """Whether its contacts count, for foot placement and stride warping."""
 
     def __post_init__(self) -> None:
         with files.naming(f"state {self.name!r}"):
@@ -103,6 +107,7 @@ class Action:
     """A clip that `Animator.play` plays once, over whichever state there is."""
 
     clip: Clip
+    """It must have the machine's joints."""
     _: KW_ONLY
     root_motion: bool | Literal["full"] = False
     """Whether the clip moves and turns the character. "full" moves it up and down too.
@@ -128,6 +133,7 @@ class StateMachine:
 
     All clips must have the same joints. Any whose bones differ in length are fitted to the
     `skeleton` of the last state's.
+    `states` is a tuple of them, in that order.
     """
 
     def __init__(
@@ -155,6 +161,7 @@ class StateMachine:
 
     @property
     def actions(self) -> Mapping[str, Action]:
+        """By the names that `Animator.play` takes. Read-only."""
         return MappingProxyType(self._actions)
 
     def with_driver(self, driver: Driver) -> "StateMachine":

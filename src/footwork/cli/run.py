@@ -34,6 +34,7 @@ from footwork.cli.options import (
     print_lines,
     warn_about,
     with_progress,
+    written,
 )
 from footwork.errors import InputError
 from footwork.math import Vec3
@@ -175,7 +176,7 @@ def _about_the_replay(exact: bool, end: Vec3, recorded_end: Vec3) -> str:
     return f"ended {'exactly' if exact else f'{miss:.3g} m from'} where the recording did"
 
 
-def _lines(summary: dict[str, Any], *written: Path | None) -> dict[str, object]:
+def _lines(summary: dict[str, Any], *files: Path | None) -> dict[str, object]:
     return {
         "ran": f"{_headline(summary)} ({summary['ticks']:,} ticks)",
         "cost": f"{summary['microseconds_a_character_step']} microseconds a character-step",
@@ -184,5 +185,5 @@ def _lines(summary: dict[str, Any], *written: Path | None) -> dict[str, object]:
         "fell out": summary["fell_out"] and f"{summary['fell_out']:,} times",
         "stuck": summary["stuck"],
         "replay": _about_the_replay(**summary["replay"]) if "replay" in summary else None,
-        "wrote": ", ".join(str(path) for path in written if path),
+        "wrote": written(*files),
     }

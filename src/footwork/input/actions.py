@@ -24,7 +24,9 @@ class Button:
     """One key, button or trigger. Its value runs from 0 to 1."""
 
     control: Control
+    """The engine's name or code for it."""
     dead_zone: float = 0.1
+    """The share of its travel that counts as nothing."""
 
     def __post_init__(self) -> None:
         checks.number(self.dead_zone, "dead_zone", 0, 0.99)
@@ -41,6 +43,8 @@ class Stick:
     """Two axes, four keys, or both. Its value is (right, forward), at most 1 long.
 
     The dead zone is round, so it does not pull diagonals toward the axes.
+    `x` and `y` name axes from -1 to 1, and `invert_y` is for one that is positive backward. `left`,
+    `right`, `down` and `up` name keys. `dead_zone` is a share of the stick's travel.
     """
 
     x: Control | None = None
@@ -73,10 +77,13 @@ Binding = Control | Button | Stick
 
 
 class ActionEvent(NamedTuple):
+    """What an action did in one update. `action` is its name."""
+
     action: str
     phase: Literal["started", "triggered", "completed"]
     """Started in the first update that it is held, triggered in each, completed once let go."""
     value: Value
+    """A button's, from 0 to 1, or a stick's (right, forward)."""
 
 
 class _Context(NamedTuple):
@@ -174,12 +181,15 @@ class Actions:
         return (x, y) if self._is_stick[action] else x
 
     def started(self, action: str) -> bool:
+        """Whether it is held now, and was not in the update before."""
         return self.triggered(action) and action not in self._before
 
     def triggered(self, action: str) -> bool:
+        """Whether it is held now."""
         return self._known(action) in self._now
 
     def completed(self, action: str) -> bool:
+        """Whether it was let go in the last update."""
         return not self.triggered(action) and action in self._before
 
     def _read(self, states: dict[Control, float]) -> dict[str, tuple[float, float]]:

@@ -39,7 +39,7 @@ def ring(center: ArrayLike, radius: float) -> Floats:
 
 def capsule_outline(feet: ArrayLike, radius: float, height: float, up: ArrayLike) -> Floats:
     """Two rings round it and two over its ends, as segments."""
-    centres = np.outer((radius, height - radius), up) + np.asarray(feet)
+    centres = np.array([[radius], [height - radius]]) * np.asarray(up) + np.asarray(feet)
     low, high = map(Vec3._make, centres.tolist())
     return np.concatenate([segments_of(loop) for loop in capsule_loops(low, high, radius)])
 

@@ -158,10 +158,12 @@ class LevelBuilder:
         return self
 
     def water(self, volume: Volume) -> Self:
+        """Fill a `BoxVolume` or a `SphereVolume` with water to swim in."""
         self._markup += Markup(water=(checked_volume(volume),))
         return self
 
     def gravity(self, field: Gravity) -> Self:
+        """Add a `PointGravity`, `CylinderGravity` or `DirectionalGravity`."""
         self._markup += Markup(gravity=(checked_field(field),))
         return self
 
@@ -180,6 +182,7 @@ class LevelBuilder:
         return self
 
     def build(self) -> Level:
+        """A level of all that has been added so far."""
         tags = [part.surface for part in self._parts]
         tags += [tag for plan in self._markup.platforms for tag in plan.shape.surfaces]
         for tag in self._traits.keys() - set(tags):

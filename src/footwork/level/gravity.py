@@ -63,7 +63,10 @@ def _priority(value: int) -> int:
 
 @dataclass(frozen=True, init=False)
 class DirectionalGravity:
-    """The same gravity, in m/s², throughout a volume. It may be zero."""
+    """The same gravity, in m/s², throughout a volume. It may be zero.
+
+    `gravity` holds inside `volume`. Where fields overlap, the highest `priority` wins.
+    """
 
     gravity: Vec3
     volume: Volume
@@ -85,9 +88,12 @@ class DirectionalGravity:
 @dataclass(frozen=True, init=False)
 class _Central:
     strength: float
+    """In m/s²."""
     radius: float | None
+    """How far from the centre or the line it holds, in m; `None` is everywhere."""
     outward: bool
     priority: int
+    """Where fields overlap, the highest wins."""
 
     def _fill(self, strength: float, radius: float | None, outward: bool, priority: int) -> None:
         vars(self).update(

@@ -26,13 +26,17 @@ class Hit:
     triangle: int
     """An index into `level.triangles`."""
     object: str
+    """The name of what the triangle is part of."""
     surface: str
+    """Its surface tag, or ""."""
 
 
 class Hits:
     """A batch of answers as arrays, a row a query. `hits[i]` is a `Hit`, or `None` for a miss.
 
     A miss has its whole length as its distance, zero vectors, and triangle -1.
+    `found`, `distance` (in m) and `triangle` are (n,); `point`, `normal` and `face_normal` are (n,
+    3). Each means what it does in a `Hit`.
     """
 
     def __init__(self, queries: NDArray[np.void], tags: Callable[[int], tuple[str, str]]) -> None:

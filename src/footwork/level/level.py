@@ -136,10 +136,12 @@ class Level:
 
     @property
     def water(self) -> tuple[Volume, ...]:
+        """The volumes that are swum in."""
         return self._markup.water
 
     @property
     def gravity_fields(self) -> tuple[Gravity, ...]:
+        """Those of its markup, which every world made from it starts with."""
         return self._markup.gravity
 
     @property
@@ -149,6 +151,7 @@ class Level:
 
     @cached_property
     def track_kinds(self) -> frozenset[str]:
+        """The kinds that its `tracks` have, for `Mode.applies_to`."""
         return frozenset(track.kind for track in self.tracks)
 
     @cached_property

@@ -68,6 +68,7 @@ class Spline:
 
     @property
     def closed(self) -> bool:
+        """Whether its end joins its start."""
         return self._closed
 
     @property
@@ -80,6 +81,7 @@ class Spline:
         return frame_at(self._baked, checks.number(distance, "distance"))
 
     def point(self, distance: float) -> Vec3:
+        """The place at a distance along it, in m."""
         return self.frame(distance).point
 
     def tangent(self, distance: float) -> Vec3:

@@ -44,7 +44,9 @@ class Track:
     kind: str
     """One that a built-in mode looks for, such as "rail", or any that a mode of yours does."""
     spline: Spline
+    """Where it runs."""
     name: str
+    """Which need not be unique."""
     radius: float
     """Its half thickness in m; for a slide's guide, how far away it still guides."""
     braced: bool | None = None

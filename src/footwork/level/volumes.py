@@ -13,7 +13,10 @@ from footwork.math.poses import UNTURNED, Quaternion, pose_of
 
 @dataclass(frozen=True, init=False)
 class BoxVolume:
-    """A box between two opposite corners, then turned about its middle by a quaternion."""
+    """A box between two opposite corners, then turned about its middle by a quaternion.
+
+    `low` and `high` are its corners before the turn, in m. `rotation` is (x, y, z, w).
+    """
 
     low: Vec3
     high: Vec3
@@ -40,7 +43,10 @@ class BoxVolume:
 
 @dataclass(frozen=True, init=False)
 class SphereVolume:
-    """A ball, such as the sea of a small planet."""
+    """A ball, such as the sea of a small planet.
+
+    `center` and `radius` are in m.
+    """
 
     center: Vec3
     radius: float

@@ -30,7 +30,10 @@ Tags = Iterable[str] | str
 
 
 class Database:
-    """Made by `bake` or `load`. Frames are numbered through all its `takes`, at 60 a second."""
+    """Made by `bake` or `load`. Frames are numbered through all its `takes`, at 60 a second.
+
+    `features` says what frames are compared by, and `skeleton` is that of every take.
+    """
 
     def __init__(
         self, takes: Iterable[Clip], tags: Mapping[str, Flags], features: Features
@@ -85,6 +88,7 @@ class Database:
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Database":
+        """From a file that `save` or `footwork bake` wrote."""
         with storage.opened(path, storage.DATABASE) as archive:
             return cls._from(archive)
 

@@ -36,6 +36,7 @@ class Following:
     shift_halflife: float = 0.1
     """Of pulling the root to the capsule, in s."""
     turn_halflife: float = 0.2
+    """Of turning the root to the capsule's facing, in s."""
     max_pull: float = 0.5
     """As a share of the root's own speed, so that a standing character does not glide."""
     steering: float = 45.0
@@ -57,6 +58,7 @@ class Roots(NamedTuple):
     """In the world, as the last tick ended. A crowd's arrays have one more axis in front."""
 
     position: Floats
+    """Of the animated root, in m."""
     velocity: Floats
     """The animation's own, before adjustment."""
     predicted: Floats
@@ -66,6 +68,8 @@ class Roots(NamedTuple):
 
 
 class Driver(Source):
+    """What the three drivers share. `following` keeps the root and the capsule together."""
+
     _tables = {TABLE: rooting.Root}  # noqa: RUF012
 
     def __init__(

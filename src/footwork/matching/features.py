@@ -33,9 +33,13 @@ class Features:
     joints: Sequence[str] = ()
     """Whose positions and velocities are compared; by default, both ankles and the head."""
     path: float = 3.0
+    """The weight of where the root will be."""
     facing: float = 0.7
+    """The weight of which way it will face."""
     positions: float = 2.0
+    """The weight of the joints' positions."""
     velocities: float = 1.0
+    """The weight of the joints' velocities."""
     hips: float = 1.5
     """The weight of the hips' velocity."""
 
@@ -62,6 +66,7 @@ class Features:
 
     @property
     def size(self) -> int:
+        """How many numbers a frame has."""
         return int(self.groups["hips"].stop)
 
     def _joints_in(self, skeleton: Skeleton) -> list[int]:

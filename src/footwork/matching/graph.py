@@ -60,9 +60,9 @@ class MotionGraph(FramePlayer):
         slowest = speeds[database.searchable(*self._wanted)].min()
         for each in _THRESHOLDS if threshold is None else [checks.positive(threshold, "threshold")]:
             self.threshold = each
-            self.edges: Edges = find_edges(database, *self._wanted, each)
+            self._edges: Edges = find_edges(database, *self._wanted, each)
             """Arrays of frames: at `start` it can go to `target`, and then plays on to `end`."""
-            kept = speeds[self.edges.start]
+            kept = speeds[self._edges.start]
             if len(kept) and kept.min() < slowest + 0.3 and kept.max() > 0.9 * self.top_speed:
                 break
         if not len(kept):
@@ -78,7 +78,7 @@ class MotionGraph(FramePlayer):
         """A clip that wanders through the graph from the origin."""
         steps = math.ceil(checks.positive(seconds, "seconds") * RATE / STEP)
         random = np.random.default_rng(checks.count(seed, "seed", 0, 2**64))
-        is_transition = self.edges.start != self.edges.target
+        is_transition = self._edges.start != self._edges.target
 
         def choose(node: Any, root: Floats, step: int) -> int | None:
             jumps = is_transition[node.first : node.first + node.count]
@@ -174,7 +174,7 @@ class MotionGraph(FramePlayer):
 
     @cached_property
     def _graph(self) -> planning.Graph:
-        start, target, end, distance = self.edges
+        start, target, end, distance = self._edges
         frames, first, count = np.unique(start, return_index=True, return_counts=True)
         nodes, edges = Table(planning.Node, len(frames)), Table(planning.Edge, len(start))
         nodes.array["frame"], nodes.array["first"], nodes.array["count"] = frames, first, count
@@ -217,7 +217,7 @@ class MotionGraph(FramePlayer):
         )
 
     def __repr__(self) -> str:
-        start, target, *_ = self.edges
+        start, target, *_ = self._edges
         nodes, transitions = len(np.unique(start)), np.count_nonzero(start != target)
         return f"<MotionGraph of {nodes:,} nodes and {transitions:,} transitions>"
 

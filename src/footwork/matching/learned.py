@@ -25,7 +25,10 @@ CODES = "learned matching"
 
 
 class LearnedMatcher(Driver):
-    """Like a `Matcher`, with a model's networks in place of the frames and the search."""
+    """Like a `Matcher`, with a model's networks in place of the frames and the search.
+
+    `model` is from `train` or `LearnedModel.load`. `interval` and `halflife` are in s.
+    """
 
     _tables = Driver._tables | {CODES: inference.Code}
 

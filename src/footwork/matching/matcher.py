@@ -32,8 +32,11 @@ class Match:
     """Why the last search came out as it did. Print it for a table."""
 
     frame: int
+    """The one that won, as the database numbers them."""
     take: str
+    """The name of its take."""
     time: float
+    """Its time in that take, in s."""
     costs: dict[str, float]
     """Of the frame that won, by group of features."""
     playing_costs: dict[str, float] | None
@@ -56,7 +59,10 @@ class Match:
 
 
 class FramePlayer(Driver):
-    """A driver that plays a database's own frames."""
+    """A driver that plays a database's own frames.
+
+    `database` may be shared by any number of them.
+    """
 
     def __init__(self, database: Database, require: Tags, avoid: Tags, *options: Any) -> None:
         self.database = checks.instance(database, "database", Database)

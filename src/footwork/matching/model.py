@@ -25,6 +25,7 @@ class LearnedModel:
     """Made by `train` or `load`, and played by a `LearnedMatcher`. It needs no PyTorch."""
 
     features: Features
+    """Those of the database that it learned."""
     _performer: Performer
     _networks: dict[str, Weights]
     _scales: Floats  # (2, features): means and factors.
@@ -33,9 +34,11 @@ class LearnedModel:
     errors: dict[str, dict[str, float]] = field(default_factory=dict)
     """Mean joint errors in m, through each network, on `trained` and on `held_out` frames."""
     held_out_takes: tuple[str, ...] = ()
+    """The names of those that it was only tested on."""
 
     @property
     def skeleton(self) -> Skeleton:
+        """The one that it poses."""
         return self._performer.standing.skeleton
 
     def save(self, path: files.PathLike) -> None:
@@ -59,6 +62,7 @@ class LearnedModel:
 
     @classmethod
     def load(cls, path: files.PathLike) -> "LearnedModel":
+        """From a file that `save` or `footwork train` wrote."""
         with storage.opened(path, storage.MODEL) as archive:
             return cls._from(archive)
 

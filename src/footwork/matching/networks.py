@@ -52,7 +52,7 @@ def pack(weights: Weights) -> Network:
 
 
 def bench_size(*networks: Weights) -> int:
-    return max(max(matrix.shape) for weights in networks for matrix, _ in weights) + _CHUNK
+    return int(max(max(matrix.shape) for weights in networks for matrix, _ in weights)) + _CHUNK
 
 
 @functools.lru_cache(32)

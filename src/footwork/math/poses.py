@@ -8,6 +8,8 @@ from footwork.math.vec3 import ZERO, Vec3
 
 
 class Quaternion(NamedTuple):
+    """A rotation as a tuple (`x`, `y`, `z`, `w`) of length 1. No turn is (0, 0, 0, 1)."""
+
     x: float
     y: float
     z: float

@@ -26,7 +26,7 @@ def turned(vector: Vec3, axis: Vec3, angle: float) -> Vec3:
 
 @routine
 def angle_about(axis: Vec3, start: Vec3, end: Vec3) -> float:
-    """The short turn from `start` to `end` about `axis`. A half turn is always positive."""
+    """The short turn from `start` to `end` about `axis`, in radians. A half turn is positive."""
     sine, cosine = start.cross(end).dot(axis), start.dot(end)
     if cosine < 0.0 and abs(sine) < _OPPOSITE:
         return math.pi
@@ -78,7 +78,7 @@ def quaternion_matrix(quaternion: Floats) -> Floats:
 
 
 def matrix_quaternion(matrices: Floats) -> Floats:
-    """Unit quaternions (n, 4), with w >= 0, of rotation matrices (n, 3, 3)."""
+    """Unit quaternions (n, 4), with w >= 0, of matrices (n, 3, 3): `poses.rotation_of` in bulk."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, 0, -1)
     # Each row is a multiple of the quaternion; the longest loses least to rounding.
     multiples = np.array(

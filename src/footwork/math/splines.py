@@ -33,6 +33,7 @@ class SplineFrame(NamedTuple):
     """A place on a spline. The unit `tangent` and `normal` are at right angles."""
 
     point: Vec3
+    """In the spline's coordinates, in m."""
     tangent: Vec3
     normal: Vec3
 

@@ -24,7 +24,11 @@ _TAKEN |= {"load", "save", "replace", "to_dict", "from_dict"}
 
 
 class Shape(NamedTuple):
-    """Something to draw. A capsule's two points are its spheres' centres; an arrow's, its ends."""
+    """Something to draw. A capsule's two points are its spheres' centres; an arrow's, its ends.
+
+    `points` are in the world, and they and a capsule's `radius` are in m. `kind` says how to join
+    them, and `label` what they show.
+    """
 
     kind: Literal["capsule", "arrow", "line"]
     label: str

@@ -28,6 +28,7 @@ class Move:
     """
 
     seconds: float
+    """How long it lasts."""
     mix: Mix
     priority: int
     finish_speed: float | None
@@ -64,6 +65,7 @@ class Dash(Move):
     """A steady velocity, in m/s. By default it holds its height in the air."""
 
     velocity: ArrayLike
+    """In the world."""
     seconds: float
     _: KW_ONLY
     mix: Mix = "override"
@@ -80,6 +82,7 @@ class KnockBack(Move):
     """A velocity that fades evenly to nothing, and so covers `velocity * seconds / 2`."""
 
     velocity: ArrayLike
+    """At its start, in m/s."""
     seconds: float
     _: KW_ONLY
     mix: Mix = "add"
@@ -96,8 +99,10 @@ class CurveMove(Move):
     """A velocity times a curve of up to 16 keys (share of `seconds` gone, factor)."""
 
     velocity: ArrayLike
+    """In m/s, where the curve is 1."""
     seconds: float
     curve: Iterable[Iterable[float]]
+    """A `Curve`, or its pairs."""
     _: KW_ONLY
     mix: Mix = "horizontal"
     priority: int = 0
@@ -113,6 +118,7 @@ class MoveTo(Move):
     """Bring the feet to a place in `seconds`, unless something is in the way."""
 
     target: ArrayLike
+    """For the feet, in the world, in m."""
     seconds: float
     _: KW_ONLY
     mix: Mix = "override"

@@ -95,7 +95,7 @@ def slide(mover: Mover, seconds: float, acceleration: Vec3 = ZERO, lands: bool =
 
 @routine
 def leap(mover: Mover, speed: float) -> None:
-    """Jump: leave the floor at an upward speed, and use up the press."""
+    """Jump: leave the floor at an upward speed in m/s, and use up the press."""
     body = mover.body
     record_event(mover, JUMP_EVENT, speed, body.up, body.floor.triangle)
     body.velocity = body.velocity.across(body.up) + body.up * speed

@@ -37,6 +37,7 @@ class Curve:
     """
 
     keys: tuple[Key, ...]
+    """Each has `at` and `value`. They are in order of `at`."""
 
     def __init__(self, keys: Iterable[Iterable[float]]) -> None:
         given: Any = keys.keys if isinstance(keys, Curve) else keys
@@ -49,6 +50,7 @@ class Curve:
 
     @property
     def count(self) -> int:
+        """Of its keys."""
         return len(self.keys)
 
     def __call__(self, at: float) -> float:

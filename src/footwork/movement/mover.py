@@ -77,7 +77,11 @@ class Workspace(Record):
 
 
 class Mover(NamedTuple):
-    """What a hook is given. `body` is the character's state, to read and to change."""
+    """What a hook is given. `body` is the character's state, to read and to change.
+
+    `settings` has the tables `capsule`, `walk`, `jump` and `crouch`. The other fields are
+    footwork's own, and may change.
+    """
 
     body: Body
     settings: SharedSettings

@@ -25,10 +25,16 @@ _MOST_SLIDES = 3
 
 
 class RigidBody(Record):
-    center: Vec3  # Of mass.
+    """A field of a mode's state, for `step_rigid_body` to move. In the world's axes."""
+
+    center: Vec3
+    """Of mass, in m."""
     rotation: Quaternion
+    """(x, y, z, w)."""
     velocity: Vec3
-    spin: Vec3  # An axis, in radians a second.
+    """In m/s."""
+    spin: Vec3
+    """An axis, whose length is radians a second."""
 
     def place(self, center: Vec3, facing: Vec3, up: Vec3, velocity: Vec3) -> None:
         """Put it somewhere, with its own Y along `up` and its Z along `facing`."""
@@ -79,7 +85,7 @@ def _kept_out(
     """rapier can lose a contact at a mesh's vertex, so the sphere inside the body is swept too."""
     move, radius, touches = (
         rigid.center - start,
-        max(hull._inner_size - _SINKING, hull._inner_size / 2),
+        max(hull.inner_size - _SINKING, hull.inner_size / 2),
         [],
     )
     for _ in range(_MOST_SLIDES):

@@ -31,7 +31,9 @@ class CapsuleSettings(Section):
 
 
 Facing = Literal["movement", "velocity", "fixed"]
+"""The type of the setting `facing`, for a mode that changes its default."""
 Stance = Literal["button", "standing", "crouched"]
+"""The type of the setting `stance`, likewise."""
 FACE_MOVEMENT, FACE_VELOCITY, FACE_FIXED = range(3)
 
 

@@ -24,11 +24,16 @@ _BURIED = 0.04  # A track that is further behind a surface is out of reach, in m
 class Spot(NamedTuple):
     """A place on a track, in the world."""
 
-    track: int  # 0 if none was found.
+    track: int
+    """What `track_of` and `spot_at` take; 0 if none was found."""
     distance: float
+    """Along the track, in m."""
     point: Vec3
+    """In m."""
     tangent: Vec3
+    """A unit vector, toward greater distances."""
     normal: Vec3
+    """A unit vector, at right angles to `tangent`."""
 
 
 NO_SPOT = Spot(0, 0.0, ZERO, ZERO, ZERO)
@@ -77,7 +82,7 @@ def offset_beside(mover: Mover, spot: Spot, outward: Vec3, gap: float) -> Vec3:
 
 @routine
 def room_along(mover: Mover, spot: Spot, way: float) -> float:
-    """How much of the track is left from a spot, forward if `way` is positive and else back."""
+    """How much of the track is left from a spot, in m: ahead if `way` is positive, else back."""
     spline = track_of(mover, spot.track).spline
     if spline.closed:
         return math.inf

@@ -42,7 +42,7 @@ def ground_stick(body: Body) -> Vec3:
 
 @routine
 def gravity(mover: Mover) -> Vec3:
-    """Where the character is, times the mode's `gravity_scale`."""
+    """In m/s² where the character is, times the mode's `gravity_scale`."""
     return mover.body.gravity * mover.rules.gravity_scale
 
 
@@ -64,7 +64,7 @@ def is_lifted(mover: Mover) -> bool:
 
 @routine
 def top_speed(mover: Mover) -> float:
-    """`walk.max_speed`, or less when crouched."""
+    """`walk.max_speed`, or less when crouched, in m/s."""
     settings = mover.settings
     crouched = mover.body.height < mover.rules.height
     speed = settings.walk.max_speed * (1.0 + mover.body.speed_change)

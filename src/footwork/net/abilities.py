@@ -28,6 +28,7 @@ class Ability:
     """
 
     effect: Callable[[Character], object] | str
+    """That function or name."""
     _: KW_ONLY
     cooldown: float = 0.0
     when: Callable[[Character], bool] | None = None

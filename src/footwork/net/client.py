@@ -47,7 +47,9 @@ class ClientStats:
     invalid: int = 0
     """Messages that were thrown away as damaged."""
     bytes_sent: int = 0
+    """In messages, without the transport's own."""
     bytes_received: int = 0
+    """Likewise."""
 
 
 class Client:
@@ -57,6 +59,8 @@ class Client:
     fades from the drawn position with a half-life of `smoothing` s. Others are shown `delay` s
     behind the news of them. `history` is the most ticks that are run again, `redundancy` how many
     inputs each message holds, and `timeout` the seconds of silence before giving up.
+    `token` is the server's password, and `terms` must be the same as the server's. `stats` is a
+    `ClientStats`, and `others_animator` animates `others` if the terms have a machine.
     """
 
     hero: Character

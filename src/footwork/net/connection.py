@@ -14,7 +14,10 @@ _PATIENCE, _BETWEEN_LOOKS = 4.0, 0.002  # In s.
 
 
 class Connection:
-    """Call its `advance` every frame, in place of the client's. It needs the extra `net`."""
+    """Call its `advance` every frame, in place of the client's. It needs the extra `net`.
+
+    It carries the messages of `client` over QUIC, to the host that made the invitation.
+    """
 
     def __init__(self, client: Client, invitation: Invitation) -> None:
         extras.require("net", "a Connection")

@@ -57,9 +57,11 @@ class Host:
 
     A server with no token is given a random one. `public_address` goes into the invitation, for
     when clients must use another than the one that is bound. It needs the extra `net`.
+    It carries the messages of `server` over QUIC.
     """
 
     invitation: Invitation
+    """What a `Connection` needs to join."""
     tick_time: float
     """Seconds of work in the last `step`: reading, the tick, and sending."""
     dropped_ticks: int

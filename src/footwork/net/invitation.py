@@ -16,10 +16,13 @@ class Invitation:
     """Made by `Host`. Whoever has it can join, so hand it over as you would a password."""
 
     address: str
+    """The host's name or IP address."""
     port: int
+    """For UDP."""
     certificate: str = field(repr=False)
     """The server's, as PEM text. It is the only one that the client trusts."""
     token: str = field(repr=False)
+    """The server's password."""
     modes: tuple[str, ...] = ()
     """The move modes of the server's world, so that a client can disable the others."""
 
@@ -38,6 +41,7 @@ class Invitation:
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Invitation":
+        """From a file that `save` or `footwork serve` wrote."""
         document, keys = files.read_toml(path), [each.name for each in fields(cls)]
         with files.naming(path):
             if not document.keys() & {"certificate", "token"}:

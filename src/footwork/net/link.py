@@ -33,6 +33,7 @@ class Link:
         self._flying: list[tuple[float, int, bytes]] = []
 
     def send(self, message: bytes) -> None:
+        """Put a message on its way. A later `advance` returns it, unless it is lost."""
         chance = self._random.random
         if chance() >= self.loss:
             for _ in range(1 + (chance() < self.duplication)):

@@ -44,7 +44,9 @@ class ServerStats:
     flooded: int = 0
     """Messages that were thrown away as too many."""
     bytes_sent: int = 0
+    """In messages, without the transport's own."""
     bytes_received: int = 0
+    """Likewise."""
 
 
 class _Player(NamedTuple):
@@ -63,6 +65,7 @@ class Server:
     `view_distance` m. Its inputs should arrive `buffer` ticks early. They count if they are up to
     `slack` s earlier or later than that, and a silent client's stick is held for as long. After
     `timeout` s of silence it is dropped.
+    A client must have the same `terms`, and know the `token`. `stats` is a `ServerStats`.
     """
 
     characters: Crowd

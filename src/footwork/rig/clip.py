@@ -35,6 +35,7 @@ class Clip:
     `rotations` are (frames, joints, 4). `translations` are (frames, joints, 3), or (frames, 3)
     for the first joint alone. Both place a joint in its parent. `rate` is frames a second. The
     last frame of a `loop` is its first pose again. `up` is the game's axis.
+    Its `name` is for messages and files, and its `skeleton` may be shared with other clips.
     """
 
     def __init__(
@@ -92,6 +93,7 @@ class Clip:
 
     @property
     def frames(self) -> int:
+        """How many it has."""
         return len(self._rotations)
 
     @property
@@ -127,6 +129,7 @@ class Clip:
 
     @property
     def speed(self) -> float:
+        """The length of `velocity`, in m/s."""
         return self.velocity.length()
 
     @cached_property

@@ -18,10 +18,13 @@ _JUMP_SPEED, _SHORTEST_JUMP = 4.0, 0.08  # Beside its neighbours' motion, in m/s
 
 
 class Flaw(NamedTuple):
+    """Frames of a clip that are not motion. `kind` says what is wrong with them."""
+
     kind: Literal["t-pose", "blank", "root jump"]
     first: int
     """A frame, counted from 0. A root jump is from `first` to `last`."""
     last: int
+    """The last frame that it covers."""
 
     def __str__(self) -> str:
         if self.kind == "root jump":

@@ -20,6 +20,7 @@ class Skeleton:
     `parents` are indices, -1 for a root. `offsets` (n, 3) and `rotations` (n, 4) place each joint
     in its parent. Hips and legs are found by their names; `joints` names any of `hips`,
     `left_thigh`, `left_knee`, `left_ankle`, `left_toe` and the same on the right.
+    `names` has one for each joint, in that order.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Skeleton:
         self._skin: tuple[SkinPart, ...] = ()
 
     def index(self, name: str) -> int:
+        """A joint's row, by its name."""
         return self.names.index(checks.known(name, "joint", self.names))
 
     @cached_property

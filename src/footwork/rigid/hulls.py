@@ -19,7 +19,10 @@ _RING_POINTS = 32
 
 
 class Hull:
-    """A sphere or a convex solid. Make one with `sphere`, `egg` or `around`."""
+    """A sphere or a convex solid. Make one with `sphere`, `egg` or `around`.
+
+    `inner_size` is the radius of the largest ball about its centre that fits inside it, in m.
+    """
 
     def __init__(self, size: float, points: Floats | None) -> None:
         import rapier3d
@@ -27,7 +30,7 @@ class Hull:
         self.size, self._points = size, points
         """How far it reaches from its centre, in m."""
         if points is None:
-            self._inner_size = size
+            self.inner_size = size
             self._shape = rapier3d.SharedShape.ball(size)
             return
         self._shape = rapier3d.SharedShape.convex_hull(points.astype(np.float32))
@@ -35,10 +38,11 @@ class Hull:
 
         planes = ConvexHull(points).equations
         self._planes = planes[:, :3] / -planes[:, 3:]  # A point inside has dot products under 1.
-        self._inner_size = float(-planes[:, 3].max())
+        self.inner_size = float(-planes[:, 3].max())
 
     @classmethod
     def sphere(cls, radius: float) -> "Hull":
+        """`radius` is in m."""
         return cls(checks.positive(radius, "radius"), None)
 
     @classmethod
@@ -81,6 +85,7 @@ class Hull:
         return 2 * self.size if self._points is None else float(np.ptp(self._points[:, 1]))
 
     def scaled(self, factor: float) -> "Hull":
+        """The same shape, `factor` times as large."""
         if factor == 1.0:
             return self
         return Hull(self.size * factor, None if self._points is None else self._points * factor)

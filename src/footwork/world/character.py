@@ -38,8 +38,11 @@ class Floor:
     triangle: int
     """An index into `level.triangles`, or into the platform's `shape.triangles`."""
     object: str
+    """The name of what it is part of."""
     surface: str
+    """Its surface tag, or ""."""
     platform: Platform | None
+    """The one that it is part of, or `None`."""
     character: int | None
     """The id of the solid character whose head it is. Then `triangle` is -1."""
 
@@ -49,6 +52,7 @@ class Hold:
     """What a character is holding on to."""
 
     track: Track
+    """Its `kind` says which of those it is."""
     distance: float
     """Along `track.spline`, in m."""
     platform: Platform | None
@@ -178,11 +182,12 @@ class Character:
 
     @property
     def alive(self) -> bool:
+        """False once it is despawned, or after a `restore` to before it was spawned."""
         return self._simulation.roster.bodies[self._id].alive
 
     @property
     def position(self) -> Vec3:
-        """Of the feet: the capsule's lowest point."""
+        """Of the feet, the capsule's lowest point, in m. `teleport` sets it."""
         return self._body.position
 
     @property
@@ -198,6 +203,7 @@ class Character:
 
     @property
     def up(self) -> Vec3:
+        """A unit vector, against its gravity."""
         return self._body.up
 
     @property
@@ -224,6 +230,7 @@ class Character:
 
     @property
     def grounded(self) -> bool:
+        """Whether it has a `floor`."""
         return self._body.floor.found
 
     @property

@@ -43,6 +43,7 @@ class Crowd:
         self._simulation, self._rows = simulation, rows
 
     def move(self, directions: ArrayLike) -> None:
+        """`Character.move`: world directions, where length 1 is full speed."""
         # This runs every tick, on one thread, so the usual array skips the slower general checks.
         bodies, first = self._simulation.roster.bodies, self._rows.start
         is_usual = (
@@ -60,10 +61,12 @@ class Crowd:
         self._bodies["look"] = given / np.where(lengths > 0, lengths, 1.0)
 
     def jump(self, mask: ArrayLike | None = None) -> None:
+        """`Character.jump` for the masked rows."""
         bodies, chosen = self._bodies, self._chosen(mask)
         bodies["jump_pressed"][chosen] = bodies["jump_held"][chosen] = True
 
     def stop_jumping(self, mask: ArrayLike | None = None) -> None:
+        """`Character.stop_jumping` for the masked rows."""
         self._bodies["jump_held"][self._chosen(mask)] = False
 
     def crouch(self, held: ArrayLike = True) -> None:
@@ -71,17 +74,21 @@ class Crowd:
         self._bodies["crouch_held"] = checks.mask(held, "held", len(self))
 
     def press(self, button: str, mask: ArrayLike | None = None) -> None:
+        """`Character.press` for the masked rows."""
         self._simulation.press(self._rows, checks.mask(mask, "mask", len(self)), button)
 
     def launch(self, velocities: ArrayLike, mask: ArrayLike | None = None) -> None:
+        """Replace the masked rows' velocities, in m/s. Any upward part leaves the ground."""
         chosen = self._chosen(mask)
         self._bodies["launch"][chosen] = self._vectors(velocities, "launch velocities")[chosen]
         self._bodies["launching"][chosen] = True
 
     def add_impulse(self, impulses: ArrayLike, mask: ArrayLike | None = None) -> None:
+        """`Character.add_impulse` for the masked rows, in N·s."""
         self._add("impulse", impulses, "impulses", mask)
 
     def add_force(self, forces: ArrayLike, mask: ArrayLike | None = None) -> None:
+        """Push the masked rows during the next `step` or `advance`, in N."""
         self._add("force", forces, "forces", mask)
 
     def teleport(
@@ -99,9 +106,11 @@ class Crowd:
         self._simulation.teleport(self._rows, chosen, places, facings, keep_velocity)
 
     def despawn(self, mask: ArrayLike | None = None) -> None:
+        """Take the masked rows out of the world."""
         self._simulation.despawn(self._rows, checks.mask(mask, "mask", len(self)))
 
     def set_mode(self, name: str, mask: ArrayLike | None = None) -> None:
+        """`Character.set_mode` for the masked rows."""
         self._simulation.set_mode(self._rows, checks.mask(mask, "mask", len(self)), name)
 
     def add_move(self, move: Move, mask: ArrayLike | None = None) -> None:
@@ -109,6 +118,7 @@ class Crowd:
         layering.add_move(self._simulation, self._rows, checks.mask(mask, "mask", len(self)), move)
 
     def cancel_move(self, name: str | None = None, mask: ArrayLike | None = None) -> None:
+        """End the masked rows' layered moves with this name, or all of them."""
         chosen = checks.mask(mask, "mask", len(self))
         layering.cancel_moves(self._simulation, self._rows, chosen, name)
 
@@ -139,22 +149,27 @@ class Crowd:
 
     @property
     def alive(self) -> Mask:
+        """(n,) bool: which have not been despawned."""
         return self._bodies["alive"].copy()
 
     @property
     def positions(self) -> Floats:
+        """(n, 3), of the feet, in m."""
         return self._bodies["position"].copy()
 
     @property
     def velocities(self) -> Floats:
+        """(n, 3) in m/s; see `Character.velocity`."""
         return np.asarray(self._bodies["velocity"] + self._bodies["added_velocity"])
 
     @property
     def facings(self) -> Floats:
+        """(n, 3) unit vectors, at right angles to `ups`."""
         return self._bodies["facing"].copy()
 
     @property
     def ups(self) -> Floats:
+        """(n, 3) unit vectors, against each one's gravity."""
         return self._bodies["up"].copy()
 
     @property
@@ -164,20 +179,24 @@ class Crowd:
 
     @property
     def draw_positions(self) -> Floats:
+        """(n, 3) in m; see `Character.draw_position`."""
         return self._simulation.draw_positions(self._rows)
 
     @property
     def draw_rotations(self) -> Floats:
+        """(n, 4) quaternions, between ticks after `advance`."""
         return self._simulation.rotations(self._rows, drawn=True)
 
     @property
     def modes(self) -> NDArray[np.str_]:
+        """(n,) names of move modes."""
         bodies = self._bodies
         settled = (bodies["reason"] == TELEPORTED) & (bodies["next_mode"] != 0)
         return names_of(np.where(settled, bodies["next_mode"], bodies["mode"]))
 
     @property
     def grounded(self) -> Mask:
+        """(n,) bool: which have a floor."""
         return self._bodies["floor"]["found"].copy()
 
     @property
@@ -188,14 +207,17 @@ class Crowd:
 
     @property
     def heights(self) -> Floats:
+        """(n,), of the capsules at present, in m."""
         return self._bodies["height"].copy()
 
     @property
     def stuck(self) -> Mask:
+        """(n,) bool; see `Character.stuck`."""
         return self._bodies["stuck"].copy()
 
     @property
     def crushed(self) -> Mask:
+        """(n,) bool; see `Character.crushed`."""
         return self._bodies["crushed"].copy()
 
     @property

@@ -22,6 +22,8 @@ _MOST_CHANGES = 1000
 
 
 class ModeChange(NamedTuple):
+    """In a `tick`, a character went from `previous_mode` to `mode`, for a `reason` or ""."""
+
     tick: int
     previous_mode: str
     mode: str
@@ -38,16 +40,23 @@ class Sweep:
     """One sweep of the capsule, or a mode's ray. With no hit, the last four are `None`."""
 
     purpose: str
+    """What it was for, in a few words."""
     mode: str
+    """The move mode that made it."""
     start: Vec3
     """Of the feet, or of the ray."""
     move: Vec3
+    """As it was asked for, in m."""
     fraction: float
     """The share of the move that was free."""
     point: Vec3 | None
+    """Where it touched."""
     normal: Vec3 | None
+    """From `point` toward the capsule or the ray's start."""
     object: str | None
+    """The name of what it hit."""
     surface: str | None
+    """That thing's surface tag."""
 
     def __str__(self) -> str:
         asked = f"{self.mode}: {self.purpose}: from {_shown(self.start)} by {_shown(self.move)}"
@@ -69,6 +78,7 @@ class Watcher:
         ticker.relink()
 
     def stop(self) -> None:
+        """Record no more."""
         simulation, row = self._simulation, self._character.id
         if simulation.watchers.get(row) is self:
             simulation.ticker.require_idle("stop a watcher")

@@ -51,7 +51,9 @@ class Event:
     height: float
     """In m: of a step, or the depth of the overlap when stuck or crushed."""
     object: str | None
+    """The name of what was landed on, stepped on or hit, or of what crushes."""
     surface: str | None
+    """Its surface tag."""
     mode: str
     """The mode it happened in; for a change of mode, the new one."""
     previous_mode: str | None
@@ -75,34 +77,42 @@ class Events(Sequence[Event]):
 
     @property
     def kind(self) -> NDArray[np.str_]:
+        """(n,) names, such as "land"."""
         return names_of(self._rows["kind"])
 
     @property
     def character(self) -> NDArray[np.int64]:
+        """(n,) ids."""
         return self._rows["character"].copy()
 
     @property
     def tick(self) -> NDArray[np.int64]:
+        """(n,), counted from 1."""
         return self._rows["tick"].copy()
 
     @property
     def position(self) -> Floats:
+        """(n, 3), of the feet, in m."""
         return self._rows["position"].copy()
 
     @property
     def normal(self) -> Floats:
+        """(n, 3), of the surfaces landed on, stepped on or hit."""
         return self._rows["normal"].copy()
 
     @property
     def speed(self) -> Floats:
+        """(n,) in m/s; see `Event.speed`."""
         return np.where(np.isin(self._rows["kind"], _LENGTH_EVENTS), 0.0, self._rows["amount"])
 
     @property
     def height(self) -> Floats:
+        """(n,) in m; see `Event.height`."""
         return np.where(np.isin(self._rows["kind"], _LENGTH_EVENTS), self._rows["amount"], 0.0)
 
     @property
     def mode(self) -> NDArray[np.str_]:
+        """(n,) names of modes; for a change of mode, the new one."""
         rows = self._rows
         return names_of(np.where(rows["kind"] == MODE_EVENT, rows["next_mode"], rows["mode"]))
 

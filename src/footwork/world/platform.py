@@ -75,10 +75,12 @@ class Platform:
 
     @property
     def alive(self) -> bool:
+        """False once it is removed, or after a `restore` to before it was added."""
         return self._exists and self._state.alive
 
     @property
     def name(self) -> str:
+        """As it was given. `World.platform` finds it by this."""
         return self._plan.name
 
     @property
@@ -88,10 +90,12 @@ class Platform:
 
     @property
     def position(self) -> Vec3:
+        """Of its origin in the world, in m."""
         return self._state.position
 
     @property
     def rotation(self) -> Quaternion:
+        """(x, y, z, w)."""
         return self._state.rotation
 
     @property
@@ -107,6 +111,7 @@ class Platform:
 
     @property
     def draw_rotation(self) -> Quaternion:
+        """`rotation`, between ticks after `advance`."""
         return part_way(self.rotation, self._state.previous_rotation, 1.0 - self._simulation.blend)
 
     @property

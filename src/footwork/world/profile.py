@@ -13,13 +13,18 @@ class StageCost:
     """Totals over all the profiled ticks."""
 
     seconds: float = 0.0
+    """Of wall time."""
     sweeps: int = 0
+    """How many were made."""
     triangles: int = 0
     """How many were tested."""
 
 
 class Profile:
-    """Made by `World.profile`. Print it, or read `stages`, which has one for each mode too."""
+    """Made by `World.profile`. Print it, or read `stages`, which has one for each mode too.
+
+    `ticks` and `character_steps` count what it has measured.
+    """
 
     def __init__(self) -> None:
         self.stages: dict[str, StageCost] = {}

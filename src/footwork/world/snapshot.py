@@ -78,6 +78,7 @@ class Snapshot:
 
     @classmethod
     def from_bytes(cls, data: bytes | bytearray | memoryview) -> "Snapshot":
+        """Read what `bytes(snapshot)` gave. Damage is an `InputError`."""
         if not isinstance(data, bytes | bytearray | memoryview):
             raise InputError(f"a snapshot is read from bytes, not {type(data).__name__}")
         data = bytes(data)

@@ -75,6 +75,7 @@ class World:
 
     @property
     def level(self) -> Level:
+        """The one that it was made with."""
         return self._simulation.level
 
     @property
@@ -167,9 +168,11 @@ class World:
         return self._simulation.scenery.added_fields
 
     def add_gravity(self, field: Gravity) -> None:
+        """Add a `PointGravity`, `CylinderGravity` or `DirectionalGravity` to `gravity_fields`."""
         self._set_gravity(self.gravity, (*self.gravity_fields, checked_field(field)))
 
     def remove_gravity(self, field: Gravity) -> None:
+        """Take one of `gravity_fields` away."""
         fields = list(self.gravity_fields)
         if field not in fields:
             raise InputError(f"this world does not have the field {field!r}")

@@ -18,6 +18,7 @@ class NavigateEnv(gymnasium.Env[Any, Any]):
 
     An episode ends at the goal or with a fall out of the world. `gymnasium.make` adds the time
     limit. docs/learning.md lists the arguments.
+    `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
     """
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012

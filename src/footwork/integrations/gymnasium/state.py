@@ -34,7 +34,9 @@ class State:
     modes: NDArray[np.intp]
     """(n,) indices into `mode_names`."""
     mode_names: tuple[str, ...]
+    """The world's move modes."""
     grounded: Mask
+    """(n,): it has a floor."""
     held: Mask
     """(n, buttons): which are down."""
     steps: NDArray[np.int64]

@@ -22,7 +22,11 @@ _NO_LIMIT = 2**62
 
 
 class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
-    """`num_envs` of `NavigateEnv`, with the same arguments. The agents do not meet."""
+    """`num_envs` of `NavigateEnv`, with the same arguments. The agents do not meet.
+
+    `action_space`, `observation_space`, `single_action_space`, `single_observation_space`,
+    `autoreset_mode`, `metadata` and `render_mode` are as Gymnasium defines them.
+    """
 
     metadata: dict[str, Any] = {  # noqa: RUF012
         "render_modes": RENDER_MODES,

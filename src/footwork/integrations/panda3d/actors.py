@@ -27,6 +27,7 @@ class Puppet:
     The actor is `actor_from`'s, or your own of the file that the clips came from, scaled to metres.
     Joints are paired by name, whatever axes the actor's loader gave them. For the animator of a
     crowd, `row` says which of its characters.
+    `actor` is kept under that name, to be put in the scene.
     """
 
     def __init__(self, actor: Any, animator: Animator, row: int | None = None) -> None:

@@ -27,6 +27,9 @@ class FirstPersonController(Entity):
     `speed`, `height`, `gravity`, `jump_height` and `jump_up_duration` may be changed at any time,
     and so may `position`. `settings` replaces the first five, but for `gravity`. `world` and
     `character` are footwork's, in right-handed axes, and are replaced when colliders come or go.
+    As in Ursina's own, it has `camera_pivot`, `cursor`, `mouse_sensitivity`, `direction`,
+    `grounded`, `jumping`, `air_time` (in s), `world_position`, `traverse_target` and `ignore_list`.
+    `fall_after` has no effect, since a jump is a parabola.
     """
 
     world_position: Any
@@ -52,6 +55,7 @@ class FirstPersonController(Entity):
             setattr(self, name, value)
 
     def update(self) -> None:
+        """Ursina calls it every frame."""
         self.rotation_y += mouse.velocity[0] * self.mouse_sensitivity[1]
         pitch = self.camera_pivot.rotation_x - mouse.velocity[1] * self.mouse_sensitivity[0]
         self.camera_pivot.rotation_x = min(max(pitch, -90), 90)
@@ -70,6 +74,7 @@ class FirstPersonController(Entity):
         self.air_time = 0.0 if self.grounded else self.air_time + seconds
 
     def input(self, key: str) -> None:
+        """Ursina calls it with each key. Space jumps."""
         if key == "space":
             self.jump()
 
@@ -89,17 +94,20 @@ class FirstPersonController(Entity):
         """Called on landing, for a subclass to use."""
 
     def on_enable(self) -> None:
+        """Take the camera and the mouse."""
         if hasattr(self, "_view"):
             mouse.locked = self.cursor.enabled = True
             camera.parent = self.camera_pivot
             camera.position, camera.rotation = self._view
 
     def on_disable(self) -> None:
+        """Give the camera and the mouse back."""
         mouse.locked = self.cursor.enabled = False
         self._view = camera.position, camera.rotation
         camera.world_parent = scene
 
     def on_destroy(self) -> None:
+        """As `on_disable`."""
         self.on_disable()
 
     def _obstacles(self) -> Iterator[Any]:
