@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SAMPLES = [
     pytest.param(code, id=f"{page.name}-{number}")
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for page in PAGES
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 ]
 
@@ -21,3 +22,47 @@ def test_the_samples_run(code, tmp_path):
 def test_the_settings_reference_is_current():
     page = runpy.run_path(str(ROOT / "docs" / "make_settings.py"))["page"]
     assert (ROOT / "docs" / "settings.md").read_text("utf-8") == page()
+
+
+def test_the_wall_run_example_runs_along_its_wall(capsys):
+    runpy.run_path(str(ROOT / "examples" / "wall_run.py"), run_name="__main__")
+    assert "fall -> wall_run" in capsys.readouterr().out
+
+
+def test_the_training_example_trains_briefly(tmp_path, monkeypatch, capsys):
+    import train_navigation  # It imports PyTorch, which is slow.
+
+    for name, value in {"AGENTS": 16, "EXAMS": 1, "EXAM_EPISODES": 16}.items():
+        monkeypatch.setattr(train_navigation, name, value)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["train_navigation.py", "--steps", "1024", "--save", "policy"])
+    train_navigation.main()
+    assert "PPO, 1,024 steps" in capsys.readouterr().out
+    assert {path.name for path in tmp_path.iterdir()} == {"learning.png", "policy.zip"}
+
+
+def test_every_example_is_named_by_a_test():
+    tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").glob("test_*.py"))
+    assert [p.name for p in (ROOT / "examples").glob("*.py") if f'"{p.name}"' not in tests] == []
+
+
+def test_links_lead_somewhere():
+    broken = []
+    for page in PAGES:
+        for file, heading in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+        ):
+            target = page.parent / file if file else page
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{heading}")
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
