@@ -32,20 +32,27 @@ class Playtest:
     """
 
     level: Level
+    """What is searched."""
     start: VectorLike
     goals: Sequence[VectorLike] = ()
+    """Places for the feet that should be reachable, in m."""
     settings: Settings = field(default_factory=Settings)
+    """Of every character in the swarm."""
     _: KW_ONLY
     seed: int = 0
+    """Decides what the swarm tries."""
     rounds: int | None = None
     """Do exactly this much work. The same rounds give the same report, wherever they run."""
     seconds: float | None = None
     """Stop within about this wall time, which leaves out compiling."""
     name: str = "level"
+    """For the report."""
     file: Path | None = None
     """With `file_up` and `scale`, where replays find the level. `load` fills them in."""
     file_up: Axis = "y"
+    """The axis that is up in `file`."""
     scale: float = 1.0
+    """Metres in one of that file's units."""
 
     def __post_init__(self) -> None:
         checks.instance(self.level, "level", Level)

@@ -21,6 +21,7 @@ class _Shown:
     name: str
     """Such as "trap-2"; also its replay's file name."""
     position: Vec3
+    """Of the feet, in m."""
     replay: Replay | None = field(repr=False)
     """It has been played from the first tick. `None`, with a warning, if it came out otherwise."""
     path: Floats = field(repr=False)
@@ -59,6 +60,7 @@ class Goal(_Shown):
     """Its replay goes to it, or else as near as anyone stood. "Not reached" is no proof."""
 
     reached: bool
+    """Whether anyone got there."""
     nearest: Vec3
     """Where the replay ends."""
 
@@ -69,7 +71,10 @@ class Goal(_Shown):
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Made by `Playtest.run`. Positions are of the feet, in the level's metres and axes."""
+    """Made by `Playtest.run`. Positions are of the feet, in the level's metres and axes.
+
+    `name`, `level`, `start`, `settings` and `seed` are the playtest's.
+    """
 
     name: str
     level: Level
@@ -83,19 +88,25 @@ class Report:
     steps: int
     """Character-ticks simulated."""
     falls: list[Finding]
+    """Ways out of the world."""
     traps: list[Finding]
+    """Places from which no way was found to the start, to a goal or to most of the level."""
     one_way: list[Finding]
     """Where no way leads back to the start, but one leads on: to a goal, or else to most of it."""
     goals: list[Goal]
+    """One for each of the playtest's, in order."""
     reached: Floats = field(repr=False)
     """(n, 3): a point in each cell where someone stood, hung or swam."""
     cell_size: float
+    """The width of those cells, in m."""
     area: float
     """Of what was reached, in m²."""
     objects_reached: list[str]
+    """The names of those that someone stood on."""
     objects_not_reached: list[str]
     """Those with walkable ground that nobody stood on."""
     warnings: list[str]
+    """Reasons to doubt the report, as sentences."""
 
     @property
     def findings(self) -> list[Finding | Goal]:
