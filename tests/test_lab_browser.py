@@ -168,6 +168,19 @@ def test_a_bad_combination_says_why_and_keeps_the_old_value(movement):
     expect(box(movement, "Preset")).to_have_value("smooth")
 
 
+def test_a_refused_value_over_zero_says_why(movement):
+    field = box(movement, "step height")
+    field.fill("0")
+    expect(box(movement, "Preset")).to_have_value("(edited)")
+    alert = movement.get_by_role("alert").filter(has_text="not -2.0. It stays at 0.0.")
+    field.select_text()
+    field.press_sequentially("-2", delay=100)
+    expect(alert).to_be_visible(timeout=20_000)
+    field.press("Tab")
+    movement.wait_for_timeout(2000)  # Until the refusal has been undone.
+    assert alert.is_visible() and float(field.input_value()) == 0
+
+
 def test_saving_asks_before_it_replaces_and_keeps_a_copy(movement, folder):
     page, path = movement, folder / "tuning.toml"
     button(page, "Save as TOML").click()

@@ -110,11 +110,12 @@ class Sliders:
     def _edit(self, table: str, key: str, value: Any) -> None:
         if table != self._table:
             return
-        row = self._rows[key]
+        row, kept = self._rows[key], getattr(getattr(self._settings, table), key)
+        if value == kept:
+            return  # A box clamps what was refused and sends that, which must not hide the reason.
         try:
             self._settings = self._settings.replace({table: {key: value}})
         except InputError as error:
-            kept = getattr(getattr(self._settings, table), key)
             row.text.show(warning(f"{error}. It stays at {kept}."))
             self._undo_at = time.monotonic() + _PATIENCE
             return
