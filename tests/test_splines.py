@@ -201,7 +201,10 @@ class TestFiles:
             ),
         ]
         level = fw.Level.load(write_gltf(tmp_path / "a.gltf", nodes), up="z", scale=2)
-        (pole,), (ladder,) = level.tracks, fw.World(level).platform("Raft").shape.tracks
+        (pole,), (ladder,) = (
+            level.tracks,
+            fw.World(level, gravity=(0, 0, -9.81)).platform("Raft").shape.tracks,
+        )
         assert np.sort(pole.spline.points, axis=0) == approx(np.array([(4, -2, 0), (4, -2, 8)]))
         assert pole.radius == approx(0.2) and level.objects == ("Pole",)
         assert ladder.spline.frame(1).normal == approx(-Y)

@@ -76,13 +76,13 @@ def _show_clips(facts: dict[str, Any]) -> None:
 
 
 def _clip_line(clip: dict[str, Any]) -> str:
-    text: str = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
+    text = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
     text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
     text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
     text += f", {clip['planted_share']:.0%} planted"
     if cycle := clip["cycle"]:
         text += f"; its best cycle is {cycle['seconds']:.2f} s at {cycle['speed']:.2f} m/s"
-    return text
+    return str(text)
 
 
 def _show_level(facts: dict[str, Any]) -> None:
