@@ -15,8 +15,8 @@ from footwork import net
 from footwork.analysis.netsim import Network
 from footwork.analysis.wander import Wander
 
-RECORDED = 1002  # Real clients. A multiple of 3, so that copies of them are told in the same ticks.
-SECONDS = 10
+RECORDED = 336  # Real clients. A multiple of 3, so that copies of them are told in the same ticks.
+SECONDS = 6
 
 
 def record(level, starts):

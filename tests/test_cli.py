@@ -1,4 +1,5 @@
 import csv
+import importlib.metadata
 import json
 import sys
 
@@ -166,3 +167,8 @@ def test_inspect_describes_clips(footwork, data):
     facts = json.loads(footwork("inspect", data / "characters/gdquest_mannequiny.glb", "--json")[1])
     (run,) = [clip for clip in facts["clips"] if clip["name"] == "run"]
     assert run["loop"] and 6.4 < run["speed"] < 6.7 and "'dash': 4.00 m" in facts["warnings"][0]
+
+
+def test_the_version(footwork):
+    code, out, _ = footwork("--version")
+    assert code == 0 and out.startswith(f"footwork {importlib.metadata.version('footwork')} ")

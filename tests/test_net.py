@@ -1,5 +1,6 @@
 """Prediction, other players, joining and leaving, over links in memory."""
 
+import itertools
 import json
 
 import numpy as np
@@ -33,18 +34,20 @@ def test_the_tour_needs_no_correction_but_for_the_ball_and_others_see_all_of_it(
         lambda: fw.World(level, threads=1), net.Terms(machine=mannequin()), 2, view_distance=99
     )
     tour, watcher = Tour(game.client.world, game.hero), game.clients[1]
-    real, seen, unpredicted = set(), set(), set()
+    real, seen, unpredicted = [], set(), set()
     for _ in tour.ticks():
         game.run(1)
-        real.add((game.real.mode, game.server.animator.state[0]))
+        real.append((game.real.mode, game.server.animator.state[0]))
         row = watcher.other_ids.tolist().index(0)
         seen.add((watcher.others[row].mode, watcher.others_animator.state[row]))
         unpredicted |= set() if game.client.predicting else {game.hero.mode}
     assert tour.lost_at is None and game.client.stats.corrections == 0
     assert {mode for mode, _ in real} == {*game.server.world.modes} - {"external"}
     assert unpredicted == {"ball", "ball_fall"} and game.disagreements() == [0, 0]
-    for part in (0, 1):
-        assert {each[part] for each in seen} == {each[part] for each in real}
+    for part in (0, 1):  # What lasts less than the time between two views can go unseen.
+        runs = [(name, len(list(run))) for name, run in itertools.groupby(e[part] for e in real)]
+        lasting, shown = {name for name, ticks in runs if ticks > 3}, {e[part] for e in seen}
+        assert lasting <= shown <= dict(runs).keys() and len(lasting) > 15
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,9 +1,11 @@
 """The `footwork` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from footwork.analysis.replay import this_build
 from footwork.cli.animate import animate
 from footwork.cli.bake import bake
 from footwork.cli.fit import fit
@@ -25,6 +27,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+@app.callback(invoke_without_command=True)
+def _own_options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(this_build())
+        raise typer.Exit
+
+
 app.command()(play)
 app.command()(run)
 app.command()(serve)

@@ -54,7 +54,7 @@ def _generations(branches: NDArray[np.void]) -> list[NDArray[Any]]:
     """Breadth first: each node's branch, parent, place there, kind, and children or else -1."""
     starts, stops, links = branches["start"], branches["stop"], branches["link"]
     rows = np.zeros(min(len(branches), 1), np.intp)
-    parents, slots, count, found = rows - 1, rows, 0, []
+    parents, slots, count, found = rows - 1, rows, 0, list[tuple[Any, ...]]()
     while len(rows) or not found:
         children = rows[:, None]
         while children.shape[1] < WIDTH:

@@ -79,12 +79,6 @@ def merged(first: Box, second: Box) -> Box:
 
 
 @routine
-def triangle_box(triangle: Triangle) -> Box:
-    a, b, c = triangle.a, triangle.b, triangle.c
-    return Box(a.minimum(b).minimum(c), a.maximum(b).maximum(c))
-
-
-@routine
 def in_order(low: Vec3, high: Vec3) -> bool:
     """Whether no component of `low` exceeds that of `high`. It has no branch to mispredict."""
     return (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z)

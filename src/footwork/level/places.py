@@ -42,12 +42,12 @@ def random_places(
         # A round bottom rests above the point under it on a slope.
         feet = points + up * ((radius + _CLEARANCE) / np.abs(rise[chosen]) - radius)[:, None]
         feet = feet[~level.overlap_many(feet, radius, height).found]
-        feet = feet[~_inside_a_solid(level, feet + up * radius)]
+        feet = feet[~inside_a_solid(level, feet + up * radius)]
         places, empty_rounds = np.concatenate([places, feet]), 0 if len(feet) else empty_rounds + 1
     return places[:count]
 
 
-def _inside_a_solid(level: "Level", points: Floats) -> NDArray[np.bool_]:
+def inside_a_solid(level: "Level", points: Floats) -> NDArray[np.bool_]:
     """Whether the backs of triangles are seen overhead and on two of four sides.
 
     Not on all: where two solids touch, a ray may meet either's face.

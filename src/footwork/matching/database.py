@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks, files
-from footwork.errors import InputError, unknown_name
+from footwork.errors import InputError
 from footwork.formats.motion import distinct
 from footwork.matching import indexing, storage
 from footwork.matching.features import Features, root_of, root_steps

@@ -15,7 +15,7 @@ from footwork.errors import FootworkError, InputError
 from footwork.playtest.interrupts import stop_requests
 from footwork.playtest.job import Playtest
 from footwork.playtest.report import Report
-from footwork.world.world import _usable_cores
+from footwork.world.world import usable_cores
 
 _MOST_LOSSES = 3  # In a row, with nothing finished between them.
 _PATIENCE = 20.0  # Seconds for a scheduler to answer.
@@ -39,7 +39,7 @@ def run_playtests(
     left = dict(enumerate(checks.instance(each, "each playtest", Playtest) for each in playtests))
     if executor is not None:
         checks.instance(executor, "executor", futures.Executor)
-    most = _usable_cores() if workers is None else checks.count(workers, "workers", 1, 1024)
+    most = usable_cores() if workers is None else checks.count(workers, "workers", 1, 1024)
     reports: dict[int, Report] = {}
 
     def keep(index: int, report: Report) -> None:

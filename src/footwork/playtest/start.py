@@ -4,7 +4,7 @@ import numpy as np
 
 from footwork.errors import InputError
 from footwork.level.level import Level
-from footwork.level.places import _inside_a_solid
+from footwork.level.places import inside_a_solid
 from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, forward_for
 from footwork.playtest.legs import BEAT, LONGEST
@@ -23,7 +23,7 @@ def land(replayer: Replayer) -> tuple[int, list[str]]:
     overlap = level.overlap(start, capsule.radius, capsule.height, hero.up)
     middle = start + hero.up * capsule.height / 2
     # A room made of one box looks the same from inside as a thick wall, but for its size.
-    is_enclosed = bool(_inside_a_solid(level, np.array([middle]))[0])
+    is_enclosed = bool(inside_a_solid(level, np.array([middle]))[0])
     is_deep = overlap is not None and -overlap.distance > 0.9 * capsule.radius
     world.step()
     if is_deep or hero.stuck or (is_enclosed and _width_at(level, middle) < _NARROWEST_ROOM):

@@ -91,7 +91,8 @@ class Character:
 
     def crouch(self, held: bool = True) -> None:
         """Crouch until `crouch(False)`. It then stands up as soon as there is headroom."""
-        self._living.crouch_held = bool(held)
+        # Engines give a key's state as 0 or 1.
+        self._living.crouch_held = checks.flag(held != 0 if type(held) is int else held, "held")
 
     def press(self, button: str) -> None:
         """Press a mode's own button: "roll", "levitation_ball", "ball" or "fly".

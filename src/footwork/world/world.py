@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from footwork import checks, extras
-from footwork.errors import InputError, unknown_name
+from footwork.errors import InputError
 from footwork.level.builder import LevelBuilder, plan_platform
 from footwork.level.gravity import Gravity, checked_field
 from footwork.level.level import Level
@@ -65,7 +65,7 @@ class World:
             checks.instance(level, "level", Level),
             checks.number(tick_rate, "tick_rate", 1, 100_000),
             _checked_gravity(gravity),
-            _usable_cores() if threads is None else checks.count(threads, "threads", 1, 1024),
+            usable_cores() if threads is None else checks.count(threads, "threads", 1, 1024),
             modes_for(modes, disabled_modes),
         )
         self._simulation.ticker.link()  # A mode that does not compile is found out now.
@@ -174,7 +174,7 @@ class World:
     def remove_gravity(self, field: Gravity) -> None:
         """Take one of `gravity_fields` away."""
         fields = list(self.gravity_fields)
-        if field not in fields:
+        if checked_field(field) not in fields:
             raise InputError(f"this world does not have the field {field!r}")
         fields.remove(field)
         self._set_gravity(self.gravity, tuple(fields))
@@ -221,9 +221,7 @@ class World:
     def platform(self, name: str) -> Platform:
         """The first platform with this name."""
         named = {platform.name: platform for platform in reversed(self.platforms)}
-        if name not in named:
-            raise InputError(unknown_name("platform", name, named))
-        return named[name]
+        return named[checks.known(name, "platform", named)]
 
     def step(self) -> Events:
         """Run one tick."""
@@ -298,6 +296,6 @@ def _checked_gravity(gravity: VectorLike | Gravity) -> Vec3 | Gravity:
     return gravity if isinstance(gravity, Gravity) else checks.vector(gravity, "gravity")
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     affinity: Any = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
