@@ -140,3 +140,17 @@ def test_a_long_curved_road(tmp_path, monkeypatch):
     area = abs((outline.conj() * np.roll(outline, -1)).imag.sum()) / 2
     assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(area)
     assert is_ear.call_count <= 3 * len(outline)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("o Пол\nv 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3".encode("cp1251"), "name .* not UTF-8"),
+        (b"v 0,5 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3", "decimals with a point"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+    ],
+)
+def test_what_cannot_be_read_as_meant_is_named(tmp_path, content, cause):
+    (tmp_path / "level.obj").write_bytes(content)
+    with pytest.raises(fw.InputError, match=cause):
+        fw.Level.load(tmp_path / "level.obj")

@@ -389,19 +389,29 @@ def test_the_contract_catches(mode, message):
         check_mode(mode, settings=instant(), ticks=100)
 
 
-def test_an_edited_mode_is_compiled_again(tmp_path):
+@pytest.mark.parametrize(
+    ("used", "defined"),
+    [
+        ("RISE", "RISE = {}.0"),
+        ("RISE", "import numpy; RISE = numpy.float32({})"),
+        ("Rise.UP.value", "import enum; Rise = enum.IntEnum('Rise', dict(UP={}))"),
+        ("rise()", "from footwork.modes import routine\n@routine\ndef rise(): return {}.0"),
+    ],
+)
+def test_an_edited_mode_is_compiled_again(tmp_path, used, defined):
     source = (
-        "import footwork as fw, tuning\n"
+        "import footwork as fw, own.tuning\n"
         "class Rise(fw.modes.Mode):\n"
         "    name, compiled = 'rise', True\n"
         "    def physics(self, mover, seconds):\n"
-        "        mover.body.position += mover.body.up * tuning.RISE\n"
+        f"        mover.body.position += mover.body.up * float(own.tuning.{used})\n"
         "world = fw.World(fw.playground(), modes=[Rise])\n"
         "hero = world.spawn((0, 1, 0)); hero.set_mode('rise'); world.step(); print(hero.position.y)"
     )
     (tmp_path / "game.py").write_text(source)
-    for rise in (2.0, 3.0):
-        (tmp_path / "tuning.py").write_text(f"RISE = {rise}")
+    (tmp_path / "own").mkdir()
+    for rise in (2, 3):
+        (tmp_path / "own" / "tuning.py").write_text(defined.format(rise))
         command = [sys.executable, "-B", tmp_path / "game.py"]
         assert float(subprocess.check_output(command, env=os.environ)) == 1 + rise
 

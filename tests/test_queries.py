@@ -116,3 +116,25 @@ def test_an_empty_level_and_an_empty_batch():
 def test_bad_queries(query, message):
     with pytest.raises(fw.InputError, match=message):
         query(fw.Level.from_triangles(floor()))
+
+
+def test_a_tree_deeper_than_a_walk_can_remember(monkeypatch):
+    def arrange_in_a_chain(tree):
+        """Each branch holds the one before it and one more triangle: 200 levels of eight."""
+        items, branches = tree.items.array[:-1], tree.branches.array
+        count = len(items)
+        spine, leaves = branches[:count], branches[count : 2 * count - 1]
+        spine["stop"], spine["link"] = np.arange(count, 0, -1), 2 * count - 1 - np.arange(count)
+        spine["box"]["low"] = np.minimum.accumulate(items["box"]["low"])[::-1]
+        spine["box"]["high"] = np.maximum.accumulate(items["box"]["high"])[::-1]
+        leaves["start"], leaves["box"] = np.arange(1, count), items["box"][1:]
+        leaves["stop"], leaves["link"] = leaves["start"] + 1, count + np.arange(1, count)
+        return 2 * count - 1
+
+    random = np.random.default_rng(0)
+    triangles, places = soup(random, 600, False), random.uniform(-6, 6, (300, 3))
+    usual = fw.Level.from_triangles(triangles).overlap_many(places, 2, 5)
+    monkeypatch.setattr("footwork.collision.building.arrange", arrange_in_a_chain)
+    chained = fw.Level.from_triangles(triangles)
+    assert len(chained._tree.nodes) > 600 and usual.found.all()
+    assert np.array_equal(chained.overlap_many(places, 2, 5).distance, usual.distance)

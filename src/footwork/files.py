@@ -5,7 +5,7 @@ import re
 import secrets
 import stat
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -62,6 +62,8 @@ def read_one_of(path: Path, suffixes: Collection[str], what: str) -> tuple[str, 
     content = read_bytes(path)
     if not content or content.isspace():
         raise InputError("the file is empty")
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError("it is a Git LFS pointer, not the file itself; run `git lfs pull`")
     return suffix, content
 
 
@@ -70,6 +72,13 @@ def as_text(content: bytes) -> str:
     if b"\0" in content:
         raise InputError("not UTF-8 text; save it as UTF-8")
     return content.decode("utf-8-sig", errors="replace")
+
+
+def check_names(names: Iterable[str]) -> None:
+    """From `as_text`. With their stray bytes replaced, different names could pass for one."""
+    for name in names:
+        if "\N{REPLACEMENT CHARACTER}" in name:
+            raise InputError(f"the name {name!r} is not UTF-8 text; save the file as UTF-8")
 
 
 def _size_of(path: Path) -> int:

@@ -41,7 +41,8 @@ class _Rows:
             except ValueError:
                 bad = middle
         found = self.texts[good].strip()[:60]
-        raise InputError(f"line {self.lines[good]}: {expected}, not {found!r}; is it cut short?")
+        hint = "write decimals with a point" if "," in found else "is it cut short?"
+        raise InputError(f"line {self.lines[good]}: {expected}, not {found!r}; {hint}")
 
 
 def read_obj(content: bytes, default_name: str) -> list[Part]:

@@ -22,7 +22,9 @@ def read_mesh(path: Path) -> MeshFile:
 
         return read_gltf(content, path.parent)
     read = {".obj": read_obj, ".stl": read_stl, ".ply": read_ply}[suffix]
-    return MeshFile(read(content, path.stem), [])
+    parts = read(content, path.stem)
+    files.check_names(name for part in parts for name in (part.object, part.surface))
+    return MeshFile(parts, [])
 
 
 def read_markup(path: Path, given: object) -> tuple[Mapping[str, Any], object]:

@@ -1,9 +1,6 @@
 """Runs many playtests on an executor, and runs again those that a lost worker took with it."""
 
 import logging
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
@@ -14,13 +11,12 @@ from footwork import checks, extras
 from footwork.errors import FootworkError, InputError
 from footwork.playtest.interrupts import stop_requests
 from footwork.playtest.job import Playtest
+from footwork.playtest.processes import Processes, processes_for
 from footwork.playtest.report import Report
 from footwork.world.world import usable_cores
 
 _MOST_LOSSES = 3  # In a row, with nothing finished between them.
 _PATIENCE = 20.0  # Seconds for a scheduler to answer.
-
-_stop_in_this_worker: Any = threading.Event()
 
 
 def run_playtests(
@@ -52,7 +48,7 @@ def run_playtests(
         each._landed()  # A bad start must show now, and not after hours of the others.
     with stop_requests() as stop:
         if executor is not None:
-            _gather(executor, left, keep, stop, None)
+            _gather(executor, left, keep, stop)
         losses = 0
         while left and not stop.is_set():
             if losses == _MOST_LOSSES:
@@ -60,56 +56,45 @@ def run_playtests(
                     f"worker processes died {losses} times in a row; is memory short, or does "
                     'your script lack `if __name__ == "__main__":`?'
                 )
-            before, context = len(left), multiprocessing.get_context("spawn")
-            relay = _Flag(context.RawValue("b"))
-            with futures.ProcessPoolExecutor(
-                min(most, before), context, _prepare, (relay,)
-            ) as pool:
-                try:
-                    _gather(pool, left, keep, stop, relay)
-                finally:
-                    relay.set()
+            before = len(left)
+            with processes_for(left, min(most, before)) as processes:
+                _gather(processes, left, keep, stop)
             losses = losses + 1 if len(left) == before else 0
     return [reports[index] for index in sorted(reports)]
 
 
-class _Flag:
-    """Shared with the workers. An Event has a lock, which one might hold as it is killed."""
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def set(self) -> None:
-        self._value.value = 1
-
-    def is_set(self) -> bool:
-        return bool(self._value.value)
-
-
 def _gather(
-    executor: futures.Executor,
+    workers: futures.Executor | Processes,
     left: dict[int, Playtest],
     keep: Callable[[int, Report], None],
     stop: threading.Event,
-    relay: _Flag | None,
 ) -> None:
     """Returns early if the executor breaks."""
-    running: dict[futures.Future[Report | None], int] = {}
+    running: dict[futures.Future[Any], int] = {}
     try:
         for index, each in left.items():
-            running[executor.submit(_run_in_a_worker, each)] = index
+            if isinstance(workers, Processes):
+                running[workers.submit(index)] = index
+            else:
+                running[workers.submit(_run_in_a_worker, each)] = index
     except futures.BrokenExecutor:
         pass
     try:
         while running:
             for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:
                 index = running.pop(future)
-                if not _was_lost(future) and (report := future.result()):
-                    keep(index, report)
+                if not _was_lost(future):
+                    report = future.result()
+                    if (
+                        report := workers.report(index)
+                        if isinstance(workers, Processes)
+                        else report
+                    ):
+                        keep(index, report)
             if stop.is_set():
-                if relay is None:
+                if not isinstance(workers, Processes):
                     return
-                relay.set()
+                workers.stop()
     finally:
         for future in running:
             future.cancel()
@@ -123,22 +108,8 @@ def _was_lost(future: futures.Future[Any]) -> bool:
     return isinstance(error, futures.BrokenExecutor) or type(error).__name__ == "KilledWorker"
 
 
-def _prepare(relay: _Flag) -> None:
-    global _stop_in_this_worker
-    _stop_in_this_worker = relay
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_the_parent, daemon=True).start()
-
-
-def _leave_with_the_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_in_a_worker(playtest: Playtest) -> Report | None:
-    must_stop = _stop_in_this_worker.is_set
-    return None if must_stop() else playtest._run(1, must_stop)
+def _run_in_a_worker(playtest: Playtest) -> Report:
+    return playtest._run(1, lambda: False)
 
 
 @contextmanager

@@ -263,7 +263,10 @@ def settings_for(settings: Settings | Sequence[Settings] | None, count: int) -> 
     if settings is None or isinstance(settings, Settings):
         return [Settings() if settings is None else settings]
     if not isinstance(settings, Sequence) or not all(isinstance(s, Settings) for s in settings):
-        raise InputError("settings must be a Settings or a list of them; see Settings.from_dict")
+        raise InputError(
+            "settings must be a Settings or a list of them, from Settings(preset), "
+            "Settings.load or Settings.from_dict"
+        )
     if len(settings) != count:
         raise InputError(f"there are {len(settings)} settings for {count} characters")
     return settings
