@@ -1,8 +1,8 @@
 """Sliding down a surface that is marked for it."""
 
 import math
+from typing import Any
 
-from footwork.collision.shapes import Hit
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
@@ -17,6 +17,7 @@ from footwork.modes import (
     change_mode,
     count_slices,
     emit,
+    find_floor,
     gravity,
     ground_stick,
     is_lifted,
@@ -38,7 +39,6 @@ from footwork.modes import (
     transition,
     turned,
 )
-from footwork.movement.floor import footing
 
 _SMOOTHING = 0.8  # The distance over which a guided slide averages the slope, in m.
 _STEEPEST = 0.1  # The least upward part of a normal that can be slid on.
@@ -116,8 +116,8 @@ class SlopeSlide(Mode):
         leave_floor(body)
         stand_on(mover, hit)
         velocity = body.velocity - body.base_velocity
-        state.normal, state.guide = _plane_of(mover, hit), _guide(mover, hit.triangle)
-        state.sinking = 0.0
+        state.normal = _plane_of(mover, self.settings, hit)
+        state.guide, state.sinking = _guide(mover, hit.triangle), 0.0
         # What it falls with is turned down the slope. What it walks with is kept.
         fall = (body.up * velocity.dot(body.up)).across(state.normal)
         if state.guide.length() > 0.0:
@@ -172,12 +172,14 @@ def _is_steep(mover: Mover, settings: SlopeSlideSettings, normal: Vec3) -> bool:
 
 
 @routine
-def _plane_of(mover: Mover, hit: Hit) -> Vec3:
+def _plane_of(mover: Mover, settings: SlopeSlideSettings, hit: Any) -> Vec3:
     """On an edge the contact can be almost a wall, and riding up that would be a launch."""
-    up = mover.body.up
-    floor = footing(mover, hit)
-    face = floor.face if floor.found else hit.face
-    return face if face.dot(up) > hit.normal.dot(up) else hit.normal
+    normal: Vec3 = hit.normal
+    if normal.dot(hit.face) > 1.0 - 1e-9:
+        return normal
+    top, up = find_floor(mover, mover.body.position, settings.snap_height).floor, mover.body.up
+    face: Vec3 = top.face if top.found and (top.point - hit.point).length() < _NO_GAP else hit.face
+    return face if face.dot(up) > normal.dot(up) else normal
 
 
 @routine
@@ -280,7 +282,9 @@ def _skim(
         return False
 
     stand_on(mover, hit)
-    normal = under.normal if is_under else state.normal if is_skipping else _plane_of(mover, hit)
+    normal = under.normal if is_under else state.normal
+    if not (is_under or is_skipping):
+        normal = _plane_of(mover, settings, hit)
     guide = _guide(mover, marked.triangle)
     if guide.length() > 0.0:
         normal += (state.normal - normal) * math.exp(-(body.position - start).length() / _SMOOTHING)
