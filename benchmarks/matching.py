@@ -47,7 +47,9 @@ def varied(clip: Clip, seed: int) -> Clip:
     random = np.random.default_rng(seed)
     habits = quaternions.from_turns(random.normal(0, np.radians(2), (len(clip.skeleton), 3)))
     pose = quaternions.multiply(clip.rotations, habits), clip.translations
-    return Clip(clip.skeleton, *pose, rate=clip.rate * random.uniform(0.9, 1.1), name=clip.name)
+    return Clip(
+        clip.skeleton, *pose, frame_rate=clip.frame_rate * random.uniform(0.9, 1.1), name=clip.name
+    )
 
 
 def searching(databases: list[Database]) -> None:

@@ -38,7 +38,7 @@ def frames(times: float) -> tuple[fw.World, fw.Crowd]:
             c.skeleton,
             c.rotations,
             c.translations,
-            rate=c.rate * pace,
+            frame_rate=c.frame_rate * pace,
             loop=True,
             name=f"{name} {pace}",
         )

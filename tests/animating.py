@@ -14,7 +14,7 @@ def turns(axis, degrees):
 
 def root_clip(path, yaws, seconds, loop=True, name="clip"):
     rotations = np.stack([turns("y", yaws + 0 * path[:, 0]), turns("y", 0 * path[:, 0])], axis=1)
-    return Clip(STICK, rotations, path, rate=(len(path) - 1) / seconds, loop=loop, name=name)
+    return Clip(STICK, rotations, path, frame_rate=(len(path) - 1) / seconds, loop=loop, name=name)
 
 
 def straight(speed=1.5, yaw=0.0):

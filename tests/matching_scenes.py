@@ -16,7 +16,7 @@ def moving(name, speed, frames, loop, start=0.0, gait="walk"):
     rotations, translations = pose.rotations[rows].copy(), pose.translations[rows].copy()
     rotations[:, 0], translations[:, 0] = (0, 0, 0, 1), translations[0, 0] * (0, 1, 0)
     translations[:, 0, 2] = start + speed * np.arange(frames) / 60
-    return Clip(pose.skeleton, rotations, translations, rate=60, loop=loop, name=name)
+    return Clip(pose.skeleton, rotations, translations, frame_rate=60, loop=loop, name=name)
 
 
 @functools.cache

@@ -74,7 +74,7 @@ class TestBlending:
         def peak_at(frame, frames):
             angles = np.where(np.arange(frames) == frame, 20.0, 0.0)[:, None]
             arm = Rotation.from_euler("x", angles, degrees=True).as_quat()
-            clip = Clip(STICK, np.stack([0 * arm + (0, 0, 0, 1), arm], 1), rate=10, loop=True)
+            clip = Clip(STICK, np.stack([0 * arm + (0, 0, 0, 1), arm], 1), frame_rate=10, loop=True)
             return clip.with_markers([frame / 10])
 
         space = BlendSpace([peak_at(2, 11), peak_at(14, 21)], at=[0, 2])
@@ -87,7 +87,7 @@ class TestBlending:
 
     def test_a_root_driven_blend_goes_at_the_blend_s_speed(self):
         slow, fast = straight(1).resample(30), straight(3)
-        fast = Clip(STICK, fast.rotations, fast.translations * 0.5, rate=60, loop=True)
+        fast = Clip(STICK, fast.rotations, fast.translations * 0.5, frame_rate=60, loop=True)
         world, hero, animator = on_the_ground(
             BlendSpace([slow, fast]), fw.Settings("instant"), driver="root-motion"
         )
@@ -220,7 +220,9 @@ class TestActions:
             return np.array(path)
 
         vault = CLIPS["vault"]
-        hurried = Clip(vault.skeleton, vault.rotations, vault.translations, rate=vault.rate)
+        hurried = Clip(
+            vault.skeleton, vault.rotations, vault.translations, frame_rate=vault.frame_rate
+        )
         hurried = hurried._with(_root=vault._root[np.minimum(2 * np.arange(41), 40)])
         usual, early = mantle(vault), mantle(hurried)
         assert usual[-1] == approx((0.455, height + 0.005, 0), abs=0.01) and early[-1] == approx(

@@ -94,7 +94,7 @@ class TestBvh:
     def test_any_order_and_six_channels(self, tmp_path, order):
         clip, turn = tiny(tmp_path, order), Rotation.from_euler(order, (40, 50, 60), degrees=True)
         assert clip.positions[1, 1] == approx((1, 2, 4) + turn.apply(2 * Y))
-        assert (clip.rate, clip.skeleton.names) == (2, ("Base", "Upper Arm"))
+        assert (clip.frame_rate, clip.skeleton.names) == (2, ("Base", "Upper Arm"))
 
     @pytest.mark.parametrize(
         "change",
@@ -273,7 +273,7 @@ class TestEditing:
         assert cycle.loop and cycle.velocity == approx(speed * Z, rel=0.04, abs=1e-9)
         pose = (
             cycle.positions
-            - np.outer(np.arange(cycle.frames) / cycle.rate, cycle.velocity)[:, None]
+            - np.outer(np.arange(cycle.frames) / cycle.frame_rate, cycle.velocity)[:, None]
         )
         assert pose[0] == approx(pose[-1], abs=1e-9) and len(cycle.markers) == 2
         bends = np.linalg.norm(np.diff(np.concatenate([pose[-2:-1], pose]), 2, axis=0), axis=2)
@@ -283,7 +283,11 @@ class TestEditing:
         for name, speed, duty in (("walk", 1.4, 0.56), ("run", 5, 0.24), ("walk_back", -1.1, 0.56)):
             made = mannequin_clips()[name]
             in_place = Clip(
-                made.skeleton, made.rotations, made.translations, rate=made.rate, loop=True
+                made.skeleton,
+                made.rotations,
+                made.translations,
+                frame_rate=made.frame_rate,
+                loop=True,
             )
             assert in_place.travel < 1e-9 and in_place.velocity == approx(speed * Z, abs=0.01)
             assert in_place.contacts.mean() == approx(duty, abs=0.08) and in_place.contacts[0, 0]

@@ -31,7 +31,9 @@ def marked_level(path):
 
 
 def clips_in(path):
-    return [(c.skeleton.names, c.rate, c.positions.tolist()) for c in load_clips(path).values()]
+    return [
+        (c.skeleton.names, c.frame_rate, c.positions.tolist()) for c in load_clips(path).values()
+    ]
 
 
 def indented(sample):

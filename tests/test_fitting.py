@@ -71,7 +71,7 @@ def as_clip(positions, headings, name="take", rate=60):
     idle = mannequin_clips()["idle"]
     rotations = np.tile(idle.rotations[0], (len(positions), 1, 1))
     rotations[:, 0] = Rotation.from_euler("y", headings[:, None]).as_quat()
-    return Clip(idle.skeleton, rotations, positions + (0, 0.95, 0), rate=rate, name=name)
+    return Clip(idle.skeleton, rotations, positions + (0, 0.95, 0), frame_rate=rate, name=name)
 
 
 def capture(settings, session=SESSION):
@@ -164,7 +164,7 @@ def test_a_leading_t_pose_is_no_manoeuvre():
     take = as_clip(*play(KNOWN["heavy"], [AHEAD])).trim(0.7)
     rotations = np.concatenate([take.skeleton.rotations[None], take.rotations])
     hips = np.concatenate([[(0, 0.96, -2)], take.translations[:, 0]])
-    fit = fit_clips([Clip(take.skeleton, rotations, hips, rate=60)])
+    fit = fit_clips([Clip(take.skeleton, rotations, hips, frame_rate=60)])
     assert [each.kind for each in fit.manoeuvres] == ["start"] and not fit.left_out
     assert fit.errors[0] < 0.005
 

@@ -73,7 +73,7 @@ class TestScalingAndSearch:
     def test_constant_features_stay_finite_and_each_frame_finds_itself(self, clips):
         turns = clips[1].rotations.copy()
         turns[::2, 0, 1] = 1e-12
-        shaky = Clip(clips[1].skeleton, turns, clips[1].translations, rate=60, loop=True)
+        shaky = Clip(clips[1].skeleton, turns, clips[1].translations, frame_rate=60, loop=True)
         database = Database.bake([clips[0], shaky, clips[2]], mirror=False)
         scaled, facing = database.scaled(database.values), database.features.groups["facing"]
         assert np.isfinite(scaled).all() and np.abs(scaled[:, facing]).max() < 1e-6

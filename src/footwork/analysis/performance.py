@@ -97,7 +97,7 @@ def save_performance(run: Performance, path: Path) -> None:
         translations, rotations = skeleton._unposed(
             run.positions, quaternions.unflipped(run.rotations)
         )
-        clip = Clip(skeleton, rotations, translations, rate=run.rate, name="performance")
+        clip = Clip(skeleton, rotations, translations, frame_rate=run.rate, name="performance")
         triangles = run.level.triangles
         write_clips([clip], path, triangles if len(triangles) <= _MOST_SCENERY else None)
         return

@@ -224,14 +224,14 @@ def _timing(clip: Clip, planted: np.typing.NDArray[np.bool_]) -> tuple[Floats, F
     if planted.all() or not len(spans):
         endless = np.full(clip.frames, _LONG)
         return endless * (1 if planted.all() else -1), endless, endless, frames
-    far = clip.frames + round(_LONG * clip.rate)
+    far = clip.frames + round(_LONG * clip.frame_rate)
     spans = np.concatenate(
         [spans - lap, spans, spans + lap] if clip.loop else [[(-far, -far)], spans, [(far, far)]]
     )
     after = np.clip(np.searchsorted(spans.mean(axis=1), frames), 1, len(spans) - 1)
     since, until = (
-        (frames - spans[after - 1, 1]) / clip.rate,
-        (spans[after, 0] - frames) / clip.rate,
+        (frames - spans[after - 1, 1]) / clip.frame_rate,
+        (spans[after, 0] - frames) / clip.frame_rate,
     )
     landings = spans[after, 0] % lap if clip.loop else np.minimum(spans[after, 0], lap)
     return np.maximum(-since, -until), since, until, landings

@@ -157,4 +157,6 @@ def standing_pose(stride: Clip) -> Clip:
         translations, rotations, quaternions.IDENTITY, (0, lowering, 0)
     )
     pose = {"_translations": np.stack([translations] * 2), "_rotations": np.stack([rotations] * 2)}
-    return clip._with(**pose, _root=np.zeros((2, 4)), _markers=None, rate=1.0, name="standing")
+    return clip._with(
+        **pose, _root=np.zeros((2, 4)), _markers=None, frame_rate=1.0, name="standing"
+    )

@@ -21,7 +21,7 @@ class Peaks(NamedTuple):
     def of_strides(cls, strides: Iterable[Clip]) -> "Peaks":
         ordered = sorted(strides, key=lambda clip: clip.speed)
         peaks = [
-            np.percentile(speeds_of(c._extracted._world[0], c.rate), PERCENTILE, axis=0)
+            np.percentile(speeds_of(c._extracted._world[0], c.frame_rate), PERCENTILE, axis=0)
             for c in ordered
         ]
         return cls(np.array([clip.speed for clip in ordered]), np.array(peaks))

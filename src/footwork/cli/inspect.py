@@ -76,7 +76,7 @@ def _show_clips(facts: dict[str, Any]) -> None:
 
 
 def _clip_line(clip: dict[str, Any]) -> str:
-    text = "{name!r}: {frames:,} frames at {rate:g} a second, {seconds:.2f} s".format(**clip)
+    text = "{name!r}: {frames:,} frames at {frame_rate:g} a second, {seconds:.2f} s".format(**clip)
     text += ", loops" * clip["loop"] + f", {clip['speed']:.2f} m/s" * (clip["speed"] > 0.05)
     text += " in place" * (clip["speed"] > 0.05 and clip["loop"] and clip["travel"] < 0.1)
     text += f", {clip['planted_share']:.0%} planted"

@@ -103,7 +103,7 @@ class Database:
             pose = archive.arrays["rotations"][rows], archive.arrays["translations"][rows]
             if len(pose[0]) != frames:
                 raise InputError("it is damaged: it has too few poses")
-            take = Clip(skeleton, *pose, rate=RATE, loop=loop, name=name)
+            take = Clip(skeleton, *pose, frame_rate=RATE, loop=loop, name=name)
             if np.abs(take._rotations - pose[0]).max() > 1e-4:
                 raise InputError("it is damaged: its rotations are not of length 1")
             takes.append(

@@ -170,7 +170,9 @@ class MotionGraph(FramePlayer):
             turns = quaternions.from_turns(quaternions.to_turns(turn) * left)
             rotations[rows] = quaternions.multiply(turns, rotations[rows])
             translations[rows] += (keys[old]["translation"] - new["translation"]) * left
-        return Clip(self.skeleton, rotations, translations, rate=RATE, name=name)._with(_root=roots)
+        return Clip(self.skeleton, rotations, translations, frame_rate=RATE, name=name)._with(
+            _root=roots
+        )
 
     @cached_property
     def _graph(self) -> planning.Graph:

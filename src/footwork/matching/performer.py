@@ -79,4 +79,4 @@ def performer_of(database: "Database", usable: Flags) -> Performer:
 
 
 def _held(pose: Clip) -> Clip:
-    return pose._with(_root=np.zeros((2, 4)), rate=1.0, loop=True, name="standing")
+    return pose._with(_root=np.zeros((2, 4)), frame_rate=1.0, loop=True, name="standing")

@@ -36,8 +36,8 @@ def prepared(given: Clip, skeleton: Skeleton) -> tuple[Clip, dict[str, Flags]]:
         clip = clip.resample(RATE)
     else:
         times = np.arange(math.floor(clip.duration * RATE + 1e-6) + 1) / RATE
-        clip = editing.sampled(clip, np.minimum(times * clip.rate, clip.frames - 1))
-    clip = clip._with(rate=float(RATE), _markers=None)._extracted
+        clip = editing.sampled(clip, np.minimum(times * clip.frame_rate, clip.frames - 1))
+    clip = clip._with(frame_rate=float(RATE), _markers=None)._extracted
     floor = _floor_heights(clip)
     if not clip.loop:
         assert clip._root is not None

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from footwork.math.rotations import Floats, matrix_quaternion, quaternion_matrix
+from footwork.math.rotations import Floats, quaternion_matrix
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 
@@ -61,7 +61,21 @@ def slerp(start: Floats, end: Floats, shares: Floats) -> Floats:
 
 
 def from_matrices(matrices: Floats) -> Floats:
-    return matrix_quaternion(matrices.reshape(-1, 3, 3)).reshape(*matrices.shape[:-2], 4)
+    """Unit quaternions, with w >= 0, of matrices (..., 3, 3): `poses.rotation_of` in bulk."""
+    flat = matrices.reshape(-1, 3, 3)
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(flat, 0, -1)
+    # Each row is a multiple of the quaternion; the longest loses least to rounding.
+    multiples = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+        ]
+    )
+    best = multiples[np.diagonal(multiples).argmax(axis=1), :, np.arange(len(flat))]
+    size = np.copysign(np.linalg.norm(best, axis=1), best[:, 3])
+    return np.asarray(best / size[:, None]).reshape(*matrices.shape[:-2], 4)
 
 
 def unflipped(rotations: Floats) -> Floats:

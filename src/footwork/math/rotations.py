@@ -75,20 +75,3 @@ def quaternion_matrix(quaternion: Floats) -> Floats:
         [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
     ]
     return np.asarray(np.moveaxis(2.0 * np.array(rows), (0, 1), (-2, -1)))
-
-
-def matrix_quaternion(matrices: Floats) -> Floats:
-    """Unit quaternions (n, 4), with w >= 0, of matrices (n, 3, 3): `poses.rotation_of` in bulk."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, 0, -1)
-    # Each row is a multiple of the quaternion; the longest loses least to rounding.
-    multiples = np.array(
-        [
-            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
-            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
-            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
-            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
-        ]
-    )
-    best = multiples[np.diagonal(multiples).argmax(axis=1), :, np.arange(len(matrices))]
-    size = np.copysign(np.linalg.norm(best, axis=1), best[:, 3])
-    return np.asarray(best / size[:, None])

@@ -33,8 +33,8 @@ class Clip:
     """Evenly spaced frames of a skeleton. It never changes: each edit returns a new one.
 
     `rotations` are (frames, joints, 4). `translations` are (frames, joints, 3), or (frames, 3)
-    for the first joint alone. Both place a joint in its parent. `rate` is frames a second. The
-    last frame of a `loop` is its first pose again. `up` is the game's axis.
+    for the first joint alone. Both place a joint in its parent. `frame_rate` is frames a second.
+    The last frame of a `loop` is its first pose again. `up` is the game's axis.
     Its `name` is for messages and files, and its `skeleton` may be shared with other clips.
     """
 
@@ -44,7 +44,7 @@ class Clip:
         rotations: ArrayLike,
         translations: ArrayLike | None = None,
         *,
-        rate: float = 30.0,
+        frame_rate: float = 30.0,
         loop: bool = False,
         name: str = "clip",
         up: Axis = "y",
@@ -58,7 +58,10 @@ class Clip:
             places[:, 0] = checks.floats(translations, "translations", len(turns), 3)
         elif translations is not None:
             places = checks.floats(translations, "translations", len(turns), len(skeleton), 3)
-        self.rate, self.loop = checks.number(rate, "rate", 0.01, 10_000), checks.flag(loop, "loop")
+        self.frame_rate, self.loop = (
+            checks.number(frame_rate, "frame_rate", 0.01, 10_000),
+            checks.flag(loop, "loop"),
+        )
         self.name, self.up = str(name), checks.choice(up, "up axis", UP_OF)
         self.notes: tuple[str, ...] = ()
         """What loading found out or assumed, such as the file's unit."""
@@ -99,7 +102,7 @@ class Clip:
     @property
     def duration(self) -> float:
         """From the first frame to the last, in s."""
-        return (self.frames - 1) / self.rate
+        return (self.frames - 1) / self.frame_rate
 
     @property
     def translations(self) -> Floats:
@@ -153,15 +156,15 @@ class Clip:
 
     def trim(self, start: float = 0.0, end: float | None = None) -> "Clip":
         """The frames nearest to the times from `start` to `end`, in s."""
-        first = round(checks.number(start, "start", 0, self.duration + 1e-9) * self.rate)
+        first = round(checks.number(start, "start", 0, self.duration + 1e-9) * self.frame_rate)
         last = (
             self.duration if end is None else checks.number(end, "end", start, self.duration + 1e-6)
         )
-        return editing.frames_of(self, first, round(last * self.rate))
+        return editing.frames_of(self, first, round(last * self.frame_rate))
 
-    def resample(self, rate: float) -> "Clip":
+    def resample(self, frame_rate: float) -> "Clip":
         """At about this many frames a second. Its duration is kept exactly."""
-        return editing.resampled(self, checks.number(rate, "rate", 0.01, 10_000))
+        return editing.resampled(self, checks.number(frame_rate, "frame_rate", 0.01, 10_000))
 
     def mirror(self) -> "Clip":
         """With left and right swapped."""

@@ -53,9 +53,9 @@ def _strides(take: "Clip") -> list[tuple[int, int]]:
         for foot in (0, 1)
         for span in gait.spans(take.contacts[:, foot], False)
     )
-    ranges, slack = [], max(round(0.07 * take.rate), 1)
+    ranges, slack = [], max(round(0.07 * take.frame_rate), 1)
     for (first, foot), (_, other), (last, again) in zip(steps, steps[1:], steps[2:], strict=False):
-        seconds = (last - first) / take.rate
+        seconds = (last - first) / take.frame_rate
         speed = np.linalg.norm(take._root[last, :3] - take._root[first, :3]) / max(seconds, 1e-9)
         if (
             foot == again != other
@@ -70,9 +70,9 @@ def _strides(take: "Clip") -> list[tuple[int, int]]:
 
 def _stands(take: "Clip") -> list[tuple[int, int]]:
     lifted = np.cumsum(~take.contacts.all(axis=1))
-    marks = np.arange(0, take.frames, max(round(0.1 * take.rate), 1))
+    marks = np.arange(0, take.frames, max(round(0.1 * take.frame_rate), 1))
     for seconds in np.arange(_LONGEST_IDLE, _SHORTEST_IDLE / 2, -_SHORTEST_IDLE):
-        length = round(seconds * take.rate)
+        length = round(seconds * take.frame_rate)
         starts = marks[marks + length < take.frames]
         if ranges := [
             (s, s + length) for s in starts[lifted[starts + length] == lifted[starts]].tolist()
@@ -87,7 +87,7 @@ def _seams(
     """The mean distance between the joints at two frames, with their velocities and any turn."""
     assert take._root is not None
     pose = take.skeleton._posed(take._translations, take._rotations)[0]
-    world_velocities = np.gradient(take._world[0], axis=0) * take.rate
+    world_velocities = np.gradient(take._world[0], axis=0) * take.frame_rate
     back = quaternions.about((0, 1, 0), -take._root[:, 3:])
     reach = quaternions.rotate(back, world_velocities) * _SEAM_SECONDS
     gaps = sum(

@@ -44,13 +44,13 @@ def sampled(clip: "Clip", frames: Floats) -> "Clip":
     )
 
 
-def resampled(clip: "Clip", rate: float) -> "Clip":
+def resampled(clip: "Clip", frame_rate: float) -> "Clip":
     if clip.frames == 1:
-        return clip._with(rate=rate)
-    steps = max(round(clip.duration * rate), 1)
+        return clip._with(frame_rate=frame_rate)
+    steps = max(round(clip.duration * frame_rate), 1)
     check_size(steps + 1, len(clip.skeleton))
     return sampled(clip, np.linspace(0, clip.frames - 1, steps + 1))._with(
-        rate=steps / clip.duration
+        frame_rate=steps / clip.duration
     )
 
 

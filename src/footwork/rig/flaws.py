@@ -53,7 +53,7 @@ def find_flaws(clip: "Clip") -> tuple[Flaw, ...]:
     sizes = np.pad(np.linalg.norm(_surprises(clip), axis=1) * ~blank[1:] * ~blank[:-1], 1)
     # A quick move builds up over several frames; a jump comes alone.
     least = np.maximum(
-        4 * np.maximum(sizes[2:], sizes[:-2]), max(_JUMP_SPEED / clip.rate, _SHORTEST_JUMP)
+        4 * np.maximum(sizes[2:], sizes[:-2]), max(_JUMP_SPEED / clip.frame_rate, _SHORTEST_JUMP)
     )
     flaws += [
         Flaw("root jump", frame, frame + 1)
@@ -76,7 +76,9 @@ def _t_pose_frames(clip: "Clip", start: int) -> int:
     # A landing throws the arms out too. A T-pose is held, or was put in before the take.
     steps = np.linalg.norm(np.diff(positions[count - 1 : count + 2], axis=0), axis=2).max(axis=1)
     is_added = len(steps) == 2 and steps[0] > 4 * steps[1]
-    is_held = count > _HELD * clip.rate and np.ptp(thighs[:count]) < 0.05 * clip.skeleton.leg_length
+    is_held = (
+        count > _HELD * clip.frame_rate and np.ptp(thighs[:count]) < 0.05 * clip.skeleton.leg_length
+    )
     return count if is_added or is_held else 0
 
 

@@ -21,7 +21,7 @@ def _toe_motion(clip: "Clip") -> tuple[Floats, Floats]:
     """Heights above where each stands, and velocities (frames - 1, 2, 3) from frame to frame."""
     toes = clip._world[0][:, clip.skeleton._toes]
     heights = toes[..., 1] - np.percentile(toes[..., 1], 5, axis=0)
-    return heights, np.diff(toes, axis=0) * clip.rate
+    return heights, np.diff(toes, axis=0) * clip.frame_rate
 
 
 def stride_velocity(clip: "Clip") -> Floats:
@@ -44,13 +44,13 @@ def label_contacts(clip: "Clip") -> NDArray[np.bool_]:
         return np.full((clip.frames, 2), bool(clip.skeleton.legs))
     assert clip._root is not None
     heights, velocities = _toe_motion(clip)
-    limits = np.linalg.norm(np.diff(clip._root[:, :3], axis=0), axis=1) * clip.rate
+    limits = np.linalg.norm(np.diff(clip._root[:, :3], axis=0), axis=1) * clip.frame_rate
     limits = np.maximum(_STILL, _SHARE_OF_THE_ROOT_S * limits)[:, None]
     edge: Literal["wrap", "edge"] = "wrap" if clip.loop else "edge"
     slow = np.pad(np.linalg.norm(velocities[..., ::2], axis=2) < limits, ((1, 1), (0, 0)), edge)
     # A frame is planted if it begins or ends a slow step, so that a brief contact keeps both ends.
     planted = ((slow[1:] | slow[:-1]) & (heights < _NEAR_THE_GROUND))[: clip.frames - clip.loop]
-    size = 2 * round(_FILTER * clip.rate / 2) + 1
+    size = 2 * round(_FILTER * clip.frame_rate / 2) + 1
     planted = median_filter(planted, (size, 1), mode="wrap" if clip.loop else "nearest")
     return np.concatenate([planted, planted[: clip.loop]])
 
@@ -70,7 +70,7 @@ def step_times(clip: "Clip") -> tuple[float, ...]:
     if not clip.loop or clip.speed < _SLOWEST_STRIDE:
         return ()
     steps = sorted(
-        ((first + last) / 2 % (clip.frames - 1) / clip.rate, foot)
+        ((first + last) / 2 % (clip.frames - 1) / clip.frame_rate, foot)
         for foot in (0, 1)
         for first, last in spans(clip.contacts[:, foot], True)
     )

@@ -103,7 +103,7 @@ def read_clips(
         clips = []
         for each, own in keys.items():
             translations, rotations = raw._moved(own.translations * scale, own.rotations, turn)
-            clip = Clip(skeleton, rotations, translations, rate=own.rate, name=each)
+            clip = Clip(skeleton, rotations, translations, frame_rate=own.rate, name=each)
             clip = _as_a_loop(clip, is_bvh)
             clips.append(clip._with(up=axis, notes=notes + own.notes, _source=str(source)))
         return clips

@@ -57,7 +57,7 @@ def extracted(clip: "Clip", kept: set[str]) -> "Clip":
         root[:, 3] = root[0, 3]
     result = with_root(clip, root)
     if clip.loop and "horizontal" not in kept and np.ptp(root, axis=0).max() < 1e-3:
-        travel = np.outer(np.arange(clip.frames) / clip.rate, gait.stride_velocity(result))
+        travel = np.outer(np.arange(clip.frames) / clip.frame_rate, gait.stride_velocity(result))
         root[:, :3] += quaternions.rotate(quaternions.about(_UP, root[0, 3]), travel)
         return result._with(_root=root)
     return result
@@ -114,7 +114,7 @@ def _root_path(clip: "Clip") -> Floats:
     if clip.loop and abs(change[3]) < _UNTURNED:
         steady = np.linspace(0, 1, clip.frames)[:, None] * change
         return np.asarray(steady + (path - steady).mean(axis=0) * (1, 0, 1, 1))
-    return smoothed(path, _SMOOTHING * clip.rate)
+    return smoothed(path, _SMOOTHING * clip.frame_rate)
 
 
 def _squared_up(yaw: float | Floats) -> float:
@@ -145,7 +145,7 @@ def pack_root(clip: "Clip") -> RootTrack:
     keys.array["level_path"][1:] = np.cumsum(np.linalg.norm(steps[:, :3:2], axis=1))
     keys.array["upright_path"][1:] = np.cumsum(np.abs(steps[:, 1]))
     return RootTrack.new(
-        keys=keys, rate=clip.rate, duration=clip.duration, loop=clip.loop and clip.frames > 1
+        keys=keys, rate=clip.frame_rate, duration=clip.duration, loop=clip.loop and clip.frames > 1
     )
 
 

@@ -39,7 +39,7 @@ def write_clips(clips: Iterable[Clip], path: files.PathLike, scenery: Floats | N
         if suffix == ".bvh":
             write_bvh(file, *_for_bvh(given[0]))
         else:
-            keys = [Keys(*clip.retarget(skeleton)._whole, clip.rate) for clip in given]
+            keys = [Keys(*clip.retarget(skeleton)._whole, clip.frame_rate) for clip in given]
             bones = skeleton._bones._replace(skin=skeleton._skin or flesh_for(skeleton))
             write_glb(
                 file,
@@ -68,4 +68,4 @@ def _for_bvh(clip: Clip) -> tuple[Bones, Keys]:
         offsets=skeleton._unposed(rest_positions, unturned)[0],
         tips=quaternions.rotate(rest, skeleton._tips),
     )
-    return bones, Keys(*skeleton._unposed(positions, rotations), clip.rate)
+    return bones, Keys(*skeleton._unposed(positions, rotations), clip.frame_rate)

@@ -49,7 +49,7 @@ def _describe(clip: Clip) -> dict[str, Any]:
     return {
         "name": clip.name,
         "frames": clip.frames,
-        "rate": round(clip.rate, 3),
+        "frame_rate": round(clip.frame_rate, 3),
         "seconds": round(clip.duration, 4),
         "loop": clip.loop,
         "travel": round(sound.travel, 4),

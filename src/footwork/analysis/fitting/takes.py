@@ -42,7 +42,7 @@ def smoothed(values: NDArray[Any], seconds: float = RIPPLE) -> NDArray[Any]:
 def take_of(clip: Clip, name: str) -> Take:
     """Of a mended clip with legs."""
     skeleton, joints = clip.skeleton, clip._world[0]
-    frames = np.arange(clip.frames) / clip.rate
+    frames = np.arange(clip.frames) / clip.frame_rate
     edges = np.arange(int(clip.duration * RATE + 1e-3) + 1) / RATE
     middles = edges[1:] - 0.5 / RATE
     path = CubicSpline(frames, joints[:, skeleton.hips])(edges)

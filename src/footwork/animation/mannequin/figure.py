@@ -113,7 +113,7 @@ def clip_of(
         np.zeros((frames, len(figure), 3)), multiply(tumble[:, None], turns)
     )[1]
     hips = pivot + rotate(tumble, given.hips - pivot)
-    clip = Clip(figure, rotations, hips, rate=(frames - 1) / seconds, loop=loop, name=name)
+    clip = Clip(figure, rotations, hips, frame_rate=(frames - 1) / seconds, loop=loop, name=name)
     return clip._with(_root=np.column_stack([np.broadcast_to(root, (frames, 3)), np.zeros(frames)]))
 
 
