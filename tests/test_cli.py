@@ -62,6 +62,12 @@ def test_a_script(footwork, tmp_path):
     assert path[:, 1].max() == approx(1.279, abs=0.003)
 
 
+def test_a_start_over_nothing_is_warned_of_in_a_level_with_gravity_fields(footwork):
+    code, _, errors = footwork("run", "--at", "0,-50,0", "--seconds", 0.1)
+    assert code == 0 and "nothing is under 0,-50,0" in errors
+    assert "nothing" not in footwork("run", "--at", "0,5,0", "--seconds", 0.1)[2]
+
+
 def test_the_profile(footwork):
     stages = json.loads(footwork("run", "--characters", 20, "--profile", "--json")[1])["profile"]
     assert stages["walk"]["sweeps"] > stages["fall"]["sweeps"] > stages["turn"]["sweeps"] == 0

@@ -18,6 +18,12 @@ def test_keys_override_the_preset():
     )
 
 
+def test_a_file_given_as_a_preset_is_sent_to_load(tmp_path):
+    for path in ("hero.toml", tmp_path / "HERO.TOML"):
+        with pytest.raises(fw.InputError, match=r"use Settings\.load"):
+            fw.Settings(path)
+
+
 def test_replace_makes_a_changed_copy():
     base = fw.Settings("arcade")
     fast = base.replace(walk={"max_speed": 12})

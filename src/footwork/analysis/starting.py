@@ -61,12 +61,11 @@ def ground_under(level: Level, settings: Settings, point: Vec3) -> Vec3:
         world.step()
         if hero.grounded:
             return point
-    raise InputError(nothing_under(",".join(f"{x:g}" for x in point), level))
-
-
-def nothing_under(place: str, level: Level) -> str:
+    place = ",".join(f"{x:g}" for x in point)
     low, high = (", ".join(f"{x:.1f}" for x in corner) for corner in level.bounds)
-    return f"nothing is under {place}; in metres with Y up, the level runs from {low} to {high}"
+    raise InputError(
+        f"nothing is under {place}; in metres with Y up, the level runs from {low} to {high}"
+    )
 
 
 def _views(level: Level, places: Floats) -> Floats:

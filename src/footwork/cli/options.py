@@ -12,7 +12,7 @@ import typer
 from footwork import checks
 from footwork.analysis.figure import Figure
 from footwork.analysis.replay import Replay
-from footwork.analysis.starting import nothing_under
+from footwork.analysis.starting import ground_under
 from footwork.errors import FileError, InputError
 from footwork.level.level import Level
 from footwork.level.playground import playground
@@ -117,8 +117,11 @@ def warn(text: str) -> None:
 def warn_about(level: Level, path: Path | None, start: Vec3 | None) -> None:
     for warning in warnings(level):
         warn(f"{path}: {warning}")
-    if start is not None and not level.gravity_fields and not level.sweep(start, (0, -1e6, 0)):
-        warn(nothing_under("--at", level))
+    if start is not None:
+        try:
+            ground_under(level, Settings(), start)
+        except InputError as error:
+            warn(str(error))
 
 
 def load_level(path: Path | None, file_up: Any, scale: float) -> Level:

@@ -86,6 +86,8 @@ class Settings:
     _hash: int
 
     def __init__(self, preset: str = "smooth", **sections: Mapping[str, Any]) -> None:
+        if str(preset).lower().endswith(".toml"):
+            raise InputError(f"{str(preset)!r} is no preset; for a file use Settings.load(path)")
         self._fill(_preset(checks.choice(preset, "preset", PRESETS)), sections)
 
     @classmethod
