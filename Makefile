@@ -31,6 +31,7 @@ bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/learning.py
 	.venv-bench/bin/python benchmarks/playtest.py
 	.venv-bench/bin/python benchmarks/limits.py
+	.venv-bench/bin/python benchmarks/scaling.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
