@@ -65,8 +65,17 @@ class _KernelLibrary(_Library):
         # One pass where Numba makes two: its first only serves reference counting.
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization, options.loop_unrolling = self.is_vectorised, False
-        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        machine = _without_gathers(self._codegen) if self.is_vectorised else self._codegen._tm
+        builder = llvm.create_pass_builder(machine, options)
         builder.getModulePassManager().run(self._final_module, builder)
+
+
+def _without_gathers(codegen: Any) -> Any:
+    """For Intel's processors LLVM would gather a field from four rows, where loads are quicker."""
+    triple, processor, features = codegen.magic_tuple()
+    if triple.startswith("x86"):
+        features += ",+prefer-no-gather,+prefer-no-scatter"
+    return llvm.Target.from_triple(triple).create_target_machine(processor, features)
 
 
 def _link_callees(root: _Library, module: Any) -> None:
