@@ -29,6 +29,7 @@ _MODULES = (
     "footwork.formats.decimals",
     "footwork.physics.cutting",
     "footwork.matching",
+    "footwork.navigation",
     "footwork.net",
     "footwork.fitting.response",
 )

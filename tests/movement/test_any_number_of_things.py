@@ -15,7 +15,7 @@ from footwork.collision.box_tree import LEAF_SIZE
 from footwork.collision.nearby import MOST_FENCES
 from footwork.modes import SKIN
 from footwork.movement import solids
-from footwork.world.sensing import fan_fractions
+from footwork.world.sensing import cast_fans
 
 GROUND = fw.Level.from_triangles(floor(0, (-999, 999), (-999, 999)))
 SLAB = box((-1, -0.2, -1), (1, 0, 1))
@@ -87,9 +87,7 @@ def test_rays_meet_platforms_wherever_they_have_gone(count, seed):
         ways = 2 * random.choice(places, 30) + random.normal(size=(30, 3))
         fan = ways[:, [0, 2, 1]] * (-1, 1, 1)  # To its right, forward and up.
         hits = first_hits(posed.reshape(-1, 3, 3), 0 * ways, ways) / np.linalg.norm(ways, axis=1)
-        assert fan_fractions(world._simulation, np.arange(1), fan, 0.0)[0] == approx(
-            hits.clip(0, 1)
-        )
+        assert cast_fans(world._simulation, np.arange(1), fan, 0.0)[0][0] == approx(hits.clip(0, 1))
 
 
 @pytest.mark.parametrize("moving", [False, True])

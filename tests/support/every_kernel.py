@@ -14,7 +14,7 @@ from footwork.animation import Animator, Clip, mannequin_clips
 from footwork.fitting.response import turned_shares, velocities
 from footwork.matching import LearnedMatcher, LearnedModel, Matcher, MotionGraph
 from footwork.replay.tour import Tour
-from footwork.world.sensing import fan_fractions
+from footwork.world.sensing import cast_fans
 
 RANDOM = np.random.default_rng(0)
 
@@ -43,7 +43,7 @@ def crowd():
     yield level.raycast_many(places + 1, ways, 30).distance
     yield level.sweep_many(places + 1, ways, 0.3, 1.8).distance
     yield level.overlap_many(places, 0.5, 1.8).distance
-    yield fan_fractions(world._simulation, np.arange(200), ways[:8] * 9, 1.0)
+    yield cast_fans(world._simulation, np.arange(200), ways[:8] * 9, 1.0)[0]
 
 
 def matching():

@@ -74,5 +74,5 @@ def test_every_ray_of_every_fan_is_cast(count, threads, seed):
     world.spawn_many(np.outer(-distances, Z), facing=Z)
     lengths = random.uniform(1, 20, 16)
     fan = np.outer(lengths, (0, 1, 0))
-    fractions = sensing.fan_fractions(world._simulation, np.arange(count), fan, 1.0)
+    fractions = sensing.cast_fans(world._simulation, np.arange(count), fan, 1.0)[0]
     assert np.allclose(fractions, np.minimum(distances[:, None] / lengths, 1))

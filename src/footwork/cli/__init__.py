@@ -12,6 +12,7 @@ from footwork.cli.compile import compile_kernels
 from footwork.cli.fit import fit
 from footwork.cli.inspect import inspect
 from footwork.cli.lab import lab
+from footwork.cli.navigate import navigate
 from footwork.cli.netsim import netsim
 from footwork.cli.overwriting import guarded
 from footwork.cli.play import play
@@ -45,6 +46,7 @@ def _own_options(
 for command in (
     play,
     run,
+    navigate,
     serve,
     netsim,
     playtest,

@@ -80,6 +80,7 @@ RECORDING = Output(
     _by_suffix(
         npz=_has_arrays("version", "ticks", "positions", "facings", "mode_names"),
         csv=_holds(rb"\Atick,time,character,x,y,z,[\w,]+,grounded,restarted,mode\r\n"),
+        txt=_holds(rb"\A# footwork trajectories, version \d+\n"),
     ),
     # `run` and `animate` may be given one name in turn.
     _has_arrays("version", "times", "positions"),

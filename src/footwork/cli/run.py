@@ -69,9 +69,17 @@ def run(
         bool,
         typer.Option("--tour", help="Take one character through every mode of the playground."),
     ] = False,
+    go_to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y,Z", help="Send all there by the shortest way, until they arrive."
+        ),
+    ] = None,
     connect: Connect = None,
     out: Annotated[
-        Path | None, typer.Option(help="Write every tick to .npz or .csv."), outputs.RECORDING
+        Path | None,
+        typer.Option(help="Write every tick to .npz, .csv, or .txt for PedPy."),
+        outputs.RECORDING,
     ] = None,
     plot: Annotated[
         Path | None, typer.Option(help="Draw paths and speeds to .png, .svg or .pdf."), outputs.PLOT
@@ -88,6 +96,9 @@ def run(
         raise InputError("--tour takes no level, --at, --script or --characters; it has its own")
     if replay and (tour or at or script or settings or characters != 1):
         raise InputError("--replay takes no --tour, --at, --script, --settings or --characters")
+    if go_to and (tour or script or replay or connect):
+        raise InputError("--go-to takes no --tour, --script, --replay or --connect")
+    goal = None if go_to is None else parse_point(go_to, "--go-to")
     at = "0,0,0" if tour else at
     start = None if at is None else parse_point(at, "--at")
     tuning = load_settings(settings or "smooth")
@@ -112,6 +123,11 @@ def run(
         warn_about(scenery, level, start)
     world = World(scenery)
     usual = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
+    errand = None
+    if goal is not None:
+        from footwork.replay import errand as errands
+
+        errand, usual = errands.Errand(world, tuning, goal), errands.LONGEST
     usual = played.ticks / world.tick_rate if played else min(usual, 1e6)
     ticks = max(round((seconds or usual) * world.tick_rate), 1)
     plotted = min(characters, _MOST_PLOTTED_CHARACTERS)
@@ -123,6 +139,8 @@ def run(
     if played:
         _, animator = played.spawn(world)
         crowd = world.characters
+    elif errand and start is None:
+        crowd = world.spawn_many(errand.starts(characters, seed), tuning)
     elif start is None:
         shape = tuning.capsule.radius, tuning.capsule.height, tuning.walk.max_slope
         crowd = world.spawn_many(scenery.random_places(characters, seed, *shape), tuning)
@@ -133,6 +151,8 @@ def run(
         for skipped in filter(None, [missing_extra("ball")]):
             print(f"footwork: the tour skips the half-pipe: {skipped}", file=sys.stderr)
         steps: Iterable[object] = itertools.islice(guide.ticks(), ticks)
+    elif errand:
+        steps = errand.ticks(crowd, ticks, stops_early=seconds is None)
     else:
         player = (
             Wander(world, crowd, seed)
@@ -146,6 +166,8 @@ def run(
     if played and played.end and ticks == played.ticks:
         end = crowd[0].position
         summary["replay"] = {"exact": end == played.end, "end": end, "recorded_end": played.end}
+    if errand:
+        summary["statuses"] = errand.statuses(crowd)
     if costs:
         summary["profile"] = {name: vars(cost) for name, cost in costs.stages.items()}
 
@@ -182,6 +204,7 @@ def _lines(summary: dict[str, Any], *files: Path | None) -> dict[str, object]:
         "cost": f"{summary['microseconds_a_character_step']} microseconds a character-step",
         "modes": ", ".join(summary["modes"]),
         "events": ", ".join(f"{count:,} {kind}" for kind, count in summary["events"].items()),
+        "ended": ", ".join(f"{n:,} {name}" for name, n in summary.get("statuses", {}).items()),
         "fell out": summary["fell_out"] and f"{summary['fell_out']:,} times",
         "stuck": summary["stuck"],
         "replay": _about_the_replay(**summary["replay"]) if "replay" in summary else None,

@@ -32,7 +32,7 @@ from footwork.modes.helpers import (
     water_depth,
     water_velocity,
 )
-from footwork.modes.mode import Mode, transition
+from footwork.modes.mode import Attempt, Mode, transition
 from footwork.movement.air import leap
 from footwork.movement.body import SKIN
 from footwork.movement.climbing import climb_point, continue_climb, start_climb
@@ -80,6 +80,7 @@ from footwork.rigid.hulls import Hull
 __all__ = [
     "SKIN",
     "ZERO",
+    "Attempt",
     "Facing",
     "Hull",
     "Mode",

@@ -1,11 +1,15 @@
 """Swinging from a level pole."""
 
+import itertools
 import math
+from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
+from footwork.math.rotations import UP_OF
 from footwork.modes import (
     ZERO,
+    Attempt,
     Mode,
     Mover,
     Record,
@@ -76,6 +80,15 @@ class HorizontalPole(Mode):
     @classmethod
     def applies_to(cls, level: Level) -> bool:
         return "horizontal_pole" in level.track_kinds
+
+    @classmethod
+    def attempts(cls, level: Level) -> Iterator[Attempt]:
+        for line in (track.spline for track in level.tracks if track.kind == "horizontal_pole"):
+            middle, up = line.frame(line.length / 2), UP_OF[level.up]
+            for way in (middle.tangent.cross(up).unit(), up.cross(middle.tangent).unit()):
+                for back, swing in itertools.product((4.0, 6.0), (0.2, 0.4, 0.6)):
+                    start = middle.point - way * back - up * 2.8
+                    yield Attempt(start, way, jump_at=back - 3, leave_after=swing)
 
     @transition(to="horizontal_pole", sources="fall")
     def caught_a_pole(self, mover: Mover) -> bool:

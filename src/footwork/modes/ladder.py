@@ -1,11 +1,13 @@
 """Climbing a ladder."""
 
 import math
+from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
     ZERO,
+    Attempt,
     Mode,
     Mover,
     Record,
@@ -70,6 +72,14 @@ class Ladder(Mode):
     @classmethod
     def applies_to(cls, level: Level) -> bool:
         return "ladder" in level.track_kinds
+
+    @classmethod
+    def attempts(cls, level: Level) -> Iterator[Attempt]:
+        for line in (track.spline for track in level.tracks if track.kind == "ladder"):
+            for end in (line.frame(0), line.frame(line.length)):
+                yield Attempt(end.point + end.normal, -end.normal)
+                yield Attempt(end.point + end.normal, -end.normal, jump_at=0.1)
+                yield Attempt(end.point - end.normal * 0.7, end.normal)
 
     @transition(to="ladder", sources=("walk", "fall", "swim"))
     def reached_a_ladder(self, mover: Mover) -> bool:

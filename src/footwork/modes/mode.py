@@ -36,6 +36,31 @@ class Shape(NamedTuple):
     radius: float = 0.0
 
 
+class Attempt(NamedTuple):
+    """A way that a navigator should try. It becomes a link only if playing it works.
+
+    The character stands at `start` and pushes the stick along `heading`, until it has left the
+    ground and come down again. Places are in the level's own coordinates.
+    """
+
+    start: Vec3
+    """On the ground, or within half a character's height of it."""
+    heading: Vec3
+    """A direction along the ground."""
+    jump_at: float | None = None
+    """How far from the start it jumps, in m."""
+    aim: Vec3 | None = None
+    """The ground to steer at in the air. Without it, the link ends wherever the character does."""
+    button: str | None = None
+    """One to press in place of jump."""
+    crouch: bool = False
+    """Whether crouch is held in modes other than walking and falling."""
+    leave_above: float | None = None
+    """It jumps off what it holds when its feet are this far above the start, in m."""
+    leave_after: float | None = None
+    """Or when it has held on for this long, in s."""
+
+
 class NoState(Record):
     pass
 
@@ -128,6 +153,11 @@ class Mode:
     def applies_to(cls, level: "Level") -> bool:
         """Whether its transitions out of other modes are worth checking in a level or platform."""
         return True
+
+    @classmethod
+    def attempts(cls, level: "Level") -> Iterable[Attempt]:
+        """The ways through a level or a piece that this mode may open, for a navigator to try."""
+        return ()
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(

@@ -57,6 +57,22 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "jump": {"speed": 4.2, "coyote_time": 0.0, "buffer_time": 0.0},
         "fall": {"air_control": 0.05},
     },
+    "pedestrian": {
+        "capsule": {"radius": 0.2, "height": 1.75, "solid": True},
+        "walk": {
+            "max_speed": 1.34,
+            "acceleration": 6.0,
+            "deceleration": 8.0,
+            "turn_strength": 6.0,
+            "acceleration_halflife": 0.05,
+            "deceleration_halflife": 0.03,
+            "rotation_halflife": 0.25,
+            "step_height": 0.3,
+            "speed_along_slope": True,
+        },
+        "jump": {"speed": 0.0},
+        "mantle": {"max_height": 0.0},
+    },
     "instant": {
         "capsule": {"tilt_speed": math.inf},
         "fly": {"acceleration": math.inf},
@@ -81,5 +97,7 @@ PURPOSES = {
     "arcade": "Fast and sharp, with a high, quick jump.",
     "spring": "Velocity follows the stick by a plain spring.",
     "classic": "Friction and braking.",
+    "pedestrian": "A solid person who walks at 1.34 m/s and never jumps. For crowds that a "
+    "navigator steers.",
     "instant": "The stick is the velocity, in the air too. For grid-like agents and tests.",
 }

@@ -1,12 +1,14 @@
 """Grinding along a rail."""
 
 import math
+from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
     SKIN,
     ZERO,
+    Attempt,
     Mode,
     Mover,
     Record,
@@ -70,6 +72,12 @@ class RailSlide(Mode):
     @classmethod
     def applies_to(cls, level: Level) -> bool:
         return "rail" in level.track_kinds
+
+    @classmethod
+    def attempts(cls, level: Level) -> Iterator[Attempt]:
+        for line in (track.spline for track in level.tracks if track.kind == "rail"):
+            for end, way in ((line.frame(0), 1), (line.frame(line.length), -1)):
+                yield Attempt(end.point - end.tangent * (1.5 * way), end.tangent * way)
 
     @transition(to="rail_slide", sources=("walk", "fall"))
     def reached_a_rail(self, mover: Mover) -> bool:

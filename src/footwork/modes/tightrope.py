@@ -1,12 +1,14 @@
 """Walking a rope, and hanging from it."""
 
 import math
+from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes import (
     SKIN,
     ZERO,
+    Attempt,
     Mode,
     Mover,
     Record,
@@ -79,6 +81,12 @@ class Tightrope(Mode):
     @classmethod
     def applies_to(cls, level: Level) -> bool:
         return "tightrope" in level.track_kinds
+
+    @classmethod
+    def attempts(cls, level: Level) -> Iterator[Attempt]:
+        for line in (track.spline for track in level.tracks if track.kind == "tightrope"):
+            for end, way in ((line.frame(0), 1), (line.frame(line.length), -1)):
+                yield Attempt(end.point - end.tangent * way, end.tangent * way)
 
     @transition(to="tightrope", sources=("walk", "fall"))
     def reached_a_rope(self, mover: Mover) -> bool:

@@ -1,12 +1,16 @@
 """Climbing an upright pole."""
 
+import itertools
 import math
+from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
+from footwork.math.rotations import UP_OF
 from footwork.modes import (
     SKIN,
     ZERO,
+    Attempt,
     Mode,
     Mover,
     Record,
@@ -39,6 +43,7 @@ from footwork.modes import (
 )
 
 _FLATTEST = 0.7  # The sine of the least slope at which it can be caught.
+_STANDOFF = 1.0  # From where a navigator tries it, in m.
 
 
 class VerticalPoleSettings(TrackSettings):
@@ -68,6 +73,25 @@ class VerticalPole(Mode):
     @classmethod
     def applies_to(cls, level: Level) -> bool:
         return "vertical_pole" in level.track_kinds
+
+    @classmethod
+    def attempts(cls, level: Level) -> Iterator[Attempt]:
+        for line in (track.spline for track in level.tracks if track.kind == "vertical_pole"):
+            frames = [line.frame(line.length * share / 8) for share in range(9)]
+            for quarter, (foot, top) in itertools.product(
+                range(4), itertools.permutations(frames, 2)
+            ):
+                out = turned(foot.normal, foot.tangent, quarter * math.pi / 2)
+                start, rise = (
+                    foot.point + out * _STANDOFF,
+                    (top.point - foot.point).dot(UP_OF[level.up]),
+                )
+                if rise < 0:
+                    yield Attempt(start, -out, crouch=True)
+                for side in (out, out.cross(foot.tangent), foot.tangent.cross(out)) * (rise > 0):
+                    yield Attempt(
+                        start, -out, aim=top.point + side * (2 * _STANDOFF), leave_above=rise
+                    )
 
     @transition(to="vertical_pole", sources=("walk", "fall", "swim"))
     def reached_a_pole(self, mover: Mover) -> bool:

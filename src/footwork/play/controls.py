@@ -12,7 +12,7 @@ BUTTONS = {
     "ball": ["b", "pad_lshoulder"],
     "fly": ["f", "pad_rshoulder"],
 }
-LAYERS = {"capsule": "1", "trail": "2", "mode vectors": "3", "state panel": "4"}
+LAYERS = {"capsule": "1", "trail": "2", "mode vectors": "3", "state panel": "4", "navigation": "5"}
 
 _AXES = ("left_x", "left_y", "right_x", "right_y")
 

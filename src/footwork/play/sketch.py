@@ -1,11 +1,11 @@
 """Draws a watcher's shapes as lines over the scene."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from typing import Any
 
 from panda3d import core
 
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
 from footwork.math.rotations import forward_for
 from footwork.modes.mode import Shape
 from footwork.play.lighting import unlit
@@ -18,11 +18,18 @@ _COLORS = {
     "facing": (0.1, 0.35, 1, 1),
     "predicted": (0, 0.6, 0.75, 1),
     "matched": (0.85, 0.1, 0.6, 1),
+    "ground": (0, 0.6, 0.6, 1),
+    "link": (1, 0.6, 0.1, 1),
+    "path": (0.9, 0.05, 0.1, 1),
     "floor normal": (0, 0.55, 0.2, 1),
 }
 _OTHER = (0.65, 0.15, 0.9, 1)
 _SECONDS_AN_ARROW = 0.3  # A speed is drawn as how far it goes in this time.
 _LETTER = 0.03  # As a share of its distance.
+
+
+def layer_of(shape: Shape) -> str:
+    return shape.label if shape.label in ("capsule", "trail") else "mode vectors"
 
 
 class Sketch:
@@ -34,14 +41,13 @@ class Sketch:
     def clear(self) -> None:
         self._root.getChildren().detach()
 
-    def draw(self, shapes: list[Shape], layers: Set[str], shift: Vec3) -> None:
+    def draw(self, shapes: list[Shape], shift: Vec3 = ZERO) -> None:
         """`shift` is from where the character is at the tick's end to where it is drawn."""
         pen = core.LineSegs()
         pen.setThickness(2)
         self._root.setPos(shift)
         for shape in shapes:
-            layer = shape.label if shape.label in ("capsule", "trail") else "mode vectors"
-            if layer not in layers or not shape.points:
+            if not shape.points:
                 continue
             color = _COLORS.get(shape.label, _OTHER)
             pen.setColor(color)

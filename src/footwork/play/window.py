@@ -23,10 +23,12 @@ from footwork.play.lighting import HAZE, Lighting
 from footwork.play.online import OnlineSession
 from footwork.play.playing import Playing
 from footwork.play.session import Session
-from footwork.play.sketch import Sketch
+from footwork.play.sketch import Sketch, layer_of
 from footwork.play.tuning import SettingsFile
+from footwork.play.wayfinding import Wayfinding
 from footwork.plots.pictures import SIGNATURE
 from footwork.world.events import Event
+from footwork.world.world import World
 
 _PACES = (1.0, 0.25, 0.1)
 _WALKING = 0.3  # Of full speed.
@@ -79,7 +81,7 @@ class Game:
         base.camLens.setNearFar(min(RADIUS, session.hero.settings.capsule.radius / 2) / 2, 2000)
         self._lighting = Lighting(stage)
         self._level_view = LevelView(stage, session.world, session.hero)
-        self._sketch = Sketch(stage, base.camera)
+        self._sketch, self._ways = Sketch(stage, base.camera), Sketch(stage, base.camera)
         self._puppet = Puppet(actor_from(session.animator.skeleton, up="y"), session.animator)
         self._puppet.actor.reparentTo(stage)
         self._company = (
@@ -88,6 +90,7 @@ class Game:
         self._own = (
             session if isinstance(session, Session) else None
         )  # Whose clock is ours to stop.
+        self._wayfinding = Wayfinding(session.world if self._own else World(session.world.level))
         can = {"carry": session.world.props, "ragdoll": self._own and self._own.can_go_limp}
         self._abilities = (
             *session.world.buttons,
@@ -201,9 +204,12 @@ class Game:
         self._lighting.center_on(hero.draw_position)
         self._level_view.update()
         self._sketch.clear()
-        if self.layers - {"state panel"}:
-            shift = hero.draw_position - hero.position
-            self._sketch.draw(self._session.shapes(), self.layers, shift)
+        if self.layers - {"state panel", "navigation"}:
+            shapes = [each for each in self._session.shapes() if layer_of(each) in self.layers]
+            self._sketch.draw(shapes, hero.draw_position - hero.position)
+        self._ways.clear()
+        if "navigation" in self.layers:
+            self._ways.draw(self._wayfinding.shapes(hero, camera.forward))
 
     def _write(self) -> None:
         session, label = self._session, self._devices.label

@@ -45,7 +45,7 @@ class Playtest:
     rounds: int | None = None
     """Do exactly this much work. The same rounds give the same report, wherever they run."""
     seconds: float | None = None
-    """Stop within about this wall time, which leaves out compiling."""
+    """Stop within about this wall time, which leaves out compiling and baking."""
     name: str = "level"
     """For the report."""
     file: Path | None = None
@@ -101,8 +101,8 @@ class Playtest:
     ) -> Report:
         replayer, landing, warnings = self._landed()
         start, goals = replayer.setup.start, tuple(checks.vector(g, "goal") for g in self.goals)
-        search = Search(self.level, start, landing, goals, self.settings, self.seed, threads)
         most = self.rounds or (math.inf if self.seconds else USUAL_ROUNDS)
+        search = Search(self.level, start, landing, goals, self.settings, self.seed, threads, most)
         deadline = time.perf_counter() + _SEARCHING_SHARE * (self.seconds or math.inf)
         while True:
             began = time.perf_counter()

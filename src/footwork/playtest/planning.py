@@ -7,6 +7,7 @@ from footwork.level.level import Level
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.playtest.archive import MOST_STATES, Archive
+from footwork.playtest.guiding import Guide
 from footwork.playtest.legs import BEAT, NO_JUMP, STEERED, TICK_RATE, Mask, Records, Rows
 from footwork.playtest.openings import Openings
 from footwork.playtest.swarm import PLAN, SIZE, Outings
@@ -21,8 +22,8 @@ _BEATS = np.arange(STEERED)
 
 class Planner:
     """Most outings roam from the blocks that have been tried least. The others try to leave a
-    dead end, head for a goal or for ground not yet stood on, step into a drop, or jump where
-    one walked off."""
+    dead end, head for a goal or for ground not yet stood on, straight or along a path, step into
+    a drop, or jump where one walked off."""
 
     def __init__(
         self, archive: Archive, level: Level, settings: Settings, lures: Floats, seed: int
@@ -33,15 +34,17 @@ class Planner:
         self._coyote_ticks = min(round(settings.jump.coyote_time * TICK_RATE), 4 * BEAT)
         self._openings = Openings(level, settings.capsule, self._random)
         self._opening_tries = np.zeros(MOST_STATES)  # By the block beside it.
+        self._has_a_path: Mask | None = None
         self._leaps = np.zeros(0, PLAN)
         self._worth_a_leap = np.zeros(SIZE)
 
-    def plan(self, worries: Floats, goals: Floats) -> Records:
+    def plan(self, worries: Floats, goals: Floats, guide: Guide | None) -> Records:
         """`worries` is, for each saved state, how much it looks like being in a dead end."""
         entries, novelty = self._archive.entries, self._novelty()
         candidates = np.unique(self._draw(np.sqrt(novelty), _CANDIDATES))
         kinds = [
             (self._leaps, 0.0),
+            (self._guided(guide, goals), 10.0),
             (self._steps_into_openings(), 0.0),
             (self._escapes(worries, candidates[worries[candidates] == 0]), 3.0),
             (self._toward(self._chosen_lures(candidates), candidates), 3.0),
@@ -66,6 +69,17 @@ class Planner:
         inputs["release"][after] = inputs["crouch"][after] = False
         inputs["jump"][after & (beats[:, None] > _BEATS)] = NO_JUMP
         inputs["jump"][np.arange(len(rows)), beats] = within
+
+    def _guided(self, guide: Guide | None, goals: Floats) -> Records:
+        if not guide:
+            return np.zeros(0, PLAN)
+        if self._has_a_path is None:
+            self._has_a_path = guide.can_reach(self._lures)
+        left = self._lures[self._has_a_path & ~self._archive.blocks.knows(self._lure_blocks)]
+        return np.concatenate(
+            [guide.plans(self._archive, aims) for aims in (goals, left) if len(aims)]
+            or [np.zeros(0, PLAN)]
+        )
 
     def _novelty(self) -> Floats:
         entries = self._archive.entries

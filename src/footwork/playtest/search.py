@@ -1,5 +1,7 @@
 """The search, a round at a time. It depends on nothing but its arguments and its rounds."""
 
+import math
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -12,6 +14,7 @@ from footwork.playtest.archive import Archive
 from footwork.playtest.falls import Falls
 from footwork.playtest.goals import Target
 from footwork.playtest.grid import Grid
+from footwork.playtest.guiding import FIRST_ROUND, Guide
 from footwork.playtest.legs import STEERED, Rows, standing_still
 from footwork.playtest.planning import Planner
 from footwork.playtest.swarm import SIZE, Outings, Swarm, bodies_in
@@ -35,6 +38,7 @@ class Search:
         settings: Settings,
         seed: int,
         threads: int | None,
+        most_rounds: float = math.inf,
     ) -> None:
         """`landing` is how many beats it takes to come down from `start`."""
         timing = Timing(level)
@@ -47,12 +51,17 @@ class Search:
         self.targets = [Target(goal, level, settings, timing) for goal in goals]
         self.lures = _walkable_places(level, settings, seed)
         self._planner = Planner(self.archive, level, settings, self.lures, seed)
+        self._guide = (
+            Guide.of(level, settings, ground, seed) if most_rounds >= FIRST_ROUND else None
+        )
         self._ways, self._goal_places = Ways(), np.zeros(0, np.intp)
 
     def run_a_round(self) -> None:
         archive, self.rounds = self.archive, self.rounds + 1
         aims = np.array([each.aim for each in self.targets if not each.is_reached]).reshape(-1, 3)
-        plans = self._planner.plan(self._worries(), aims)
+        plans = self._planner.plan(
+            self._worries(), aims, self._guide if self.rounds >= FIRST_ROUND else None
+        )
         origins = plans["origin"]
         outings = self.swarm.run(plans, archive.states[origins], archive.entries["clock"][origins])
         self._planner.learn(plans, outings)

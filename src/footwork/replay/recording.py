@@ -11,11 +11,12 @@ import numpy as np
 from footwork import files
 from footwork.errors import InputError
 from footwork.jit.names import key_of
+from footwork.math.rotations import UP_OF
 from footwork.world.crowd import Crowd
 from footwork.world.inside import members_of
 
 FORMAT_VERSION = 1
-SUFFIXES = (".npz", ".csv")
+SUFFIXES = (".npz", ".csv", ".txt")
 _MOST_SAMPLES = 50_000_000
 _SAMPLED = (
     "ticks",
@@ -66,7 +67,15 @@ class Recording:
 
     def save(self, path: Path) -> None:
         with files.replacing(path) as file:
-            (self._write_csv if path.suffix.lower() == ".csv" else self._write_npz)(file)
+            writers = {".csv": self._write_csv, ".txt": self._write_trajectories}
+            writers.get(path.suffix.lower(), self._write_npz)(file)
+
+    def _write_trajectories(self, file: IO[bytes]) -> None:
+        from footwork.navigation import trajectories
+
+        frames, ids = np.indices(self.modes.shape).reshape(2, -1)
+        table = trajectories.table_of(ids, frames, self.positions.reshape(-1, 3), UP_OF["y"])
+        trajectories.write_table(file, table, round(1 / self.times[1], 6))
 
     def _write_npz(self, file: IO[bytes]) -> None:
         arrays = {name: getattr(self, name) for name in (*_SAMPLED, "mode_names")}

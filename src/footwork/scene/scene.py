@@ -72,7 +72,7 @@ class Scene:
         self.props: dict[Plan, None] = {}
         self.tied: dict[Plan, None] = {}  # Those with joints.
         self.holds_props = False
-        self._paths: dict[Plan, None] = {}
+        self.on_paths: dict[Plan, None] = {}
         self._with_fields: dict[Plan, None] = {}
         self.joints = Joints()
         self._needs = weakref.WeakKeyDictionary[Level, tuple[str, ...]]()
@@ -171,7 +171,7 @@ class Scene:
         if not self._has_shrunk:
             return False
         self.known, self._needs = self.known.copy(), self._needs.copy()
-        self._moving, self._paths = dict(self._moving.items()), dict(self._paths.items())
+        self._moving, self.on_paths = dict(self._moving.items()), dict(self.on_paths.items())
         self._children, self._has_shrunk = dict(self._children.items()), False
         self.merger.shrink()
         return True
@@ -223,7 +223,7 @@ class Scene:
             self.tables.platforms, self._is_listed = Table(Slot, len(slots)), True
             self.tables.platforms.array["value"] = slots
         # All paths are asked first, so that one that fails has changed nothing.
-        for plan, pose in [(plan, plan.pose_on_path(tick)) for plan in self._paths]:
+        for plan, pose in [(plan, plan.pose_on_path(tick)) for plan in self.on_paths]:
             state = self.states[plan.slot]
             (state.target_position, state.target_rotation), state.target = pose, IN_THIS_TICK
 
@@ -300,7 +300,7 @@ class Scene:
         if plan.moves or any(shape._traits):
             self.need("surfaces")
         if callable(plan.path):
-            self._paths[plan] = None
+            self.on_paths[plan] = None
         self._count(plan, 1)
 
     def _uninstall(self, plan: Plan) -> None:
@@ -319,7 +319,7 @@ class Scene:
             del self._children[plan.parent][plan]
             if not self._children[plan.parent]:
                 del self._children[plan.parent]
-        for index in (self._paths, self.switched_off, self.props, self.tied):
+        for index in (self.on_paths, self.switched_off, self.props, self.tied):
             index.pop(plan, None)
         self._count(plan, -1)
         self.merger.note(plan, False)

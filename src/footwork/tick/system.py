@@ -51,6 +51,9 @@ class System:
     layouts: dict[str, np.dtype[Any]] = {}  # noqa: RUF012
     """Those of its `arrays`."""
 
+    def note_joining(self, simulation: Any) -> None:
+        """It has joined a world, or a copy of one."""
+
     def before_tick(self) -> None:
         """Nothing has moved yet. It may give commands, and change the world."""
 

@@ -17,14 +17,15 @@ from footwork.world.simulation import Simulation
 _RAYS_A_SHARE = 4096  # Enough to hide the cost of a call.
 
 
-def fan_fractions(
+def cast_fans(
     simulation: Simulation, rows: NDArray[np.intp], rays: Floats, height: float
-) -> Floats:
-    """(rows, rays): the share of each ray that is free.
+) -> tuple[Floats, NDArray[np.int64]]:
+    """(rows, rays) each: the share of a ray that is free, and the number of the triangle it meets.
 
     `rays` is (n, 3) in metres to a character's right, forward and up, from `height` above its feet.
     """
     work, fractions = simulation.ticker.workspace_for(0), np.empty((len(rows), len(rays)))
+    met = np.empty(fractions.shape, np.int64)
     size = max(_RAYS_A_SHARE // max(len(rays), 1), 1)
     shares = [slice(first, first + size) for first in range(0, len(rows), size)]
     count, finished = len(shares), threading.Semaphore(0)
@@ -33,7 +34,7 @@ def fan_fractions(
         with contextlib.suppress(IndexError):
             while share := shares.pop():
                 try:
-                    _cast_fans(work, rows[share], rays, height, fractions[share])
+                    _cast_fans(work, rows[share], rays, height, fractions[share], met[share])
                 finally:
                     finished.release()
 
@@ -43,7 +44,7 @@ def fan_fractions(
     take_shares()
     for _ in range(count):
         finished.acquire()
-    return fractions
+    return fractions, met
 
 
 @kernel
@@ -53,10 +54,12 @@ def _cast_fans(
     rays: Annotated[Floats, Reads(axes=2)],
     height: float,
     fractions: Annotated[Floats, Writes(axes=2)],
+    met: Annotated[NDArray[np.int64], Writes(axes=2)],
 ) -> None:
     for index in range(len(rows)):
         body = work.bodies[rows[index]]
         eye, right = body.position + body.up * height, body.facing.cross(body.up)
         for ray in range(len(rays)):
             move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
-            fractions[index, ray] = cast_ray_among(work.nearby, eye, move).fraction
+            hit = cast_ray_among(work.nearby, eye, move)
+            fractions[index, ray], met[index, ray] = hit.fraction, hit.triangle

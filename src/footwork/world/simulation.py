@@ -152,6 +152,7 @@ class Simulation:
             raise InputError(f"this world already has a {system.name}")
         self.systems += [system] * (system not in self.systems)
         self.roster.add_tables(system.tables)
+        system.note_joining(self)
 
     def leave(self, system: System) -> None:
         self.systems[:] = [each for each in self.systems if each is not system]

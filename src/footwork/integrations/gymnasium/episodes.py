@@ -1,6 +1,5 @@
 """The episodes of any number of agents. Both kinds of environment are thin faces on this."""
 
-import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -10,18 +9,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
+from footwork.integrations.gymnasium.actions import Actions
 from footwork.integrations.gymnasium.agents import Agents
 from footwork.integrations.gymnasium.batches import conformed
 from footwork.integrations.gymnasium.options import Options
-from footwork.integrations.gymnasium.scouting import find_tasks, unused_starts
-from footwork.integrations.gymnasium.state import State, default_observation, lengths
+from footwork.integrations.gymnasium.point_nav import PointNav
+from footwork.integrations.gymnasium.scouting import Scouted
+from footwork.integrations.gymnasium.senses import Senses
+from footwork.integrations.gymnasium.state import State, lengths, with_images
 from footwork.integrations.gymnasium.streams import Seed, Streams
-from footwork.math.portable import dot
+from footwork.integrations.gymnasium.task import Placing
+from footwork.math.portable import dot, transformed
 from footwork.math.rotations import Floats
 from footwork.world.commands import level_directions
 from footwork.world.crowd import Mask
-from footwork.world.inside import simulation_of
-from footwork.world.sensing import fan_fractions
 
 if TYPE_CHECKING:
     from footwork.integrations.gymnasium.rendering import Renderer
@@ -34,31 +35,34 @@ class Episodes:
     """Arrays that reach a `State` are replaced and never written to, as users keep them."""
 
     def __init__(self, count: int, options: Options) -> None:
-        mechanics, survey = options.mechanics(), options.survey()
+        mechanics = options.mechanics()
         self._options, self._count = options, count
-        self._rays, self._ray_height = options.fan(mechanics.settings)
-        self._agents = Agents(mechanics, count, options.threads)
-        self._tasks = find_tasks(mechanics, survey, options.threads)
-        if unused := unused_starts(survey, self._tasks):
-            warnings.warn(
-                f"no episode will begin at {len(unused)} of the starts, such as "
-                f"{tuple(unused[0])}, since no scout stood {survey.min_distance:g} m from there; "
-                "is it in a wall, over nothing or shut in?",
-                stacklevel=3,
-            )
-        self._streams, self._task_rows = Streams(count), np.zeros(count, np.intp)
-        self._goals, self._steps = np.zeros((count, 3)), np.zeros(count, np.int64)
+        self._fan, self._image = options.fan(mechanics.settings), options.image(mechanics.settings)
+        self.agents = agents = Agents(mechanics, count, options.threads)
+        self.task = (
+            options.task(agents.world, mechanics.settings)
+            if options.task
+            else options.new_task(agents)
+        )
+        self._senses, self._streams = Senses(agents), Streams(count)
+        self._numbers, self._steps = np.zeros((2, count), np.int64)
+        self._goals = np.zeros((count, 3))
         self._state: State | None = None
         self._renderer: Renderer | None = None
 
         self.steps_a_second = mechanics.tick_rate / mechanics.ticks_per_step
-        self.action_size = 2 + len(mechanics.buttons)
-        self.action_space = spaces.Box(-1, 1, (self.action_size,), np.float32)
-        space: Space[Any] | None = options.observation_space
-        if space is None:
-            unplaced = self._sensed(np.ones(count, bool), None)
-            space = spaces.Box(-1, 1, default_observation(unplaced).shape[1:], np.float32)
-        self.observation_space = space
+        self.actions = Actions(len(mechanics.buttons), options.actions == "discrete")
+        self.observation_space = (
+            self._usual_space() if options.observation_space is None else options.observation_space
+        )
+
+    def _usual_space(self) -> Space[Any]:
+        unplaced, size = self._sensed(np.ones(self._count, bool), None), self._options.image_size()
+        vector = spaces.Box(-1, 1, self._options.observation(unplaced).shape[1:], np.float32)
+        if not self._options.camera:
+            return vector
+        objects = spaces.Box(0, len(self._senses.names) - 1, size, np.int32)
+        return spaces.Dict(state=vector, depth=spaces.Box(0, 1, size, np.float32), objects=objects)
 
     @property
     def state(self) -> State:
@@ -79,50 +83,71 @@ class Episodes:
     def step(self, actions: Floats, restarting: Mask | None = None) -> None:
         """Rows that are `restarting` begin a new episode instead."""
         before = self.state
-        self._agents.act(np.clip(actions, -1, 1), before.axes)
+        self.agents.act(actions, before.axes)
         self._steps = self._steps + 1
         if restarting is not None and restarting.any():
             self._begin(restarting, {})
-        self._state = self._sensed(np.ones(self._count, bool), None, before.positions)
+        self._state = self._sensed(np.ones(self._count, bool), before, has_moved=True)
 
     def restart(self, chosen: Mask) -> None:
         self._begin(chosen, {})
         self._state = self._sensed(chosen, self._state)
 
     def observations(self) -> Any:
-        return conformed(self._options.observation(self.state), self.observation_space, self._count)
+        options = self._options
+        given = options.observation(self.state)
+        if options.camera and options.observation_space is None:
+            given = with_images(self.state, given)
+        return conformed(given, self.observation_space, self._count)
 
     def rewards(self) -> Floats:
-        given = self._options.reward(self.state)
+        given = (self._options.reward or self.task.reward)(self.state)
         is_flags = isinstance(given, np.ndarray) and given.dtype == bool
         return checks.floats(
             np.multiply(given, 1.0) if is_flags else given, "the reward", self._count
         ).copy()
 
+    def terminated(self) -> Mask:
+        return checks.mask(self.task.terminated(self.state), "terminated", self._count).copy()
+
     def infos(self) -> dict[str, NDArray[Any]]:
-        state = self.state
-        return {
-            "is_success": state.reached.copy(),
-            "fell": state.fell.copy(),
-            "distance": state.distances,
-        }
+        return {name: np.array(column) for name, column in self.task.info(self.state).items()}
 
     def solution(self, row: int) -> NDArray[np.float32]:
-        tasks = self._tasks
-        task = self._task_rows[checks.count(row, "row", 0, len(self.state.goals) - 1)]
-        if task == _OWN_TASK:
-            raise InputError("no scout has tried a start, facing or goal given to reset()")
-        return np.array(tasks.actions[tasks.scouts[task], : tasks.steps[task]])
+        number = self._numbers[checks.count(row, "row", 0, len(self.state.goals) - 1)]
+        if number == _OWN_TASK or not isinstance(self.task, Scouted):
+            raise InputError(
+                "no scout has tried a task of your own, or an episode given to reset()"
+            )
+        if self.actions.are_discrete:
+            raise InputError("a scout's actions are continuous, so there is no discrete solution")
+        return self.task.solution(number)
 
-    def frames(self) -> tuple[NDArray[np.uint8], ...] | None:
+    def expert(self) -> NDArray[Any]:
+        if not isinstance(self.task, PointNav):
+            raise InputError("there is no expert for a task of your own")
+        state = self.state
+        sticks = self.task.coach.sticks(self.agents.crowd, state.goals, state.steps == 0)
+        return self.actions.nearest_to(transformed(state.axes[:, :2], sticks), state.velocities)
+
+    def frames(self) -> tuple[Any, ...] | None:
+        return tuple(map(self.frame, range(self._count))) if self._options.render_mode else None
+
+    def frame(self, row: int) -> NDArray[np.uint8] | None:
         if self._options.render_mode is None:
             return None
         if self._renderer is None:
             # matplotlib is slow to import.
             from footwork.integrations.gymnasium.rendering import Renderer
 
-            self._renderer = Renderer(self._agents.world, self._rays, self._ray_height)
-        return tuple(self._renderer.frame(self.state, row) for row in range(self._count))
+            self._renderer = Renderer(self.agents.world, *self._fan)
+        task, state = self.task, self.state
+        view = (
+            task.layouts.boxes[task.layouts.at(state.goals)[row]]
+            if isinstance(task, PointNav)
+            else None
+        )
+        return self._renderer.frame(state, row, view, self._options.are_solid)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_renderer": None}
@@ -134,47 +159,78 @@ class Episodes:
         if given and not {"start", "goal"} <= given.keys():
             raise InputError("reset() takes a start and a goal together, or neither")
         if "facing" in given:
-            ups = self._agents.ups_at(given["start"][chosen])
+            ups = self.agents.ups_at(given["start"][chosen])
             level_directions(given["facing"][chosen], ups, "facing")
         return given
 
     def _begin(self, chosen: Mask, given: dict[str, Floats]) -> None:
-        tasks, drawn = self._tasks, self._streams.draw(chosen, len(self._tasks.goals))
-        starts, facings = np.zeros((2, self._count, 3))
-        self._goals, scouts = self._goals.copy(), tasks.scouts[drawn]
-        starts[chosen], facings[chosen] = tasks.starts[scouts], tasks.facings[scouts]
-        self._goals[chosen] = given["goal"][chosen] if given else tasks.goals[drawn]
-        self._task_rows[chosen] = _OWN_TASK if given else drawn
+        numbers = self._options.episodes_for(self.task, self._streams.draw(chosen))
+        drawn = checks.instance(self.task.reset(numbers), "the result of reset", Placing)
+        starts, goals, facings = rows = np.zeros((3, self._count, 3))
+        for name, column, values in zip(Placing._fields, rows, drawn, strict=True):
+            column[chosen] = checks.vectors(values, name, len(numbers))
+        self._goals = np.where(chosen[:, None], given.get("goal", goals), self._goals)
+        self._numbers[chosen] = _OWN_TASK if given else numbers
         self._steps = np.where(chosen, 0, self._steps)
-        self._agents.restart(chosen, given.get("start", starts), given.get("facing", facings))
+        self.agents.restart(chosen, given.get("start", starts), given.get("facing", facings))
 
-    def _sensed(self, changed: Mask, kept: State | None, origins: Floats | None = None) -> State:
-        """Rows that have not `changed` are as in `kept`. `origins` are where a step began."""
-        agents, crowd = self._agents, self._agents.crowd
+    def _sensed(self, changed: Mask, kept: State | None, has_moved: bool = False) -> State:
+        """Rows that have not `changed` are as in `kept`, the state before."""
+        agents, crowd, rows = self.agents, self.agents.crowd, np.flatnonzero(changed)
         positions, axes, has_stepped = crowd.positions, agents.own_axes(), self._steps > 0
-        rows = np.flatnonzero(changed)
-        rays = fan_fractions(simulation_of(agents.world), rows, self._rays, self._ray_height)
-        if kept is not None:
-            origins, cast, rays = kept.previous_positions, rays, kept.rays.copy()
-            rays[rows] = cast
-        previous = positions
-        if origins is not None:
-            previous = np.where(has_stepped[:, None], origins, positions)
+
+        def merged(name: str, values: NDArray[Any]) -> NDArray[Any]:
+            if kept is None or len(rows) == self._count:
+                return values
+            whole: NDArray[Any] = getattr(kept, name).copy()
+            whole[rows] = values
+            return whole
+
+        def carried(name: str, at_first: Any) -> Any:
+            """From the state before, for those whose episode goes on."""
+            return (
+                at_first
+                if kept is None
+                else np.where(has_stepped, getattr(kept, name).T, np.transpose(at_first)).T
+            )
+
+        rays, seen = self._senses.look(self._fan, rows)
+        shape = len(rows), *self._options.image_size()
+        depth, objects = (each.reshape(shape) for each in self._senses.look(self._image, rows))
+        remaining = np.asarray(self.task.distances(positions[rows], self._goals[rows]), float)
+        remaining = merged("remaining", remaining)
+        # In the air, or with no way, it counts as where it last had one.
+        straight = lengths(self._goals - positions)
+        remaining = np.where(np.isfinite(remaining), remaining, carried("remaining", straight))
+        previous = carried("positions" if has_moved else "previous_positions", positions)
         nearest = _nearest_pass(previous, positions, self._goals)
+        # A goal may be within the radius, and yet behind a thin wall.
+        radius = self._options.goal_radius
+        is_this_side = remaining <= 2 * radius + lengths(positions - previous)
         return State(
             positions=positions,
             previous_positions=previous,
             velocities=crowd.velocities,
             axes=axes,
             goals=self._goals,
-            rays=rays,
+            rays=merged("rays", rays),
             modes=agents.modes(),
             mode_names=agents.mode_names,
             grounded=crowd.grounded,
             held=agents.held,
             steps=self._steps,
-            reached=has_stepped & (nearest <= self._options.goal_radius),
+            reached=has_stepped & (nearest <= radius) & is_this_side,
             fell=has_stepped & agents.have_fallen(positions, axes[:, 2]),
+            remaining=remaining,
+            previous_remaining=carried(
+                "remaining" if has_moved else "previous_remaining", remaining
+            ),
+            shortest=carried("shortest", remaining),
+            walked=carried("walked", 0 * remaining) + has_moved * lengths(positions - previous),
+            seen=merged("seen", seen),
+            depth=merged("depth", depth),
+            objects=merged("objects", objects),
+            object_names=self._senses.names,
         )
 
 

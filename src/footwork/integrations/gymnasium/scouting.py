@@ -1,6 +1,7 @@
 """Finds goals that can be reached, by reaching them: scouts roam with the agents' own actions."""
 
 import functools
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from footwork.errors import InputError
 from footwork.integrations.gymnasium.agents import Agents, Mechanics
+from footwork.integrations.gymnasium.task import Placing, Task
 from footwork.math import Vec3
 from footwork.math.portable import transformed
 from footwork.math.rotations import UP_OF, Floats
@@ -30,19 +32,45 @@ class Survey(NamedTuple):
     min_distance: float
 
 
-class Tasks(NamedTuple):
+class Findings(NamedTuple):
     # A row for each scout.
     starts: Floats
     facings: Floats
     actions: NDArray[np.float32]  # (scouts, steps, action)
-    # A row for each task.
+    # A row for each goal.
     scouts: NDArray[np.intp]
     steps: NDArray[np.intp]  # How many of the scout's actions lead to the goal.
     goals: Floats
 
 
+class Scouted(Task):
+    """An episode begins as a scout did, and its goal is a place where that scout stood."""
+
+    def __init__(self, agents: Agents, survey: Survey, threads: int | None) -> None:
+        super().__init__(agents.world, agents.mechanics.settings)
+        self._found = found = _scout(agents.mechanics, survey, threads)
+        used = set(map(tuple, found.starts[np.unique(found.scouts)].tolist()))
+        if unused := [start for start in survey.starts or () if start not in used]:
+            warnings.warn(
+                f"no episode will begin at {len(unused)} of the starts, such as "
+                f"{tuple(unused[0])}, since no scout stood {survey.min_distance:g} m from there; "
+                "is it in a wall, over nothing or shut in?",
+                stacklevel=5,
+            )
+
+    def reset(self, numbers: NDArray[np.int64]) -> Placing:
+        found, rows = self._found, numbers % len(self._found.goals)
+        return Placing(
+            found.starts[found.scouts[rows]], found.goals[rows], found.facings[found.scouts[rows]]
+        )
+
+    def solution(self, number: int) -> NDArray[np.float32]:
+        found, row = self._found, number % len(self._found.goals)
+        return np.array(found.actions[found.scouts[row], : found.steps[row]])
+
+
 @functools.lru_cache(maxsize=1)  # Environments are often made many times alike.
-def find_tasks(mechanics: Mechanics, survey: Survey, threads: int | None) -> Tasks:
+def _scout(mechanics: Mechanics, survey: Survey, threads: int | None) -> Findings:
     agents = Agents(mechanics, survey.scouts, threads)
     random = np.random.default_rng([survey.seed, 1])
     starts = _starts(mechanics, survey)
@@ -60,13 +88,7 @@ def find_tasks(mechanics: Mechanics, survey: Survey, threads: int | None) -> Tas
     cells = np.column_stack([scouts, np.floor(offsets[scouts, steps] / _CELL).astype(np.intp)])
     _, firsts = np.unique(cells, axis=0, return_index=True)
     scouts, steps = scouts[firsts], steps[firsts]
-    return Tasks(starts, facings, actions, scouts, steps + 1, trails[scouts, steps])
-
-
-def unused_starts(survey: Survey, tasks: Tasks) -> list[Vec3]:
-    """Of those that were given, the ones from which no scout found a goal."""
-    used = set(map(tuple, tasks.starts[np.unique(tasks.scouts)].tolist()))
-    return [start for start in survey.starts or () if start not in used]
+    return Findings(starts, facings, actions, scouts, steps + 1, trails[scouts, steps])
 
 
 def _starts(mechanics: Mechanics, survey: Survey) -> Floats:

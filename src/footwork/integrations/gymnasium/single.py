@@ -1,4 +1,4 @@
-"""`NavigateEnv`: one agent."""
+"""The environments for one agent."""
 
 from typing import Any
 
@@ -9,25 +9,24 @@ from numpy.typing import ArrayLike, NDArray
 from footwork import checks
 from footwork.integrations.gymnasium.batches import rows_of
 from footwork.integrations.gymnasium.episodes import Episodes
-from footwork.integrations.gymnasium.options import RENDER_MODES, Options
+from footwork.integrations.gymnasium.options import (
+    RENDER_MODES,
+    NavigateOptions,
+    Options,
+    PointNavOptions,
+)
 from footwork.integrations.gymnasium.state import State
 
 
-class NavigateEnv(gymnasium.Env[Any, Any]):
-    """Walk to a goal. An action is the stick's right and forward, and then the buttons.
-
-    An episode ends at the goal or with a fall out of the world. `gymnasium.make` adds the time
-    limit. docs/learning.md lists the arguments.
-    `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
-    """
-
+class _Env(gymnasium.Env[Any, Any]):
+    _options: type[Options]
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(self, **arguments: Any) -> None:
-        options = Options.of(arguments)
+        options = self._options.of(arguments)
         self._episodes = episodes = Episodes(1, options)
         self.action_space, self.observation_space = (
-            episodes.action_space,
+            episodes.actions.space,
             episodes.observation_space,
         )
         self.render_mode = options.render_mode
@@ -49,19 +48,46 @@ class NavigateEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: ArrayLike) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         episodes = self._episodes
-        episodes.step(checks.floats(action, "the action", episodes.action_size)[None])
+        episodes.step(episodes.actions.checked(action, None))
         observation, reward = rows_of(episodes.observations(), 0), float(episodes.rewards()[0])
-        info = self._info()
-        return observation, reward, info["is_success"] or info["fell"], False, info
+        return observation, reward, bool(episodes.terminated()[0]), False, self._info()
 
     def render(self) -> Any:
         """A (height, width, 3) plan of the agent's storey, or `None` with no `render_mode`."""
         frames = self._episodes.frames()
         return frames and frames[0]
 
+    def _info(self) -> dict[str, Any]:
+        return {
+            name: column[0].item() if column.ndim == 1 else column[0]
+            for name, column in self._episodes.infos().items()
+        }
+
+
+class NavigateEnv(_Env):
+    """Go to a goal that a scout has reached. An action is the stick, and then the buttons.
+
+    An episode ends at the goal or with a fall out of the world. `gymnasium.make` adds the time
+    limit. docs/learning.md lists the arguments.
+    `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
+    """
+
+    _options = NavigateOptions
+
     def solution(self) -> NDArray[np.float32]:
         """(steps, action): actions that lead from this episode's start to its goal, roundabout."""
         return self._episodes.solution(0)
 
-    def _info(self) -> dict[str, Any]:
-        return {name: column.item() for name, column in self._episodes.infos().items()}
+
+class PointNavEnv(_Env):
+    """Walk to a goal round what is in the way, and be scored against the shortest walk.
+
+    docs/learning.md lists the arguments.
+    `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
+    """
+
+    _options = PointNavOptions
+
+    def expert(self) -> Any:
+        """The action that follows the shortest path from where the agent is."""
+        return self._episodes.expert()[0]

@@ -1,6 +1,7 @@
 """What rewards and observations are made from, and the default ones."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,22 @@ class State:
     """(n,): the feet came within `goal_radius` of the goal in this step."""
     fell: Mask
     """(n,): it has fallen out of the world."""
+    remaining: Floats
+    """(n,) metres to the goal as the task measures them: straight, or by the shortest walk."""
+    previous_remaining: Floats
+    """(n,), before the step."""
+    shortest: Floats
+    """(n,): what `remaining` was as the episode began."""
+    walked: Floats
+    """(n,) metres since then."""
+    seen: NDArray[np.int32]
+    """(n, rays): what each ray meets, as an index into `object_names`."""
+    depth: Floats
+    """(n, height, width): the camera's image, as shares of `ray_length` straight ahead."""
+    objects: NDArray[np.int32]
+    """(n, height, width): what each of its pixels shows, as an index into `object_names`."""
+    object_names: tuple[str, ...]
+    """The words "nothing" and "agent", and then the names of the level's objects."""
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -84,7 +101,11 @@ def default_observation(state: State) -> NDArray[np.float32]:
     return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
+def with_images(state: State, observation: Any) -> dict[str, Any]:
+    return {"state": observation, "depth": state.depth, "objects": state.objects}
+
+
 def default_reward(state: State) -> Floats:
     """0.1 for each metre nearer the goal, 2 for reaching it, -2 for a fall, and -0.005 a step."""
-    progress = lengths(state.goals - state.previous_positions) - state.distances
+    progress = state.previous_remaining - state.remaining
     return np.asarray(0.1 * progress + 2.0 * state.reached - 2.0 * state.fell - 0.005)

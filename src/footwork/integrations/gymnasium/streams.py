@@ -42,10 +42,10 @@ class Streams:
         self._states[unseeded] = fallback.integers(_LARGEST_SEED, size=unseeded.sum())
         self._seeded |= chosen
 
-    def draw(self, chosen: Mask, limit: int) -> NDArray[np.intp]:
-        """A whole number below `limit` for each chosen row."""
+    def draw(self, chosen: Mask) -> NDArray[np.int64]:
+        """A whole number from 0 for each chosen row."""
         self._states[chosen] += _STRIDE
-        return (_mixed(self._states[chosen]) % np.uint64(limit)).astype(np.intp)
+        return (_mixed(self._states[chosen]) >> np.uint64(1)).astype(np.int64)
 
 
 def _checked(seed: int) -> int:

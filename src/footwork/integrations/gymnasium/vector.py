@@ -1,4 +1,4 @@
-"""`NavigateVectorEnv`: many agents in one world, stepped as arrays."""
+"""The vector environments: many agents in one world, stepped as arrays."""
 
 from typing import Any
 
@@ -11,7 +11,12 @@ from footwork import checks
 from footwork.errors import InputError, unknown_name
 from footwork.integrations.gymnasium.batches import rows_of
 from footwork.integrations.gymnasium.episodes import Episodes
-from footwork.integrations.gymnasium.options import RENDER_MODES, Options
+from footwork.integrations.gymnasium.options import (
+    RENDER_MODES,
+    NavigateOptions,
+    Options,
+    PointNavOptions,
+)
 from footwork.integrations.gymnasium.state import State
 from footwork.integrations.gymnasium.streams import Seed
 from footwork.math.rotations import Floats
@@ -21,13 +26,8 @@ from footwork.world.crowd import Mask
 _NO_LIMIT = 2**62
 
 
-class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
-    """`num_envs` of `NavigateEnv`, with the same arguments. The agents do not meet.
-
-    `action_space`, `observation_space`, `single_action_space`, `single_observation_space`,
-    `autoreset_mode`, `metadata` and `render_mode` are as Gymnasium defines them.
-    """
-
+class _VectorEnv(VectorEnv[Any, Any, Any]):
+    _options: type[Options]
     metadata: dict[str, Any] = {  # noqa: RUF012
         "render_modes": RENDER_MODES,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
@@ -49,13 +49,13 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
         except ValueError:
             names = [mode.value for mode in AutoresetMode]
             raise InputError(unknown_name("autoreset_mode", autoreset_mode, names)) from None
-        options = Options.of(arguments)
+        options = self._options.of(arguments)
         self._episodes = episodes = Episodes(self.num_envs, options)
         self._ended = np.zeros(self.num_envs, bool)
 
-        self.single_action_space = episodes.action_space
+        self.single_action_space = episodes.actions.space
         self.single_observation_space = episodes.observation_space
-        self.action_space = batch_space(episodes.action_space, self.num_envs)
+        self.action_space = batch_space(episodes.actions.space, self.num_envs)
         self.observation_space = batch_space(episodes.observation_space, self.num_envs)
         self.render_mode = options.render_mode
         self.metadata = self.metadata | {
@@ -84,7 +84,7 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Any, Floats, Mask, Mask, dict[str, Any]]:
         episodes, restarting = self._episodes, self._ended
-        given = checks.floats(actions, "the actions", self.num_envs, episodes.action_size)
+        given = episodes.actions.checked(actions, self.num_envs)
         if self.autoreset_mode is AutoresetMode.DISABLED and restarting.any():
             raise InputError(
                 f"the episode of environment {restarting.argmax()} has ended, and autoreset is "
@@ -92,7 +92,7 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
             )
         episodes.step(given, restarting)
         state, everyone = episodes.state, np.ones(self.num_envs, bool)
-        terminated, truncated = state.reached | state.fell, state.steps >= self._limit
+        terminated, truncated = episodes.terminated() & ~restarting, state.steps >= self._limit
         self._ended = terminated | truncated
         observations, rewards = episodes.observations(), episodes.rewards()
         rewards[restarting] = 0.0
@@ -107,10 +107,6 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
     def render(self) -> Any:
         """A frame for each agent, or `None` with no `render_mode`."""
         return self._episodes.frames()
-
-    def solution(self, row: int) -> NDArray[np.float32]:
-        """`NavigateEnv.solution` for one agent."""
-        return self._episodes.solution(row)
 
     def _infos(self, chosen: Mask) -> dict[str, Any]:
         infos: dict[str, Any] = {}
@@ -130,3 +126,31 @@ class NavigateVectorEnv(VectorEnv[Any, Any, Any]):
             "final_info": self._infos(ended),
             "_final_info": ended.copy(),
         }
+
+
+class NavigateVectorEnv(_VectorEnv):
+    """`num_envs` of `NavigateEnv`, with the same arguments. The agents do not meet.
+
+    `action_space`, `observation_space`, `single_action_space`, `single_observation_space`,
+    `autoreset_mode`, `metadata` and `render_mode` are as Gymnasium defines them.
+    """
+
+    _options = NavigateOptions
+
+    def solution(self, row: int) -> NDArray[np.float32]:
+        """`NavigateEnv.solution` for one agent."""
+        return self._episodes.solution(row)
+
+
+class PointNavVectorEnv(_VectorEnv):
+    """`num_envs` of `PointNavEnv`, with the same arguments. The agents do not meet.
+
+    `action_space`, `observation_space`, `single_action_space`, `single_observation_space`,
+    `autoreset_mode`, `metadata` and `render_mode` are as Gymnasium defines them.
+    """
+
+    _options = PointNavOptions
+
+    def expert(self) -> NDArray[Any]:
+        """The actions that follow the shortest paths from where the agents are."""
+        return self._episodes.expert()

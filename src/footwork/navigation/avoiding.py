@@ -1,0 +1,96 @@
+"""How a solid agent gets along with others: it keeps a time gap, keeps right, and gives way."""
+
+import math
+from typing import NamedTuple
+
+from footwork.jit import inlined, shared
+from footwork.math import ZERO, Vec3
+from footwork.navigation.mesh import flat, turn
+from footwork.navigation.neighbours import Neighbour, Neighbours, bucket_of
+
+SIGHT = 8.0  # In radii.
+
+_PERSON = 0.2  # The radius for which Weidmann's figures hold, in m.
+_JAM, _CROWDING = 5.4, 1.913  # His constants, in persons a square metre.
+
+
+# Distances are in the two radii that a pair has together. The constants were chosen on doors of
+# 1 to 2 m and on a corridor, so that the flows are those measured with people.
+_TIME_GAP = 0.35  # In s.
+_GIVING_WAY, _HOLDING_ON = 4.0, 1.0  # How hard it steers from one that it touches.
+_PERSONAL_SPACE = 0.25
+_KEEPING_RIGHT = 0.7
+_OWN_SHARE = 0.25  # Of the crowding ahead, which no neighbour can stand in.
+_ONCOMING_SHARE = 0.5  # They will soon be behind it.
+_SHUFFLE = 0.15  # The least share of its speed that crowding leaves.
+
+
+class Advice(NamedTuple):
+    way: Vec3
+    speed: float
+    is_hindered: bool
+    is_at_a_full_goal: bool  # It touches one that has arrived where it is going.
+
+
+@inlined
+def weidmann(density: float) -> float:
+    """The share of its free speed that a person keeps."""
+    return 1.0 - math.exp(-_CROWDING * (1.0 / max(density, 1e-9) - 1.0 / _JAM))
+
+
+@inlined
+def _meet(own: Neighbour, other: Neighbour) -> bool:
+    is_level = -other.height < other.position.z - own.position.z < own.height
+    collide = own.collides_with & other.layer != 0 and other.collides_with & own.layer != 0
+    return is_level and collide and other.id != own.id
+
+
+@inlined
+def _free_run(offset: Vec3, way: Vec3, touching: float) -> float:
+    along, aside = offset.dot(way), turn(way, offset)
+    if along <= 0.0 or abs(aside) >= touching:
+        return math.inf
+    return max(along - math.sqrt(touching * touching - aside * aside), 0.0)
+
+
+@inlined
+def _sidestep(offset: Vec3, wish: Vec3, against: float, touching: float) -> Vec3:
+    """Round one that stands, by the nearer side. Past one that comes, rather by the right."""
+    left = turn(wish, offset) / touching
+    side = math.copysign(1.0, left + _KEEPING_RIGHT * against + 0.01)
+    return Vec3(wish.y, -wish.x, 0.0) * (side * math.exp(-0.5 * left * left))
+
+
+@shared
+def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed: float) -> Advice:
+    """`wish` is where it wants to go, `way` where it last steered, and `speed` its pace alone."""
+    sight, push, crowding, free = SIGHT * own.radius, ZERO, 0.0, math.inf
+    is_hindered, is_full = False, False
+    for cell in range(9):
+        x, y = own.cell_x + cell % 3 - 1, own.cell_y + cell // 3 - 1
+        index = bucket_of(neighbours, x, y).first + 0
+        while index >= 0:
+            other = neighbours.rows[index]
+            index, offset = other.next, flat(other.position - own.position)
+            is_here = other.cell_x == x and other.cell_y == y
+            if offset.dot(offset) > sight * sight or not (is_here and _meet(own, other)):
+                continue
+            apart, touching = max(offset.length(), 1e-9), own.radius + other.radius
+            gap, nearness = max(apart / touching - 1.0, 0.0), 1.0 - apart / sight
+            ahead, against = offset.dot(wish) / apart, -other.wish.dot(wish)
+            free = min(free, _free_run(offset, way, touching))
+            crowding += max(ahead, 0.0) * nearness * (1.0 if against < 0.0 else _ONCOMING_SHARE)
+            if gap < 2.0:
+                gives_way = (other.urgency, own.id) > (own.urgency, other.id)
+                weight = _GIVING_WAY if gives_way else _HOLDING_ON
+                push -= offset * (weight * math.exp(-gap / _PERSONAL_SPACE) / apart)
+                is_hindered |= gap < 1.0
+                is_full |= (
+                    gap < 1.0 and other.has_arrived and (other.goal - own.goal).length() < touching
+                )
+            if against >= 0.0 and ahead > 0.0:
+                push += _sidestep(offset, wish, against, touching) * nearness
+    # The weights add up to a third of the square of the sight, in a crowd of one a square metre.
+    density = (crowding + min(crowding, _OWN_SHARE)) * 3.0 * (own.radius / _PERSON / sight) ** 2
+    speed = min(speed * max(weidmann(density), _SHUFFLE), free / _TIME_GAP)
+    return Advice((wish + push).unit(), speed, is_hindered, is_full)

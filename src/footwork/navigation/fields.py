@@ -1,0 +1,153 @@
+"""The way from everywhere to one goal, by Dijkstra's search backward from it."""
+
+import math
+
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math import Vec3
+from footwork.navigation.mesh import HAIR, NONE, Place, flat, length_between, turn
+from footwork.navigation.queries import Lengths, Points, footing_of, point_in
+from footwork.navigation.search import Search, expand, is_better, length_to, offer, take, toll_of
+from footwork.navigation.sight import (
+    ARRIVAL,
+    CORNER,
+    DEPARTURE,
+    Graph,
+    Index,
+    Node,
+    ground_length,
+    shows,
+)
+
+
+class Beacon(Record):
+    """One node."""
+
+    point: Vec3
+    cost: float  # From there to the goal; infinite if no way begins there.
+    length: float
+    right: Vec3  # A corner serves only its shadow, which is between these.
+    left: Vec3
+
+
+class Beacons(Record):
+    goal: Place
+    rows: Table[Beacon]
+    serving: Table[Index]  # Of each cell's windows, the few that matter, listed when first needed.
+    counts: Table[Index]  # Of those, plus 1.
+
+
+def new_beacons(graph: Graph, search: Search, goal: Vec3) -> Beacons:
+    beacons = Beacons.new(
+        goal=Place(NONE, goal),
+        rows=Table(Beacon, len(graph.nodes)),
+        serving=Table(Index, len(graph.windows)),
+        counts=Table(Index, len(graph.mesh.cells)),
+    )
+    beacons.rows.array["cost"] = math.inf
+    _spread(graph, search, beacons)
+    return beacons
+
+
+@routine
+def _is_worth_taking(graph: Graph, search: Search, index: int) -> bool:
+    """Whether a link beats walking on from its start. All that cost less have been settled."""
+    node, visit = graph.nodes[index], search.visits[index]
+    rate = graph.mesh.cells[node.cell].cost
+    for at in range(node.first_edge, node.first_edge + node.edge_count):
+        edge = graph.edges[at]
+        other, onward = graph.nodes[edge.node], search.visits[edge.node]
+        is_a_way = other.role == CORNER and onward.round == search.round
+        if is_a_way and onward.cost + other.cost + edge.chord * rate < visit.cost:
+            return False
+    return True
+
+
+@routine
+def _light(beacon: Beacon, node: Node, cost: float, onward: Vec3) -> None:
+    beacon.point, beacon.cost, away = node.point, cost + toll_of(node), flat(node.point - onward)
+    is_forward = (node.before.unit() + node.after.unit()).dot(away) > 0.0
+    if node.role == CORNER:
+        beacon.right, beacon.left = (node.after, away) if is_forward else (away, -node.before)
+
+
+@routine
+def _list_serving(graph: Graph, beacons: Beacons, cell: int) -> None:
+    first, count = graph.first_windows[cell].value, 0
+    for at in range(first, graph.first_windows[cell + 1].value):
+        window = graph.windows[at]
+        beacon = beacons.rows[window.node]
+        right, left = (
+            Vec3(window.right_x, window.right_y, 0.0),
+            Vec3(window.left_x, window.left_y, 0.0),
+        )
+        if (
+            beacon.cost < math.inf
+            and turn(beacon.right, left) >= -HAIR
+            and turn(right, beacon.left) >= -HAIR
+        ):
+            beacons.serving[first + count].value, count = at, count + 1
+    beacons.counts[cell].value = count + 1
+
+
+@kernel
+def _spread(graph: Graph, search: Search, beacons: Beacons) -> None:
+    beacons.goal = goal = footing_of(graph, beacons.goal.point)
+    if goal.cell == NONE:
+        return
+    search.round, search.count, firsts = search.round + 1, 0, graph.first_windows
+    for at in range(firsts[goal.cell].value, firsts[goal.cell + 1].value):
+        window = graph.windows[at]
+        node = graph.nodes[window.node]
+        cost = (goal.point - node.point).length() * graph.mesh.cells[goal.cell].cost
+        is_seen = shows(window, flat(goal.point - node.point)) and node.role != DEPARTURE
+        if is_seen and is_better(search, window.node, cost):
+            offer(search, window.node, NONE, cost, 0.0)
+    while search.count:
+        index = take(search)
+        node, visit, beacon = graph.nodes[index], search.visits[index], beacons.rows[index]
+        onward = 0.0 if visit.parent == NONE else beacons.rows[visit.parent].length
+        beacon.length = onward + length_to(graph, index, visit.parent, goal)
+        if node.role == CORNER or (
+            node.role == DEPARTURE and _is_worth_taking(graph, search, index)
+        ):
+            _light(
+                beacon,
+                node,
+                visit.cost,
+                goal.point if visit.parent == NONE else graph.nodes[visit.parent].point,
+            )
+        expand(graph, search, index, ARRIVAL, goal.point, 0.0)
+
+
+@routine
+def _length_from(graph: Graph, beacons: Beacons, start: Place) -> float:
+    cells, firsts, goal, best = graph.mesh.cells, graph.first_windows, beacons.goal, NONE
+    rate, least = cells[start.cell].cost, math.inf
+    if not beacons.counts[start.cell].value:
+        _list_serving(graph, beacons, start.cell)
+    for at in range(
+        firsts[start.cell].value, firsts[start.cell].value + beacons.counts[start.cell].value - 1
+    ):
+        window = graph.windows[beacons.serving[at].value]
+        beacon = beacons.rows[window.node]
+        way, spare = start.point - beacon.point, least - beacon.cost
+        if spare > 0.0 and spare * spare > way.dot(way) * rate * rate and shows(window, flat(way)):
+            least, best = beacon.cost + way.length() * rate, window.node + 0
+    if (
+        cells[start.cell].island == cells[goal.cell].island
+        and (goal.point - start.point).length() * rate <= least + 1e-3
+    ):
+        direct = length_between(graph.mesh, start, goal.point)
+        if direct < math.inf:
+            return direct
+    if best == NONE:
+        return math.inf
+    return beacons.rows[best].length + ground_length(graph.mesh, start, beacons.rows[best].point)
+
+
+@kernel
+def read_lengths(graph: Graph, beacons: Beacons, starts: Points, lengths: Lengths) -> None:
+    for row in range(len(lengths)):
+        start = footing_of(graph, point_in(starts, row))
+        is_placed = min(start.cell, beacons.goal.cell) != NONE
+        lengths[row] = _length_from(graph, beacons, start) if is_placed else math.inf

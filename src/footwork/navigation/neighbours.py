@@ -1,0 +1,58 @@
+"""Where the solid characters stand as a tick begins, so that each agent finds those near it."""
+
+import math
+
+from footwork.jit import Int32, Record, Table, inlined, routine
+from footwork.math import Vec3
+
+
+class Neighbour(Record):
+    """Vectors are in the plan."""
+
+    position: Vec3
+    wish: Vec3  # The way that it wants to go; zero unless it is an agent that is going.
+    goal: Vec3
+    has_arrived: bool
+    radius: float
+    height: float
+    urgency: float  # Of two that meet, the one with less gives way.
+    id: int
+    layer: int
+    collides_with: int
+    cell_x: int
+    cell_y: int
+    next: int  # In its bucket.
+
+
+class Bucket(Record):
+    first: Int32
+
+
+class Neighbours(Record):
+    rows: Table[Neighbour]
+    count: int
+    buckets: Table[Bucket]  # A power of two of them.
+    cell: float  # Its side, in m.
+
+
+def new_neighbours(rows: int) -> Neighbours:
+    return Neighbours.new(
+        rows=Table(Neighbour, rows), buckets=Table(Bucket, 2 << rows.bit_length())
+    )
+
+
+@inlined
+def bucket_of(neighbours: Neighbours, x: int, y: int) -> Bucket:
+    return neighbours.buckets[(x + y * 19_349_663) & (len(neighbours.buckets) - 1)]
+
+
+@routine
+def sort_into_cells(neighbours: Neighbours) -> None:
+    for index in range(len(neighbours.buckets)):
+        neighbours.buckets[index].first = -1
+    for index in range(neighbours.count):
+        row = neighbours.rows[index]
+        row.cell_x = math.floor(row.position.x / neighbours.cell)
+        row.cell_y = math.floor(row.position.y / neighbours.cell)
+        bucket = bucket_of(neighbours, row.cell_x, row.cell_y)
+        row.next, bucket.first = bucket.first, index

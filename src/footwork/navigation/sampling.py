@@ -1,0 +1,170 @@
+"""The mesh as arrays: its area, islands and outline, and random places on it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.collision.pieces import box_to_local
+from footwork.collision.shapes import Box
+from footwork.errors import InputError
+from footwork.jit import Table, kernel
+from footwork.level.places import inside_a_solid
+from footwork.math import Vec3
+from footwork.math.portable import dot
+from footwork.math.poses import to_world
+from footwork.math.rotations import Floats
+from footwork.movement.mover import Workspace
+from footwork.navigation.baking import Bake
+from footwork.navigation.choosing import End
+from footwork.navigation.mesh import NONE, Mesh, Place, on_ground, span_at
+from footwork.navigation.standing import WALKING, Survey, stand, zone_cost
+
+MOST_PAIRS = 10_000_000
+
+_SMALLEST_ISLAND = 1.0  # In m².
+_MOST_FRUITLESS = 20_000  # Pairs that are tried before it gives up.
+
+
+def areas_of(mesh: Mesh) -> Floats:
+    cells = mesh.cells.array
+    widths = cells["south_east"] - cells["south_west"] + cells["north_east"] - cells["north_west"]
+    return np.asarray(0.5 * widths * (cells["north"] - cells["south"]))
+
+
+def islands_by_size(mesh: Mesh) -> NDArray[np.int64]:
+    """For each cell."""
+    _, islands = np.unique(mesh.cells.array["island"], return_inverse=True)
+    order = np.argsort(-np.bincount(islands, areas_of(mesh)), stable=True)
+    return np.asarray(np.argsort(order)[islands])
+
+
+def outline_of(mesh: Mesh) -> Floats:
+    walls = mesh.sides.array[mesh.sides.array["beyond"] == NONE]
+    ends = Table(End, 2 * len(walls))
+    places = ends.array["place"].reshape(-1, 2)
+    places["cell"] = walls["cell"][:, None]
+    places["point"][..., 0] = np.column_stack([walls["x"], walls["end_x"]])
+    places["point"][..., 1] = np.column_stack([walls["y"], walls["end_y"]])
+    _lift_into_the_world(mesh, ends)
+    return np.array(places["point"])
+
+
+@kernel
+def _lift_into_the_world(mesh: Mesh, ends: Table[End]) -> None:
+    for row in range(len(ends)):
+        cell, point = ends[row].place
+        ends[row].place = Place(cell, to_world(mesh.plan, on_ground(mesh, cell, point)))
+
+
+@kernel
+def _stand_at(work: Workspace, survey: Survey, mesh: Mesh, ends: Table[End]) -> None:
+    """Each comes with its cell, and two shares for a point. One that is not free loses its cell."""
+    for row in range(len(ends)):
+        index, shares = ends[row].place
+        cell, work.nearby.whole = mesh.cells[index], False
+        y = cell.south + (cell.north - cell.south) * shares.y
+        west, east, _ = span_at(cell, y)
+        point = on_ground(mesh, index, Vec3(west + (east - west) * shares.x, y, 0.0))
+        spot = stand(work, survey, point)
+        feet = to_world(mesh.plan, Vec3(point.x, point.y, spot.height))
+        is_ground = spot.kind == WALKING and spot.is_firm and zone_cost(survey, point) == 1.0
+        ends[row].place = Place(index if is_ground else NONE, feet)
+
+
+def _places(
+    bake: Bake, random: np.random.Generator, count: int, within: Box | None
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Evenly over the area; and whether each is on the front of a face, and so meant as a floor."""
+    mesh, rehearsal = bake.graph.mesh, bake.rehearsal
+    areas, islands = areas_of(mesh), mesh.cells.array["island"]
+    weights = areas * (
+        np.bincount(islands, areas)[islands] >= _SMALLEST_ISLAND * rehearsal.radius**2 / 0.09
+    )
+    if within:
+        low, high = box_to_local(mesh.plan, within)
+        cells = mesh.cells.array
+        weights *= (
+            (cells["south_east"] >= low.x)
+            & (cells["south_west"] <= high.x)
+            & (cells["north"] >= low.y)
+            & (cells["south"] <= high.y)
+        )
+    if not weights.any():
+        raise InputError(
+            "there is no ground with room for the capsule; check the up axis and the scale"
+        )
+    ends = Table(End, count)
+    places = ends.array["place"]
+    places["cell"], places["point"] = (
+        random.choice(len(areas), count, p=weights / weights.sum()),
+        random.random((count, 3)),
+    )
+    _stand_at(rehearsal.probe(), rehearsal.survey, mesh, ends)
+    feet, level, up = places["point"][places["cell"] != NONE], rehearsal.scene.level, mesh.plan.z
+    centres = feet + up * rehearsal.radius
+    hits = level.raycast_many(centres, -up, 2 * rehearsal.radius)
+    is_meant = ~hits.found
+    if len(level.triangles):
+        is_meant = (is_meant | (dot(level._normals[hits.triangle], up) > 0)) & ~inside_a_solid(
+            level, centres
+        )
+    return feet, is_meant
+
+
+def pairs(
+    bake: Bake,
+    distances: Callable[[Floats, Floats], Floats],
+    count: int,
+    random: np.random.Generator,
+    lengths: tuple[float, float],
+    min_detour: float,
+    within: Box | None = None,
+) -> tuple[Floats, Floats]:
+    found, have, fruitless = [np.zeros((0, 2, 3))], 0, 0
+    while have < count:
+        feet, is_meant = _places(bake, random, min(4 * (count - have), 1 << 18) + 1024, within)
+        # A roof that is only the back of a ceiling is left out, unless the file is wound that way.
+        feet = feet[is_meant] if is_meant.mean() > 0.1 else feet
+        ends = np.stack([feet, feet[_partners(feet, lengths[1], random)]], axis=1)
+        straight = np.sqrt(dot(ends[:, 0] - ends[:, 1], ends[:, 0] - ends[:, 1]))
+        ends, straight = ends[straight <= lengths[1]], straight[straight <= lengths[1]]
+        walked = distances(ends[:, 0], ends[:, 1])
+        is_apt = (
+            (walked >= max(lengths[0], 1e-9))
+            & (walked <= lengths[1])
+            & (walked >= (min_detour - 1e-3) * straight)
+        )
+        found.append(ends[is_apt])
+        have, fruitless = (
+            have + int(is_apt.sum()),
+            0 if is_apt.any() else fruitless + len(feet) + 1024,
+        )
+        if fruitless > _MOST_FRUITLESS:
+            raise InputError(
+                f"found no two places with a path of {lengths[0]:g} to {lengths[1]:g} m and a "
+                f"detour of {min_detour:g} or more; ask for less"
+            )
+    starts, goals = np.concatenate(found)[:count].swapaxes(0, 1)
+    return starts.copy(), goals.copy()
+
+
+def _partners(points: Floats, furthest: float, random: np.random.Generator) -> NDArray[np.intp]:
+    """Each point's is the next in its block, so that short paths are found in a large level too."""
+    blocks = np.floor(points / (2 * furthest) + random.random(3))
+    order = np.lexsort((random.random(len(points)), *blocks.T))
+    partners = np.empty(len(points), np.intp)
+    partners[order] = np.roll(order, 1)
+    return partners
+
+
+def why_not_on_the_ground(bake: Bake, name: str, point: Vec3, near: Floats) -> str:
+    if np.isnan(near).any():
+        return f"The {name} is not on the ground, and there is none within 10 m of it."
+    way, up = point - near, bake.graph.mesh.plan.z
+    where = (
+        "in the air"
+        if way.dot(up) > way.across(up).length()
+        else "in a wall, under the floor or over a drop"
+    )
+    return f"The {name} is {where}. The nearest place to stand is {Vec3(*near):.2f}, {way.length():.2f} m away."

@@ -1,0 +1,187 @@
+"""The cheapest way between two places, by A* over the graph of corners and links."""
+
+import math
+
+from footwork.jit import Int32, Record, Table, inlined, outlined, routine, shared
+from footwork.math import Vec3
+from footwork.navigation.mesh import NONE, Place, flat, length_between
+from footwork.navigation.sight import ARRIVAL, CORNER, DEPARTURE, Graph, Node, ground_length, shows
+
+DIRECT = -2  # In place of a node: the goal is in sight.
+
+
+class Visit(Record):
+    cost: float
+    round: int  # The other fields are from an earlier search unless this is the present one.
+    exit_round: int  # In which it saw the goal.
+    parent: int
+    place: Int32  # In the heap; or NONE, once it is settled.
+
+
+class Entry(Record):
+    key: float
+    node: int
+
+
+class Search(Record):
+    """Working memory. No result depends on what it held before."""
+
+    visits: Table[Visit]
+    heap: Table[Entry]
+    count: int
+    round: int
+    cost: float  # Of the way that was found.
+    shunned: int  # A link that is not to be used, plus 1; or 0.
+    direct: float  # Its length, if it is straight.
+
+
+def new_search(graph: Graph) -> Search:
+    count = len(graph.nodes)
+    return Search.new(visits=Table(Visit, count), heap=Table(Entry, count + 1))
+
+
+@inlined
+def _put(search: Search, place: int, key: float, node: int) -> None:
+    search.heap[place].key, search.heap[place].node = key, node
+    search.visits[node].place = place
+
+
+@inlined
+def offer(search: Search, node: int, parent: int, cost: float, ahead: float) -> None:
+    """`ahead` is the least that the rest of the way can cost."""
+    visit = search.visits[node]
+    place = visit.place + 0
+    if visit.round != search.round or place == NONE:
+        place, search.count = search.count, search.count + 1
+    visit.round, visit.parent, visit.cost = search.round, parent, cost
+    while place and search.heap[(place - 1) // 2].key > cost + ahead:
+        above = search.heap[(place - 1) // 2]
+        _put(search, place, above.key, above.node)
+        place = (place - 1) // 2
+    _put(search, place, cost + ahead, node)
+
+
+@inlined
+def is_better(search: Search, node: int, cost: float) -> bool:
+    visit = search.visits[node]
+    return visit.round != search.round or (cost < visit.cost and visit.place != NONE)
+
+
+@inlined
+def take(search: Search) -> int:
+    heap, best, place = search.heap, search.heap[0].node, 0
+    search.count -= 1
+    key, node = heap[search.count].key, heap[search.count].node
+    while 2 * place + 1 < search.count:
+        child = 2 * place + 1
+        child += heap[child + 1].key < heap[child].key
+        if heap[child].key >= key:
+            break
+        _put(search, place, heap[child].key, heap[child].node)
+        place = child
+    _put(search, place, key, node)
+    search.visits[best].place = NONE
+    return best
+
+
+@inlined
+def toll_of(node: Node) -> float:
+    return node.cost if node.role == CORNER else 0.0
+
+
+@outlined
+def expand(
+    graph: Graph, search: Search, index: int, leaves_by: int, goal: Vec3, pull: float
+) -> None:
+    """A search enters links by the ends whose role is `leaves_by`. `pull` is 1 for A*, or else 0."""
+    node, visit = graph.nodes[index], search.visits[index]
+    if node.role == leaves_by:
+        ahead = pull * (graph.nodes[node.partner].point - goal).length()
+        if index // 2 != search.shunned - 1 and is_better(
+            search, node.partner, visit.cost + node.cost
+        ):
+            offer(search, node.partner, index, visit.cost + node.cost, ahead)
+        return
+    rate, paid = graph.mesh.cells[node.cell].cost, visit.cost + toll_of(node)
+    for at in range(node.first_edge, node.first_edge + node.edge_count):
+        edge = graph.edges[at]
+        cost = paid + edge.chord * rate
+        if is_better(search, edge.node, cost):
+            other = graph.nodes[edge.node]
+            if other.role != DEPARTURE + ARRIVAL - leaves_by:
+                ahead = pull * (other.point - goal).length()
+                offer(search, edge.node, index, cost, ahead)
+
+
+@shared
+def find_way(graph: Graph, search: Search, start: Place, goal: Place) -> int:
+    """The last node of the way, whose parents lead back to the first; or DIRECT; or NONE."""
+    cells, firsts = graph.mesh.cells, graph.first_windows
+    rate, last_rate = cells[start.cell].cost, cells[goal.cell].cost
+    search.cost, best = math.inf, NONE
+    if cells[start.cell].island == cells[goal.cell].island:
+        search.direct = length_between(graph.mesh, start, goal.point)
+        if search.direct < math.inf:
+            search.cost, best = (goal.point - start.point).length() * rate, DIRECT
+    if best == DIRECT and rate == 1.0:
+        return DIRECT
+
+    search.round, search.count, has_exit = search.round + 1, 0, False
+    for at in range(firsts[goal.cell].value, firsts[goal.cell + 1].value):
+        window = graph.windows[at]
+        node = graph.nodes[window.node]
+        if shows(window, flat(goal.point - node.point)) and node.role != DEPARTURE:
+            search.visits[window.node].exit_round, has_exit = search.round, True
+    for at in range(firsts[start.cell].value, firsts[start.cell + 1].value * has_exit):
+        window = graph.windows[at]
+        node = graph.nodes[window.node]
+        if shows(window, flat(start.point - node.point)) and node.role != ARRIVAL:
+            length = (start.point - node.point).length()
+            if is_better(search, window.node, length * rate):
+                offer(search, window.node, NONE, length * rate, (goal.point - node.point).length())
+
+    while search.count and search.heap[0].key < search.cost:
+        index = take(search)
+        visit = search.visits[index]
+        if visit.exit_round == search.round:
+            cost = (
+                visit.cost
+                + toll_of(graph.nodes[index])
+                + (goal.point - graph.nodes[index].point).length() * last_rate
+            )
+            if cost < search.cost:
+                search.cost, best = cost, index
+        expand(graph, search, index, DEPARTURE, goal.point, 1.0)
+    return best
+
+
+@routine
+def turn_round(search: Search, last: int) -> int:
+    """Make the parents of a way lead from its first node to its last. Returns the first."""
+    following = NONE
+    while last >= 0:
+        visit = search.visits[last]
+        last, visit.parent, following = visit.parent, following, last
+    return following
+
+
+@outlined
+def length_to(graph: Graph, index: int, parent: int, end: Place) -> float:
+    """Along the ground or over a link, to the next node of a way; or else to its end."""
+    node = graph.nodes[index]
+    if parent == NONE:
+        return ground_length(graph.mesh, end, node.point)
+    if node.role != CORNER and node.partner == parent:
+        return node.length
+    return ground_length(graph.mesh, Place(node.cell, node.point), graph.nodes[parent].point)
+
+
+@routine
+def length_of_way(graph: Graph, search: Search, start: Place, goal: Place, last: int) -> float:
+    if last < 0:
+        return math.inf if last == NONE else search.direct
+    length = length_to(graph, last, NONE, goal)
+    while last != NONE:
+        parent = search.visits[last].parent
+        length, last = length + length_to(graph, last, parent, start), parent
+    return length

@@ -1,0 +1,317 @@
+"""The graph that is searched: corners and the ends of links, and what each of them can see.
+
+A shortest path bends only round corners, and meets each within two narrow cones beside its walls.
+Those cones are cast through the cells once. Each cell keeps the windows that fall on it, so the
+nodes that a point can use are found by a few cross products.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.jit import Float32, Int32, Record, Table, inlined, kernel, outlined, routine
+from footwork.math import ZERO, Vec3
+from footwork.movement.mover import Workspace
+from footwork.navigation.mesh import (
+    HAIR,
+    NONE,
+    Mesh,
+    Place,
+    end_of,
+    flat,
+    on_ground,
+    start_of,
+    turn,
+    walk,
+)
+from footwork.navigation.standing import BLOCKED, Survey, stand
+
+CORNER, DEPARTURE, ARRIVAL = range(3)
+
+_MOST_CELLS_ROUND = 12
+_MOST_ROOM, _LEAST_ROOM = 3.0, 0.3  # In radii.
+# In m. A neck between cliffs or steep faces may need a hop. One between walls is safe.
+_TOLL = 10.0
+
+
+class Node(Record):
+    point: Vec3
+    cell: int
+    role: Int32
+    side: int  # For a corner, the wall that ends at it.
+    partner: int  # For the end of a link: its other end, and what the link costs and measures.
+    cost: float  # For a corner, a toll.
+    length: float
+    room: Vec3  # From a corner, straight out into free space, by up to `_MOST_ROOM`.
+    before: Vec3  # A corner's two walls, in the direction that keeps free space on the left.
+    after: Vec3
+    first_edge: Int32
+    edge_count: Int32
+    stamp: Int32
+
+
+class Edge(Record):
+    node: Int32
+    chord: Float32  # Searches go by chords, which obey the triangle inequality.
+
+
+class Window(Record):
+    """A node sees the part of a cell that is between two directions."""
+
+    node: Int32
+    cell: Int32
+    right_x: Float32
+    right_y: Float32
+    left_x: Float32
+    left_y: Float32
+
+
+class Index(Record):
+    value: Int32
+
+
+class Cone(Record):
+    cell: int
+    right: Vec3
+    left: Vec3
+
+
+class Graph(Record):
+    mesh: Mesh
+    aside: float  # How far beside the mesh, and above it, a start or a goal may be.
+    hover: float
+    hops: bool
+    nodes: Table[Node]  # Those of links come first: each one's departure, then its arrival.
+    edges: Table[Edge]
+    windows: Table[Window]  # By cell.
+    first_windows: Table[Index]  # For each cell, and one more.
+
+
+class _Casting(Record):
+    residents: Table[Index]  # The nodes that are in or on each cell.
+    first_residents: Table[Index]
+    stack: Table[Cone]
+    window_count: int
+    edge_count: int
+
+
+def new_graph(work: Workspace, survey: Survey, mesh: Mesh, ends: NDArray[np.void]) -> Graph:
+    """`ends` are the nodes of links."""
+    nodes = Table(Node, len(ends) + len(mesh.sides))
+    nodes.array[: len(ends)] = ends
+    graph = Graph.new(
+        mesh=mesh,
+        hops=survey.hops,
+        nodes=nodes.resized(_find_corners(work, survey, mesh, nodes, len(ends))),
+    )
+    pairs = Table(Window, _MOST_CELLS_ROUND * len(graph.nodes))
+    pairs, firsts = _by_cell(pairs, _list_residents(graph, pairs), len(mesh.cells))
+    casting = _Casting.new(residents=Table(Index, len(pairs)), first_residents=firsts)
+    casting.residents.array["value"] = pairs.array["node"]
+    casting.stack = Table(Cone, len(mesh.sides) + 1)
+    graph.windows = Table(Window, 128 * len(graph.nodes))
+    graph.edges, done = Table(Edge, 32 * len(graph.nodes)), 0
+    while (done := _cast_all(graph, casting, done)) < len(graph.nodes):
+        graph.windows = graph.windows.resized(2 * len(graph.windows))
+        graph.edges = graph.edges.resized(2 * len(graph.edges))
+    graph.edges = graph.edges.resized(casting.edge_count)
+    graph.windows, graph.first_windows = _by_cell(
+        graph.windows, casting.window_count, len(mesh.cells)
+    )
+    return graph
+
+
+def _by_cell(windows: Table[Window], count: int, cells: int) -> tuple[Table[Window], Table[Index]]:
+    ordered, firsts = Table(Window, count), Table(Index, cells + 1)
+    _sort(windows, ordered, firsts)
+    return ordered, firsts
+
+
+@kernel
+def _sort(windows: Table[Window], ordered: Table[Window], firsts: Table[Index]) -> None:
+    for index in range(len(ordered)):
+        firsts[windows[index].cell].value += 1
+    for cell in range(1, len(firsts)):
+        firsts[cell].value += firsts[cell - 1].value
+    for index in range(len(ordered) - 1, -1, -1):
+        first = firsts[windows[index].cell]
+        first.value -= 1
+        ordered[first.value] = windows[index]
+
+
+@routine
+def next_round(mesh: Mesh, side: int) -> int:
+    """The next side that ends where this one does, across a portal; or else the wall that follows."""
+    cell, point = mesh.cells[mesh.sides[side].cell], end_of(mesh.sides[side])
+    following = cell.first_side + (side + 1 - cell.first_side) % cell.side_count
+    if mesh.sides[following].beyond == NONE:
+        return following
+    cell = mesh.cells[mesh.sides[following].beyond]
+    for index in range(cell.first_side, cell.first_side + cell.side_count):
+        if end_of(mesh.sides[index]) == point:
+            return index
+    return NONE
+
+
+@routine
+def next_wall(mesh: Mesh, side: int) -> int:
+    for _ in range(_MOST_CELLS_ROUND):
+        side = next_round(mesh, side)
+        if side == NONE or mesh.sides[side].beyond == NONE:
+            return side
+    return NONE
+
+
+@kernel
+def _find_corners(
+    work: Workspace, survey: Survey, mesh: Mesh, nodes: Table[Node], count: int
+) -> int:
+    for index in range(len(mesh.sides)):
+        wall = mesh.sides[index]
+        following = next_wall(mesh, index) if wall.beyond == NONE else NONE
+        if following != NONE:
+            before, after = (
+                end_of(wall) - start_of(wall),
+                end_of(mesh.sides[following]) - end_of(wall),
+            )
+            if turn(before, after) < 0.0:
+                node, count = nodes[count], count + 1
+                node.point, node.cell = on_ground(mesh, wall.cell, end_of(wall)), wall.cell
+                node.role, node.side, node.before, node.after = CORNER, index, before, after
+                _measure_room(work, survey, mesh, node)
+    return count
+
+
+@routine
+def _measure_room(work: Workspace, survey: Survey, mesh: Mesh, node: Node) -> None:
+    along, radius = node.before.unit() + node.after.unit(), work.bodies[0].radius
+    out = Vec3(-along.y, along.x, 0.0).unit() * (_MOST_ROOM * radius)
+    node.room = flat(walk(mesh, Place(node.cell, node.point), node.point + out).point - node.point)
+    if node.room.length() < _LEAST_ROOM * radius:
+        work.nearby.whole = False
+        spot = stand(work, survey, node.point + node.room * 0.5)
+        if spot.kind != BLOCKED and not spot.is_tight:
+            node.cost = _TOLL if survey.hops else math.inf
+
+
+@kernel
+def _list_residents(graph: Graph, pairs: Table[Window]) -> int:
+    mesh, count = graph.mesh, 0
+    for index in range(len(graph.nodes)):
+        node = graph.nodes[index]
+        side, cell = node.side, node.cell
+        while cell != NONE:
+            pairs[count].node, pairs[count].cell, count = index, cell, count + 1
+            side, cell = _next_cell_round(mesh, node, side)
+    return count
+
+
+@inlined
+def _next_cell_round(mesh: Mesh, node: Node, side: int) -> tuple[int, int]:
+    if node.role != CORNER:
+        return NONE, NONE
+    side = next_round(mesh, side)
+    return side, NONE if mesh.sides[side].beyond == NONE else mesh.sides[side].cell
+
+
+@inlined
+def shows(window: Window, way: Vec3) -> bool:
+    """Whether the way from its node to a point of its cell is in view."""
+    right, left = Vec3(window.right_x, window.right_y, 0.0), Vec3(window.left_x, window.left_y, 0.0)
+    return (
+        (turn(right, way) >= -HAIR) & (turn(way, left) >= -HAIR) & ((right + left).dot(way) >= 0.0)
+    )
+
+
+@inlined
+def _left_of(right: Vec3, left: Vec3, line: Vec3) -> tuple[Vec3, Vec3]:
+    """The part of a cone that is to the left of a direction. Zeros are none."""
+    first, last = turn(line, right), turn(line, left)
+    if first <= 0.0 and last <= 0.0:
+        return ZERO, ZERO
+    return line if first < 0.0 else right, -line if last < 0.0 else left
+
+
+@inlined
+def _add_edges(graph: Graph, casting: _Casting, source: int, window: Window) -> None:
+    own, cell = graph.nodes[source], window.cell
+    for at in range(casting.first_residents[cell].value, casting.first_residents[cell + 1].value):
+        index = casting.residents[at].value
+        other = graph.nodes[index]
+        way = flat(other.point - own.point)
+        if other.stamp == source + 1 or index == source or not shows(window, way):
+            continue
+        is_taut = turn(other.before, way) * turn(other.after, way) <= 0.0
+        if is_taut and (own.role != other.role or own.role == CORNER):
+            edge, other.stamp = graph.edges[casting.edge_count], source + 1
+            edge.node, casting.edge_count = index, casting.edge_count + 1
+            edge.chord = (other.point - own.point).length()
+
+
+@outlined
+def ground_length(mesh: Mesh, start: Place, goal: Vec3) -> float:
+    """To a point that is known to be in sight."""
+    found = walk(mesh, start, goal)
+    return found.length + (goal - found.point).length()
+
+
+@outlined
+def _cast(graph: Graph, casting: _Casting, source: int, cell: int, right: Vec3, left: Vec3) -> bool:
+    """Returns whether all that it saw had room in the tables."""
+    mesh, stack, origin, waiting = graph.mesh, casting.stack, flat(graph.nodes[source].point), 1
+    stack[0].cell, stack[0].right, stack[0].left = cell, right, left
+    while waiting:
+        waiting -= 1
+        cell, right, left = stack[waiting].cell, stack[waiting].right, stack[waiting].left
+        residents = casting.first_residents[cell + 1].value - casting.first_residents[cell].value
+        has_room = casting.edge_count + residents <= len(graph.edges)
+        if not has_room or casting.window_count == len(graph.windows):
+            return False
+        window, casting.window_count = graph.windows[casting.window_count], casting.window_count + 1
+        window.node, window.cell, window.right_x, window.right_y = source, cell, right.x, right.y
+        window.left_x, window.left_y = left.x, left.y
+        _add_edges(graph, casting, source, window)
+        first = mesh.cells[cell].first_side
+        for index in range(first, first + mesh.cells[cell].side_count):
+            side = mesh.sides[index]
+            start, end = start_of(side) - origin, end_of(side) - origin
+            if side.beyond != NONE and turn(start, end) > 0.0 and waiting < len(stack):
+                from_right, to_left = _left_of(right, left, start)
+                from_right, to_left = _left_of(from_right, to_left, -end)
+                if turn(from_right, to_left) > 0.0:
+                    cone, waiting = stack[waiting], waiting + 1
+                    cone.cell, cone.right, cone.left = side.beyond, from_right, to_left
+    return True
+
+
+@routine
+def _cast_from(graph: Graph, casting: _Casting, source: int) -> bool:
+    node, fitted = graph.nodes[source], True
+    side, cell = node.side, node.cell
+    right, left = node.after, node.before
+    if node.role != CORNER:
+        right, left = Vec3(1.0, 0.0, 0.0), Vec3(0.0, 1.0, 0.0)
+    while cell != NONE:
+        for _ in range(2):
+            fitted = fitted and _cast(graph, casting, source, cell, right, left)
+            if node.role != CORNER:
+                fitted = fitted and _cast(graph, casting, source, cell, left, -right)
+            right, left = -right, -left
+        side, cell = _next_cell_round(graph.mesh, node, side)
+    return fitted
+
+
+@kernel
+def _cast_all(graph: Graph, casting: _Casting, first: int) -> int:
+    """Returns the first node for which the tables had no room."""
+    for source in range(first, len(graph.nodes)):
+        node, windows = graph.nodes[source], casting.window_count
+        node.first_edge = casting.edge_count
+        if not _cast_from(graph, casting, source):
+            for index in range(node.first_edge, casting.edge_count):
+                graph.nodes[graph.edges[index].node].stamp = 0
+            casting.window_count, casting.edge_count = windows, node.first_edge
+            return source
+        node.edge_count = casting.edge_count - node.first_edge
+    return len(graph.nodes)

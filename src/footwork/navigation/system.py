@@ -1,0 +1,151 @@
+"""Navigation's part in a tick: it keeps the bakes up to date, and steers the agents."""
+
+import weakref
+from typing import Any
+
+from footwork.jit import Record, Table, kernel, routine
+from footwork.math.poses import to_local
+from footwork.movement.body import Body
+from footwork.movement.mover import Workspace, mover_of
+from footwork.movement.solids import is_solid
+from footwork.navigation.atlas import Atlas
+from footwork.navigation.avoiding import SIGHT
+from footwork.navigation.fixtures import summary_of
+from footwork.navigation.following import (
+    ARRIVED,
+    GOING,
+    NO_PATH,
+    WAYPOINTS,
+    Agent,
+    Guide,
+    finish,
+    follow,
+)
+from footwork.navigation.mesh import NONE
+from footwork.navigation.neighbours import Neighbours, new_neighbours, sort_into_cells
+from footwork.scene.scene import Scene
+from footwork.tick.roster import Roster
+from footwork.tick.system import Step, System
+
+TABLE = "navigation"
+
+
+class GuideLink(Record):
+    guide: Table[Guide]  # One row.
+
+
+class Steering(Record):
+    agents: Table[Agent]
+    guides: Table[GuideLink]
+    neighbours: Neighbours
+
+
+class Navigation(System):
+    name = "navigation"
+    tables: dict[str, type[Record]] = {TABLE: Agent}  # noqa: RUF012
+
+    def __init__(self, atlases: dict[int, Atlas] | None = None) -> None:
+        self.atlases = atlases or {}
+
+    def note_joining(self, simulation: Any) -> None:
+        self._simulation = weakref.proxy(simulation)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Navigation, (self.atlases,)
+
+    def before_tick(self) -> None:
+        """A bake is brought up to date only while someone needs it."""
+        roster = self._simulation.roster
+        agents = roster.tables[TABLE].array[: roster.count]
+        is_going = (agents["status"] == GOING) & roster.bodies.array["alive"][: roster.count]
+        if is_going.any():
+            summary = summary_of(self._simulation)
+            for key, atlas in self.atlases.items():
+                if len(self.atlases) == 1 or (agents["navigator"][is_going] == key).any():
+                    atlas.current(self._simulation, summary)
+
+    def before_characters(self, work: Workspace) -> bytes:  # type: ignore[override]
+        _look_round(work, self._steering, self._roster.count)
+        return b""
+
+    def steps(self, roster: Roster, threads: int) -> tuple[list[Step], list[Step]]:
+        guides = Table(GuideLink, len(self.atlases))
+        for row, atlas in enumerate(self.atlases.values()):
+            guides[row].guide = atlas.guide._table
+        neighbours = new_neighbours(roster.capacity * roster.has_solids)
+        self._steering = Steering.new(
+            agents=roster.tables[TABLE], guides=guides, neighbours=neighbours
+        )
+        self._roster = roster
+        return [Step("navigation", _steer, self._steering)], []
+
+    def ahead(self, scene: Scene, roster: Roster) -> System:
+        self.before_tick()
+        return Navigation(self.atlases)
+
+
+@routine
+def _row_of(bodies: Table[Body], count: int, id: int) -> int:
+    low, high = 0, count
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if bodies[middle].id < id else (low, middle)
+    return low if low < count and bodies[low].id == id and bodies[low].alive else NONE
+
+
+@routine
+def _guide_of(steering: Steering, agent: Agent) -> int:
+    for index in range(len(steering.guides)):
+        guide = steering.guides[index].guide[0]
+        if guide.key == agent.navigator and guide.edition:
+            return index
+    return NONE
+
+
+@kernel
+def _look_round(work: Workspace, steering: Steering, count: int) -> None:
+    """Note all that agents read of others, before anyone moves."""
+    neighbours, guide = steering.neighbours, NONE
+    neighbours.count, neighbours.cell = 0, 0.0
+    for row in range(count):
+        agent = steering.agents[row]
+        if agent.status == GOING and work.bodies[row].alive:
+            guide = max(guide, _guide_of(steering, agent))
+            quarry = _row_of(work.bodies, count, agent.quarry - 1) if agent.quarry > 0 else NONE
+            if quarry != NONE:
+                agent.goal = work.bodies[quarry].position
+            elif agent.quarry:
+                agent.quarry = NONE
+    for row in range(count * (guide != NONE)):
+        body, agent, plan = (
+            work.bodies[row],
+            steering.agents[row],
+            steering.guides[guide].guide[0].graph.mesh.plan,
+        )
+        agent.neighbour = NONE
+        if len(neighbours.rows) and body.alive and is_solid(mover_of(work, row)):
+            own, settings = neighbours.rows[neighbours.count], work.settings[body.settings_row]
+            agent.neighbour, neighbours.count = neighbours.count, neighbours.count + 1
+            own.position = to_local(plan, body.position)
+            own.wish, own.goal, own.has_arrived = agent.wish, agent.goal, agent.status == ARRIVED
+            own.radius, own.height, own.id = body.radius, body.height, body.id
+            own.layer, own.collides_with = settings.layer, settings.collides_with
+            own.urgency = (
+                -agent.remaining if agent.status == GOING and not agent.is_performing else 1.0
+            )
+            neighbours.cell = max(neighbours.cell, SIGHT * body.radius * (agent.status == GOING))
+    if neighbours.cell > 0.0:
+        sort_into_cells(neighbours)
+
+
+@kernel
+def _steer(work: Workspace, steering: Steering, row: int) -> None:
+    agent = steering.agents[row]
+    if agent.status == GOING and not work.bodies[row].remote:
+        mover, index = mover_of(work, row), _guide_of(steering, agent)
+        if index == NONE or agent.quarry < 0:
+            finish(mover, agent, NO_PATH)
+        else:
+            agent.count = min(max(agent.count, 0), WAYPOINTS)  # A snapshot may hold anything.
+            agent.next = min(max(agent.next, 0), agent.count)
+            follow(work, steering.guides[index].guide[0], steering.neighbours, agent, row)
