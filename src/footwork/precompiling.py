@@ -29,7 +29,7 @@ _MODULES = (
     "footwork.formats.decimals",
     "footwork.physics.cutting",
     "footwork.matching",
-    "footwork.navigation",
+    "footwork.navigation.coaching",
     "footwork.net",
     "footwork.fitting.response",
 )

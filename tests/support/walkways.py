@@ -90,7 +90,7 @@ def weidmann(density):
 
 
 def speed_at(density, seed, width=4.0):
-    """The density and the mean speed in the middle of a long, full corridor, once it has settled."""
+    """The density and the mean speed in the middle of a long corridor, once it has settled."""
     starts = scattered(round(density * 76 * width), (-38, -width / 2), (38, width / 2), seed)
     level = hall([(-40, -20, 90, -width / 2), (-40, width / 2, 90, 20)], high=(90, 20))
     positions = walk(level, starts, starts * (0, 1, 1) + (85, 0, 0), 12).positions[60:]

@@ -56,11 +56,9 @@ def navigate(
 
     if (start is None) != (goal is None):
         raise InputError("give --from and --to together, or neither")
-    ends = (
-        None
-        if start is None or goal is None
-        else (parse_point(start, "--from"), parse_point(goal, "--to"))
-    )
+    ends = None
+    if start is not None and goal is not None:
+        ends = parse_point(start, "--from"), parse_point(goal, "--to")
     tuning, scenery = load_settings(settings or "smooth"), load_level(level, file_up, scale)
     warn_about(scenery, level, None)
     world, began = World(scenery), time.perf_counter()

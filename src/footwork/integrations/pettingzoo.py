@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space
+from numpy.random import default_rng
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from footwork import checks
 from footwork.errors import InputError
 from footwork.integrations.gymnasium.batches import rows_of
-from footwork.integrations.gymnasium.episodes import Episodes
+from footwork.integrations.gymnasium.episodes import PLACINGS, Episodes
 from footwork.integrations.gymnasium.options import RENDER_MODES, PointNavOptions
 from footwork.integrations.gymnasium.point_nav import PointNav
 from footwork.integrations.gymnasium.senses import AGENT
@@ -39,16 +40,14 @@ class _Options(PointNavOptions):
 
     observation: Callable[[State], Any] = _observation
 
-    def episodes_for(self, task: Task, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    def episodes_for(self, task: Task, numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """Different ones, all in the layout that the first agent drew."""
         if not isinstance(task, PointNav):
             return numbers
         if len(numbers) > task.each:
             raise InputError(f"a layout has {task.each} episodes, too few; raise `episodes`")
-        layout, random = numbers[0] % len(task.layouts.boxes), np.random.default_rng(numbers)
-        return np.asarray(
-            layout * task.each + random.choice(task.each, len(numbers), replace=False)
-        )
+        first, random = numbers[0] % len(task.layouts.boxes) * task.each, default_rng(numbers)
+        return np.asarray(first + random.choice(task.each, len(numbers), False), np.uint64)
 
 
 class CrowdEnv(ParallelEnv[str, Any, Any]):
@@ -64,13 +63,10 @@ class CrowdEnv(ParallelEnv[str, Any, Any]):
     def __init__(self, agents: int = 8, max_cycles: int = 300, **arguments: Any) -> None:
         count, options = checks.count(agents, "agents", 1, _MOST_AGENTS), _Options.of(arguments)
         self._limit = checks.count(max_cycles, "max_cycles", 1, 2**62)
-        self._episodes, self._random = Episodes(count, options), np.random.default_rng()
+        self._episodes, self._random = Episodes(count, options), default_rng()
         self._rows = {f"agent_{row}": row for row in range(count)}
-        self.possible_agents, self.agents, self.render_mode = (
-            list(self._rows),
-            [],
-            options.render_mode,
-        )
+        self.possible_agents, self.agents = list(self._rows), list[str]()
+        self.render_mode = options.render_mode
         self._settings = settings = self._episodes.agents.mechanics.settings
         self._ghost = settings.replace(capsule={"solid": False, "layer": "finished"})
 
@@ -84,11 +80,8 @@ class CrowdEnv(ParallelEnv[str, Any, Any]):
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         """`options` may give a `start`, a `goal` and a `facing`, as arrays with a row each."""
-        placings = {
-            k: v
-            for k, v in checks.mapping(options or {}, "options").items()
-            if k in ("start", "goal", "facing")
-        }
+        given = checks.mapping(options or {}, "options")  # PettingZoo has unknown ones ignored.
+        placings = {name: given[name] for name in PLACINGS if name in given}
         self._episodes.agents.crowd.settings = self._settings
         self._episodes.reset(np.ones(len(self._rows), bool), seed, self._random, placings)
         self.agents = list(self._rows)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
-from footwork.math.rotations import UP_OF
 from footwork.modes import (
     ZERO,
     Attempt,
@@ -82,9 +81,9 @@ class HorizontalPole(Mode):
         return "horizontal_pole" in level.track_kinds
 
     @classmethod
-    def attempts(cls, level: Level) -> Iterator[Attempt]:
+    def attempts(cls, level: Level, up: Vec3) -> Iterator[Attempt]:
         for line in (track.spline for track in level.tracks if track.kind == "horizontal_pole"):
-            middle, up = line.frame(line.length / 2), UP_OF[level.up]
+            middle = line.frame(line.length / 2)
             for way in (middle.tangent.cross(up).unit(), up.cross(middle.tangent).unit()):
                 for back, swing in itertools.product((4.0, 6.0), (0.2, 0.4, 0.6)):
                     start = middle.point - way * back - up * 2.8
@@ -174,10 +173,8 @@ def _spin_up(
     lean: float,
 ) -> float:
     """The swing's angular acceleration."""
-    length, onward = (
-        _length(mover, settings),
-        _arm(mover, spot, state.side, state.angle + 0.5 * math.pi),
-    )
+    length = _length(mover, settings)
+    onward = _arm(mover, spot, state.side, state.angle + 0.5 * math.pi)
     pull = pull_on(mover, spot.point + _offset(mover, settings, spot, state.side, state.angle))
     # The cosine of the angle that the swing's present energy would reach.
     peak = math.cos(state.angle) - length * state.rate**2 / (2.0 * pull.length() + 1e-9)

@@ -74,7 +74,7 @@ class Ladder(Mode):
         return "ladder" in level.track_kinds
 
     @classmethod
-    def attempts(cls, level: Level) -> Iterator[Attempt]:
+    def attempts(cls, level: Level, up: Vec3) -> Iterator[Attempt]:
         for line in (track.spline for track in level.tracks if track.kind == "ladder"):
             for end in (line.frame(0), line.frame(line.length)):
                 yield Attempt(end.point + end.normal, -end.normal)

@@ -155,8 +155,11 @@ class Mode:
         return True
 
     @classmethod
-    def attempts(cls, level: "Level") -> Iterable[Attempt]:
-        """The ways through a level or a piece that this mode may open, for a navigator to try."""
+    def attempts(cls, level: "Level", up: Vec3) -> Iterable[Attempt]:
+        """The ways through a level or a piece that this mode may open, for a navigator to try.
+
+        `up` is against gravity, in that level's own coordinates.
+        """
         return ()
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -74,7 +74,7 @@ class RailSlide(Mode):
         return "rail" in level.track_kinds
 
     @classmethod
-    def attempts(cls, level: Level) -> Iterator[Attempt]:
+    def attempts(cls, level: Level, up: Vec3) -> Iterator[Attempt]:
         for line in (track.spline for track in level.tracks if track.kind == "rail"):
             for end, way in ((line.frame(0), 1), (line.frame(line.length), -1)):
                 yield Attempt(end.point - end.tangent * (1.5 * way), end.tangent * way)

@@ -83,7 +83,7 @@ class Tightrope(Mode):
         return "tightrope" in level.track_kinds
 
     @classmethod
-    def attempts(cls, level: Level) -> Iterator[Attempt]:
+    def attempts(cls, level: Level, up: Vec3) -> Iterator[Attempt]:
         for line in (track.spline for track in level.tracks if track.kind == "tightrope"):
             for end, way in ((line.frame(0), 1), (line.frame(line.length), -1)):
                 yield Attempt(end.point - end.tangent * way, end.tangent * way)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from footwork.level.level import Level
 from footwork.math import Vec3
-from footwork.math.rotations import UP_OF
 from footwork.modes import (
     SKIN,
     ZERO,
@@ -75,23 +74,18 @@ class VerticalPole(Mode):
         return "vertical_pole" in level.track_kinds
 
     @classmethod
-    def attempts(cls, level: Level) -> Iterator[Attempt]:
+    def attempts(cls, level: Level, up: Vec3) -> Iterator[Attempt]:
         for line in (track.spline for track in level.tracks if track.kind == "vertical_pole"):
             frames = [line.frame(line.length * share / 8) for share in range(9)]
-            for quarter, (foot, top) in itertools.product(
-                range(4), itertools.permutations(frames, 2)
-            ):
+            climbs = itertools.permutations(frames, 2)
+            for quarter, (foot, top) in itertools.product(range(4), climbs):
                 out = turned(foot.normal, foot.tangent, quarter * math.pi / 2)
-                start, rise = (
-                    foot.point + out * _STANDOFF,
-                    (top.point - foot.point).dot(UP_OF[level.up]),
-                )
+                start, rise = foot.point + out * _STANDOFF, (top.point - foot.point).dot(up)
                 if rise < 0:
                     yield Attempt(start, -out, crouch=True)
                 for side in (out, out.cross(foot.tangent), foot.tangent.cross(out)) * (rise > 0):
-                    yield Attempt(
-                        start, -out, aim=top.point + side * (2 * _STANDOFF), leave_above=rise
-                    )
+                    aim = top.point + side * (2 * _STANDOFF)
+                    yield Attempt(start, -out, aim=aim, leave_above=rise)
 
     @transition(to="vertical_pole", sources=("walk", "fall", "swim"))
     def reached_a_pole(self, mover: Mover) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import weakref
 from typing import Any, NamedTuple
 
 from footwork import checks
@@ -9,18 +10,16 @@ from footwork.errors import InputError
 from footwork.jit import Table
 from footwork.jit.names import key_of
 from footwork.modes.settings import Settings
+from footwork.navigation.agents import Guide
 from footwork.navigation.baking import Bake
 from footwork.navigation.fixtures import layout_of, summary_of
-from footwork.navigation.following import (
-    Guide,
-)
 from footwork.navigation.linking import kind_of
 from footwork.navigation.rehearsal import Physique
-from footwork.navigation.search import Search, new_search
+from footwork.navigation.search import WaySearch, new_search
 from footwork.world.simulation import Simulation
 
 
-class Terms(NamedTuple):
+class Brief(NamedTuple):
     """What a navigator was asked for."""
 
     settings: Settings
@@ -30,58 +29,55 @@ class Terms(NamedTuple):
     @classmethod
     def checked(
         cls, simulation: Simulation, settings: Settings | None, costs: Any, links: Any
-    ) -> "Terms":
-        settings = (
-            Settings() if settings is None else checks.instance(settings, "settings", Settings)
-        )
-        if settings.walk.max_speed == 0:
+    ) -> "Brief":
+        own = Settings() if settings is None else checks.instance(settings, "settings", Settings)
+        if own.walk.max_speed == 0:
             raise InputError("a character whose walk.max_speed is 0 cannot go anywhere")
-        rates = {}
-        for surface, cost in checks.mapping({} if costs is None else costs, "costs").items():
-            checks.instance(surface, "each surface of costs", str)
-            is_endless = isinstance(cost, float) and cost == math.inf
-            rates[surface] = (
-                cost if is_endless else checks.number(cost, f"the cost of {surface!r}", 1, 1e6)
-            )
-        known = {
-            "drop",
-            "jump",
-            "crouch",
-            "lift",
-            *(kind_of(key_of(name)) for name in simulation.roster.modes),
-        }
-        kinds = (
-            links
-            if links is None
-            else {
-                checks.known(each, "kind of link", sorted(known))
-                for each in checks.names(links, "links")
-            }
+        costs = checks.mapping({} if costs is None else costs, "costs")
+        rates = tuple(sorted(_checked_cost(*each) for each in costs.items()))
+        if links is None:
+            return Brief(own, rates, None)
+        of_modes = (kind_of(key_of(name)) for name in simulation.roster.modes)
+        known = sorted({"drop", "jump", "crouch", "lift", *of_modes})
+        kinds = {checks.known(each, "kind of link", known) for each in checks.names(links, "links")}
+        return Brief(own, rates, tuple(sorted(kinds)))
+
+    @classmethod
+    def from_json(cls, simulation: Simulation, stored: Any) -> "Brief":
+        own = checks.mapping(stored, "a navigator")
+        settings, costs = (
+            Settings.from_dict(own.get("settings", {})),
+            checks.mapping(own.get("costs"), "costs"),
         )
-        return Terms(
-            settings, tuple(sorted(rates.items())), None if kinds is None else tuple(sorted(kinds))
-        )
+        rates = {name: math.inf if cost is None else cost for name, cost in costs.items()}
+        return cls.checked(simulation, settings, rates, own.get("links"))
+
+    def as_json(self) -> dict[str, Any]:
+        costs = {surface: None if math.isinf(cost) else cost for surface, cost in self.costs}
+        return {"settings": self.settings.to_dict(), "costs": costs, "links": self.kinds}
 
     @property
     def key(self) -> int:
-        """The same in every process, so that a snapshot can name it."""
+        """By which agents name it. It is the same in every process."""
         return _number(repr((self.settings.to_dict(), self.costs, self.kinds)).encode())
 
 
 class Atlas:
     """A bake that follows a world."""
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms, self.guide = terms, Guide.new(key=terms.key)
+    def __init__(self, brief: Brief, key: int | None = None) -> None:
+        """A stored `key` is kept, since later versions may work out another."""
+        self.brief, self.guide = brief, Guide.new(key=key or brief.key)
+        self.stored, self.users = brief.as_json(), weakref.WeakSet[object]()
         self.bake: Bake | None = None
         self._summary: object = None
 
     def current(self, simulation: Simulation, summary: object = None) -> Bake:
         summary = summary or summary_of(simulation)
         if summary != self._summary or not self.bake:
-            physique, layout = physique_of(simulation, self.terms.settings), layout_of(simulation)
+            physique, layout = physique_of(simulation, self.brief.settings), layout_of(simulation)
             if not self.bake or self.bake.physique != physique:
-                self.bake = Bake(physique, dict(self.terms.costs), self.terms.kinds)
+                self.bake = Bake(physique, dict(self.brief.costs), self.brief.kinds)
             if layout != self.bake.layout:
                 self.bake.update(layout)
             self.adopt(self.bake, simulation.threads)
@@ -89,7 +85,7 @@ class Atlas:
         return self.bake
 
     def adopt(self, bake: Bake, threads: int) -> None:
-        searches, mesh = Table(Search, threads), bake.graph.mesh
+        searches, mesh = Table(WaySearch, threads), bake.graph.mesh
         for member in range(threads):
             searches[member] = new_search(bake.graph)
         outline = mesh.sides.array[["x", "y"]].astype([("x", float), ("y", float)])
@@ -98,7 +94,7 @@ class Atlas:
         self.guide._write(graph=bake.graph, links=bake.links, searches=searches, edition=edition)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Atlas, (self.terms,)
+        return Atlas, (self.brief, self.guide.key)
 
 
 def physique_of(simulation: Simulation, settings: Settings) -> Physique:
@@ -106,6 +102,12 @@ def physique_of(simulation: Simulation, settings: Settings) -> Physique:
     return Physique(
         simulation.level, settings, modes, simulation.tick_rate, scene.gravity, scene.added_fields
     )
+
+
+def _checked_cost(surface: Any, cost: Any) -> tuple[str, float]:
+    checks.instance(surface, "each surface of costs", str)
+    is_endless = isinstance(cost, float) and cost == math.inf
+    return surface, cost if is_endless else checks.number(cost, f"the cost of {surface!r}", 1, 1e6)
 
 
 def _number(content: bytes) -> int:

@@ -85,9 +85,8 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed:
                 weight = _GIVING_WAY if gives_way else _HOLDING_ON
                 push -= offset * (weight * math.exp(-gap / _PERSONAL_SPACE) / apart)
                 is_hindered |= gap < 1.0
-                is_full |= (
-                    gap < 1.0 and other.has_arrived and (other.goal - own.goal).length() < touching
-                )
+                shares_the_goal = other.has_arrived and (other.goal - own.goal).length() < touching
+                is_full |= gap < 1.0 and shares_the_goal
             if against >= 0.0 and ahead > 0.0:
                 push += _sidestep(offset, wish, against, touching) * nearness
     # The weights add up to a third of the square of the sight, in a crowd of one a square metre.

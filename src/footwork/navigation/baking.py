@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from footwork.collision.shapes import Box
 from footwork.jit import Table
 from footwork.navigation.choosing import End, find_grounds
 from footwork.navigation.fixtures import Layout
 from footwork.navigation.joining import join
-from footwork.navigation.linking import Link, Linker
-from footwork.navigation.mesh import NONE, Mesh
-from footwork.navigation.offers import Lift, lift_of, zones_of
+from footwork.navigation.linking import Linker, LinkRow
+from footwork.navigation.mesh import NONE, NavMesh
+from footwork.navigation.offers import lift_of, zones_of
 from footwork.navigation.queries import Polyline, Vertex
 from footwork.navigation.rehearsal import Mark, Physique, Rehearsal
-from footwork.navigation.sight import ARRIVAL, DEPARTURE, Graph, Node, new_graph
+from footwork.navigation.sight import ARRIVAL, DEPARTURE, SightGraph, WayNode, new_graph
 from footwork.navigation.standing import CROUCHING, SWIMMING
 from footwork.navigation.tiles import Tiles
 
@@ -26,8 +25,8 @@ _STOPPING = 0.7  # The seconds that are lost by halting at the start of a stunt.
 class Bake:
     """All that it holds follows from the layout, whatever layouts it has been through."""
 
-    graph: Graph
-    links: Table[Link]
+    graph: SightGraph
+    links: Table[LinkRow]
 
     def __init__(
         self, physique: Physique, costs: Mapping[str, float], kinds: Collection[str] | None
@@ -45,40 +44,25 @@ class Bake:
         zones = zones_of(rehearsal, layout.running, lifts)
         rehearsal.match(layout.fixtures, zones)
         now = rehearsal.marks() | {Mark(f"zone {cost}", box) for box, cost in zones.items()}
-        now |= {
-            Mark(f"lift {lift.fixture.plan.slot} {lift.fixture.plan.hash}", lift.shaft)
-            for lift in lifts
-        }
+        for plan, shaft in ((lift.fixture.plan, lift.shaft) for lift in lifts):
+            now.add(Mark(f"lift {plan.slot} {plan.hash}", shaft))
+        changed = None if marks is None else [mark.box for mark in sorted(marks ^ now)]
+        tiles, linker = self.tiles, self.linker
         if known := self._recent.pop(frozenset(now), None):
-            self.tiles.leaves, self.tiles.split, self.linker.by_square, self.graph, self.links = (
-                known
-            )
-            self.linker.forget(None if marks is None else [mark.box for mark in marks ^ now])
+            tiles.leaves, tiles.split, linker.by_square, self.graph, self.links = known
+            linker.forget(changed)
         else:
-            self._make(marks, now, lifts, list(zones))
+            busy = rehearsal.irregular() + list(zones)
+            tiles.update(rehearsal.probe(), rehearsal.survey, changed, busy)
+            mesh = self._joined()
+            self._make_graph(mesh, linker.update(mesh, tiles.leaves, changed, lifts))
         self.layout, self.marks = layout, now
-        self._recent[frozenset(now)] = (
-            self.tiles.leaves,
-            self.tiles.split,
-            self.linker.by_square,
-            self.graph,
-            self.links,
-        )
+        made = tiles.leaves, tiles.split, linker.by_square, self.graph, self.links
+        self._recent[frozenset(now)] = made
         if len(self._recent) > _REMEMBERED:
             del self._recent[next(iter(self._recent))]
 
-    def _make(
-        self, marks: set[Mark] | None, now: set[Mark], lifts: list[Lift], zones: list[Box]
-    ) -> None:
-        rehearsal = self.rehearsal
-        changed = None if marks is None else [mark.box for mark in sorted(marks ^ now)]
-        self.tiles.update(
-            rehearsal.probe(), rehearsal.survey, changed, rehearsal.irregular() + zones
-        )
-        mesh = self.joined()
-        self.finish(mesh, self.linker.update(mesh, self.tiles.leaves, changed, lifts))
-
-    def joined(self) -> Mesh:
+    def _joined(self) -> NavMesh:
         settings, (cells, heights) = self.rehearsal.settings, self.tiles.joined()
         swim = self.rehearsal.sections.get("swim")
         paces = {
@@ -89,7 +73,7 @@ class Bake:
             cells["cost"][cells["kind"] == kind] /= min(max(pace or 1.0, 0.01), 1.0)
         return join(self.rehearsal.survey, cells, heights)
 
-    def finish(self, mesh: Mesh, links: np.typing.NDArray[np.void]) -> None:
+    def _make_graph(self, mesh: NavMesh, links: np.typing.NDArray[np.void]) -> None:
         survey, radius = self.rehearsal.survey, self.rehearsal.radius
         points = np.stack([links["stunt"]["start"], links["end"]], axis=1).reshape(-1, 3)
         find_grounds(mesh, points, radius, found := Table(End, len(points)))
@@ -97,30 +81,21 @@ class Bake:
         is_placed = (places["cell"] != NONE).all(axis=1)
         links, places = links[is_placed], places[is_placed]
 
-        ends = np.zeros((len(links), 2), Node._dtype)
-        ends["point"], ends["cell"], ends["role"] = (
-            places["point"],
-            places["cell"],
-            (DEPARTURE, ARRIVAL),
-        )
+        ends = np.zeros((len(links), 2), WayNode._dtype)
+        ends["point"], ends["cell"] = places["point"], places["cell"]
+        ends["role"] = (DEPARTURE, ARRIVAL)
         ends["partner"] = np.arange(ends.size).reshape(-1, 2) ^ 1
         chords = np.sqrt(np.square(places["point"][:, 1] - places["point"][:, 0]).sum(axis=1))
         is_walked, speed = links["stunt"]["is_walked"], self.rehearsal.settings.walk.max_speed
         lengths = np.where(is_walked, chords, np.maximum(links["length"], chords))
-        walked = (
-            chords
-            * mesh.cells.array["cost"][places["cell"]].mean(axis=1)
-            * (1 + links["stunt"]["crouches"])
-        )
-        costs = np.where(
-            is_walked, walked, np.maximum((links["seconds"] + _STOPPING) * speed, lengths)
-        )
+        rates = mesh.cells.array["cost"][places["cell"]].mean(axis=1)
+        walked = chords * rates * (1 + links["stunt"]["crouches"])
+        played = np.maximum((links["seconds"] + _STOPPING) * speed, lengths)
+        costs = np.where(is_walked, walked, played)
         ends["length"], ends["cost"] = lengths[:, None], costs[:, None]
 
-        self.links = Table(Link, len(links))
+        self.links = Table(LinkRow, len(links))
         self.links.array[:] = links
         self.graph = new_graph(self.rehearsal.probe(), survey, mesh, ends.ravel())
-        self.graph.aside, self.graph.hover = (
-            radius + 16 * survey.unit,
-            max(0.5 * survey.height, survey.rise),
-        )
+        self.graph.aside = radius + 16 * survey.unit
+        self.graph.hover = max(0.5 * survey.height, survey.rise)

@@ -6,7 +6,7 @@ from footwork.jit import Reads, Record, Table, kernel, routine
 from footwork.math import Vec3
 from footwork.math.poses import to_local
 from footwork.math.rotations import Floats
-from footwork.navigation.mesh import NONE, Mesh, Place, on_ground, place_of
+from footwork.navigation.mesh import NONE, NavMesh, Place, on_ground, place_of
 from footwork.navigation.proposing import Flood, Proposal, is_a_short_walk
 
 UNTRIED, CHOSEN, PROVED, REFUTED = range(4)
@@ -22,21 +22,15 @@ class End(Record):
 
 
 @routine
-def _is_covered(mesh: Mesh, flood: Flood, own: Proposal, other: Proposal) -> bool:
+def _is_covered(mesh: NavMesh, flood: Flood, own: Proposal, other: Proposal) -> bool:
     starts = (own.source.point - other.source.point).length()
     ends = (own.target.point - other.target.point).length()
     if other.outcome == REFUTED:
-        is_same = (
-            own.stunt.crouches == other.stunt.crouches
-            and own.stunt.is_walked == other.stunt.is_walked
-        )
-        is_same &= abs(own.stunt.jump_at - other.stunt.jump_at) < 0.1 and own.stunt.has_aim
-        is_same &= own.stunt.leave_above == other.stunt.leave_above
-        return (
-            is_same
-            and max(starts, ends) < _SAME_TRY
-            and own.stunt.heading.dot(other.stunt.heading) > 0.9
-        )
+        first, second = own.stunt, other.stunt
+        is_same = first.crouches == second.crouches and first.is_walked == second.is_walked
+        is_same &= abs(first.jump_at - second.jump_at) < 0.1 and first.has_aim
+        is_same &= first.leave_above == second.leave_above
+        return is_same and max(starts, ends) < _SAME_TRY and first.heading.dot(second.heading) > 0.9
     return (
         other.outcome != UNTRIED
         and max(starts, ends) < _ALIKE * (0.5 if own.stunt.is_walked else 1.0)
@@ -47,7 +41,7 @@ def _is_covered(mesh: Mesh, flood: Flood, own: Proposal, other: Proposal) -> boo
 
 
 @kernel
-def choose(mesh: Mesh, flood: Flood, proposals: Table[Proposal]) -> None:
+def choose(mesh: NavMesh, flood: Flood, proposals: Table[Proposal]) -> None:
     """They are in order of rank."""
     for index in range(len(proposals)):
         own = proposals[index]
@@ -60,7 +54,7 @@ def choose(mesh: Mesh, flood: Flood, proposals: Table[Proposal]) -> None:
 
 
 @routine
-def ground_at(mesh: Mesh, point: Vec3, radius: float) -> Place:
+def ground_at(mesh: NavMesh, point: Vec3, radius: float) -> Place:
     """For a point in the world. It is never on a side, where cones of sight would part."""
     found = place_of(
         mesh, to_local(mesh.plan, point), _ASIDE * radius, mesh.rise + radius, mesh.rise
@@ -76,7 +70,7 @@ def ground_at(mesh: Mesh, point: Vec3, radius: float) -> Place:
 
 @kernel
 def find_grounds(
-    mesh: Mesh, points: Annotated[Floats, Reads(axes=2)], radius: float, found: Table[End]
+    mesh: NavMesh, points: Annotated[Floats, Reads(axes=2)], radius: float, found: Table[End]
 ) -> None:
     for row in range(len(found)):
         found[row].place = ground_at(
@@ -86,21 +80,20 @@ def find_grounds(
 
 @kernel
 def judge(
-    mesh: Mesh,
+    mesh: NavMesh,
     flood: Flood,
     proposal: Proposal,
     ends: Annotated[Floats, Reads(axes=2)],
     radius: float,
 ) -> bool:
-    """Whether its trials all ended on one piece of ground, and a new one. That becomes its target."""
+    """Whether its trials all ended on one new piece of ground. That becomes its target."""
     first = ground_at(mesh, Vec3(ends[0, 0], ends[0, 1], ends[0, 2]), radius)
     if first.cell == NONE or is_a_short_walk(mesh, flood, proposal.source, first, 0.5):
         return False
     for row in range(1, len(ends)):
         end = ground_at(mesh, Vec3(ends[row, 0], ends[row, 1], ends[row, 2]), radius)
-        if end.cell == NONE or (end.point - first.point).length() > _SCATTER * (
-            1.0 + (not proposal.stunt.has_aim)
-        ):
+        scatter = _SCATTER if proposal.stunt.has_aim else 2.0 * _SCATTER
+        if end.cell == NONE or (end.point - first.point).length() > scatter:
             return False
         if not is_a_short_walk(mesh, flood, first, end, 1.0):
             return False

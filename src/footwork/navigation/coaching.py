@@ -11,7 +11,8 @@ from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.movement.mover import Workspace, focus, mover_of
 from footwork.navigation import sampling
-from footwork.navigation.following import GOING, Agent, Guide, follow
+from footwork.navigation.agents import GOING, Agent, Guide
+from footwork.navigation.following import follow
 from footwork.navigation.mesh import NONE
 from footwork.navigation.navigator import Navigator
 from footwork.navigation.neighbours import Neighbours
@@ -52,26 +53,14 @@ class Coach:
         if len(self._agents):
             agents[:] = self._agents
         table.raw[are_new | (agents["status"] != GOING) | (agents["goal"] != goals).any(axis=1)] = 0
-        fields = {
-            "status": GOING,
-            "goal": goals,
-            "within": 1e-3,
-            "speed": 1,
-            "next_look": 0,
-            "neighbour": NONE,
-        }
-        for name, values in fields.items():
-            agents[name] = values
+        agents["status"], agents["goal"], agents["neighbour"] = GOING, goals, NONE
+        agents["within"], agents["speed"], agents["next_look"] = 1e-3, 1, 0
         _ = self._navigator._bake
-        work = simulation_of(self._world).ticker.workspace_for(0)
-        _advise(
-            work,
+        work, guide = (
+            simulation_of(self._world).ticker.workspace_for(0),
             self._navigator._atlas.guide,
-            Neighbours.new(),
-            table,
-            members_of(crowd).rows,
-            sticks,
         )
+        _advise(work, guide, Neighbours.new(), table, members_of(crowd).rows, sticks)
         self._agents = agents
         return sticks
 

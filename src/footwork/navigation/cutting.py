@@ -5,7 +5,7 @@ import math
 from footwork.jit import Int32, Record, Table, inlined, kernel, routine
 from footwork.math import Vec3
 from footwork.movement.mover import Workspace
-from footwork.navigation.mesh import NONE, SPACING, Cell, Rise
+from footwork.navigation.mesh import NONE, SPACING, MeshCell, Rise
 from footwork.navigation.scanning import ROW, ROWS, SIDE, Run, Scan, height_at, scan_tile
 from footwork.navigation.standing import Survey
 
@@ -13,7 +13,7 @@ _BEND = 10.0  # In units. Each cut keeps a whole run, so no value could close a 
 _EVEN = 0.015  # Ground that is this near to a plane needs no more heights than its corners', in m.
 
 
-class Link(Record):
+class ChainRow(Record):
     run: Int32
     row: Int32
 
@@ -21,16 +21,16 @@ class Link(Record):
 class Cells(Record):
     """Working memory, for one tile at a time."""
 
-    cells: Table[Cell]
+    cells: Table[MeshCell]
     count: int
     heights: Table[Rise]
     height_count: int
-    chain: Table[Link]
+    chain: Table[ChainRow]
 
 
 def new_cells(size: int) -> Cells:
     return Cells.new(
-        cells=Table(Cell, size), heights=Table(Rise, 8 * size), chain=Table(Link, ROWS + 2)
+        cells=Table(MeshCell, size), heights=Table(Rise, 8 * size), chain=Table(ChainRow, ROWS + 2)
     )
 
 
@@ -86,7 +86,7 @@ def _touches_more(run: Run, other: Run) -> bool:
 
 
 @routine
-def _sample_heights(scan: Scan, made: Cells, cell: Cell, low: int, high: int) -> bool:
+def _sample_heights(scan: Scan, made: Cells, cell: MeshCell, low: int, high: int) -> bool:
     """Returns whether they lie on the sheet that its four corners span."""
     heights, columns, first = made.heights, cell.columns, cell.first_height
     for row in range(cell.rows):

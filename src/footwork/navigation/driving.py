@@ -15,6 +15,7 @@ _QUICK = 0.3  # A model that lags by more is driven harder, in s.
 _MOST_GAIN = 7.0
 _BRAKING_SHARE = 0.6  # Of what the model can do. The rest is for turning, and for errors.
 _SWIMMING_LAG = 0.33
+_AFLOAT = 0.2  # In m.
 
 
 @inlined
@@ -59,6 +60,16 @@ def drive_to(mover: Mover, place: Vec3) -> None:
     """And come to rest there."""
     way = (place - mover.body.position).across(mover.body.up)
     drive(mover, way.unit() * min(speed_before(mover, way.length(), 0.0), top_speed(mover)))
+
+
+@routine
+def swim_up(mover: Mover, surface: Vec3) -> bool:
+    """After a plunge, toward where it would float. Returns whether it had to."""
+    body = mover.body
+    is_under = body.mode == SWIM and (surface - body.position).dot(body.up) > _AFLOAT
+    if is_under:
+        body.stick = (body.stick.across(body.up) + body.up).unit()
+    return is_under
 
 
 @routine

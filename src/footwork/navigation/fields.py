@@ -6,14 +6,14 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.math import Vec3
 from footwork.navigation.mesh import HAIR, NONE, Place, flat, length_between, turn
 from footwork.navigation.queries import Lengths, Points, footing_of, point_in
-from footwork.navigation.search import Search, expand, is_better, length_to, offer, take, toll_of
+from footwork.navigation.search import WaySearch, expand, is_better, length_to, offer, take, toll_of
 from footwork.navigation.sight import (
     ARRIVAL,
     CORNER,
     DEPARTURE,
-    Graph,
-    Index,
-    Node,
+    Number32,
+    SightGraph,
+    WayNode,
     ground_length,
     shows,
 )
@@ -32,16 +32,18 @@ class Beacon(Record):
 class Beacons(Record):
     goal: Place
     rows: Table[Beacon]
-    serving: Table[Index]  # Of each cell's windows, the few that matter, listed when first needed.
-    counts: Table[Index]  # Of those, plus 1.
+    serving: Table[
+        Number32
+    ]  # Of each cell's windows, the few that matter, listed when first needed.
+    counts: Table[Number32]  # Of those, plus 1.
 
 
-def new_beacons(graph: Graph, search: Search, goal: Vec3) -> Beacons:
+def new_beacons(graph: SightGraph, search: WaySearch, goal: Vec3) -> Beacons:
     beacons = Beacons.new(
         goal=Place(NONE, goal),
         rows=Table(Beacon, len(graph.nodes)),
-        serving=Table(Index, len(graph.windows)),
-        counts=Table(Index, len(graph.mesh.cells)),
+        serving=Table(Number32, len(graph.windows)),
+        counts=Table(Number32, len(graph.mesh.cells)),
     )
     beacons.rows.array["cost"] = math.inf
     _spread(graph, search, beacons)
@@ -49,7 +51,7 @@ def new_beacons(graph: Graph, search: Search, goal: Vec3) -> Beacons:
 
 
 @routine
-def _is_worth_taking(graph: Graph, search: Search, index: int) -> bool:
+def _is_worth_taking(graph: SightGraph, search: WaySearch, index: int) -> bool:
     """Whether a link beats walking on from its start. All that cost less have been settled."""
     node, visit = graph.nodes[index], search.visits[index]
     rate = graph.mesh.cells[node.cell].cost
@@ -63,7 +65,7 @@ def _is_worth_taking(graph: Graph, search: Search, index: int) -> bool:
 
 
 @routine
-def _light(beacon: Beacon, node: Node, cost: float, onward: Vec3) -> None:
+def _light(beacon: Beacon, node: WayNode, cost: float, onward: Vec3) -> None:
     beacon.point, beacon.cost, away = node.point, cost + toll_of(node), flat(node.point - onward)
     is_forward = (node.before.unit() + node.after.unit()).dot(away) > 0.0
     if node.role == CORNER:
@@ -71,26 +73,21 @@ def _light(beacon: Beacon, node: Node, cost: float, onward: Vec3) -> None:
 
 
 @routine
-def _list_serving(graph: Graph, beacons: Beacons, cell: int) -> None:
+def _list_serving(graph: SightGraph, beacons: Beacons, cell: int) -> None:
     first, count = graph.first_windows[cell].value, 0
     for at in range(first, graph.first_windows[cell + 1].value):
         window = graph.windows[at]
         beacon = beacons.rows[window.node]
-        right, left = (
-            Vec3(window.right_x, window.right_y, 0.0),
-            Vec3(window.left_x, window.left_y, 0.0),
-        )
-        if (
-            beacon.cost < math.inf
-            and turn(beacon.right, left) >= -HAIR
-            and turn(right, beacon.left) >= -HAIR
-        ):
+        right = Vec3(window.right_x, window.right_y, 0.0)
+        left = Vec3(window.left_x, window.left_y, 0.0)
+        overlap = min(turn(beacon.right, left), turn(right, beacon.left))
+        if beacon.cost < math.inf and overlap >= -HAIR:
             beacons.serving[first + count].value, count = at, count + 1
     beacons.counts[cell].value = count + 1
 
 
 @kernel
-def _spread(graph: Graph, search: Search, beacons: Beacons) -> None:
+def _spread(graph: SightGraph, search: WaySearch, beacons: Beacons) -> None:
     beacons.goal = goal = footing_of(graph, beacons.goal.point)
     if goal.cell == NONE:
         return
@@ -107,36 +104,28 @@ def _spread(graph: Graph, search: Search, beacons: Beacons) -> None:
         node, visit, beacon = graph.nodes[index], search.visits[index], beacons.rows[index]
         onward = 0.0 if visit.parent == NONE else beacons.rows[visit.parent].length
         beacon.length = onward + length_to(graph, index, visit.parent, goal)
-        if node.role == CORNER or (
-            node.role == DEPARTURE and _is_worth_taking(graph, search, index)
-        ):
-            _light(
-                beacon,
-                node,
-                visit.cost,
-                goal.point if visit.parent == NONE else graph.nodes[visit.parent].point,
-            )
+        is_a_start = node.role == DEPARTURE and _is_worth_taking(graph, search, index)
+        if node.role == CORNER or is_a_start:
+            toward = goal.point if visit.parent == NONE else graph.nodes[visit.parent].point
+            _light(beacon, node, visit.cost, toward)
         expand(graph, search, index, ARRIVAL, goal.point, 0.0)
 
 
 @routine
-def _length_from(graph: Graph, beacons: Beacons, start: Place) -> float:
+def _length_from(graph: SightGraph, beacons: Beacons, start: Place) -> float:
     cells, firsts, goal, best = graph.mesh.cells, graph.first_windows, beacons.goal, NONE
     rate, least = cells[start.cell].cost, math.inf
     if not beacons.counts[start.cell].value:
         _list_serving(graph, beacons, start.cell)
-    for at in range(
-        firsts[start.cell].value, firsts[start.cell].value + beacons.counts[start.cell].value - 1
-    ):
+    first = firsts[start.cell].value
+    for at in range(first, first + beacons.counts[start.cell].value - 1):
         window = graph.windows[beacons.serving[at].value]
         beacon = beacons.rows[window.node]
         way, spare = start.point - beacon.point, least - beacon.cost
         if spare > 0.0 and spare * spare > way.dot(way) * rate * rate and shows(window, flat(way)):
             least, best = beacon.cost + way.length() * rate, window.node + 0
-    if (
-        cells[start.cell].island == cells[goal.cell].island
-        and (goal.point - start.point).length() * rate <= least + 1e-3
-    ):
+    is_near = (goal.point - start.point).length() * rate <= least + 1e-3
+    if is_near and cells[start.cell].island == cells[goal.cell].island:
         direct = length_between(graph.mesh, start, goal.point)
         if direct < math.inf:
             return direct
@@ -146,7 +135,7 @@ def _length_from(graph: Graph, beacons: Beacons, start: Place) -> float:
 
 
 @kernel
-def read_lengths(graph: Graph, beacons: Beacons, starts: Points, lengths: Lengths) -> None:
+def read_lengths(graph: SightGraph, beacons: Beacons, starts: Points, lengths: Lengths) -> None:
     for row in range(len(lengths)):
         start = footing_of(graph, point_in(starts, row))
         is_placed = min(start.cell, beacons.goal.cell) != NONE

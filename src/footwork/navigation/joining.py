@@ -7,13 +7,13 @@ from footwork.collision.box_tree import arrange, new_box_tree, next_touching
 from footwork.collision.shapes import Box
 from footwork.jit import Table, inlined, kernel, routine
 from footwork.math import Vec3
-from footwork.navigation.mesh import NONE, Cell, Mesh, Rise, Side, flat, height_in, turn
+from footwork.navigation.mesh import NONE, MeshCell, NavMesh, Rise, Side, flat, height_in, turn
 from footwork.navigation.standing import Survey
 
 
-def join(survey: Survey, cells: NDArray[np.void], heights: NDArray[np.float32]) -> Mesh:
-    mesh = Mesh.new(plan=survey.plan, unit=survey.unit, rise=survey.rise)
-    mesh.cells, mesh.heights = Table(Cell, len(cells)), Table(Rise, len(heights))
+def join(survey: Survey, cells: NDArray[np.void], heights: NDArray[np.float32]) -> NavMesh:
+    mesh = NavMesh.new(plan=survey.plan, unit=survey.unit, rise=survey.rise)
+    mesh.cells, mesh.heights = Table(MeshCell, len(cells)), Table(Rise, len(heights))
     mesh.cells.array[:], mesh.heights.array["value"] = cells, heights
     mesh.tree = new_box_tree(len(cells))
     if len(cells):
@@ -29,7 +29,7 @@ def join(survey: Survey, cells: NDArray[np.void], heights: NDArray[np.float32]) 
 
 
 @kernel
-def _note_boxes(mesh: Mesh) -> None:
+def _note_boxes(mesh: NavMesh) -> None:
     for index in range(len(mesh.cells)):
         cell, least, most = mesh.cells[index], 1e300, -1e300
         for at in range(cell.first_height, cell.first_height + cell.columns * cell.rows):
@@ -40,7 +40,7 @@ def _note_boxes(mesh: Mesh) -> None:
 
 
 @inlined
-def _corner(cell: Cell, number: int) -> Vec3:
+def _corner(cell: MeshCell, number: int) -> Vec3:
     """Anticlockwise from the south-west."""
     number %= 4
     if number < 2:
@@ -55,7 +55,7 @@ def _put(side: Side, start: Vec3, end: Vec3, cell: int, beyond: int) -> None:
 
 
 @routine
-def _next_portal(mesh: Mesh, item: int, number: int, start: Vec3) -> tuple[Vec3, Vec3, int]:
+def _next_portal(mesh: NavMesh, item: int, number: int, start: Vec3) -> tuple[Vec3, Vec3, int]:
     """The first stretch of one of a cell's four edges, from `start` on, that another shares."""
     own, bounds = mesh.cells[mesh.tree.items[item].index], mesh.tree.items[item].box
     end = _corner(own, number + 1)
@@ -81,7 +81,7 @@ def _next_portal(mesh: Mesh, item: int, number: int, start: Vec3) -> tuple[Vec3,
 
 
 @kernel
-def _find_sides(mesh: Mesh) -> int:
+def _find_sides(mesh: NavMesh) -> int:
     """Returns how many there are, or NONE if they do not fit."""
     count = 0
     for item in range(len(mesh.cells)):
@@ -106,7 +106,7 @@ def _find_sides(mesh: Mesh) -> int:
 
 
 @inlined
-def _root(cells: Table[Cell], index: int) -> int:
+def _root(cells: Table[MeshCell], index: int) -> int:
     while cells[index].island != index:
         cells[index].island = cells[cells[index].island].island
         index = cells[index].island
@@ -114,7 +114,7 @@ def _root(cells: Table[Cell], index: int) -> int:
 
 
 @kernel
-def _number_islands(mesh: Mesh) -> None:
+def _number_islands(mesh: NavMesh) -> None:
     """Each by its first cell."""
     cells = mesh.cells
     for index in range(len(cells)):

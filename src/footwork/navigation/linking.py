@@ -12,30 +12,35 @@ from footwork.jit import Record, Table
 from footwork.jit.names import name_of
 from footwork.math import Vec3
 from footwork.math.poses import to_world
+from footwork.movement.body import WALK
 from footwork.navigation import offers
 from footwork.navigation.choosing import CHOSEN, PROVED, REFUTED, choose, judge
-from footwork.navigation.mesh import Mesh
+from footwork.navigation.driving import SWIM
+from footwork.navigation.mesh import NavMesh
 from footwork.navigation.proposing import (
     DEEPEST_DROP,
     Flood,
-    Mark,
+    Flooded,
     Powers,
     Proposal,
     Proposals,
     propose,
 )
-from footwork.navigation.proving import Outcome, play
+from footwork.navigation.proving import Played, play
 from footwork.navigation.rehearsal import Rehearsal
 from footwork.navigation.scanning import SIDE
-from footwork.navigation.stunts import Stunt
+from footwork.navigation.standing import SWIMMING
+from footwork.navigation.stunts import DROP, JUMP, Stunt
 from footwork.navigation.tiles import Square
 
 _ROUNDS = 4  # Where a stunt fails, the next best is tried in the next.
 _FURTHEST = 12.0  # The widest gap that is tried, in m.
 _LONGEST_RUN_UP = 6.0
+_KINDS = {"ledge_hang": "ledge", "rail_slide": "rail", "slope_slide": "slide"}
+_KINDS |= {"vertical_pole": "pole", "horizontal_pole": "pole"}
 
 
-class Link(Record):
+class LinkRow(Record):
     stunt: Stunt
     end: Vec3
     kind: int
@@ -52,18 +57,18 @@ class Linker:
             powers=_powers_of(rehearsal, kinds), rows=Table(Proposal, 1024)
         )
         self.by_square: dict[Square, NDArray[np.void]] = {}
-        self._outcomes: dict[bytes, Outcome] = {}
+        self._outcomes: dict[bytes, Played] = {}
 
     def update(
         self,
-        mesh: Mesh,
+        mesh: NavMesh,
         squares: Collection[Square],
         changed: Sequence[Box] | None,
         lifts: Sequence[offers.Lift],
     ) -> NDArray[np.void]:
-        """Returns all the links. With `changed`, only the squares near those boxes are made anew."""
+        """Returns all links. With `changed`, only the squares near those boxes are made anew."""
         rehearsal, size = self._rehearsal, SIDE * mesh.unit
-        self._proposals.flood = Flood.new(marks=Table(Mark, len(mesh.cells)))
+        self._proposals.flood = Flood.new(marks=Table(Flooded, len(mesh.cells)))
         powers, climb = self._proposals.powers, _climb_of(rehearsal, self._proposals.powers)
         changed, powers.climb = changed if powers.climb in (0, climb) else None, climb
         near = self.forget(changed)
@@ -86,7 +91,7 @@ class Linker:
         self.by_square = {square: found[square] for square in sorted(squares)}
         links = [*self.by_square.values(), *(found[each] for each in fixtures if each in found)]
         links += [self._rides(mesh, lift) for lift in lifts if self._allows("lift")]
-        return np.frombuffer(b"".join(each.data for each in links), Link._dtype)
+        return np.frombuffer(b"".join(each.data for each in links), LinkRow._dtype)
 
     def forget(self, changed: Sequence[Box] | None) -> list[Box]:
         """The trials that came near those boxes, or all. Returns where feet count as near."""
@@ -104,7 +109,7 @@ class Linker:
     def _allows(self, kind: str) -> bool:
         return self._kinds is None or kind == "walk" or kind in self._kinds
 
-    def _proposed(self, mesh: Mesh, square: Square, size: float) -> Table[Proposal]:
+    def _proposed(self, mesh: NavMesh, square: Square, size: float) -> Table[Proposal]:
         found, (side, x, y) = self._proposals, square
         while True:
             found.rows.raw[: found.count] = 0
@@ -116,7 +121,7 @@ class Linker:
         stunts = rows["stunt"]  # The order in which cells were met depends on the whole level.
         return found.rows.part(np.lexsort((*stunts["aim"].T, *stunts["start"].T, rows["rank"])))
 
-    def _rides(self, mesh: Mesh, lift: offers.Lift) -> NDArray[np.void]:
+    def _rides(self, mesh: NavMesh, lift: offers.Lift) -> NDArray[np.void]:
         rides = offers.rides(self._rehearsal, mesh, lift)
         with self._rehearsal.running(lift.fixture) as slot:
             rides.array["stunt"]["lift"] = slot
@@ -125,25 +130,25 @@ class Linker:
         return links
 
     def _proved(
-        self, mesh: Mesh, groups: dict[Hashable, Table[Proposal]]
+        self, mesh: NavMesh, groups: dict[Hashable, Table[Proposal]]
     ) -> dict[Any, NDArray[np.void]]:
         flood, radius = self._proposals.flood, self._rehearsal.radius
-        links: dict[Hashable, list[tuple[Proposal, Outcome]]] = {key: [] for key in groups}
+        links: dict[Hashable, list[tuple[Proposal, Played]]] = {key: [] for key in groups}
         for _ in range(_ROUNDS):
             chosen = []
             for key, group in groups.items():
                 choose(mesh, flood, group)
                 rows = np.flatnonzero(group.array["outcome"] == CHOSEN).tolist()
                 chosen += [(key, group[row], _key_of(group, row)) for row in rows]
-            new = list(
-                dict.fromkeys(stunt for _, _, stunt in chosen if stunt not in self._outcomes)
-            )
+            new = dict.fromkeys(stunt for _, _, stunt in chosen if stunt not in self._outcomes)
             stunts = np.frombuffer(b"".join(new), Stunt._dtype)
             self._outcomes.update(zip(new, play(self._rehearsal, mesh, stunts), strict=True))
             for key, proposal, stunt in chosen:
                 outcome = self._outcomes[stunt]
-                works = outcome.is_played and self._allows(kind_of(outcome.kind))
-                works = works and judge(mesh, flood, proposal, outcome.ends, radius)
+                works = outcome.is_played and judge(mesh, flood, proposal, outcome.ends, radius)
+                if works and _is_wet(mesh, proposal) and outcome.kind in (WALK, DROP, JUMP):
+                    outcome = outcome._replace(kind=SWIM)
+                works = works and self._allows(kind_of(outcome.kind))
                 proposal.outcome = PROVED if works else REFUTED
                 links[key] += [(proposal, outcome)] * works
         return {key: _links_of(mesh, proved) for key, proved in links.items()}
@@ -151,9 +156,13 @@ class Linker:
 
 def kind_of(key: int) -> str:
     """A link is named for the mode that it uses, in the word that a level's markup has."""
-    name = name_of(key)
-    return {"ledge_hang": "ledge", "rail_slide": "rail", "slope_slide": "slide"}.get(
-        name, "pole" if name.endswith("al_pole") else name
+    return _KINDS.get(name_of(key), name_of(key))
+
+
+def _is_wet(mesh: NavMesh, proposal: Proposal) -> bool:
+    return SWIMMING in (
+        mesh.cells[proposal.source.cell].kind,
+        mesh.cells[proposal.target.cell].kind,
     )
 
 
@@ -161,8 +170,8 @@ def _key_of(group: Table[Proposal], row: int) -> bytes:
     return group.raw[row, : Stunt._dtype.itemsize].tobytes()
 
 
-def _links_of(mesh: Mesh, proved: list[tuple[Proposal, Outcome]]) -> NDArray[np.void]:
-    links = Table(Link, len(proved))
+def _links_of(mesh: NavMesh, proved: list[tuple[Proposal, Played]]) -> NDArray[np.void]:
+    links = Table(LinkRow, len(proved))
     for row, (proposal, outcome) in enumerate(proved):
         links[row]._write(stunt=proposal.stunt, end=to_world(mesh.plan, proposal.target.point))
         links[row]._write(kind=outcome.kind, seconds=outcome.seconds, length=outcome.length)

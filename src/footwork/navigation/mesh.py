@@ -19,7 +19,7 @@ SPACING = 0.4  # Of the heights of uneven ground, in m.
 _MOST_CROSSINGS = 100_000
 
 
-class Cell(Record):
+class MeshCell(Record):
     south: float
     north: float
     south_west: float
@@ -52,11 +52,11 @@ class Side(Record):
     beyond: int  # The cell that it leads to; or NONE, for a wall.
 
 
-class Mesh(Record):
+class NavMesh(Record):
     plan: Pose
     unit: float
     rise: float
-    cells: Table[Cell]
+    cells: Table[MeshCell]
     heights: Table[Rise]
     sides: Table[Side]
     tree: BoxTree
@@ -67,7 +67,7 @@ class Place(NamedTuple):
     point: Vec3  # In the plan.
 
 
-class Walk(NamedTuple):
+class Stride(NamedTuple):
     """How far a straight line stays in free space."""
 
     cell: int  # The last.
@@ -102,7 +102,7 @@ def end_of(side: Side) -> Vec3:
 
 
 @inlined
-def span_at(cell: Cell, y: float) -> tuple[float, float, float]:
+def span_at(cell: MeshCell, y: float) -> tuple[float, float, float]:
     """Its western and eastern x there, and the share of the way north."""
     share = min(max((y - cell.south) / (cell.north - cell.south), 0.0), 1.0)
     west = cell.south_west + (cell.north_west - cell.south_west) * share
@@ -110,7 +110,7 @@ def span_at(cell: Cell, y: float) -> tuple[float, float, float]:
 
 
 @inlined
-def holds(cell: Cell, point: Vec3) -> bool:
+def holds(cell: MeshCell, point: Vec3) -> bool:
     if not cell.south - HAIR <= point.y <= cell.north + HAIR:
         return False
     west, east, _ = span_at(cell, point.y)
@@ -118,16 +118,13 @@ def holds(cell: Cell, point: Vec3) -> bool:
 
 
 @routine
-def height_in(heights: Table[Rise], cell: Cell, point: Vec3) -> float:
+def height_in(heights: Table[Rise], cell: MeshCell, point: Vec3) -> float:
     west, east, share = span_at(cell, point.y)
     across = min(max((point.x - west) / max(east - west, HAIR), 0.0), 1.0) * (cell.columns - 1)
     along = share * (cell.rows - 1)
     column, row = min(int(across), cell.columns - 2), min(int(along), cell.rows - 2)
-    first, across, along = (
-        cell.first_height + row * cell.columns + column,
-        across - column,
-        along - row,
-    )
+    first, across = cell.first_height + row * cell.columns + column, across - column
+    along = along - row
     second = first + cell.columns
     south = heights[first].value * (1.0 - across) + heights[first + 1].value * across
     north = heights[second].value * (1.0 - across) + heights[second + 1].value * across
@@ -135,20 +132,19 @@ def height_in(heights: Table[Rise], cell: Cell, point: Vec3) -> float:
 
 
 @inlined
-def on_ground(mesh: Mesh, cell: int, point: Vec3) -> Vec3:
+def on_ground(mesh: NavMesh, cell: int, point: Vec3) -> Vec3:
     return Vec3(point.x, point.y, height_in(mesh.heights, mesh.cells[cell], point))
 
 
 @inlined
 def nearest_on(start: Vec3, end: Vec3, point: Vec3) -> Vec3:
     way = end - start
-    return start + way * min(
-        max((point - start).dot(way) / max(way.dot(way), HAIR * HAIR), 0.0), 1.0
-    )
+    share = (point - start).dot(way) / max(way.dot(way), HAIR * HAIR)
+    return start + way * min(max(share, 0.0), 1.0)
 
 
 @routine
-def _nearest_in(mesh: Mesh, cell: Cell, point: Vec3) -> Vec3:
+def _nearest_in(mesh: NavMesh, cell: MeshCell, point: Vec3) -> Vec3:
     best, least = point, 0.0 if holds(cell, point) else math.inf
     for index in range(cell.first_side, cell.first_side + cell.side_count * (least > 0.0)):
         near = nearest_on(start_of(mesh.sides[index]), end_of(mesh.sides[index]), point)
@@ -158,7 +154,7 @@ def _nearest_in(mesh: Mesh, cell: Cell, point: Vec3) -> Vec3:
 
 
 @shared
-def locate(mesh: Mesh, point: Vec3, aside: float, below: float, above: float) -> Place:
+def locate(mesh: NavMesh, point: Vec3, aside: float, below: float, above: float) -> Place:
     """The nearest place on the mesh, within those distances from a point."""
     box = Box(point - Vec3(aside, aside, below), point + Vec3(aside, aside, above))
     best, least, item = NOWHERE, math.inf, next_touching(mesh.tree, box, 0)
@@ -175,14 +171,14 @@ def locate(mesh: Mesh, point: Vec3, aside: float, below: float, above: float) ->
 
 
 @routine
-def place_of(mesh: Mesh, point: Vec3, aside: float, below: float, above: float) -> Place:
+def place_of(mesh: NavMesh, point: Vec3, aside: float, below: float, above: float) -> Place:
     """As `locate`, but quick for a point that is on the mesh, as most are."""
     found = locate(mesh, point, 0.0, min(below, mesh.rise), min(above, mesh.rise))
     return found if found.cell != NONE else locate(mesh, point, aside, below, above)
 
 
 @inlined
-def way_on(mesh: Mesh, cell: Cell, start: Vec3, goal: Vec3) -> tuple[int, float]:
+def way_on(mesh: NavMesh, cell: MeshCell, start: Vec3, goal: Vec3) -> tuple[int, float]:
     """The side by which a line leaves a cell, or NONE; and the share of it that is then gone."""
     way, wall, least = goal - start, NONE, 1.0
     slack = HAIR * (abs(way.x) + abs(way.y))
@@ -199,12 +195,12 @@ def way_on(mesh: Mesh, cell: Cell, start: Vec3, goal: Vec3) -> tuple[int, float]
 
 
 @inlined
-def beyond_side(mesh: Mesh, side: int) -> int:
+def beyond_side(mesh: NavMesh, side: int) -> int:
     return NONE if side == NONE else mesh.sides[side].beyond
 
 
 @outlined
-def _length_over(mesh: Mesh, index: int, start: Vec3, end: Vec3) -> float:
+def _length_over(mesh: NavMesh, index: int, start: Vec3, end: Vec3) -> float:
     """Of uneven ground."""
     pieces, length, last = math.ceil(flat(end - start).length() / SPACING), 0.0, start
     for piece in range(1, pieces):
@@ -214,7 +210,7 @@ def _length_over(mesh: Mesh, index: int, start: Vec3, end: Vec3) -> float:
 
 
 @shared
-def walk(mesh: Mesh, start: Place, goal: Vec3) -> Walk:
+def walk(mesh: NavMesh, start: Place, goal: Vec3) -> Stride:
     index, last, length = start.cell, start.point, 0.0
     origin, end = flat(start.point), flat(goal)
     for _ in range(_MOST_CROSSINGS):
@@ -226,13 +222,13 @@ def walk(mesh: Mesh, start: Place, goal: Vec3) -> Walk:
         is_even = cell.columns + cell.rows == 4
         length += (point - last).length() if is_even else _length_over(mesh, index, last, point)
         if beyond == NONE:
-            return Walk(index, arrived, point, length, side)
+            return Stride(index, arrived, point, length, side)
         index, last = beyond, point
-    return Walk(index, False, last, length, NONE)
+    return Stride(index, False, last, length, NONE)
 
 
 @routine
-def length_between(mesh: Mesh, start: Place, goal: Vec3) -> float:
-    """Along the ground in a straight line; or infinity if that is blocked, or ends on another storey."""
+def length_between(mesh: NavMesh, start: Place, goal: Vec3) -> float:
+    """Straight along the ground; or infinity if that is blocked, or ends on another storey."""
     found = walk(mesh, start, goal)
     return found.length if found.arrived and abs(found.point.z - goal.z) <= mesh.rise else math.inf

@@ -13,10 +13,9 @@ from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.navigation import queries, sampling, sending, storing
-from footwork.navigation.atlas import Atlas, Terms
+from footwork.navigation.agents import STATUSES
+from footwork.navigation.atlas import Atlas, Brief
 from footwork.navigation.baking import Bake
-from footwork.navigation.following import STATUSES
-from footwork.navigation.linking import kind_of
 from footwork.navigation.mesh import NONE
 from footwork.navigation.paths import Field, Link, Path, link_of, path_between
 from footwork.navigation.system import Navigation
@@ -26,6 +25,7 @@ from footwork.world.inside import simulation_of
 from footwork.world.world import World
 
 _WORTH_A_FIELD = 32  # Starts that share a goal.
+_FAR = 10.0  # Within which an explanation looks for ground, in m.
 
 
 class Navigator:
@@ -43,30 +43,32 @@ class Navigator:
         costs: Mapping[str, float] | None = None,
         links: Iterable[str] | None = None,
     ) -> None:
-        self._open(
-            world,
-            Atlas(Terms.checked(simulation_of(_checked_world(world)), settings, costs, links)),
-        )
+        simulation = simulation_of(_checked_world(world))
+        self._open(world, Atlas(Brief.checked(simulation, settings, costs, links)))
 
     def _open(self, world: World, atlas: Atlas) -> None:
         """Navigators with the same terms share one atlas."""
-        self._simulation = simulation = simulation_of(world)
+        self._host = simulation = simulation_of(world)
         system = simulation.system_named(Navigation.name)
         system = system if isinstance(system, Navigation) else Navigation()
         self._atlas = system.atlases.get(atlas.guide.key, atlas)
         _ = self._bake
-        system.atlases[atlas.guide.key] = self._atlas
         simulation.join(system)
+        system.adopt(self._atlas, self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._atlas.users.add(self)
 
     @property
     def _bake(self) -> Bake:
-        self._simulation.ticker.require_idle("use a Navigator")
-        return self._atlas.current(self._simulation)
+        self._host.ticker.require_idle("use a Navigator")
+        return self._atlas.current(self._host)
 
     @property
     def settings(self) -> Settings:
         """Of the characters that it is for."""
-        return self._atlas.terms.settings
+        return self._atlas.brief.settings
 
     @property
     def area(self) -> float:
@@ -81,10 +83,9 @@ class Navigator:
     @property
     def links(self) -> tuple[Link, ...]:
         """Every way between two pieces of ground that has been proved."""
-        links = self._bake.links
-        return tuple(
-            link_of(links[row]) for row in range(len(links)) if kind_of(links[row].kind) != "walk"
-        )
+        rows = self._bake.links
+        links = (link_of(rows[row]) for row in range(len(rows)))
+        return tuple(link for link in links if link.kind != "walk")
 
     def path(self, start: VectorLike, goal: VectorLike) -> Path | None:
         """The best way, or `None` if there is no whole one. `explain` then says why."""
@@ -95,26 +96,20 @@ class Navigator:
         """A sentence that says whether there is a path, and what is wrong if there is not."""
         if path := self.path(start, goal):
             return f"There is a path of {path.length:.1f} m."
-        for name, point in (("start", Vec3(*map(float, start))), ("goal", Vec3(*map(float, goal)))):
+        up = self._bake.graph.mesh.plan.z
+        for name, given in {"start": start, "goal": goal}.items():
+            point = checks.vector(given, name)
             if self.islands([point])[0] == NONE:
-                return sampling.why_not_on_the_ground(
-                    self._bake, name, point, self.snap([point], 10)[0]
-                )
+                (near,) = self.snap([point], _FAR)
+                return _why_not_on_the_ground(name, point, near, up)
         back = " There is one the other way." * bool(self.path(goal, start))
         return f"The start and the goal are on different islands, and no link leads across.{back}"
 
     def distances(self, starts: ArrayLike, goals: ArrayLike) -> Floats:
         """(n,) lengths of paths in m, or `inf`. Either may be one point for all."""
-        count = next(
-            (
-                len(checks.floats(rows, name, None, 3))
-                for name, rows in (("starts", starts), ("goals", goals))
-                if checks.axes(rows, name) != 1 or not np.size(rows)
-            ),
-            1,
-        )
+        count = _count_of(*((goals, "goals") if _is_one(starts, "starts") else (starts, "starts")))
         first, last = checks.vectors(starts, "starts", count), checks.vectors(goals, "goals", count)
-        if count >= _WORTH_A_FIELD and checks.axes(goals, "goals") == 1:
+        if count >= _WORTH_A_FIELD and _is_one(goals, "goals"):
             return self.field(last[0]).distances(first)
         lengths = np.empty(count)
         queries.measure(self._bake.graph, self._atlas.guide.searches[0], first, last, lengths)
@@ -136,9 +131,9 @@ class Navigator:
 
         The largest island is 0, and a point that is not on the ground has -1.
         """
-        places, graph = checks.floats(points, "points", None, 3), self._bake.graph
-        queries.find_cells(graph, places, cells := np.empty(len(places), np.int64))
-        return np.append(sampling.islands_by_size(graph.mesh), NONE)[cells]
+        places, bake = checks.floats(points, "points", None, 3), self._bake
+        queries.find_cells(bake.graph, places, cells := np.empty(len(places), np.int64))
+        return np.append(sampling.islands_by_size(bake), NONE)[cells]
 
     def pairs(
         self,
@@ -152,17 +147,14 @@ class Navigator:
 
         A detour is a path's length over the straight line's.
         """
-        return sampling.pairs(
-            self._bake,
-            self.distances,
-            checks.count(count, "count", 0, sampling.MOST_PAIRS),
-            np.random.default_rng(checks.count(seed, "seed", 0, 2**63)),
-            (
-                checks.number(min_length, "min_length", 0),
-                checks.unbounded(max_length, "max_length"),
-            ),
-            checks.number(min_detour, "min_detour", 0),
+        count = checks.count(count, "count", 0, sampling.MOST_PAIRS)
+        random = np.random.default_rng(checks.count(seed, "seed", 0, 2**63))
+        span = (
+            checks.number(min_length, "min_length", 0),
+            checks.unbounded(max_length, "max_length"),
         )
+        detour = checks.number(min_detour, "min_detour", 0)
+        return sampling.pairs(self._bake, self.distances, count, random, span, detour)
 
     def send(
         self,
@@ -173,25 +165,26 @@ class Navigator:
         speed: ArrayLike = 1.0,
         mask: ArrayLike | None = None,
     ) -> None:
-        """Steer them in every tick from now on, each to its goal or all to one, which may be a character.
+        """Steer them in every tick from now on, each to its goal or all to one.
 
-        One has arrived when it is `within` that many metres. `speed` is the share of its top
-        speed that it goes at, for all or for each. Send them again to move their goals.
+        A goal that is a character is chased. One has arrived when it is `within` that many metres.
+        `speed` is the share of its top speed that it goes at, for all or for each. Send them again
+        to move their goals.
         """
-        sending.send(self._simulation, self._atlas, characters, goals, within, speed, mask)
+        sending.send(self._host, self._atlas, characters, goals, within, speed, mask)
 
     def stop(self, characters: Character | Crowd, mask: ArrayLike | None = None) -> None:
         """Give their stick and buttons back to the game. Their status becomes "idle"."""
-        sending.stop(self._simulation, characters, mask)
+        sending.stop(self._host, characters, mask)
 
     def status(self, characters: Character | Crowd) -> Any:
-        """ "idle", "going", "arrived", "blocked" or "no_path"; for a crowd, an array of those."""
-        statuses = np.array(STATUSES)[sending.statuses_of(self._simulation, characters)]
+        """One of "idle", "going", "arrived", "blocked" and "no_path"; for a crowd, an array."""
+        statuses = np.array(STATUSES)[sending.statuses_of(self._host, characters)]
         return statuses if isinstance(characters, Crowd) else str(statuses[0])
 
     def save(self, path: files.PathLike) -> None:
         """Write the bake, with what tells the level and the settings that it is for."""
-        storing.save(path, self._atlas.terms, self._bake)
+        storing.save(path, self._atlas.brief, self._bake)
 
     @classmethod
     def load(cls, path: files.PathLike, world: World, settings: Settings | None = None) -> Self:
@@ -211,3 +204,21 @@ def _checked_world(world: World) -> World:
     if checks.instance(world, "world", World).device != "cpu":
         raise InputError('a Navigator needs a world with device="cpu"')
     return world
+
+
+def _is_one(points: ArrayLike, name: str) -> bool:
+    return checks.axes(points, name) == 1 and np.size(points) > 0
+
+
+def _count_of(points: ArrayLike, name: str) -> int:
+    return 1 if _is_one(points, name) else len(checks.floats(points, name, None, 3))
+
+
+def _why_not_on_the_ground(name: str, point: Vec3, near: Floats, up: Vec3) -> str:
+    if np.isnan(near).any():
+        return f"The {name} is not on the ground, and there is none within {_FAR:g} m of it."
+    way = point - near
+    is_above = way.dot(up) > way.across(up).length()
+    where = "in the air" if is_above else "in a wall, under the floor or over a drop"
+    nearest = f"{Vec3(*near):.2f}, {way.length():.2f} m away"
+    return f"The {name} is {where}. The nearest place to stand is {nearest}."

@@ -12,12 +12,20 @@ from footwork.jit.names import key_of
 from footwork.level.routes import Route, Timetable, offset_at
 from footwork.math import ZERO, Vec3
 from footwork.math.portable import dot
-from footwork.math.poses import direction_to_world, pose_of, rotated, to_local, to_world
+from footwork.math.poses import (
+    direction_to_local,
+    direction_to_world,
+    pose_of,
+    rotated,
+    to_local,
+    to_world,
+)
 from footwork.modes.mode import Attempt, Mode, has_button
-from footwork.navigation.mesh import NONE, NOWHERE, Mesh, Place
+from footwork.navigation.fixtures import Fixture
+from footwork.navigation.mesh import NONE, NOWHERE, NavMesh, Place
 from footwork.navigation.proposing import Proposal
 from footwork.navigation.queries import nearest
-from footwork.navigation.rehearsal import Fixture, Rehearsal
+from footwork.navigation.rehearsal import Rehearsal
 from footwork.navigation.stunts import AT_A_STOP, NEVER
 
 _LONGEST_STUNT = 60.0  # In s.
@@ -27,28 +35,23 @@ _WAYS = 8
 _SPINNING = 4.0  # The cost of a metre.
 
 
-def offered(rehearsal: Rehearsal, mesh: Mesh, fixture: Fixture) -> Table[Proposal]:
+def offered(rehearsal: Rehearsal, mesh: NavMesh, fixture: Fixture) -> Table[Proposal]:
     shape, pose = fixture.plan.shape, pose_of(fixture.position, fixture.rotation)
     modes, up, found = rehearsal.simulation.roster.modes, mesh.plan.z, dict[bytes, Proposal]()
-    slack = 0.5 * rehearsal.survey.height
+    slack, own_up = 0.5 * rehearsal.survey.height, direction_to_local(pose, up)
 
     def ground(point: Vec3) -> Place:
         return nearest(mesh, to_local(mesh.plan, to_world(pose, point)), 0.5, slack, slack)
 
     for name, mode in modes.items():
         with files.naming(f"the attempts of the mode {name!r}"):
-            attempts = [_checked(each, modes) for each in mode.attempts(shape)]
+            attempts = [_checked(each, modes) for each in mode.attempts(shape, own_up)]
         for attempt in dict.fromkeys(attempts):
-            source, heading = (
-                ground(attempt.start),
-                direction_to_world(pose, attempt.heading).across(up),
-            )
+            source = ground(attempt.start)
+            heading = direction_to_world(pose, attempt.heading).across(up)
             target = ground(attempt.aim) if attempt.aim and source.cell != NONE else NOWHERE
-            if (
-                source.cell == NONE
-                or (attempt.aim and target.cell == NONE)
-                or heading.length() < 0.1
-            ):
+            has_ground = source.cell != NONE and not (attempt.aim and target.cell == NONE)
+            if not has_ground or heading.length() < 0.1:
                 continue
             proposal = _new_proposal(mesh, source, target, heading.unit(), _LONGEST_STUNT)
             limits = attempt.jump_at, attempt.leave_above, attempt.leave_after
@@ -69,11 +72,9 @@ def _checked(attempt: Attempt, modes: Mapping[str, type[Mode]]) -> Attempt:
     )
     if button is not None:
         checks.known(button, "button", [name for name, mode in modes.items() if has_button(mode)])
+    limits = dict(zip(("jump_at", "leave_above", "leave_after"), (jump_at, *leaving), strict=True))
     jump_at, above, after = (
-        None if value is None else checks.number(value, name)
-        for name, value in zip(
-            ("jump_at", "leave_above", "leave_after"), (jump_at, *leaving), strict=True
-        )
+        None if value is None else checks.number(value, name) for name, value in limits.items()
     )
     return Attempt(
         checks.vector(start, "start"),
@@ -104,31 +105,21 @@ def lift_of(rehearsal: Rehearsal, fixture: Fixture) -> Lift | None:
     route, shape, plan = fixture.plan.path, fixture.plan.shape, rehearsal.survey.plan
     if not isinstance(route, Route) or not route.waypoints or any(route.spin) or route.turns:
         return None
-    low, high = rehearsal.in_plan(Box(*shape.bounds), pose_of(fixture.position, fixture.rotation))
     radius, pose = rehearsal.radius, pose_of(fixture.position, fixture.rotation)
+    low, high = rehearsal.in_plan(Box(*shape.bounds), pose)
     if min(high.x - low.x, high.y - low.y) < 2.5 * radius or _round_of(route) > _LONGEST_ROUND:
         return None
     # From the middle of its height, so that a cabin's floor is found and not its roof.
     middle, down = to_world(plan, (low + high) / 2), to_local(pose._replace(origin=ZERO), -plan.z)
-    inside = shape.raycast(to_local(pose, middle), down)
-    is_cabin = (
-        inside and shape.triangles.size and Vec3(*shape._normals[inside.triangle]).dot(down) < 0
-    )
-    hit = (
-        inside
-        if is_cabin
-        else shape.raycast(to_local(pose, middle + plan.z * (high.z - low.z + 1)), down)
-    )
+    hit = shape.raycast(to_local(pose, middle), down)
+    if not (hit and Vec3(*shape._normals[hit.triangle]).dot(down) < 0):
+        hit = shape.raycast(to_local(pose, middle + plan.z * (high.z - low.z + 1)), down)
     if not hit:
         return None
-    offsets = [to_local(plan, offset) for offset in route._places]
     margin = Vec3(radius, radius, 0.0) * 1.2
-    shaft = Box(low - margin - (0, 0, rehearsal.survey.height), high + margin + (0, 0, 0))
-    for offset in offsets:
-        shaft = merged(
-            shaft,
-            Box(low - margin - (0, 0, rehearsal.survey.height) + offset, high + margin + offset),
-        )
+    shaft = home = Box(low - margin - (0, 0, rehearsal.survey.height), high + margin)
+    for offset in (to_local(plan, place) for place in route._places):
+        shaft = merged(shaft, Box(home.low + offset, home.high + offset))
     return Lift(fixture, rotated(fixture.rotation, hit.point), shaft)
 
 
@@ -146,48 +137,39 @@ def zones_of(
     return zones
 
 
-def rides(rehearsal: Rehearsal, mesh: Mesh, lift: Lift) -> Table[Proposal]:
+def rides(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift) -> Table[Proposal]:
     """From the ground round each stop to that round each other."""
     home, plan, timetable = lift.fixture.position, mesh.plan, Timetable.new()
     lift.route._pack(timetable)
-    period, (low, high) = _round_of(lift.route), rehearsal.box_of(lift.fixture)
+    period, landings = _round_of(lift.route), []
     course = [offset_at(timetable, period * moment / _MOMENTS)[0] for moment in range(_MOMENTS)]
-    landings = []
     for stop in dict.fromkeys(lift.route._places):
-        deck, places = to_local(plan, home + stop + lift.deck), []
-        for way in range(_WAYS):
-            x, y = math.cos(math.tau * way / _WAYS), math.sin(math.tau * way / _WAYS)
-            out = min(
-                0.5 * (high.x - low.x) / max(abs(x), 1e-9),
-                0.5 * (high.y - low.y) / max(abs(y), 1e-9),
-            )
-            point = deck + Vec3(x, y, 0.0) * (out + 2.5 * rehearsal.radius)
-            places += [
-                place
-                for place in [nearest(mesh, point, 0.5, mesh.rise, mesh.rise)]
-                if place.cell != NONE
-            ]
-        stays = [
-            len(list(run))
-            for is_near, run in itertools.groupby(
-                course * 2, lambda at: at.distance_to(stop) < AT_A_STOP
-            )
-            if is_near
-        ]
-        landings.append(
-            (home + stop, deck, places, min(stays[1:-1] or stays or [0]) * period / _MOMENTS)
-        )
+        deck = to_local(plan, home + stop + lift.deck)
+        # Twice round, since a stay may span the end of a round.
+        runs = itertools.groupby(at.distance_to(stop) < AT_A_STOP for at in course * 2)
+        stays = [len(list(run)) for is_there, run in runs if is_there]
+        stay = min(stays[1:-1] or stays or [0]) * period / _MOMENTS
+        landings.append((home + stop, deck, _grounds_round(rehearsal, mesh, lift, deck), stay))
 
     found = []
-    for (first, deck, sources, stay), (last, far_deck, targets, _) in itertools.permutations(
-        landings, 2
-    ):
+    for here, there in itertools.permutations(landings, 2):
+        (first, deck, sources, stay), (last, far_deck, targets, _) = here, there
         for source, target in itertools.product(sources, targets):
             heading = direction_to_world(plan, deck - source.point).across(plan.z).unit()
             found.append(proposal := _new_proposal(mesh, source, target, heading, 2 * period + 10))
             proposal.stunt._write(boards_at=first, alights_at=last, deck=lift.deck, stay=0.7 * stay)
             proposal.rank = deck.distance_to(source.point) + far_deck.distance_to(target.point)
     return _table_of(sorted(found, key=lambda proposal: proposal.rank))
+
+
+def _grounds_round(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift, deck: Vec3) -> list[Place]:
+    (low, high), places = rehearsal.box_of(lift.fixture), []
+    for way in range(_WAYS):
+        x, y = math.cos(math.tau * way / _WAYS), math.sin(math.tau * way / _WAYS)
+        across = min((high.x - low.x) / max(abs(x), 1e-9), (high.y - low.y) / max(abs(y), 1e-9))
+        point = deck + Vec3(x, y, 0.0) * (0.5 * across + 2.5 * rehearsal.radius)
+        places.append(nearest(mesh, point, 0.5, mesh.rise, mesh.rise))
+    return [place for place in places if place.cell != NONE]
 
 
 def _round_of(route: Route) -> float:
@@ -197,7 +179,7 @@ def _round_of(route: Route) -> float:
 
 
 def _new_proposal(
-    mesh: Mesh, source: Place, target: Place, heading: Vec3, patience: float
+    mesh: NavMesh, source: Place, target: Place, heading: Vec3, patience: float
 ) -> Proposal:
     proposal = Proposal.new(source=source, target=target)
     proposal.stunt._write(

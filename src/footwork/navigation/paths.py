@@ -1,5 +1,6 @@
 """What a navigator answers with: paths, their links, and fields."""
 
+import itertools
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,12 +12,12 @@ from footwork import checks
 from footwork.jit import Table
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
-from footwork.navigation import linking
 from footwork.navigation.baking import Bake
 from footwork.navigation.fields import new_beacons, read_lengths
+from footwork.navigation.linking import LinkRow, kind_of
 from footwork.navigation.mesh import NONE
 from footwork.navigation.queries import Vertex, trace_path
-from footwork.navigation.search import Search, new_search
+from footwork.navigation.search import WaySearch, new_search
 from footwork.navigation.standing import CROUCHING, SWIMMING
 from footwork.navigation.stunts import NEVER
 
@@ -27,7 +28,7 @@ class Link(NamedTuple):
     """A stretch of a way that is more than walking."""
 
     kind: str
-    """"drop", "jump", "crouch", "mantle", "ledge", "ladder", "pole", "swim", "lift", or a mode's name."""
+    """Such as "drop", "jump", "crouch", "ledge" or "lift", or the name of a mode of yours."""
     start: Vec3
     """Where it begins, with any run-up."""
     end: Vec3
@@ -43,9 +44,7 @@ class Link(NamedTuple):
 class Path:
     """A whole way from a start to a goal."""
 
-    def __init__(
-        self, vertices: NDArray[np.void], length: float, links: Table[linking.Link]
-    ) -> None:
+    def __init__(self, vertices: NDArray[np.void], length: float, links: Table[LinkRow]) -> None:
         self._vertices, self._length, self._links = vertices, length, links
 
     @property
@@ -55,23 +54,20 @@ class Path:
 
     @property
     def points(self) -> Floats:
-        """(n, 3) positions of the feet: at its ends, its corners, its links and changes of slope."""
+        """(n, 3) positions of the feet at its ends, corners, links and changes of slope."""
         return self._vertices["point"].copy()
 
     @cached_property
     def links(self) -> tuple[Link, ...]:
         """In the order in which they are taken."""
         found, is_within = list[Link](), False
-        for (_, row, _), (_, _, ground) in zip(
-            self._vertices.tolist(), self._vertices[1:].tolist(), strict=False
-        ):
+        for (_, row, _), (_, _, ground) in itertools.pairwise(self._vertices.tolist()):
             if row == NONE:
                 continue
             link = link_of(self._links[row])
             if is_within:  # It is the way out of a crawl or of the water, and ends that stretch.
-                found[-1] = found[-1]._replace(
-                    end=link.end, seconds=found[-1].seconds + link.seconds
-                )
+                seconds = found[-1].seconds + link.seconds
+                found[-1] = found[-1]._replace(end=link.end, seconds=seconds)
             elif ground in _GROUNDS:
                 found.append(link._replace(kind=_GROUNDS[ground]))
             elif link.kind != "walk":
@@ -105,21 +101,18 @@ class Field:
         return lengths
 
 
-def path_between(bake: Bake, search: Search, start: Vec3, goal: Vec3) -> Path | None:
+def path_between(bake: Bake, search: WaySearch, start: Vec3, goal: Vec3) -> Path | None:
     line = bake.line
     line.start, line.goal = start, goal
     while (count := trace_path(bake.graph, search, line)) > len(line.vertices):
         line.vertices = Table(Vertex, 2 * count)
     if not count:
         return None
-    return Path(
-        np.frombuffer(line.vertices.bytes_of(count), Vertex._dtype), line.length, bake.links
-    )
+    vertices = np.frombuffer(line.vertices.bytes_of(count), Vertex._dtype)
+    return Path(vertices, line.length, bake.links)
 
 
-def link_of(link: linking.Link) -> Link:
+def link_of(link: LinkRow) -> Link:
     stunt = link.stunt
     jump_at = stunt.jump_at if stunt.jump_at < NEVER and not stunt.lift else None
-    return Link(
-        linking.kind_of(link.kind), stunt.start, link.end, stunt.heading, jump_at, link.seconds
-    )
+    return Link(kind_of(link.kind), stunt.start, link.end, stunt.heading, jump_at, link.seconds)

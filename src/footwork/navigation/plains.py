@@ -84,14 +84,9 @@ def _find_floors(work: Workspace, survey: Survey, floors: Table[Triangle], box: 
             least, most = _rises_over(new, floors[index], box)
             if most - least > _SAME_HEIGHT:
                 return -1
-            is_alike = cost_of(mover, survey, new.index) == cost_of(
-                mover, survey, floors[index].index
-            )
-            if (
-                is_alike
-                and abs(least) < _SAME_HEIGHT
-                and new.normal.dot(floors[index].normal) > 0.0
-            ):
+            floor, cost = floors[index], cost_of(mover, survey, new.index)
+            is_alike = cost == cost_of(mover, survey, floor.index)
+            if is_alike and abs(least) < _SAME_HEIGHT and new.normal.dot(floor.normal) > 0.0:
                 same = index
         floors[same].soonest += _share_covered(new, box)
         count += same == count

@@ -11,7 +11,7 @@ from footwork.math.poses import direction_to_world, to_world
 from footwork.movement.mover import Workspace, mover_of, probe
 from footwork.navigation.mesh import (
     NONE,
-    Mesh,
+    NavMesh,
     Place,
     end_of,
     flat,
@@ -57,13 +57,13 @@ class Proposal(Record):
     outcome: Int32
 
 
-class Mark(Record):
+class Flooded(Record):
     round: int
     queued: int
 
 
 class Flood(Record):
-    marks: Table[Mark]  # By cell.
+    marks: Table[Flooded]  # By cell.
     round: int
 
 
@@ -81,7 +81,7 @@ class Proposals(Record):
 
 
 @outlined
-def is_a_short_walk(mesh: Mesh, flood: Flood, start: Place, goal: Place, stray: float) -> bool:
+def is_a_short_walk(mesh: NavMesh, flood: Flood, start: Place, goal: Place, stray: float) -> bool:
     """Whether one can be walked to from the other, keeping near the line between them."""
     if mesh.cells[start.cell].island != mesh.cells[goal.cell].island:
         return False
@@ -101,7 +101,7 @@ def is_a_short_walk(mesh: Mesh, flood: Flood, start: Place, goal: Place, stray: 
 
 
 @outlined
-def _inset(mesh: Mesh, place: Place, way: Vec3, most: float) -> Place:
+def _inset(mesh: NavMesh, place: Place, way: Vec3, most: float) -> Place:
     """That far along a direction, or else into the middle of the room that there is."""
     room = flat(walk(mesh, place, place.point + way * (most + _INSET)).point - place.point).length()
     found = walk(mesh, place, place.point + way * max(room - _INSET, 0.5 * min(room, 2.0 * most)))
@@ -109,7 +109,7 @@ def _inset(mesh: Mesh, place: Place, way: Vec3, most: float) -> Place:
 
 
 @outlined
-def _clear_for(work: Workspace, mesh: Mesh, start: Vec3, lift: float, way: Vec3) -> float:
+def _clear_for(work: Workspace, mesh: NavMesh, start: Vec3, lift: float, way: Vec3) -> float:
     """How far the probe gets along a way, after rising by as much of `lift` as it can."""
     mover, up, feet = mover_of(work, 0), mesh.plan.z, to_world(mesh.plan, start)
     work.nearby.sole, work.nearby.whole = feet, False
@@ -119,7 +119,7 @@ def _clear_for(work: Workspace, mesh: Mesh, start: Vec3, lift: float, way: Vec3)
 
 @outlined
 def _add(
-    mesh: Mesh, found: Proposals, source: Place, target: Place, way: Vec3, rank: float
+    mesh: NavMesh, found: Proposals, source: Place, target: Place, way: Vec3, rank: float
 ) -> Stunt:
     proposal = found.rows[min(found.count, len(found.rows) - 1)]
     found.count, stunt = found.count + 1, proposal.stunt
@@ -128,11 +128,8 @@ def _add(
     stunt.heading, stunt.speed, stunt.has_aim = direction_to_world(mesh.plan, way), 1.0, True
     stunt.jump_at, stunt.leave_above, stunt.leave_after = NEVER, NEVER, NEVER
     rise = abs(target.point.z - source.point.z)
-    stunt.patience = (
-        3.0
-        + math.sqrt(rise)
-        + 3.0 * flat(target.point - source.point).length() / max(found.powers.speed, 0.01)
-    )
+    running = flat(target.point - source.point).length() / max(found.powers.speed, 0.01)
+    stunt.patience = 3.0 + math.sqrt(rise) + 3.0 * running
     return stunt
 
 
@@ -143,7 +140,7 @@ def _flight_time(powers: Powers, speed: float, rise: float) -> float:
 
 @outlined
 def _suggest(
-    work: Workspace, mesh: Mesh, found: Proposals, edge: Place, far: Place, way: Vec3
+    work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, far: Place, way: Vec3
 ) -> None:
     powers, radius = found.powers, work.bodies[0].radius
     gap, rise = flat(far.point - edge.point).length(), far.point.z - edge.point.z
@@ -171,23 +168,20 @@ def _suggest(
     high = max(over, 0.9 * apex, powers.climb * (gap < 4.0 * radius))
     if not is_open and _clear_for(work, mesh, source.point, high, inside + way * near) < gap + near:
         return
+    is_plain = is_open and rise <= 0.0
     if gap < 0.3 * powers.speed * seconds + radius:
-        _add(mesh, found, source, target, way, rank).jump_at = near * (
-            0.8 if is_open and rise <= 0.0 else 0.2
-        )
+        _add(mesh, found, source, target, way, rank).jump_at = near * (0.8 if is_plain else 0.2)
     if gap > 2.0 * radius:
         source = _inset(mesh, edge, -way, powers.run_up)
         run = flat(edge.point - source.point).length()
         # Before something that is in the way, it must be in the air in time.
-        early = (
-            0.0 if is_open and rise <= 0.0 else max(0.6 * powers.speed * seconds - gap, 0.0) * 0.6
-        )
+        early = 0.0 if is_plain else max(0.6 * powers.speed * seconds - gap, 0.0) * 0.6
         target = _inset(mesh, far, way, 2.0 * _INSET)
         _add(mesh, found, source, target, way, rank + 1.0).jump_at = max(run - early, 0.0)
 
 
 @inlined
-def _is_new(found: Proposals, mesh: Mesh, count: int, place: Place) -> bool:
+def _is_new(found: Proposals, mesh: NavMesh, count: int, place: Place) -> bool:
     """Whether it is not just more of some ground that this look has met."""
     for index in range(count):
         level = found.seen[index]
@@ -199,7 +193,7 @@ def _is_new(found: Proposals, mesh: Mesh, count: int, place: Place) -> bool:
 
 
 @outlined
-def _look_out(work: Workspace, mesh: Mesh, found: Proposals, edge: Place, way: Vec3) -> None:
+def _look_out(work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, way: Vec3) -> None:
     powers, radius, count, clear = found.powers, work.bodies[0].radius, 0, 0.0
     back = _inset(mesh, edge, -way, 0.5 * radius).point
     for lift in (0.5 * radius, 0.5 * powers.climb, powers.climb + 0.5 * radius):
@@ -233,7 +227,7 @@ def _look_out(work: Workspace, mesh: Mesh, found: Proposals, edge: Place, way: V
 
 @outlined
 def _consider(
-    work: Workspace, mesh: Mesh, found: Proposals, edge: Place, far: Place, way: Vec3, count: int
+    work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, far: Place, way: Vec3, count: int
 ) -> int:
     if count == _STOREYS or not _is_new(found, mesh, count, far):
         return count
@@ -245,7 +239,7 @@ def _consider(
 
 @kernel
 def propose(
-    work: Workspace, mesh: Mesh, found: Proposals, west: float, south: float, side: float
+    work: Workspace, mesh: NavMesh, found: Proposals, west: float, south: float, side: float
 ) -> None:
     """From the walls of the cells in one square."""
     inside = 0.5 * mesh.unit
@@ -260,13 +254,11 @@ def propose(
         for at in range(cell.first_side, cell.first_side + cell.side_count):
             start, end = start_of(mesh.sides[at]), end_of(mesh.sides[at])
             length, along = (end - start).length(), (end - start).unit()
-            looks = math.ceil(length / _SPACING) * (
-                mesh.sides[at].beyond == NONE and length > _SHORTEST_WALL
-            )
+            is_a_wall = mesh.sides[at].beyond == NONE and length > _SHORTEST_WALL
+            looks = math.ceil(length / _SPACING) * is_a_wall
             for look in range(looks):
-                edge = Place(
-                    index, on_ground(mesh, index, start + (end - start) * ((look + 0.5) / looks))
-                )
+                point = start + (end - start) * ((look + 0.5) / looks)
+                edge = Place(index, on_ground(mesh, index, point))
                 for angle in (0.0, _ASKEW, -_ASKEW):
                     first = found.count
                     way = Vec3(along.y, -along.x, 0.0) * math.cos(angle) + along * math.sin(angle)

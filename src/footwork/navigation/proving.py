@@ -12,7 +12,7 @@ from footwork.math.poses import to_local, to_world
 from footwork.movement.mover import Workspace, mover_of
 from footwork.movement.steering import set_velocity
 from footwork.navigation.driving import let_go
-from footwork.navigation.mesh import NONE, Mesh, place_of, walk
+from footwork.navigation.mesh import NONE, NavMesh, place_of, walk
 from footwork.navigation.rehearsal import Rehearsal
 from footwork.navigation.standing import BLOCKED, CROUCHING, Survey, stand
 from footwork.navigation.stunts import (
@@ -20,8 +20,8 @@ from footwork.navigation.stunts import (
     NEAR_ENOUGH,
     RUNNING,
     SLOW_ENOUGH,
-    Progress,
     Stunt,
+    StuntState,
     is_settled,
     perform,
 )
@@ -36,9 +36,9 @@ _SETTLING = 1.0  # The longest that a character may take to find its feet at the
 _STALLED, _STALL = 0.05, 1.0  # A trial that moves less than this, in m, for this long has failed.
 
 
-class Trial(Record):
+class StuntTrial(Record):
     stunt: Stunt
-    progress: Progress
+    progress: StuntState
     position: Vec3  # Where it begins, and then where it has got to.
     velocity: Vec3
     is_crouched: bool
@@ -52,10 +52,10 @@ class Trial(Record):
 
 class _Trials(Record):
     survey: Survey
-    rows: Table[Trial]
+    rows: Table[StuntTrial]
 
 
-class Outcome(NamedTuple):
+class Played(NamedTuple):
     is_played: bool
     ends: NDArray[np.float64]  # Of each trial.
     kind: int
@@ -89,17 +89,9 @@ def _direct(work: Workspace, trials: _Trials, row: int) -> None:
     place = to_local(trials.survey.plan, body.position)
     trial.box = merged(trial.box, Box(place, place))
     is_late = not trial.has_begun and work.tick * work.seconds > _SETTLING
-    is_below = (
-        trial.stunt.has_aim
-        and not trial.stunt.lift
-        and (
-            min(
-                (trial.stunt.aim - body.position).dot(body.up),
-                (trial.stunt.start - body.position).dot(body.up),
-            )
-            > body.height
-        )
-    )
+    stunt = trial.stunt
+    lowest = min(stunt.aim.dot(body.up), stunt.start.dot(body.up)) - body.height
+    is_below = stunt.has_aim and not stunt.lift and body.position.dot(body.up) < lowest
     if is_late or is_below or trial.stalled > _STALL or place.z < trials.survey.lowest:
         trial.status = FAILED
     first = (row - 1) // TRIALS * TRIALS
@@ -111,23 +103,21 @@ def _direct(work: Workspace, trials: _Trials, row: int) -> None:
 
 
 @kernel
-def _perturb(work: Workspace, mesh: Mesh, trials: _Trials) -> None:
+def _perturb(work: Workspace, mesh: NavMesh, trials: _Trials) -> None:
     """To the four corners of a square round the start, and moving away from it."""
     survey = trials.survey
     for row in range(len(trials.rows)):
         trial = trials.rows[row]
         heading, start = trial.stunt.heading, to_local(mesh.plan, trial.stunt.start)
-        off = heading * (1 - 2 * (row % 2)) + heading.cross(mesh.plan.z) * (
-            1 - row % TRIALS // 2 * 2
-        )
+        ahead, aside = 1 - 2 * (row % 2), 1 - row % TRIALS // 2 * 2
+        off = heading * ahead + heading.cross(mesh.plan.z) * aside
         place = place_of(mesh, start, NEAR_ENOUGH, mesh.rise, mesh.rise)
         work.nearby.whole = False
         for share in (1.0, 0.5, 0.0):
             point = start
             if place.cell != NONE:
-                point = walk(
-                    mesh, place, start + to_local(mesh.plan, off) * (share * NEAR_ENOUGH)
-                ).point
+                wanted = start + to_local(mesh.plan, off) * (share * NEAR_ENOUGH)
+                point = walk(mesh, place, wanted).point
             spot = stand(work, survey, point)
             if spot.kind != BLOCKED:
                 break
@@ -136,7 +126,7 @@ def _perturb(work: Workspace, mesh: Mesh, trials: _Trials) -> None:
         trial.velocity, trial.is_crouched = off.unit() * SLOW_ENOUGH, spot.kind == CROUCHING
 
 
-def play(rehearsal: Rehearsal, mesh: Mesh, stunts: NDArray[np.void]) -> list[Outcome]:
+def play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Played]:
     return [
         outcome
         for first in range(0, len(stunts), _BATCH)
@@ -144,13 +134,10 @@ def play(rehearsal: Rehearsal, mesh: Mesh, stunts: NDArray[np.void]) -> list[Out
     ]
 
 
-def _play(rehearsal: Rehearsal, mesh: Mesh, stunts: NDArray[np.void]) -> list[Outcome]:
-    simulation, table = rehearsal.simulation, Table(Trial, TRIALS * len(stunts))
-    trials, rows, roster = (
-        _Trials.new(survey=rehearsal.survey, rows=table),
-        table.array,
-        simulation.roster,
-    )
+def _play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Played]:
+    simulation, table = rehearsal.simulation, Table(StuntTrial, TRIALS * len(stunts))
+    trials, rows = _Trials.new(survey=rehearsal.survey, rows=table), table.array
+    roster = simulation.roster
     rows["stunt"] = np.repeat(stunts, TRIALS)
     _perturb(rehearsal.probe(), mesh, trials)
     simulation.join(director := _Director(trials))
@@ -170,18 +157,13 @@ def _play(rehearsal: Rehearsal, mesh: Mesh, stunts: NDArray[np.void]) -> list[Ou
 
     rows = rows.reshape(-1, TRIALS)
     kinds, boxes = rows["progress"]["kind"], rows["box"]
-    return list(
-        map(
-            Outcome,
-            (rows["status"] != FAILED).all(axis=1).tolist(),
-            rows["position"].copy(),
-            kinds[:, 0].tolist(),
-            rows["progress"]["seconds"].mean(axis=1).tolist(),
-            rows["length"].mean(axis=1).tolist(),
-            map(
-                Box,
-                map(Vec3._make, boxes["low"].min(1).tolist()),
-                map(Vec3._make, boxes["high"].max(1).tolist()),
-            ),
-        )
+    lows, highs = boxes["low"].min(1).tolist(), boxes["high"].max(1).tolist()
+    columns = (
+        (rows["status"] != FAILED).all(axis=1).tolist(),
+        rows["position"].copy(),
+        kinds[:, 0].tolist(),
+        rows["progress"]["seconds"].mean(axis=1).tolist(),
+        rows["length"].mean(axis=1).tolist(),
+        map(Box, map(Vec3._make, lows), map(Vec3._make, highs)),
     )
+    return list(map(Played, *columns))

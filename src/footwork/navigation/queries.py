@@ -15,7 +15,7 @@ from footwork.navigation.mesh import (
     HAIR,
     NONE,
     SPACING,
-    Mesh,
+    NavMesh,
     Place,
     beyond_side,
     flat,
@@ -26,12 +26,12 @@ from footwork.navigation.mesh import (
     way_on,
 )
 from footwork.navigation.search import (
-    Search,
+    WaySearch,
     find_way,
     length_of_way,
     turn_round,
 )
-from footwork.navigation.sight import DEPARTURE, Graph
+from footwork.navigation.sight import DEPARTURE, SightGraph
 from footwork.navigation.standing import BLOCKED, Survey, stand
 
 Points = Annotated[Floats, Reads(axes=2)]
@@ -60,20 +60,20 @@ def point_in(points: Floats, row: int) -> Vec3:
 
 
 @routine
-def footing_of(graph: Graph, point: Vec3) -> Place:
+def footing_of(graph: SightGraph, point: Vec3) -> Place:
     """The place that a point of the world means. It may lie as near to a wall as it likes."""
     mesh = graph.mesh
     return place_of(mesh, to_local(mesh.plan, point), graph.aside, graph.hover, mesh.rise)
 
 
 @kernel
-def nearest(mesh: Mesh, point: Vec3, aside: float, below: float, above: float) -> Place:
+def nearest(mesh: NavMesh, point: Vec3, aside: float, below: float, above: float) -> Place:
     return locate(mesh, point, aside, below, above)
 
 
 @kernel
 def find_cells(
-    graph: Graph, points: Points, cells: Annotated[NDArray[np.int64], Writes(axes=1)]
+    graph: SightGraph, points: Points, cells: Annotated[NDArray[np.int64], Writes(axes=1)]
 ) -> None:
     for row in range(len(cells)):
         cells[row] = footing_of(graph, point_in(points, row)).cell
@@ -83,7 +83,7 @@ def find_cells(
 def snap_all(
     work: Workspace,
     survey: Survey,
-    mesh: Mesh,
+    mesh: NavMesh,
     points: Annotated[Floats, Writes(axes=2)],
     within: float,
 ) -> None:
@@ -104,33 +104,29 @@ def snap_all(
 
 
 @kernel
-def measure(graph: Graph, search: Search, starts: Points, goals: Points, lengths: Lengths) -> None:
+def measure(
+    graph: SightGraph, search: WaySearch, starts: Points, goals: Points, lengths: Lengths
+) -> None:
     for row in range(len(lengths)):
-        start, goal = (
-            footing_of(graph, point_in(starts, row)),
-            footing_of(graph, point_in(goals, row)),
-        )
+        start = footing_of(graph, point_in(starts, row))
+        goal = footing_of(graph, point_in(goals, row))
         lengths[row] = math.inf
         if min(start.cell, goal.cell) != NONE:
-            lengths[row] = length_of_way(
-                graph, search, start, goal, find_way(graph, search, start, goal)
-            )
+            last = find_way(graph, search, start, goal)
+            lengths[row] = length_of_way(graph, search, start, goal, last)
 
 
 @routine
-def _add_vertex(mesh: Mesh, line: Polyline, point: Vec3, link: int, cell: int) -> None:
+def _add_vertex(mesh: NavMesh, line: Polyline, point: Vec3, link: int, cell: int) -> None:
     if line.count < len(line.vertices):
         vertex = line.vertices[line.count]
-        vertex.point, vertex.link, vertex.kind = (
-            to_world(mesh.plan, point),
-            link,
-            mesh.cells[cell].kind,
-        )
+        vertex.point, vertex.link = to_world(mesh.plan, point), link
+        vertex.kind = mesh.cells[cell].kind
     line.count += 1
 
 
 @routine
-def _add_bends(mesh: Mesh, line: Polyline, start: Place, goal: Vec3) -> None:
+def _add_bends(mesh: NavMesh, line: Polyline, start: Place, goal: Vec3) -> None:
     """Between two corners, where a slope begins or ends."""
     origin, end, index, before = flat(start.point), flat(goal), start.cell, 0.0
     anchor = last = start.point
@@ -138,22 +134,16 @@ def _add_bends(mesh: Mesh, line: Polyline, start: Place, goal: Vec3) -> None:
     while index != NONE and length > SPACING:
         cell = mesh.cells[index]
         side, share = (NONE, 1.0) if holds(cell, end) else way_on(mesh, cell, origin, end)
-        pieces = (
-            1 if cell.columns + cell.rows == 4 else math.ceil((share - before) * length / SPACING)
-        )
+        is_even = cell.columns + cell.rows == 4
+        pieces = 1 if is_even else math.ceil((share - before) * length / SPACING)
         for piece in range(1, 1 + pieces * (share > before)):
-            point = on_ground(
-                mesh, index, origin + (end - origin) * (before + (share - before) * piece / pieces)
-            )
+            gone = before + (share - before) * piece / pieces
+            point = on_ground(mesh, index, origin + (end - origin) * gone)
             run = max(flat(point - anchor).length(), HAIR)
             if not least <= (point.z - anchor.z) / run <= most:
                 _add_vertex(mesh, line, last, NONE, index)
-                anchor, least, most, run = (
-                    last,
-                    -math.inf,
-                    math.inf,
-                    max(flat(point - last).length(), HAIR),
-                )
+                anchor, least, most = last, -math.inf, math.inf
+                run = max(flat(point - last).length(), HAIR)
             # The slopes from the anchor that pass near enough to every point so far.
             least = max(least, (point.z - anchor.z - _OFF_THE_LINE) / run)
             most, last = min(most, (point.z - anchor.z + _OFF_THE_LINE) / run), point
@@ -161,22 +151,15 @@ def _add_bends(mesh: Mesh, line: Polyline, start: Place, goal: Vec3) -> None:
 
 
 @kernel
-def trace_path(graph: Graph, search: Search, line: Polyline) -> int:
+def trace_path(graph: SightGraph, search: WaySearch, line: Polyline) -> int:
     """Returns how many vertices it has, which is none if there is no way."""
-    mesh, here, goal, line.count = (
-        graph.mesh,
-        footing_of(graph, line.start),
-        footing_of(graph, line.goal),
-        0,
-    )
+    mesh, here, goal = graph.mesh, footing_of(graph, line.start), footing_of(graph, line.goal)
+    line.count = 0
     index = NONE if min(here.cell, goal.cell) == NONE else find_way(graph, search, here, goal)
     if index == NONE:
         return 0
-    line.length, index, link = (
-        length_of_way(graph, search, here, goal, index),
-        turn_round(search, index),
-        NONE,
-    )
+    line.length, index = length_of_way(graph, search, here, goal, index), turn_round(search, index)
+    link = NONE
     while True:
         ahead = goal if index == NONE else Place(graph.nodes[index].cell, graph.nodes[index].point)
         _add_vertex(mesh, line, here.point, link, here.cell)

@@ -14,32 +14,41 @@ from footwork.math import Vec3
 from footwork.math.portable import dot
 from footwork.math.poses import to_world
 from footwork.math.rotations import Floats
+from footwork.movement.body import WALK
 from footwork.movement.mover import Workspace
 from footwork.navigation.baking import Bake
 from footwork.navigation.choosing import End
-from footwork.navigation.mesh import NONE, Mesh, Place, on_ground, span_at
+from footwork.navigation.mesh import NONE, NavMesh, Place, on_ground, span_at
 from footwork.navigation.standing import WALKING, Survey, stand, zone_cost
 
 MOST_PAIRS = 10_000_000
 
-_SMALLEST_ISLAND = 1.0  # In m².
+_SMALLEST_ISLAND = 11.0  # In square radii, which is 1 m² for a person.
 _MOST_FRUITLESS = 20_000  # Pairs that are tried before it gives up.
 
 
-def areas_of(mesh: Mesh) -> Floats:
+def areas_of(mesh: NavMesh) -> Floats:
     cells = mesh.cells.array
     widths = cells["south_east"] - cells["south_west"] + cells["north_east"] - cells["north_west"]
     return np.asarray(0.5 * widths * (cells["north"] - cells["south"]))
 
 
-def islands_by_size(mesh: Mesh) -> NDArray[np.int64]:
-    """For each cell."""
-    _, islands = np.unique(mesh.cells.array["island"], return_inverse=True)
+def islands_by_size(bake: Bake) -> NDArray[np.int64]:
+    """For each cell. The mesh's own are smaller, as they end wherever the cost changes."""
+    from scipy.sparse import coo_array  # SciPy is slow to import.
+    from scipy.sparse.csgraph import connected_components
+
+    mesh, is_walked = bake.graph.mesh, bake.links.array["kind"] == WALK
+    own = mesh.cells.array["island"]
+    ends = own[bake.graph.nodes.array["cell"][: 2 * len(is_walked)].reshape(-1, 2)[is_walked]]
+    ways = coo_array((np.ones(len(ends)), tuple(ends.T)), (len(own) + 1, len(own) + 1))
+    joined = connected_components(ways, connection="strong")[1][own]
+    _, islands = np.unique(joined, return_inverse=True)
     order = np.argsort(-np.bincount(islands, areas_of(mesh)), stable=True)
     return np.asarray(np.argsort(order)[islands])
 
 
-def outline_of(mesh: Mesh) -> Floats:
+def outline_of(mesh: NavMesh) -> Floats:
     walls = mesh.sides.array[mesh.sides.array["beyond"] == NONE]
     ends = Table(End, 2 * len(walls))
     places = ends.array["place"].reshape(-1, 2)
@@ -51,14 +60,14 @@ def outline_of(mesh: Mesh) -> Floats:
 
 
 @kernel
-def _lift_into_the_world(mesh: Mesh, ends: Table[End]) -> None:
+def _lift_into_the_world(mesh: NavMesh, ends: Table[End]) -> None:
     for row in range(len(ends)):
         cell, point = ends[row].place
         ends[row].place = Place(cell, to_world(mesh.plan, on_ground(mesh, cell, point)))
 
 
 @kernel
-def _stand_at(work: Workspace, survey: Survey, mesh: Mesh, ends: Table[End]) -> None:
+def _stand_at(work: Workspace, survey: Survey, mesh: NavMesh, ends: Table[End]) -> None:
     """Each comes with its cell, and two shares for a point. One that is not free loses its cell."""
     for row in range(len(ends)):
         index, shares = ends[row].place
@@ -78,37 +87,28 @@ def _places(
     """Evenly over the area; and whether each is on the front of a face, and so meant as a floor."""
     mesh, rehearsal = bake.graph.mesh, bake.rehearsal
     areas, islands = areas_of(mesh), mesh.cells.array["island"]
-    weights = areas * (
-        np.bincount(islands, areas)[islands] >= _SMALLEST_ISLAND * rehearsal.radius**2 / 0.09
-    )
+    smallest = _SMALLEST_ISLAND * rehearsal.radius**2
+    weights = areas * (np.bincount(islands, areas)[islands] >= smallest)
     if within:
-        low, high = box_to_local(mesh.plan, within)
-        cells = mesh.cells.array
-        weights *= (
-            (cells["south_east"] >= low.x)
-            & (cells["south_west"] <= high.x)
-            & (cells["north"] >= low.y)
-            & (cells["south"] <= high.y)
-        )
+        (low, high), cells = box_to_local(mesh.plan, within), mesh.cells.array
+        weights *= (cells["south_east"] >= low.x) & (cells["south_west"] <= high.x)
+        weights *= (cells["north"] >= low.y) & (cells["south"] <= high.y)
     if not weights.any():
         raise InputError(
             "there is no ground with room for the capsule; check the up axis and the scale"
         )
     ends = Table(End, count)
     places = ends.array["place"]
-    places["cell"], places["point"] = (
-        random.choice(len(areas), count, p=weights / weights.sum()),
-        random.random((count, 3)),
-    )
+    places["cell"] = random.choice(len(areas), count, p=weights / weights.sum())
+    places["point"] = random.random((count, 3))
     _stand_at(rehearsal.probe(), rehearsal.survey, mesh, ends)
     feet, level, up = places["point"][places["cell"] != NONE], rehearsal.scene.level, mesh.plan.z
     centres = feet + up * rehearsal.radius
     hits = level.raycast_many(centres, -up, 2 * rehearsal.radius)
     is_meant = ~hits.found
     if len(level.triangles):
-        is_meant = (is_meant | (dot(level._normals[hits.triangle], up) > 0)) & ~inside_a_solid(
-            level, centres
-        )
+        is_meant |= dot(level._normals[hits.triangle], up) > 0
+        is_meant &= ~inside_a_solid(level, centres)
     return feet, is_meant
 
 
@@ -130,16 +130,11 @@ def pairs(
         straight = np.sqrt(dot(ends[:, 0] - ends[:, 1], ends[:, 0] - ends[:, 1]))
         ends, straight = ends[straight <= lengths[1]], straight[straight <= lengths[1]]
         walked = distances(ends[:, 0], ends[:, 1])
-        is_apt = (
-            (walked >= max(lengths[0], 1e-9))
-            & (walked <= lengths[1])
-            & (walked >= (min_detour - 1e-3) * straight)
-        )
+        least = np.maximum(max(lengths[0], 1e-9), (min_detour - 1e-3) * straight)
+        is_apt = (walked >= least) & (walked <= lengths[1]) & np.isfinite(walked)
         found.append(ends[is_apt])
-        have, fruitless = (
-            have + int(is_apt.sum()),
-            0 if is_apt.any() else fruitless + len(feet) + 1024,
-        )
+        have = have + int(is_apt.sum())
+        fruitless = 0 if is_apt.any() else fruitless + len(feet) + 1024
         if fruitless > _MOST_FRUITLESS:
             raise InputError(
                 f"found no two places with a path of {lengths[0]:g} to {lengths[1]:g} m and a "
@@ -156,15 +151,3 @@ def _partners(points: Floats, furthest: float, random: np.random.Generator) -> N
     partners = np.empty(len(points), np.intp)
     partners[order] = np.roll(order, 1)
     return partners
-
-
-def why_not_on_the_ground(bake: Bake, name: str, point: Vec3, near: Floats) -> str:
-    if np.isnan(near).any():
-        return f"The {name} is not on the ground, and there is none within 10 m of it."
-    way, up = point - near, bake.graph.mesh.plan.z
-    where = (
-        "in the air"
-        if way.dot(up) > way.across(up).length()
-        else "in a wall, under the floor or over a drop"
-    )
-    return f"The {name} is {where}. The nearest place to stand is {Vec3(*near):.2f}, {way.length():.2f} m away."

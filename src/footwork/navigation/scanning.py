@@ -14,7 +14,7 @@ from footwork.jit import Int32, Record, Table, inlined, outlined, routine
 from footwork.math import Vec3
 from footwork.math.poses import direction_to_local, to_local
 from footwork.movement.mover import Workspace
-from footwork.navigation.standing import BLOCKED, Spot, Survey, is_inside_a_solid, stand
+from footwork.navigation.standing import BLOCKED, Foothold, Survey, is_inside_a_solid, stand
 
 ROW = 8  # Units from one row to the next. Two always lie in a gap 5 cm wider than a person.
 PITCH = 10 * ROW  # Of the lattice. It is less than the radius, so no cliff fits between nodes.
@@ -49,10 +49,10 @@ class Run(Record):
 
 
 class Sample(Record):
-    spot: Spot
+    spot: Foothold
 
 
-class Node(Record):
+class Lattice(Record):
     count: int
     samples: Annotated[Table[Sample], _STOREYS]
 
@@ -72,7 +72,7 @@ class Scan(Record):
     run_count: int
     flooded: int
     heads: Table[Head]  # By row.
-    nodes: Table[Node]
+    nodes: Table[Lattice]
     is_full: bool
 
 
@@ -81,7 +81,7 @@ def new_scan(size: int) -> Scan:
         floors=Table(Triangle, size),
         runs=Table(Run, size),
         heads=Table(Head, ROWS + 1),
-        nodes=Table(Node, (NODES + 1) ** 2),
+        nodes=Table(Lattice, (NODES + 1) ** 2),
     )
 
 
@@ -111,7 +111,9 @@ def _place(scan: Scan, survey: Survey, row: int, at: int, height: float) -> Vec3
 
 
 @inlined
-def _at_node(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, near: float) -> Spot:
+def _at_node(
+    work: Workspace, survey: Survey, scan: Scan, row: int, at: int, near: float
+) -> Foothold:
     node = scan.nodes[row * ROW // PITCH * (NODES + 1) + at // PITCH]
     for index in range(min(node.count, _STOREYS)):
         if abs(node.samples[index].spot.height - near) <= survey.rise:
@@ -122,13 +124,15 @@ def _at_node(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, nea
 
 
 @inlined
-def _are_alike(survey: Survey, first: Spot, second: Spot) -> bool:
+def _are_alike(survey: Survey, first: Foothold, second: Foothold) -> bool:
     is_level = abs(first.height - second.height) <= survey.rise
     return first.kind == second.kind and first.cost == second.cost and is_level
 
 
 @outlined
-def _sample(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, near: float) -> Spot:
+def _sample(
+    work: Workspace, survey: Survey, scan: Scan, row: int, at: int, near: float
+) -> Foothold:
     if at % PITCH == 0:
         past = row % (PITCH // ROW)
         low = high = _at_node(work, survey, scan, row - past, at, near)
@@ -137,13 +141,13 @@ def _sample(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, near
         is_open = low.kind != BLOCKED and not (past and (low.is_tight or high.is_tight))
         if is_open and _are_alike(survey, low, high):
             height = low.height + (high.height - low.height) * (past * ROW / PITCH)
-            return Spot(low.kind, height, low.cost, low.is_tight, low.is_firm)
+            return Foothold(low.kind, height, low.cost, low.is_tight, low.is_firm)
     return stand(work, survey, _place(scan, survey, row, at, near))
 
 
 @outlined
 def _extend(
-    work: Workspace, survey: Survey, scan: Scan, run: Run, at: int, spot: Spot, way: int
+    work: Workspace, survey: Survey, scan: Scan, run: Run, at: int, spot: Foothold, way: int
 ) -> int:
     """Go along the row for as long as the ground is the same. Returns where that ends."""
     refused = NONE
@@ -169,7 +173,7 @@ def _extend(
 
 
 @outlined
-def _grow(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, spot: Spot) -> None:
+def _grow(work: Workspace, survey: Survey, scan: Scan, row: int, at: int, spot: Foothold) -> None:
     if scan.run_count == len(scan.runs):
         scan.is_full = True
         return

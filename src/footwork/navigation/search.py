@@ -5,12 +5,20 @@ import math
 from footwork.jit import Int32, Record, Table, inlined, outlined, routine, shared
 from footwork.math import Vec3
 from footwork.navigation.mesh import NONE, Place, flat, length_between
-from footwork.navigation.sight import ARRIVAL, CORNER, DEPARTURE, Graph, Node, ground_length, shows
+from footwork.navigation.sight import (
+    ARRIVAL,
+    CORNER,
+    DEPARTURE,
+    SightGraph,
+    WayNode,
+    ground_length,
+    shows,
+)
 
 DIRECT = -2  # In place of a node: the goal is in sight.
 
 
-class Visit(Record):
+class NodeVisit(Record):
     cost: float
     round: int  # The other fields are from an earlier search unless this is the present one.
     exit_round: int  # In which it saw the goal.
@@ -18,16 +26,16 @@ class Visit(Record):
     place: Int32  # In the heap; or NONE, once it is settled.
 
 
-class Entry(Record):
+class Queued(Record):
     key: float
     node: int
 
 
-class Search(Record):
+class WaySearch(Record):
     """Working memory. No result depends on what it held before."""
 
-    visits: Table[Visit]
-    heap: Table[Entry]
+    visits: Table[NodeVisit]
+    heap: Table[Queued]
     count: int
     round: int
     cost: float  # Of the way that was found.
@@ -35,19 +43,19 @@ class Search(Record):
     direct: float  # Its length, if it is straight.
 
 
-def new_search(graph: Graph) -> Search:
+def new_search(graph: SightGraph) -> WaySearch:
     count = len(graph.nodes)
-    return Search.new(visits=Table(Visit, count), heap=Table(Entry, count + 1))
+    return WaySearch.new(visits=Table(NodeVisit, count), heap=Table(Queued, count + 1))
 
 
 @inlined
-def _put(search: Search, place: int, key: float, node: int) -> None:
+def _put(search: WaySearch, place: int, key: float, node: int) -> None:
     search.heap[place].key, search.heap[place].node = key, node
     search.visits[node].place = place
 
 
 @inlined
-def offer(search: Search, node: int, parent: int, cost: float, ahead: float) -> None:
+def offer(search: WaySearch, node: int, parent: int, cost: float, ahead: float) -> None:
     """`ahead` is the least that the rest of the way can cost."""
     visit = search.visits[node]
     place = visit.place + 0
@@ -62,13 +70,13 @@ def offer(search: Search, node: int, parent: int, cost: float, ahead: float) -> 
 
 
 @inlined
-def is_better(search: Search, node: int, cost: float) -> bool:
+def is_better(search: WaySearch, node: int, cost: float) -> bool:
     visit = search.visits[node]
     return visit.round != search.round or (cost < visit.cost and visit.place != NONE)
 
 
 @inlined
-def take(search: Search) -> int:
+def take(search: WaySearch) -> int:
     heap, best, place = search.heap, search.heap[0].node, 0
     search.count -= 1
     key, node = heap[search.count].key, heap[search.count].node
@@ -85,22 +93,21 @@ def take(search: Search) -> int:
 
 
 @inlined
-def toll_of(node: Node) -> float:
+def toll_of(node: WayNode) -> float:
     return node.cost if node.role == CORNER else 0.0
 
 
 @outlined
 def expand(
-    graph: Graph, search: Search, index: int, leaves_by: int, goal: Vec3, pull: float
+    graph: SightGraph, search: WaySearch, index: int, leaves_by: int, goal: Vec3, pull: float
 ) -> None:
-    """A search enters links by the ends whose role is `leaves_by`. `pull` is 1 for A*, or else 0."""
+    """Links are entered by the ends whose role is `leaves_by`. `pull` is 1 for A*, or else 0."""
     node, visit = graph.nodes[index], search.visits[index]
     if node.role == leaves_by:
         ahead = pull * (graph.nodes[node.partner].point - goal).length()
-        if index // 2 != search.shunned - 1 and is_better(
-            search, node.partner, visit.cost + node.cost
-        ):
-            offer(search, node.partner, index, visit.cost + node.cost, ahead)
+        cost = visit.cost + node.cost
+        if index // 2 != search.shunned - 1 and is_better(search, node.partner, cost):
+            offer(search, node.partner, index, cost, ahead)
         return
     rate, paid = graph.mesh.cells[node.cell].cost, visit.cost + toll_of(node)
     for at in range(node.first_edge, node.first_edge + node.edge_count):
@@ -114,7 +121,7 @@ def expand(
 
 
 @shared
-def find_way(graph: Graph, search: Search, start: Place, goal: Place) -> int:
+def find_way(graph: SightGraph, search: WaySearch, start: Place, goal: Place) -> int:
     """The last node of the way, whose parents lead back to the first; or DIRECT; or NONE."""
     cells, firsts = graph.mesh.cells, graph.first_windows
     rate, last_rate = cells[start.cell].cost, cells[goal.cell].cost
@@ -144,11 +151,8 @@ def find_way(graph: Graph, search: Search, start: Place, goal: Place) -> int:
         index = take(search)
         visit = search.visits[index]
         if visit.exit_round == search.round:
-            cost = (
-                visit.cost
-                + toll_of(graph.nodes[index])
-                + (goal.point - graph.nodes[index].point).length() * last_rate
-            )
+            node = graph.nodes[index]
+            cost = visit.cost + toll_of(node) + (goal.point - node.point).length() * last_rate
             if cost < search.cost:
                 search.cost, best = cost, index
         expand(graph, search, index, DEPARTURE, goal.point, 1.0)
@@ -156,7 +160,7 @@ def find_way(graph: Graph, search: Search, start: Place, goal: Place) -> int:
 
 
 @routine
-def turn_round(search: Search, last: int) -> int:
+def turn_round(search: WaySearch, last: int) -> int:
     """Make the parents of a way lead from its first node to its last. Returns the first."""
     following = NONE
     while last >= 0:
@@ -166,7 +170,7 @@ def turn_round(search: Search, last: int) -> int:
 
 
 @outlined
-def length_to(graph: Graph, index: int, parent: int, end: Place) -> float:
+def length_to(graph: SightGraph, index: int, parent: int, end: Place) -> float:
     """Along the ground or over a link, to the next node of a way; or else to its end."""
     node = graph.nodes[index]
     if parent == NONE:
@@ -177,7 +181,9 @@ def length_to(graph: Graph, index: int, parent: int, end: Place) -> float:
 
 
 @routine
-def length_of_way(graph: Graph, search: Search, start: Place, goal: Place, last: int) -> float:
+def length_of_way(
+    graph: SightGraph, search: WaySearch, start: Place, goal: Place, last: int
+) -> float:
     if last < 0:
         return math.inf if last == NONE else search.direct
     length = length_to(graph, last, NONE, goal)

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.errors import InputError
+from footwork.navigation.agents import GOING, IDLE
 from footwork.navigation.atlas import Atlas
-from footwork.navigation.following import GOING, IDLE
 from footwork.navigation.system import TABLE
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
@@ -23,7 +23,7 @@ def send(
     characters: Any,
     goals: Any,
     within: float,
-    speed: ArrayLike,
+    speed: Any,
     mask: Any,
 ) -> None:
     simulation.ticker.require_idle("send a character")
@@ -32,10 +32,9 @@ def send(
     places, rows = members.chosen(checks.mask(mask, "mask", count))
     if isinstance(characters, Character) and not characters.alive:
         raise InputError(f"character {characters.id} has been despawned")
-    shares = np.broadcast_to(
-        checks.floats(np.atleast_1d(speed), "speed", count if checks.axes(speed, "speed") else 1),
-        count,
-    )
+    is_each = checks.axes(speed, "speed") > 0
+    shares = checks.floats(speed if is_each else [speed], "speed", count if is_each else 1)
+    shares = np.broadcast_to(shares, count)
     if not ((shares > 0) & (shares <= 1)).all():
         raise InputError("speed is a share of the top speed, so it must be above 0 and at most 1")
     bodies, quarry, reach = simulation.roster.bodies.array, 0, np.full(len(rows), within)
@@ -45,11 +44,8 @@ def send(
             raise InputError(
                 "a character that is a goal must be alive, and not one of those that are sent"
             )
-        quarry, reach, goals = (
-            goals.id + 1,
-            reach + bodies["radius"][rows] + bodies["radius"][row],
-            goals.position,
-        )
+        quarry, reach = goals.id + 1, reach + bodies["radius"][rows] + bodies["radius"][row]
+        goals = goals.position
     points = checks.vectors(goals, "goals", count)[places]
     _check_sizes(simulation, atlas, rows)
 
@@ -91,7 +87,7 @@ def _members(simulation: Simulation, characters: Any) -> Members:
 
 def _check_sizes(simulation: Simulation, atlas: Atlas, rows: NDArray[np.int64]) -> None:
     """They may differ in pace, as a crowd's members do, but the ways must have room for them."""
-    roster, own = simulation.roster, atlas.terms.settings
+    roster, own = simulation.roster, atlas.brief.settings
     for row in np.unique(roster.bodies.array["settings_row"][rows]).tolist():
         theirs = roster.settings[row].capsule
         if theirs.radius > own.capsule.radius or theirs.height > own.capsule.height:

@@ -16,7 +16,7 @@ from footwork.movement.mover import Workspace
 from footwork.navigation.mesh import (
     HAIR,
     NONE,
-    Mesh,
+    NavMesh,
     Place,
     end_of,
     flat,
@@ -25,7 +25,7 @@ from footwork.navigation.mesh import (
     turn,
     walk,
 )
-from footwork.navigation.standing import BLOCKED, Survey, stand
+from footwork.navigation.standing import Survey, is_on_a_ridge
 
 CORNER, DEPARTURE, ARRIVAL = range(3)
 
@@ -35,7 +35,7 @@ _MOST_ROOM, _LEAST_ROOM = 3.0, 0.3  # In radii.
 _TOLL = 10.0
 
 
-class Node(Record):
+class WayNode(Record):
     point: Vec3
     cell: int
     role: Int32
@@ -51,7 +51,7 @@ class Node(Record):
     stamp: Int32
 
 
-class Edge(Record):
+class Sightline(Record):
     node: Int32
     chord: Float32  # Searches go by chords, which obey the triangle inequality.
 
@@ -67,7 +67,7 @@ class Window(Record):
     left_y: Float32
 
 
-class Index(Record):
+class Number32(Record):
     value: Int32
 
 
@@ -77,41 +77,38 @@ class Cone(Record):
     left: Vec3
 
 
-class Graph(Record):
-    mesh: Mesh
+class SightGraph(Record):
+    mesh: NavMesh
     aside: float  # How far beside the mesh, and above it, a start or a goal may be.
     hover: float
     hops: bool
-    nodes: Table[Node]  # Those of links come first: each one's departure, then its arrival.
-    edges: Table[Edge]
+    nodes: Table[WayNode]  # Those of links come first: each one's departure, then its arrival.
+    edges: Table[Sightline]
     windows: Table[Window]  # By cell.
-    first_windows: Table[Index]  # For each cell, and one more.
+    first_windows: Table[Number32]  # For each cell, and one more.
 
 
 class _Casting(Record):
-    residents: Table[Index]  # The nodes that are in or on each cell.
-    first_residents: Table[Index]
+    residents: Table[Number32]  # The nodes that are in or on each cell.
+    first_residents: Table[Number32]
     stack: Table[Cone]
     window_count: int
     edge_count: int
 
 
-def new_graph(work: Workspace, survey: Survey, mesh: Mesh, ends: NDArray[np.void]) -> Graph:
+def new_graph(work: Workspace, survey: Survey, mesh: NavMesh, ends: NDArray[np.void]) -> SightGraph:
     """`ends` are the nodes of links."""
-    nodes = Table(Node, len(ends) + len(mesh.sides))
+    nodes = Table(WayNode, len(ends) + len(mesh.sides))
     nodes.array[: len(ends)] = ends
-    graph = Graph.new(
-        mesh=mesh,
-        hops=survey.hops,
-        nodes=nodes.resized(_find_corners(work, survey, mesh, nodes, len(ends))),
-    )
+    nodes = nodes.resized(_find_corners(work, survey, mesh, nodes, len(ends)))
+    graph = SightGraph.new(mesh=mesh, hops=survey.hops, nodes=nodes)
     pairs = Table(Window, _MOST_CELLS_ROUND * len(graph.nodes))
     pairs, firsts = _by_cell(pairs, _list_residents(graph, pairs), len(mesh.cells))
-    casting = _Casting.new(residents=Table(Index, len(pairs)), first_residents=firsts)
+    casting = _Casting.new(residents=Table(Number32, len(pairs)), first_residents=firsts)
     casting.residents.array["value"] = pairs.array["node"]
     casting.stack = Table(Cone, len(mesh.sides) + 1)
     graph.windows = Table(Window, 128 * len(graph.nodes))
-    graph.edges, done = Table(Edge, 32 * len(graph.nodes)), 0
+    graph.edges, done = Table(Sightline, 32 * len(graph.nodes)), 0
     while (done := _cast_all(graph, casting, done)) < len(graph.nodes):
         graph.windows = graph.windows.resized(2 * len(graph.windows))
         graph.edges = graph.edges.resized(2 * len(graph.edges))
@@ -122,14 +119,16 @@ def new_graph(work: Workspace, survey: Survey, mesh: Mesh, ends: NDArray[np.void
     return graph
 
 
-def _by_cell(windows: Table[Window], count: int, cells: int) -> tuple[Table[Window], Table[Index]]:
-    ordered, firsts = Table(Window, count), Table(Index, cells + 1)
+def _by_cell(
+    windows: Table[Window], count: int, cells: int
+) -> tuple[Table[Window], Table[Number32]]:
+    ordered, firsts = Table(Window, count), Table(Number32, cells + 1)
     _sort(windows, ordered, firsts)
     return ordered, firsts
 
 
 @kernel
-def _sort(windows: Table[Window], ordered: Table[Window], firsts: Table[Index]) -> None:
+def _sort(windows: Table[Window], ordered: Table[Window], firsts: Table[Number32]) -> None:
     for index in range(len(ordered)):
         firsts[windows[index].cell].value += 1
     for cell in range(1, len(firsts)):
@@ -141,8 +140,8 @@ def _sort(windows: Table[Window], ordered: Table[Window], firsts: Table[Index]) 
 
 
 @routine
-def next_round(mesh: Mesh, side: int) -> int:
-    """The next side that ends where this one does, across a portal; or else the wall that follows."""
+def next_round(mesh: NavMesh, side: int) -> int:
+    """The next side that ends where this does, across a portal; or else the wall that follows."""
     cell, point = mesh.cells[mesh.sides[side].cell], end_of(mesh.sides[side])
     following = cell.first_side + (side + 1 - cell.first_side) % cell.side_count
     if mesh.sides[following].beyond == NONE:
@@ -155,7 +154,7 @@ def next_round(mesh: Mesh, side: int) -> int:
 
 
 @routine
-def next_wall(mesh: Mesh, side: int) -> int:
+def next_wall(mesh: NavMesh, side: int) -> int:
     for _ in range(_MOST_CELLS_ROUND):
         side = next_round(mesh, side)
         if side == NONE or mesh.sides[side].beyond == NONE:
@@ -165,16 +164,14 @@ def next_wall(mesh: Mesh, side: int) -> int:
 
 @kernel
 def _find_corners(
-    work: Workspace, survey: Survey, mesh: Mesh, nodes: Table[Node], count: int
+    work: Workspace, survey: Survey, mesh: NavMesh, nodes: Table[WayNode], count: int
 ) -> int:
     for index in range(len(mesh.sides)):
         wall = mesh.sides[index]
         following = next_wall(mesh, index) if wall.beyond == NONE else NONE
         if following != NONE:
-            before, after = (
-                end_of(wall) - start_of(wall),
-                end_of(mesh.sides[following]) - end_of(wall),
-            )
+            before = end_of(wall) - start_of(wall)
+            after = end_of(mesh.sides[following]) - end_of(wall)
             if turn(before, after) < 0.0:
                 node, count = nodes[count], count + 1
                 node.point, node.cell = on_ground(mesh, wall.cell, end_of(wall)), wall.cell
@@ -184,19 +181,18 @@ def _find_corners(
 
 
 @routine
-def _measure_room(work: Workspace, survey: Survey, mesh: Mesh, node: Node) -> None:
+def _measure_room(work: Workspace, survey: Survey, mesh: NavMesh, node: WayNode) -> None:
     along, radius = node.before.unit() + node.after.unit(), work.bodies[0].radius
     out = Vec3(-along.y, along.x, 0.0).unit() * (_MOST_ROOM * radius)
     node.room = flat(walk(mesh, Place(node.cell, node.point), node.point + out).point - node.point)
     if node.room.length() < _LEAST_ROOM * radius:
         work.nearby.whole = False
-        spot = stand(work, survey, node.point + node.room * 0.5)
-        if spot.kind != BLOCKED and not spot.is_tight:
+        if is_on_a_ridge(work, survey, node.point + node.room * 0.5, 0.5 * _LEAST_ROOM * radius):
             node.cost = _TOLL if survey.hops else math.inf
 
 
 @kernel
-def _list_residents(graph: Graph, pairs: Table[Window]) -> int:
+def _list_residents(graph: SightGraph, pairs: Table[Window]) -> int:
     mesh, count = graph.mesh, 0
     for index in range(len(graph.nodes)):
         node = graph.nodes[index]
@@ -208,7 +204,7 @@ def _list_residents(graph: Graph, pairs: Table[Window]) -> int:
 
 
 @inlined
-def _next_cell_round(mesh: Mesh, node: Node, side: int) -> tuple[int, int]:
+def _next_cell_round(mesh: NavMesh, node: WayNode, side: int) -> tuple[int, int]:
     if node.role != CORNER:
         return NONE, NONE
     side = next_round(mesh, side)
@@ -234,7 +230,7 @@ def _left_of(right: Vec3, left: Vec3, line: Vec3) -> tuple[Vec3, Vec3]:
 
 
 @inlined
-def _add_edges(graph: Graph, casting: _Casting, source: int, window: Window) -> None:
+def _add_edges(graph: SightGraph, casting: _Casting, source: int, window: Window) -> None:
     own, cell = graph.nodes[source], window.cell
     for at in range(casting.first_residents[cell].value, casting.first_residents[cell + 1].value):
         index = casting.residents[at].value
@@ -250,14 +246,16 @@ def _add_edges(graph: Graph, casting: _Casting, source: int, window: Window) -> 
 
 
 @outlined
-def ground_length(mesh: Mesh, start: Place, goal: Vec3) -> float:
+def ground_length(mesh: NavMesh, start: Place, goal: Vec3) -> float:
     """To a point that is known to be in sight."""
     found = walk(mesh, start, goal)
     return found.length + (goal - found.point).length()
 
 
 @outlined
-def _cast(graph: Graph, casting: _Casting, source: int, cell: int, right: Vec3, left: Vec3) -> bool:
+def _cast(
+    graph: SightGraph, casting: _Casting, source: int, cell: int, right: Vec3, left: Vec3
+) -> bool:
     """Returns whether all that it saw had room in the tables."""
     mesh, stack, origin, waiting = graph.mesh, casting.stack, flat(graph.nodes[source].point), 1
     stack[0].cell, stack[0].right, stack[0].left = cell, right, left
@@ -286,7 +284,7 @@ def _cast(graph: Graph, casting: _Casting, source: int, cell: int, right: Vec3, 
 
 
 @routine
-def _cast_from(graph: Graph, casting: _Casting, source: int) -> bool:
+def _cast_from(graph: SightGraph, casting: _Casting, source: int) -> bool:
     node, fitted = graph.nodes[source], True
     side, cell = node.side, node.cell
     right, left = node.after, node.before
@@ -303,7 +301,7 @@ def _cast_from(graph: Graph, casting: _Casting, source: int) -> bool:
 
 
 @kernel
-def _cast_all(graph: Graph, casting: _Casting, first: int) -> int:
+def _cast_all(graph: SightGraph, casting: _Casting, first: int) -> int:
     """Returns the first node for which the tables had no room."""
     for source in range(first, len(graph.nodes)):
         node, windows = graph.nodes[source], casting.window_count

@@ -63,7 +63,7 @@ class Survey(Record):
     zones: Table[Zone]
 
 
-class Spot(NamedTuple):
+class Foothold(NamedTuple):
     kind: int
     height: float  # Of the feet.
     cost: float  # Of a metre.
@@ -72,8 +72,8 @@ class Spot(NamedTuple):
 
 
 @inlined
-def _blocked(height: float) -> Spot:
-    return Spot(BLOCKED, height, 0.0, False, False)
+def _blocked(height: float) -> Foothold:
+    return Foothold(BLOCKED, height, 0.0, False, False)
 
 
 @routine
@@ -97,11 +97,10 @@ def _ray(nearby: Nearby, origin: Vec3, move: Vec3) -> Hit:
 
 
 @outlined
-def _room(mover: Mover, feet: Vec3, height: float) -> float:
-    """The gap to the nearest wall, up to `_TIGHT`; negative if the capsule overlaps anything."""
+def _room(mover: Mover, feet: Vec3, height: float, room: float) -> float:
+    """The gap to the nearest wall, up to `room`; negative if the capsule overlaps anything."""
     nearby, radius, up = mover.work.nearby, mover.body.radius, mover.body.up
     capsule = Capsule(feet + up * radius, up * (height - 2.0 * radius), radius + SKIN)
-    room = _TIGHT * radius
     reach = capsule.radius + room
     box = swept_box(Capsule(capsule.base, capsule.axis, reach), ZERO)
     look_in(nearby, box)
@@ -200,7 +199,7 @@ def _fetch_around(mover: Mover, survey: Survey, top: Vec3, depth: float) -> None
 
 
 @shared
-def stand(work: Workspace, survey: Survey, place: Vec3) -> Spot:
+def stand(work: Workspace, survey: Survey, place: Vec3) -> Foothold:
     """What a character does at a place in the plan, within a rise above or below it."""
     mover, up = mover_of(work, 0), survey.plan.z
     lift = min(survey.rise, survey.crouched_height - mover.body.radius - 2.0 * SKIN)
@@ -215,11 +214,12 @@ def stand(work: Workspace, survey: Survey, place: Vec3) -> Spot:
     elif not hit.found or hit.fraction == 0.0:
         return _blocked(place.z)
 
-    room = _room(mover, feet, survey.height)
-    if room < 0.0 and kind == WALKING and survey.crouched_height < survey.height:
-        # Only under a ceiling, or every wall that leans would have a strip of it at its foot.
-        if _ray(work.nearby, feet + up * mover.body.radius, up * survey.height).found:
-            room, kind = _room(mover, feet, survey.crouched_height), CROUCHING
+    tight = _TIGHT * mover.body.radius
+    room = _room(mover, feet, survey.height, tight)
+    may_crouch = room < 0.0 and kind == WALKING and survey.crouched_height < survey.height
+    # Only under a ceiling, or every wall that leans would have a strip of it at its foot.
+    if may_crouch and _ray(work.nearby, feet + up * mover.body.radius, up * survey.height).found:
+        room, kind = _room(mover, feet, survey.crouched_height, tight), CROUCHING
     if room < 0.0 or (kind == SWIMMING and not survey.swims):
         return _blocked(place.z)
     if kind != SWIMMING:
@@ -232,7 +232,16 @@ def stand(work: Workspace, survey: Survey, place: Vec3) -> Spot:
     cost *= zone_cost(survey, Vec3(place.x, place.y, height))
     if cost == 0.0 or _is_tilted(mover, survey, feet):
         return _blocked(place.z)
-    return Spot(kind, height, cost, room < _TIGHT * mover.body.radius, _is_firm(mover, hit))
+    return Foothold(kind, height, cost, room < tight, _is_firm(mover, hit))
+
+
+@routine
+def is_on_a_ridge(work: Workspace, survey: Survey, place: Vec3, reach: float) -> bool:
+    """Whether it can stand there with no wall within reach."""
+    spot, work.nearby.whole = stand(work, survey, place), False
+    feet = to_world(survey.plan, Vec3(place.x, place.y, spot.height))
+    height = survey.crouched_height if spot.kind == CROUCHING else survey.height
+    return spot.kind != BLOCKED and _room(mover_of(work, 0), feet, height, reach) >= reach
 
 
 @routine

@@ -1,6 +1,5 @@
 """A bake as a file: its tiles and links, and the marks of the scene that they were made in."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,10 +13,10 @@ from footwork.formats.archive import Archive
 from footwork.jit.names import key_of, name_of
 from footwork.level.storing import as_json
 from footwork.modes.settings import Settings
-from footwork.navigation.atlas import Atlas, Terms, physique_of
+from footwork.navigation.atlas import Atlas, Brief, physique_of
 from footwork.navigation.baking import Bake
-from footwork.navigation.linking import Link
-from footwork.navigation.mesh import Cell
+from footwork.navigation.linking import LinkRow
+from footwork.navigation.mesh import MeshCell
 from footwork.navigation.rehearsal import Mark, Physique
 from footwork.navigation.standing import SWIMMING, WALKING
 from footwork.navigation.stunts import NEVER
@@ -28,23 +27,20 @@ from footwork.world.snapshot_header import columns_of
 BAKE = "navigation bake"
 
 
-def save(path: files.PathLike, terms: Terms, bake: Bake) -> None:
+def save(path: files.PathLike, brief: Brief, bake: Bake) -> None:
     squares, (cells, heights) = sorted(bake.tiles.leaves), bake.tiles.joined()
     by_square = [bake.linker.by_square[square] for square in squares]
-    links = np.frombuffer(b"".join(each.data for each in by_square), Link._dtype)
+    links = np.frombuffer(b"".join(each.data for each in by_square), LinkRow._dtype)
     counts = [
         (len(bake.tiles.leaves[square].cells), len(each))
         for square, each in zip(squares, by_square, strict=True)
     ]
-    about = {
+    about = brief.as_json() | {
         "for": _described(bake.physique),
-        "settings": terms.settings.to_dict(),
-        "costs": {surface: None if math.isinf(cost) else cost for surface, cost in terms.costs},
-        "links": terms.kinds,
         "names": [name_of(key) for key in np.unique(links["kind"]).tolist()],
         "marks": sorted(bake.marks or ()),
     }
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "squares": np.array(squares, np.int64).reshape(-1, 3),
         "split": np.array(sorted(bake.tiles.split), np.int64).reshape(-1, 3),
         "counts": np.array(counts, np.int64).reshape(-1, 2),
@@ -58,17 +54,18 @@ def save(path: files.PathLike, terms: Terms, bake: Bake) -> None:
 
 
 def load(path: files.PathLike, simulation: Simulation, settings: Settings | None) -> Atlas:
+    if settings is not None:
+        checks.instance(settings, "settings", Settings)
     with Archive.opened(path, BAKE) as archive:
-        about, own = archive.about, Settings.from_dict(archive.about["settings"])
-        if settings is not None and checks.instance(settings, "settings", Settings) != own:
+        about, brief = archive.about, Brief.from_json(simulation, archive.about)
+        if settings not in (None, brief.settings):
             raise InputError("it was baked for other settings")
-        physique = physique_of(simulation, own)
+        physique = physique_of(simulation, brief.settings)
         for name, value in _described(physique).items():
             if about["for"][name] != value:
                 raise InputError(f"it was baked for a world whose {name} differs from this one's")
-        costs = {name: math.inf if cost is None else cost for name, cost in about["costs"].items()}
-        atlas = Atlas(Terms.checked(simulation, own, costs, about["links"]))
-        atlas.bake = bake = Bake(physique, dict(atlas.terms.costs), atlas.terms.kinds)
+        atlas = Atlas(brief)
+        atlas.bake = bake = Bake(physique, dict(brief.costs), brief.kinds)
         bake.marks = {
             Mark(str(name), Box(*(checks.vector(each, "a mark") for each in box)))
             for name, box in about["marks"]
@@ -97,27 +94,21 @@ def _is_rigid(name: str) -> bool:
 
 def _fill(bake: Bake, arrays: Mapping[str, NDArray[Any]], kinds: list[int]) -> None:
     counts = arrays["counts"].astype(np.int64).reshape(-1, 2)
-    if counts.min(initial=0) < 0 or tuple(counts.sum(axis=0)) != (
-        len(arrays["cells/kind"]),
-        len(arrays["links/kind"]),
-    ):
+    totals = len(arrays["cells/kind"]), len(arrays["links/kind"])
+    if counts.min(initial=0) < 0 or tuple(counts.sum(axis=0)) != totals:
         raise InputError("it is damaged: its counts are wrong")
-    cells, links = (
-        np.zeros(counts[:, 0].sum(), Cell._dtype),
-        np.zeros(counts[:, 1].sum(), Link._dtype),
-    )
+    cells = np.zeros(counts[:, 0].sum(), MeshCell._dtype)
+    links = np.zeros(counts[:, 1].sum(), LinkRow._dtype)
     for name, column in columns_of({"cells": cells, "links": links}):
         column[...] = arrays[name]
         if column.dtype.kind == "f" and not (np.abs(column) <= NEVER).all():
             raise InputError(f"it is damaged: {name} is not finite")
     heights = checks.floats(arrays["heights"], "heights", None).astype(np.float32)
     sizes = cells["columns"].astype(np.int64) * cells["rows"]
-    is_sound = (np.minimum(cells["columns"], cells["rows"]) >= 2) & (
-        cells["north"] > cells["south"]
-    )
-    is_sound &= (cells["south_west"] <= cells["south_east"]) & (
-        cells["north_west"] <= cells["north_east"]
-    )
+    is_sound = np.minimum(cells["columns"], cells["rows"]) >= 2
+    is_sound &= cells["south"] < cells["north"]
+    is_sound &= cells["south_west"] <= cells["south_east"]
+    is_sound &= cells["north_west"] <= cells["north_east"]
     is_sound &= (cells["cost"] >= 1) & (cells["kind"] >= WALKING) & (cells["kind"] <= SWIMMING)
     if not is_sound.all() or sizes.sum() != len(heights) or not np.isin(links["kind"], kinds).all():
         raise InputError("it is damaged: its cells or its links are not valid")
@@ -126,10 +117,8 @@ def _fill(bake: Bake, arrays: Mapping[str, NDArray[Any]], kinds: list[int]) -> N
     height_ends = np.concatenate([[0], np.cumsum(sizes)])[cell_ends]
     squares = _squares(arrays["squares"])
     tiles = map(Tile, np.split(cells, cell_ends)[:-1], np.split(heights, height_ends))
-    bake.tiles.leaves, bake.tiles.split = (
-        dict(zip(squares, tiles, strict=True)),
-        set(_squares(arrays["split"])),
-    )
+    bake.tiles.leaves = dict(zip(squares, tiles, strict=True))
+    bake.tiles.split = set(_squares(arrays["split"]))
     bake.linker.by_square = dict(zip(squares, np.split(links, link_ends)[:-1], strict=True))
 
 

@@ -8,7 +8,15 @@ from footwork.math import ZERO, Vec3
 from footwork.movement.body import FALL, WALK
 from footwork.movement.mover import Mover, Workspace, mover_of
 from footwork.movement.steering import capped, gravity, top_speed
-from footwork.navigation.driving import SWIM, coasting, drive, drive_to, lag_of, speed_before
+from footwork.navigation.driving import (
+    SWIM,
+    coasting,
+    drive,
+    drive_to,
+    lag_of,
+    speed_before,
+    swim_up,
+)
 from footwork.scene.placing import pose_at_home
 
 RUNNING, DONE, FAILED = range(3)
@@ -19,7 +27,8 @@ NEAR_ENOUGH, SLOW_ENOUGH = 0.12, 0.5
 """An agent begins a stunt this near to its start, in m, and this slowly, in m/s."""
 AT_A_STOP = 0.2  # In m.
 
-_RUN_UP, _AWAY, _LANDED, _BOARDING, _RIDING = range(5)
+_RUN_UP, _AWAY, _LANDED, _BOARDING, _ALIGHTING = range(5)
+_A_FALL = 0.25  # Less time in the air is only a stumble, in s.
 _LINE = 1.0  # It steers at a point this far along its line, in m.
 
 
@@ -45,15 +54,15 @@ class Stunt(Record):
     patience: float  # In s.
 
 
-class Progress(Record):
+class StuntState(Record):
     phase: int
     seconds: float
-    held: float  # Seconds in a mode of another kind than walking and falling.
+    held: float  # Seconds in a mode other than walking and falling; or in a walk, of falling.
     kind: int  # The last such mode; or else how it left the ground.
 
 
 @routine
-def begin(progress: Progress) -> None:
+def begin(progress: StuntState) -> None:
     progress.phase, progress.kind = _RUN_UP, 0
     progress.seconds, progress.held = 0.0, 0.0
 
@@ -65,11 +74,8 @@ def is_settled(mover: Mover) -> bool:
 
 @routine
 def is_stopping(mover: Mover) -> bool:
-    return (
-        coasting(mover).length() < NEAR_ENOUGH
-        and mover.body.velocity.across(mover.body.up).length() * max(lag_of(mover), 0.25)
-        < 2.0 * NEAR_ENOUGH
-    )
+    drift = mover.body.velocity.across(mover.body.up).length() * max(lag_of(mover), 0.25)
+    return coasting(mover).length() < NEAR_ENOUGH and drift < 2.0 * NEAR_ENOUGH
 
 
 @routine
@@ -78,7 +84,7 @@ def _press_jump(mover: Mover) -> None:
 
 
 @routine
-def _run_up(mover: Mover, stunt: Stunt, progress: Progress) -> None:
+def _run_up(mover: Mover, stunt: Stunt, progress: StuntState) -> None:
     body = mover.body
     gone = (body.position - stunt.start).dot(stunt.heading)
     ahead = stunt.start + stunt.heading * (gone + _LINE) - body.position
@@ -109,7 +115,7 @@ def _fly(mover: Mover, stunt: Stunt) -> None:
 
 
 @routine
-def _hold_on(mover: Mover, stunt: Stunt, progress: Progress) -> None:
+def _hold_on(mover: Mover, stunt: Stunt, progress: StuntState) -> None:
     body = mover.body
     progress.kind, progress.held = body.mode, progress.held + mover.work.seconds
     body.stick, body.crouch_held = stunt.heading * stunt.speed, stunt.crouches
@@ -121,55 +127,46 @@ def _hold_on(mover: Mover, stunt: Stunt, progress: Progress) -> None:
 
 
 @routine
-def _ride(mover: Mover, stunt: Stunt, progress: Progress) -> int:
+def _ride(mover: Mover, stunt: Stunt, progress: StuntState) -> int:
     scene, body, slot = mover.work.scene[0], mover.body, stunt.lift
     if slot >= len(scene.states) or not (scene.states[slot].alive and scene.setups[slot].has_route):
         return FAILED
     state, progress.kind = scene.states[slot], LIFT
     deck = state.position + stunt.deck
     if progress.phase == _RUN_UP:
-        later = pose_at_home(
-            scene, slot, state.clock + (-stunt.stay if state.is_reversed else stunt.stay)
-        )[0]
-        is_here = (
-            max((state.position - stunt.boards_at).length(), (later - stunt.boards_at).length())
-            < AT_A_STOP
-        )
-        progress.phase = _BOARDING if is_here else _RUN_UP
+        clock = state.clock + (-stunt.stay if state.is_reversed else stunt.stay)
+        now, later = state.position, pose_at_home(scene, slot, clock)[0]
+        if max((now - stunt.boards_at).length(), (later - stunt.boards_at).length()) < AT_A_STOP:
+            progress.phase = _BOARDING
     elif progress.phase == _BOARDING and (state.position - stunt.alights_at).length() < AT_A_STOP:
-        progress.phase = _RIDING
+        progress.phase = _ALIGHTING
     if progress.phase == _BOARDING and (deck - body.position).dot(body.up) > body.height:
         return FAILED
-    drive_to(
-        mover,
-        stunt.start
-        if progress.phase == _RUN_UP
-        else deck
-        if progress.phase == _BOARDING
-        else stunt.aim,
+    on_board = deck if progress.phase == _BOARDING else stunt.aim
+    drive_to(mover, stunt.start if progress.phase == _RUN_UP else on_board)
+    is_off = (
+        progress.phase == _ALIGHTING and (stunt.aim - body.position).length() < 3.0 * NEAR_ENOUGH
     )
-    is_off = progress.phase == _RIDING and (stunt.aim - body.position).length() < 3.0 * NEAR_ENOUGH
     return DONE if is_off and is_settled(mover) else RUNNING
 
 
 @routine
-def _walk_over(mover: Mover, stunt: Stunt, progress: Progress) -> int:
+def _walk_over(mover: Mover, stunt: Stunt, progress: StuntState) -> int:
     body, way = mover.body, (stunt.aim - mover.body.position).across(mover.body.up)
-    progress.kind, body.crouch_held = CROUCH if stunt.crouches else WALK, stunt.crouches
-    speed, is_flush = (
-        min(stunt.speed * mover.settings.walk.max_speed, top_speed(mover)),
-        stunt.speed == 1.0,
-    )
-    drive(
-        mover,
-        way.unit() * (speed if is_flush else min(speed, speed_before(mover, way.length(), 0.0))),
-    )
+    progress.held += mover.work.seconds * (body.mode == FALL)
+    progress.kind = CROUCH if stunt.crouches else DROP if progress.held > _A_FALL else WALK
+    body.crouch_held = stunt.crouches
+    speed = min(stunt.speed * mover.settings.walk.max_speed, top_speed(mover))
+    is_flush = stunt.speed == 1.0
+    if not is_flush:
+        speed = min(speed, speed_before(mover, way.length(), 0.0))
+    drive(mover, way.unit() * speed)
     is_past = way.dot(stunt.heading) < NEAR_ENOUGH and way.length() < 1.0
     return DONE if is_past and is_settled(mover) and (is_flush or is_stopping(mover)) else RUNNING
 
 
 @shared
-def perform(work: Workspace, row: int, stunt: Stunt, progress: Progress) -> int:
+def perform(work: Workspace, row: int, stunt: Stunt, progress: StuntState) -> int:
     """Give one tick's input."""
     mover = mover_of(work, row)
     body = mover.body
@@ -188,9 +185,9 @@ def perform(work: Workspace, row: int, stunt: Stunt, progress: Progress) -> int:
     if progress.phase == _RUN_UP:
         _run_up(mover, stunt, progress)
     elif progress.phase == _LANDED:
-        if is_stopping(mover):
-            return DONE
         drive(mover, ZERO)
+        if not (stunt.has_aim and swim_up(mover, stunt.aim)) and is_stopping(mover):
+            return DONE
     elif body.mode != FALL:
         _hold_on(mover, stunt, progress)
     elif stunt.has_aim and (

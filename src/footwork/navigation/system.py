@@ -1,17 +1,19 @@
 """Navigation's part in a tick: it keeps the bakes up to date, and steers the agents."""
 
 import weakref
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from footwork import checks
+from footwork.errors import InputError
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math.poses import to_local
 from footwork.movement.body import Body
 from footwork.movement.mover import Workspace, mover_of
 from footwork.movement.solids import is_solid
-from footwork.navigation.atlas import Atlas
-from footwork.navigation.avoiding import SIGHT
-from footwork.navigation.fixtures import summary_of
-from footwork.navigation.following import (
+from footwork.navigation.agents import (
     ARRIVED,
     GOING,
     NO_PATH,
@@ -19,8 +21,11 @@ from footwork.navigation.following import (
     Agent,
     Guide,
     finish,
-    follow,
 )
+from footwork.navigation.atlas import Atlas, Brief
+from footwork.navigation.avoiding import SIGHT
+from footwork.navigation.fixtures import summary_of
+from footwork.navigation.following import follow
 from footwork.navigation.mesh import NONE
 from footwork.navigation.neighbours import Neighbours, new_neighbours, sort_into_cells
 from footwork.scene.scene import Scene
@@ -43,28 +48,58 @@ class Steering(Record):
 class Navigation(System):
     name = "navigation"
     tables: dict[str, type[Record]] = {TABLE: Agent}  # noqa: RUF012
+    is_remade = True
 
     def __init__(self, atlases: dict[int, Atlas] | None = None) -> None:
         self.atlases = atlases or {}
 
     def note_joining(self, simulation: Any) -> None:
-        self._simulation = weakref.proxy(simulation)
+        self._host: Any = weakref.proxy(simulation)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Navigation, (self.atlases,)
 
+    def adopt(self, atlas: Atlas, user: object) -> None:
+        """Those that no navigator and no agent needs any more are let go."""
+        atlas.users.add(user)
+        agents = self._host.roster.tables[TABLE].array[: self._host.roster.count]
+        needed = set(np.unique(agents["navigator"][agents["status"] == GOING]).tolist())
+        kept = {key: each for key, each in self.atlases.items() if each.users or key in needed}
+        self.atlases = kept | {atlas.guide.key: atlas}
+        self._host.ticker.relink()
+
+    def save(self) -> Any:
+        return {str(key): atlas.stored for key, atlas in self.atlases.items()}
+
+    def check(self, state: Any, arrays: Mapping[str, Any]) -> None:
+        self._new_atlases(state)
+
+    def restore(self, state: Any, arrays: Mapping[str, Any]) -> None:
+        if new := self._new_atlases(state):
+            self.atlases = self.atlases | new
+            self._host.ticker.relink()
+
+    def _new_atlases(self, state: Any) -> dict[int, Atlas]:
+        new = {}
+        for name, stored in checks.mapping(state or {}, "its navigators").items():
+            if not (name.isascii() and name.isdecimal() and len(name) < 18):
+                raise InputError(f"it is damaged: {name!r} is not a navigator's number")
+            if (key := int(name)) not in self.atlases:
+                new[key] = Atlas(Brief.from_json(self._host, stored), key)
+        return new
+
     def before_tick(self) -> None:
         """A bake is brought up to date only while someone needs it."""
-        roster = self._simulation.roster
+        roster = self._host.roster
         agents = roster.tables[TABLE].array[: roster.count]
         is_going = (agents["status"] == GOING) & roster.bodies.array["alive"][: roster.count]
         if is_going.any():
-            summary = summary_of(self._simulation)
+            summary = summary_of(self._host)
             for key, atlas in self.atlases.items():
                 if len(self.atlases) == 1 or (agents["navigator"][is_going] == key).any():
-                    atlas.current(self._simulation, summary)
+                    atlas.current(self._host, summary)
 
-    def before_characters(self, work: Workspace) -> bytes:  # type: ignore[override]
+    def before_characters(self, work: Workspace) -> bytes:
         _look_round(work, self._steering, self._roster.count)
         return b""
 
@@ -117,11 +152,8 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
             elif agent.quarry:
                 agent.quarry = NONE
     for row in range(count * (guide != NONE)):
-        body, agent, plan = (
-            work.bodies[row],
-            steering.agents[row],
-            steering.guides[guide].guide[0].graph.mesh.plan,
-        )
+        body, agent = work.bodies[row], steering.agents[row]
+        plan = steering.guides[guide].guide[0].graph.mesh.plan
         agent.neighbour = NONE
         if len(neighbours.rows) and body.alive and is_solid(mover_of(work, row)):
             own, settings = neighbours.rows[neighbours.count], work.settings[body.settings_row]
@@ -130,9 +162,8 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
             own.wish, own.goal, own.has_arrived = agent.wish, agent.goal, agent.status == ARRIVED
             own.radius, own.height, own.id = body.radius, body.height, body.id
             own.layer, own.collides_with = settings.layer, settings.collides_with
-            own.urgency = (
-                -agent.remaining if agent.status == GOING and not agent.is_performing else 1.0
-            )
+            can_give_way = agent.status == GOING and not agent.is_performing
+            own.urgency = -agent.remaining if can_give_way else 1.0
             neighbours.cell = max(neighbours.cell, SIGHT * body.radius * (agent.status == GOING))
     if neighbours.cell > 0.0:
         sort_into_cells(neighbours)

@@ -12,7 +12,7 @@ from footwork.collision.shapes import Box
 from footwork.errors import InputError
 from footwork.movement.mover import Workspace
 from footwork.navigation.cutting import Cells, cut_tile, new_cells
-from footwork.navigation.mesh import Cell
+from footwork.navigation.mesh import MeshCell
 from footwork.navigation.plains import cut_plain
 from footwork.navigation.scanning import SIDE, Scan, new_scan
 from footwork.navigation.standing import Survey
@@ -100,7 +100,7 @@ class Tiles:
         """All of them as one, in an order that does not depend on their past."""
         tiles = [self.leaves[square] for square in sorted(self.leaves)]
         raw = b"".join(tile.cells.data for tile in tiles)  # NumPy would go field by field.
-        cells = np.frombuffer(bytearray(raw), Cell._dtype)
+        cells = np.frombuffer(bytearray(raw), MeshCell._dtype)
         sizes = cells["columns"] * cells["rows"]
         cells["first_height"] = np.cumsum(sizes) - sizes
         return Tile(cells, np.concatenate([np.zeros(0, np.float32), *(t.heights for t in tiles)]))

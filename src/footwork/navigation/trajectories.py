@@ -24,19 +24,19 @@ class Trajectories:
     """
 
     def __init__(self, crowd: Crowd, every: int = 6) -> None:
-        self._crowd, self._simulation = checks.instance(crowd, "crowd", Crowd), simulation_of(crowd)
-        self._every, self._first = checks.count(every, "every", 1, 10**9), self._simulation.tick
+        self._crowd, self._host = checks.instance(crowd, "crowd", Crowd), simulation_of(crowd)
+        self._every, self._first = checks.count(every, "every", 1, 10**9), self._host.tick
         self._frames: dict[int, tuple[NDArray[np.int64], Floats]] = {}
         self.capture()
 
     @property
     def frame_rate(self) -> float:
         """Frames a second."""
-        return self._simulation.tick_rate / self._every
+        return self._host.tick_rate / self._every
 
     def capture(self) -> None:
         """Of those that are alive. It does nothing between two frames."""
-        frame, late = divmod(self._simulation.tick - self._first, self._every)
+        frame, late = divmod(self._host.tick - self._first, self._every)
         if not late and frame >= 0:
             alive = self._crowd.alive
             self._frames[frame] = self._crowd.ids[alive], self._crowd.positions[alive]
@@ -46,7 +46,7 @@ class Trajectories:
         """The columns `id`, `frame`, `x`, `y` and `z`, from which pandas makes PedPy's table."""
         ids, positions = map(np.concatenate, zip(*self._frames.values(), strict=True))
         frames = np.repeat(list(self._frames), [len(each) for each, _ in self._frames.values()])
-        return table_of(ids, frames, positions, self._simulation.up)
+        return table_of(ids, frames, positions, self._host.up)
 
     def save(self, path: files.PathLike) -> None:
         """As the text that `pedpy.load_trajectory` reads, in a `.txt` file."""

@@ -18,10 +18,8 @@ _AXES = ("left_x", "left_y", "right_x", "right_y")
 
 
 def new_actions() -> Actions:
-    wasd, arrows = (
-        Stick(left="a", right="d", down="s", up="w"),
-        Stick(left="arrow_left", right="arrow_right", down="arrow_down", up="arrow_up"),
-    )
+    wasd = Stick(left="a", right="d", down="s", up="w")
+    arrows = Stick(left="arrow_left", right="arrow_right", down="arrow_down", up="arrow_up")
     return Actions(
         {
             "move": [wasd, Stick("pad_left_x", "pad_left_y")],

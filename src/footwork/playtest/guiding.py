@@ -22,12 +22,12 @@ _PATHS, _TRIES = 6, 4  # In a round, for goals and again for new ground.
 _STEP, _LOOKAHEAD = 0.25, 0.8  # In m.
 
 
-class Guide:
+class Pathfinder:
     def __init__(self, navigator: Navigator, start: Vec3, random: np.random.Generator) -> None:
         self._navigator, self._start, self._random = navigator, start, random
 
     @classmethod
-    def of(cls, level: Level, settings: Settings, start: Vec3, seed: int) -> "Guide | None":
+    def of(cls, level: Level, settings: Settings, start: Vec3, seed: int) -> "Pathfinder | None":
         """There is none for a very large level, or for a character that cannot walk."""
         if math.prod(sorted(level.bounds[1] - level.bounds[0])[1:]) > _LARGEST_AREA:
             return None
@@ -42,10 +42,8 @@ class Guide:
 
     def plans(self, archive: Archive, aims: Floats) -> Records:
         """Each sets out from the state nearest to where its path leaves the known ground."""
-        paths = (
-            self._navigator.path(self._start, aim)
-            for aim in self._random.permutation(aims)[:_PATHS]
-        )
+        chosen = self._random.permutation(aims)[:_PATHS]
+        paths = (self._navigator.path(self._start, aim) for aim in chosen)
         tree = KDTree(archive.entries["position"], balanced_tree=False, compact_nodes=False)
         plans = [self._along(path, archive, tree) for path in paths if path]
         return np.concatenate([np.zeros(0, PLAN), *plans])
@@ -58,9 +56,8 @@ class Guide:
             return np.stack([np.interp(distances, gone, axis) for axis in corners.T], axis=-1)
 
         marks = np.arange(0, gone[-1] + _STEP, _STEP)
-        known = marks[tree.query(at(marks), distance_upper_bound=2 * _STEP)[0] < np.inf].max(
-            initial=0
-        )
+        is_known = tree.query(at(marks), distance_upper_bound=2 * _STEP)[0] < np.inf
+        known = marks[is_known].max(initial=0)
         spans = [
             gone[[np.square(corners - end).sum(axis=1).argmin() for end in (link.start, link.end)]]
             for link in path.links
@@ -71,21 +68,14 @@ class Guide:
         plans["origin"] = tree.query(at(first - random.uniform(0, 1, _TRIES)))[1]
         walk = self._navigator.settings.walk
         speeds = walk.max_speed * random.uniform(0.5, 1, (_TRIES, 1))
-        run = speeds * np.maximum(
-            seconds - 0.5 * walk.max_speed / max(walk.acceleration, 1), 0.3 * seconds
-        )
-        plans["aims"], plans["paces"], plans["inputs"]["jump"] = (
-            at(first + run + _LOOKAHEAD),
-            1.0,
-            NO_JUMP,
-        )
+        lag = 0.5 * walk.max_speed / max(walk.acceleration, 1)
+        run = speeds * np.maximum(seconds - lag, 0.3 * seconds)
+        plans["aims"], plans["paces"] = at(first + run + _LOOKAHEAD), 1.0
+        plans["inputs"]["jump"] = NO_JUMP
+        inputs, along = plans["inputs"], first + run
         for link, (start, end) in zip(path.links, spans, strict=True):
             if link.jump_at is not None and start >= first - _STEP:
-                is_due = first + run >= start + link.jump_at * random.uniform(0.7, 1.3, (_TRIES, 1))
-                plans["inputs"]["jump"][is_due & (np.cumsum(is_due, axis=1) == 1)] = (
-                    random.integers(BEAT)
-                )
-            plans["inputs"]["crouch"] |= (
-                (link.kind == "crouch") & (first + run > start - 1) & (first + run < end + 1)
-            )
+                is_due = along >= start + link.jump_at * random.uniform(0.7, 1.3, (_TRIES, 1))
+                inputs["jump"][is_due & (np.cumsum(is_due, axis=1) == 1)] = random.integers(BEAT)
+            inputs["crouch"] |= (link.kind == "crouch") & (along > start - 1) & (along < end + 1)
         return plans

@@ -7,7 +7,7 @@ from footwork.level.level import Level
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.playtest.archive import MOST_STATES, Archive
-from footwork.playtest.guiding import Guide
+from footwork.playtest.guiding import Pathfinder
 from footwork.playtest.legs import BEAT, NO_JUMP, STEERED, TICK_RATE, Mask, Records, Rows
 from footwork.playtest.openings import Openings
 from footwork.playtest.swarm import PLAN, SIZE, Outings
@@ -38,7 +38,7 @@ class Planner:
         self._leaps = np.zeros(0, PLAN)
         self._worth_a_leap = np.zeros(SIZE)
 
-    def plan(self, worries: Floats, goals: Floats, guide: Guide | None) -> Records:
+    def plan(self, worries: Floats, goals: Floats, guide: Pathfinder | None) -> Records:
         """`worries` is, for each saved state, how much it looks like being in a dead end."""
         entries, novelty = self._archive.entries, self._novelty()
         candidates = np.unique(self._draw(np.sqrt(novelty), _CANDIDATES))
@@ -70,7 +70,7 @@ class Planner:
         inputs["jump"][after & (beats[:, None] > _BEATS)] = NO_JUMP
         inputs["jump"][np.arange(len(rows)), beats] = within
 
-    def _guided(self, guide: Guide | None, goals: Floats) -> Records:
+    def _guided(self, guide: Pathfinder | None, goals: Floats) -> Records:
         if not guide:
             return np.zeros(0, PLAN)
         if self._has_a_path is None:

@@ -14,7 +14,7 @@ from footwork.playtest.archive import Archive
 from footwork.playtest.falls import Falls
 from footwork.playtest.goals import Target
 from footwork.playtest.grid import Grid
-from footwork.playtest.guiding import FIRST_ROUND, Guide
+from footwork.playtest.guiding import FIRST_ROUND, Pathfinder
 from footwork.playtest.legs import STEERED, Rows, standing_still
 from footwork.playtest.planning import Planner
 from footwork.playtest.swarm import SIZE, Outings, Swarm, bodies_in
@@ -52,7 +52,7 @@ class Search:
         self.lures = _walkable_places(level, settings, seed)
         self._planner = Planner(self.archive, level, settings, self.lures, seed)
         self._guide = (
-            Guide.of(level, settings, ground, seed) if most_rounds >= FIRST_ROUND else None
+            Pathfinder.of(level, settings, ground, seed) if most_rounds >= FIRST_ROUND else None
         )
         self._ways, self._goal_places = Ways(), np.zeros(0, np.intp)
 

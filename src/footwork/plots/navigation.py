@@ -45,16 +45,8 @@ def plot_navigation(
         _draw_heights(side[0], path)
     _draw_links(plan, path.links if path else () if ends else navigator.links, 4 if path else 0.9)
     for point, name, marker in zip(ends or (), ("start", "goal"), "o*", strict=False):
-        plan.scatter(
-            point.x,
-            point.z,
-            s=130,
-            c="white",
-            marker=marker,
-            edgecolors=_PATH,
-            zorder=5,
-            label=name,
-        )
+        style: dict[str, Any] = {"marker": marker, "edgecolors": _PATH, "zorder": 5}
+        plan.scatter(point.x, point.z, s=130, c="white", label=name, **style)
     plan.autoscale_view()
     figure.legend(loc="outside lower center", ncols=7, frameon=False, fontsize=9)
     save_figure(figure, file)

@@ -2,6 +2,7 @@
 
 import copy
 import copyreg
+import importlib
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -187,13 +188,16 @@ def _check_ids(ids: Numbers, header: Header) -> None:
 
 
 def conformed(simulation: Simulation, snapshot: Snapshot) -> Taken:
-    """The snapshot's tables in this world's layout. Its physics joins, if they need that."""
+    """The snapshot's tables in this world's layout. Physics and navigation join, if need be."""
     header, given = snapshot._header, snapshot._tables
     balls = given.get("state.ball")
     has_riders = balls is not None and "scale" in (balls.dtype.names or ()) and balls["scale"].any()
     if has_riders or Physics.name in header.systems:
         extras.require("physics", "a snapshot with rigid bodies")
         _ = simulation.physics
+    if "navigation" in header.systems and not simulation.system_named("navigation"):
+        # It is a layer above this one, so it is loaded as a plug-in is.
+        simulation.join(importlib.import_module("footwork.navigation.system").Navigation())
     layouts: dict[str, np.dtype[Any]] = {
         name: table.array.dtype for name, table in simulation.roster.tables.items()
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.errors import InputError
@@ -17,7 +17,7 @@ _STICKS = [(0, 0), (0, 1), (_HALF, _HALF), (1, 0), (_HALF, -_HALF)]
 _STICKS += [(0, -1), (-_HALF, -_HALF), (-1, 0), (-_HALF, _HALF)]
 
 
-class Actions:
+class ActionSet:
     """The choices are to stand, eight ways clockwise from ahead, and ahead with each button."""
 
     def __init__(self, buttons: int, are_discrete: bool) -> None:
@@ -29,7 +29,7 @@ class Actions:
         if are_discrete:
             self.space = spaces.Discrete(len(self._choices))
 
-    def checked(self, given: ArrayLike, count: int | None) -> Floats:
+    def checked(self, given: Any, count: int | None) -> Floats:
         """Rows of stick and buttons. With no count, it is one agent's action."""
         name, rows = ("the action", ()) if count is None else ("the actions", (count,))
         if not self.are_discrete:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
 from footwork.errors import InputError, unknown_name
-from footwork.integrations.gymnasium.actions import Actions
+from footwork.integrations.gymnasium.actions import ActionSet
 from footwork.integrations.gymnasium.agents import Agents
 from footwork.integrations.gymnasium.batches import conformed
 from footwork.integrations.gymnasium.options import Options
@@ -27,8 +27,7 @@ from footwork.world.crowd import Mask
 if TYPE_CHECKING:
     from footwork.integrations.gymnasium.rendering import Renderer
 
-_PLACINGS = ("start", "facing", "goal")
-_OWN_TASK = -1
+PLACINGS = ("start", "facing", "goal")
 
 
 class Episodes:
@@ -39,19 +38,17 @@ class Episodes:
         self._options, self._count = options, count
         self._fan, self._image = options.fan(mechanics.settings), options.image(mechanics.settings)
         self.agents = agents = Agents(mechanics, count, options.threads)
-        self.task = (
-            options.task(agents.world, mechanics.settings)
-            if options.task
-            else options.new_task(agents)
-        )
+        own = options.task
+        self.task = own(agents.world, mechanics.settings) if own else options.new_task(agents)
         self._senses, self._streams = Senses(agents), Streams(count)
-        self._numbers, self._steps = np.zeros((2, count), np.int64)
+        self._numbers, self._steps = np.zeros(count, np.uint64), np.zeros(count, np.int64)
+        self._are_given = np.zeros(count, bool)
         self._goals = np.zeros((count, 3))
         self._state: State | None = None
         self._renderer: Renderer | None = None
 
         self.steps_a_second = mechanics.tick_rate / mechanics.ticks_per_step
-        self.actions = Actions(len(mechanics.buttons), options.actions == "discrete")
+        self.actions = ActionSet(len(mechanics.buttons), options.actions == "discrete")
         self.observation_space = (
             self._usual_space() if options.observation_space is None else options.observation_space
         )
@@ -114,14 +111,14 @@ class Episodes:
         return {name: np.array(column) for name, column in self.task.info(self.state).items()}
 
     def solution(self, row: int) -> NDArray[np.float32]:
-        number = self._numbers[checks.count(row, "row", 0, len(self.state.goals) - 1)]
-        if number == _OWN_TASK or not isinstance(self.task, Scouted):
+        row = checks.count(row, "row", 0, len(self.state.goals) - 1)
+        if self._are_given[row] or not isinstance(self.task, Scouted):
             raise InputError(
                 "no scout has tried a task of your own, or an episode given to reset()"
             )
         if self.actions.are_discrete:
             raise InputError("a scout's actions are continuous, so there is no discrete solution")
-        return self.task.solution(number)
+        return self.task.solution(int(self._numbers[row]))
 
     def expert(self) -> NDArray[Any]:
         if not isinstance(self.task, PointNav):
@@ -142,19 +139,15 @@ class Episodes:
 
             self._renderer = Renderer(self.agents.world, *self._fan)
         task, state = self.task, self.state
-        view = (
-            task.layouts.boxes[task.layouts.at(state.goals)[row]]
-            if isinstance(task, PointNav)
-            else None
-        )
+        view = task.layouts.box_at(state.goals[row]) if isinstance(task, PointNav) else None
         return self._renderer.frame(state, row, view, self._options.are_solid)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_renderer": None}
 
     def _checked(self, placings: Mapping[str, ArrayLike], chosen: Mask) -> dict[str, Floats]:
-        for name in placings.keys() - _PLACINGS:
-            raise InputError(unknown_name("reset option", name, _PLACINGS))
+        for name in placings.keys() - PLACINGS:
+            raise InputError(unknown_name("reset option", name, PLACINGS))
         given = {name: checks.vectors(rows, name, self._count) for name, rows in placings.items()}
         if given and not {"start", "goal"} <= given.keys():
             raise InputError("reset() takes a start and a goal together, or neither")
@@ -170,7 +163,7 @@ class Episodes:
         for name, column, values in zip(Placing._fields, rows, drawn, strict=True):
             column[chosen] = checks.vectors(values, name, len(numbers))
         self._goals = np.where(chosen[:, None], given.get("goal", goals), self._goals)
-        self._numbers[chosen] = _OWN_TASK if given else numbers
+        self._numbers[chosen], self._are_given[chosen] = numbers, bool(given)
         self._steps = np.where(chosen, 0, self._steps)
         self.agents.restart(chosen, given.get("start", starts), given.get("facing", facings))
 
@@ -188,11 +181,9 @@ class Episodes:
 
         def carried(name: str, at_first: Any) -> Any:
             """From the state before, for those whose episode goes on."""
-            return (
-                at_first
-                if kept is None
-                else np.where(has_stepped, getattr(kept, name).T, np.transpose(at_first)).T
-            )
+            if kept is None:
+                return at_first
+            return np.where(has_stepped, getattr(kept, name).T, np.transpose(at_first)).T
 
         rays, seen = self._senses.look(self._fan, rows)
         shape = len(rows), *self._options.image_size()

@@ -16,7 +16,7 @@ from footwork.integrations.gymnasium.agents import Agents, Mechanics
 from footwork.integrations.gymnasium.layouts import Layouts, lay_out
 from footwork.integrations.gymnasium.obstacle_yard import obstacle_yard
 from footwork.integrations.gymnasium.point_nav import Demands, PointNav
-from footwork.integrations.gymnasium.scouting import Scouted, Survey
+from footwork.integrations.gymnasium.scouting import Scouted, ScoutOrders
 from footwork.integrations.gymnasium.senses import Fan, camera_fan
 from footwork.integrations.gymnasium.state import State, default_observation
 from footwork.integrations.gymnasium.task import Task
@@ -120,7 +120,7 @@ class Options:
     def new_task(self, agents: Agents) -> Task:
         raise NotImplementedError
 
-    def episodes_for(self, task: Task, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    def episodes_for(self, task: Task, numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """The random numbers that a task is given, from those that the agents drew."""
         return numbers
 
@@ -176,12 +176,12 @@ class NavigateOptions(Options):
     def new_task(self, agents: Agents) -> Task:
         return Scouted(agents, self._survey(), self.threads)
 
-    def _survey(self) -> Survey:
+    def _survey(self) -> ScoutOrders:
         scouts, starts = checks.count(self.scouts, "scouts", 1, _MOST_SCOUTED_STEPS), None
         if self.starts is not None:
             starts = tuple(map(Vec3._make, checks.floats(self.starts, "starts", None, 3).tolist()))
             checks.count(len(starts), "the number of starts, with so many scouts,", 1, scouts)
-        return Survey(
+        return ScoutOrders(
             starts,
             scouts,
             checks.count(self.scout_steps, "scout_steps", 1, _MOST_SCOUTED_STEPS // scouts),

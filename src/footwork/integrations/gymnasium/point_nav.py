@@ -18,7 +18,7 @@ from footwork.world.world import World
 class Demands(NamedTuple):
     """On the episodes that are drawn."""
 
-    count: int
+    episodes: int
     seed: int
     shortest: float
     longest: float
@@ -33,7 +33,7 @@ class PointNav(Task):
     ) -> None:
         super().__init__(world, settings)
         self.coach, self.layouts = Coach(world, settings), layouts
-        self.each = -(-demands.count // len(layouts.boxes))
+        self.each = -(-demands.episodes // len(layouts.boxes))
         random, ends = np.random.default_rng([demands.seed, 2]), []
         for box, level in zip(layouts.boxes, layouts.levels, strict=True):
             with files.naming(f"level {level}"):
@@ -42,7 +42,7 @@ class PointNav(Task):
         starts, goals = np.concatenate(ends, axis=1)
         self._episodes = Placing(starts, goals, random.normal(size=starts.shape))
 
-    def reset(self, numbers: NDArray[np.int64]) -> Placing:
+    def reset(self, numbers: NDArray[np.uint64]) -> Placing:
         return Placing(*(each[numbers % len(each)] for each in self._episodes))
 
     def distances(self, positions: Floats, goals: Floats) -> Floats:

@@ -22,7 +22,7 @@ _BLOCKED_BELOW = 0.25  # Of the top speed.
 _CELL = 1.0  # Metres. A scout gives one goal in each, however long it stays.
 
 
-class Survey(NamedTuple):
+class ScoutOrders(NamedTuple):
     """Where scouts start, and how they look for goals."""
 
     starts: tuple[Vec3, ...] | None
@@ -32,7 +32,7 @@ class Survey(NamedTuple):
     min_distance: float
 
 
-class Findings(NamedTuple):
+class ScoutedGoals(NamedTuple):
     # A row for each scout.
     starts: Floats
     facings: Floats
@@ -46,7 +46,7 @@ class Findings(NamedTuple):
 class Scouted(Task):
     """An episode begins as a scout did, and its goal is a place where that scout stood."""
 
-    def __init__(self, agents: Agents, survey: Survey, threads: int | None) -> None:
+    def __init__(self, agents: Agents, survey: ScoutOrders, threads: int | None) -> None:
         super().__init__(agents.world, agents.mechanics.settings)
         self._found = found = _scout(agents.mechanics, survey, threads)
         used = set(map(tuple, found.starts[np.unique(found.scouts)].tolist()))
@@ -58,7 +58,7 @@ class Scouted(Task):
                 stacklevel=5,
             )
 
-    def reset(self, numbers: NDArray[np.int64]) -> Placing:
+    def reset(self, numbers: NDArray[np.uint64]) -> Placing:
         found, rows = self._found, numbers % len(self._found.goals)
         return Placing(
             found.starts[found.scouts[rows]], found.goals[rows], found.facings[found.scouts[rows]]
@@ -70,7 +70,7 @@ class Scouted(Task):
 
 
 @functools.lru_cache(maxsize=1)  # Environments are often made many times alike.
-def _scout(mechanics: Mechanics, survey: Survey, threads: int | None) -> Findings:
+def _scout(mechanics: Mechanics, survey: ScoutOrders, threads: int | None) -> ScoutedGoals:
     agents = Agents(mechanics, survey.scouts, threads)
     random = np.random.default_rng([survey.seed, 1])
     starts = _starts(mechanics, survey)
@@ -88,10 +88,10 @@ def _scout(mechanics: Mechanics, survey: Survey, threads: int | None) -> Finding
     cells = np.column_stack([scouts, np.floor(offsets[scouts, steps] / _CELL).astype(np.intp)])
     _, firsts = np.unique(cells, axis=0, return_index=True)
     scouts, steps = scouts[firsts], steps[firsts]
-    return Findings(starts, facings, actions, scouts, steps + 1, trails[scouts, steps])
+    return ScoutedGoals(starts, facings, actions, scouts, steps + 1, trails[scouts, steps])
 
 
-def _starts(mechanics: Mechanics, survey: Survey) -> Floats:
+def _starts(mechanics: Mechanics, survey: ScoutOrders) -> Floats:
     if survey.starts is not None:
         return np.resize(np.array(survey.starts), (survey.scouts, 3))
     level, capsule = mechanics.level, mechanics.settings.capsule

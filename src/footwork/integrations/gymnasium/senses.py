@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from footwork.collision.pieces import index_of, piece_of
 from footwork.integrations.gymnasium.agents import Agents
+from footwork.integrations.gymnasium.state import lengths
 from footwork.math.portable import transformed
 from footwork.math.rotations import Floats
 from footwork.world.inside import simulation_of
@@ -24,16 +25,15 @@ class Fan(NamedTuple):
 def camera_fan(size: tuple[int, int], degrees: float, depth: float, height: float) -> Fan:
     """Row by row from the top left. Each ray ends on the plane `depth` ahead."""
     (rows, columns), half = size, math.tan(math.radians(degrees) / 2)
-    down, right = (np.indices(size) + 0.5 - np.reshape([rows, columns], (2, 1, 1)) / 2) * (
-        2 * half / max(columns, 1)
-    )
+    from_the_middle = np.indices(size) + 0.5 - np.reshape([rows, columns], (2, 1, 1)) / 2
+    down, right = from_the_middle * (2 * half / max(columns, 1))
     return Fan(np.stack([right, np.ones(size), -down], axis=-1).reshape(-1, 3) * depth, height)
 
 
 class Senses:
     def __init__(self, agents: Agents) -> None:
-        self._agents, self._simulation = agents, simulation_of(agents.world)
-        plans = [plan for plan in self._simulation.scene.pieces if plan]
+        self._agents, self._host = agents, simulation_of(agents.world)
+        plans = [plan for plan in self._host.scene.pieces if plan]
         own = dict.fromkeys(name for plan in plans for name in plan.shape.objects)
         self.names = ("nothing", "agent", *own)
         numbers = {name: number for number, name in enumerate(own, AGENT + 1)}
@@ -45,8 +45,8 @@ class Senses:
         self._firsts = np.cumsum([0, *map(len, objects)])  # By slot, which at first is the id.
 
     def look(self, fan: Fan, rows: NDArray[np.intp]) -> tuple[Floats, NDArray[np.int32]]:
-        """(rows, rays) each: the share of a ray that is free, and what it meets, as an index of `names`."""
-        fractions, met = cast_fans(self._simulation, rows, *fan)
+        """(rows, rays) each: the free share of a ray, and which of `names` it meets."""
+        fractions, met = cast_fans(self._host, rows, *fan)
         objects = self._objects[np.where(met < 0, -1, self._firsts[piece_of(met)] + index_of(met))]
         if not (self._agents.mechanics.settings.capsule.solid and fractions.size):
             return fractions, objects
@@ -56,17 +56,15 @@ class Senses:
     def _shares_to_others(self, fan: Fan, rows: NDArray[np.intp]) -> Floats:
         agents, capsule = self._agents, self._agents.mechanics.settings.capsule
         axes, shape = agents.own_axes()[rows], (len(rows), len(fan.rays))
-        lengths = np.linalg.norm(fan.rays, axis=1)
-        ways = transformed(axes.mT[:, None], fan.rays / lengths[:, None])
+        reaches = lengths(fan.rays)
+        own_ways = fan.rays / reaches[:, None]
+        ways = transformed(axes.mT[:, None], own_ways)
         # Each starts outside its own capsule. One that goes straight up or down meets nobody.
-        skipped = (
-            1.01 * capsule.radius / np.hypot(*(fan.rays[:, :2] / lengths[:, None]).T).clip(1e-6)
-        )
-        eyes = (agents.crowd.positions[rows] + axes[:, 2] * fan.height)[:, None] + ways * skipped[
-            :, None
-        ]
+        skipped = 1.01 * capsule.radius / lengths(own_ways[:, :2]).clip(1e-6)
+        eyes = agents.crowd.positions[rows] + axes[:, 2] * fan.height
+        origins = (eyes[:, None] + ways * skipped[:, None]).reshape(-1, 3)
         hits = agents.world.raycast_many(
-            eyes.reshape(-1, 3), ways.reshape(-1, 3), lengths.max(initial=1), layers=capsule.layer
+            origins, ways.reshape(-1, 3), reaches.max(initial=1), layers=capsule.layer
         )
-        shares = (hits.distance.reshape(shape) + skipped) / lengths
+        shares = (hits.distance.reshape(shape) + skipped) / reaches
         return np.where(hits.character.reshape(shape) >= 0, shares, np.inf)

@@ -25,10 +25,8 @@ class _Env(gymnasium.Env[Any, Any]):
     def __init__(self, **arguments: Any) -> None:
         options = self._options.of(arguments)
         self._episodes = episodes = Episodes(1, options)
-        self.action_space, self.observation_space = (
-            episodes.actions.space,
-            episodes.observation_space,
-        )
+        self.action_space = episodes.actions.space
+        self.observation_space = episodes.observation_space
         self.render_mode = options.render_mode
         self.metadata = self.metadata | {"render_fps": episodes.steps_a_second}
 

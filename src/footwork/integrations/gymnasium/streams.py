@@ -42,10 +42,10 @@ class Streams:
         self._states[unseeded] = fallback.integers(_LARGEST_SEED, size=unseeded.sum())
         self._seeded |= chosen
 
-    def draw(self, chosen: Mask) -> NDArray[np.int64]:
-        """A whole number from 0 for each chosen row."""
+    def draw(self, chosen: Mask) -> NDArray[np.uint64]:
+        """A number for each chosen row."""
         self._states[chosen] += _STRIDE
-        return (_mixed(self._states[chosen]) >> np.uint64(1)).astype(np.int64)
+        return _mixed(self._states[chosen])
 
 
 def _checked(seed: int) -> int:

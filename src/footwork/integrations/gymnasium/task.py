@@ -35,7 +35,7 @@ class Task:
         self.settings = settings
         """The agents'."""
 
-    def reset(self, numbers: NDArray[np.int64]) -> Placing:
+    def reset(self, numbers: NDArray[np.uint64]) -> Placing:
         """An episode for each random number. To be repeatable, it must follow from that alone."""
         raise InputError(f"{type(self).__name__} must define reset(numbers)")
 

@@ -1,0 +1,89 @@
+"""Solid agents, against what people do. The cases of RiMEA are in `benchmarks/crowds.py` too."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from routes import finish, yard
+from walkways import PEDESTRIAN, corridor, flow, scattered, speed_at, through_a_door, walk, weidmann
+
+import footwork as fw
+from footwork.navigation import Navigator, Trajectories
+
+SOLID = fw.Settings(capsule={"solid": True})
+
+
+@pytest.mark.parametrize("width", [1.0, 1.5, 2.0])
+def test_the_flow_through_a_door_is_that_of_people(width):
+    run = through_a_door(width, seed=11)
+    assert 1.6 <= flow(run) / width <= 2.1 and run.nearest >= 0.4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("density", [0.5, 1, 2, 3])
+def test_speed_falls_with_density_as_weidmann_found(density):
+    measured, speed = speed_at(density, seed=11)
+    assert measured == approx(density, rel=0.1) and speed == approx(weidmann(measured), abs=0.15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_two_crowds_clear_one_door_from_both_sides(seed):
+    run = through_a_door(2.0, seed, 75, against=75)
+    assert np.isfinite(run.crossed).all() and run.nearest >= 0.4
+
+
+@pytest.mark.parametrize(("count", "against"), [(2, 0), (1, 1), (60, 0), (8, 8)])
+def test_default_solid_characters_all_pass_a_narrow_door(count, against):
+    assert np.isfinite(through_a_door(1.0, 0, count, against, settings=SOLID).crossed).all()
+
+
+@pytest.mark.parametrize("count", [2, 4, 24])
+def test_a_perfect_ring_does_not_lock(count):
+    angles = np.arange(count) * 2 * np.pi / count
+    starts = 6 * np.column_stack([np.cos(angles), 0 * angles, np.sin(angles)])
+    assert set(walk(yard().build(), starts, -starts, 60).statuses) == {"arrived"}
+
+
+def test_counterflow_forms_lanes():
+    east = scattered(60, (-20, -2), (-2, 2), 0)
+    starts = np.concatenate([east, scattered(60, (2, -2), (20, 2), 1)])
+    run = walk(
+        corridor(4), starts, starts * (0, 1, 1) - np.sign(starts) * (38, 0, 0), 120, leave_at=25
+    )
+    assert np.isfinite(run.crossed).all()
+    # Whoever is next ahead in one's own track goes the same way. With no lanes, half would.
+    x, _, z = run.positions[130].T
+    is_eastbound, is_mixed = np.arange(120) < 60, np.abs(x) < 6
+    ahead = (x - x[:, None]) * np.where(is_eastbound, 1, -1)[:, None]
+    leaders = np.where((ahead > 0) & (np.abs(z - z[:, None]) < 0.3), ahead, np.inf).argmin(axis=1)
+    assert is_mixed.sum() > 40 and (is_eastbound[leaders] == is_eastbound)[is_mixed].mean() > 0.75
+
+
+@pytest.mark.parametrize("settings", [PEDESTRIAN, SOLID])
+def test_there_is_room_to_stand_at_a_shared_goal(settings):
+    world, radius = fw.World(yard(20).build()), settings.capsule.radius
+    crowd = world.spawn_many(scattered(50, (-18, -6), (-8, 6), 0, radius), settings)
+    (navigator := Navigator(world, settings)).send(crowd, (5, 0, 0))
+    finish(world, navigator, crowd)
+    furthest = np.linalg.norm(crowd.positions - (5, 0, 0), axis=1).max()
+    assert set(navigator.status(crowd)) == {"arrived"} and furthest < 4 * radius * 50**0.5
+
+
+def test_one_person_walks_40_m_in_the_time_that_rimea_gives():
+    run = walk(corridor(2), np.array([(-20.0, 0, 0)]), (30, 0, 0), 60, line=20)
+    assert run.crossed[0] == approx(40 / 1.34, abs=0.4)
+
+
+def test_trajectories_are_a_table_in_metres_along_the_ground(tmp_path):
+    world = fw.World(yard().build())
+    crowd = world.spawn_many([(0, 0, 2), (0, 0, 5)], fw.Settings("instant", walk={"max_speed": 2}))
+    trajectories = Trajectories(crowd, every=30)
+    for tick in range(60):
+        crowd.move((1, 0, 0))
+        world.step()
+        crowd.despawn([False, tick == 40])
+        trajectories.capture()
+    trajectories.save(tmp_path / "walk.txt")
+    rows = [(0, 0, 0, -2), (0, 1, 1, -2), (0, 2, 2, -2), (1, 0, 0, -5), (1, 1, 1, -5)]
+    assert np.loadtxt(tmp_path / "walk.txt")[:, :4] == approx(np.array(rows), abs=1e-3)
+    assert "# framerate: 2.0\n# id frame x/m y/m z/m" in (tmp_path / "walk.txt").read_text()
