@@ -37,6 +37,19 @@ def test_default_solid_characters_all_pass_a_narrow_door(count, against):
     assert np.isfinite(through_a_door(1.0, 0, count, against, settings=SOLID).crossed).all()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1.0, 1.2])  # Two wedge themselves in the second.
+def test_no_arch_stands_and_nobody_gives_up_in_a_long_queue(width):
+    run = through_a_door(width, 0, 300, settings=SOLID, seconds=600)
+    assert np.isfinite(run.crossed).all() and "blocked" not in run.statuses
+
+
+def test_the_set_speed_holds_along_stairs():
+    level = yard(15).stairs((0, 0, 0), (8, 6, 0), 2, 30).box((8, 0, -1), (14, 6, 1)).build()
+    x = walk(level, np.array([(-4.0, 0, 0)]), (13, 6, 0), 30).positions[:, 0, 0]
+    assert 0.1 * ((x > 0) & (x < 8)).sum() == approx(10 / 1.34, rel=0.05)
+
+
 @pytest.mark.parametrize("count", [2, 4, 24])
 def test_a_perfect_ring_does_not_lock(count):
     angles = np.arange(count) * 2 * np.pi / count

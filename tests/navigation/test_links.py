@@ -95,6 +95,17 @@ def test_one_that_is_under_water_comes_up():
     assert sent(river().build(), (4, -2.9, 0), (11, 0, 0))[1] == "arrived"
 
 
+def test_a_drop_to_a_floor_that_is_wholly_under_the_edge():
+    level = fw.LevelBuilder().box((-3, -1, -3), (3, 0, 3)).box((-3.2, 5, -3.2), (3.2, 5.2, 3.2))
+    path, status, _ = sent(level.build(), (0, 5.2, 0), (0, 0, 0))
+    assert [link.kind for link in path.links] == ["drop"] and status == "arrived"
+
+
+def test_a_table_under_a_ceiling_can_be_got_onto():
+    level = yard(4).box((-5, 2.8, -5), (5, 3, 5)).box((-0.7, 0.72, -0.4), (0.7, 0.77, 0.4))
+    assert sent(level.build(), (-3, 0, 0), (0, 0.77, 0))[1] == "arrived"
+
+
 def test_a_drop_leads_one_way():
     assert "There is one the other way" in Navigator(fw.World(cliff(6).build())).explain(LOW, HIGH)
 

@@ -55,8 +55,9 @@ def interior(seed, furniture=70):
     house.box((0, -0.3, 0), (21, 0, 12)).stairs((19.5, 0, 2), (19.5, 3, 7), 1.4, 17)
     for low, high in (((0, 0), (18.8, 12)), ((18.8, 7), (21, 12))):
         house.box((low[0], 2.8, low[1]), (high[0], 3, high[1]), name="upper floor")
+    house.box((0, 5.8, 0), (21, 6, 12), name="roof")
     for x, z, far_x, far_z in ((0, 0, 21, 0), (0, 12, 21, 12), (0, 0, 0, 12), (21, 0, 21, 12)):
-        house.box((x, 0, z), (far_x, 7, far_z), name="outer wall")
+        house.box((x, 0, z), (far_x, 6, far_z), name="outer wall")
     for floor in (0, 3):
         for along, place, start in [(2, x, z) for x in (6, 12, 18) for z in (0, 6)] + [
             (0, 6, x) for x in (0, 6, 12)

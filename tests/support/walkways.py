@@ -46,11 +46,13 @@ def scattered(count, low, high, seed, radius=0.2):
     return np.insert(flat, 1, 0.005, axis=1)
 
 
-def walk(level, starts, goals, seconds, settings=PEDESTRIAN, line=0.0, leave_at=np.inf, **sending):
-    """Those that get `leave_at` past the line are taken away, as people who have left are."""
+def walk(
+    level, starts, goals, seconds, settings=PEDESTRIAN, line=0.0, leave_at=np.inf, outside=np.inf
+):
+    """People have left when they are `leave_at` past the line, or `outside` that far from it."""
     world = fw.World(level, threads=1)
     navigator, crowd = Navigator(world, settings), world.spawn_many(starts, settings)
-    navigator.send(crowd, goals, **sending)
+    navigator.send(crowd, goals)
     sides = np.sign(line - starts[:, 0])
     crossed, ended, nearest, trail = *np.full((2, len(starts)), np.inf), np.inf, []
     while world.time < seconds and np.isinf(ended).any():
@@ -62,15 +64,16 @@ def walk(level, starts, goals, seconds, settings=PEDESTRIAN, line=0.0, leave_at=
         if crowd.alive.sum() > 1:
             here = positions[crowd.alive]
             nearest = min(nearest, KDTree(here).query(here, 2)[0][:, 1].min())
-        crowd.despawn(past > leave_at)
+        crowd.despawn((past > leave_at) | (np.abs(past) > outside))
         ended[(navigator.status(crowd) != "going") & np.isinf(ended)] = world.time
     return Run(crossed, ended, navigator.status(crowd), nearest, np.array(trail))
 
 
 def through_a_door(width, seed, count=150, against=0, length=0.3, settings=PEDESTRIAN, seconds=300):
     radius = settings.capsule.radius
-    depth = count / 10 * (radius / 0.2) ** 2 / 2
-    starts = scattered(count, (-2 - depth, -5), (-2, 5), seed, radius)
+    half = 5 if count <= 200 else 15
+    depth = count / half / 4 * (radius / 0.2) ** 2
+    starts = scattered(count, (-2 - depth, -half), (-2, half), seed, radius)
     if against:
         others = scattered(against, (-2 - depth, -5), (-2, 5), seed + 1000, radius)
         starts = np.concatenate([starts, others * (-1, 1, 1) + (length, 0, 0)])

@@ -62,10 +62,13 @@ class Agent(Record):
     way: Vec3  # and that which it took among others.
     wall_point: Vec3
     wall_normal: Vec3  # Zero if none is near.
+    flatness: float  # The share of a stride on stairs that goes forward.
     limit: float  # Of its speed, at the next waypoint.
     remaining: float
     least_remaining: float
-    waited: float
+    waited: float  # Seconds without progress, of which those in a queue count for less;
+    unmoved: float  # and all of them;
+    queue_unmoved: float  # and the fewest of anyone who is ahead of it in a queue.
     setbacks: int
     is_hindered: bool
     neighbour: int

@@ -90,7 +90,7 @@ class Atlas:
             searches[member] = new_search(bake.graph)
         outline = mesh.sides.array[["x", "y"]].astype([("x", float), ("y", float)])
         edition = _number(outline.tobytes() + bake.links.array["end"].tobytes())
-        self.bake = bake
+        self.bake, self.search = bake, searches[0]
         self.guide._write(graph=bake.graph, links=bake.links, searches=searches, edition=edition)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -9,6 +9,7 @@ from footwork.navigation.mesh import flat, turn
 from footwork.navigation.neighbours import Neighbour, Neighbours, bucket_of
 
 SIGHT = 8.0  # In radii.
+WEDGED = 1.0  # A queue is, when nobody ahead has got on for this long, in s.
 
 _PERSON = 0.2  # The radius for which Weidmann's figures hold, in m.
 _JAM, _CROWDING = 5.4, 1.913  # His constants, in persons a square metre.
@@ -22,6 +23,8 @@ _PERSONAL_SPACE = 0.25
 _KEEPING_RIGHT = 0.7
 _OWN_SHARE = 0.25  # Of the crowding ahead, which no neighbour can stand in.
 _ONCOMING_SHARE = 0.5  # They will soon be behind it.
+_SQUEEZING = 0.3  # In m/s.
+_ONE_STREAM = 0.3  # A cosine.
 _SHUFFLE = 0.15  # The least share of its speed that crowding leaves.
 
 
@@ -29,6 +32,7 @@ class Advice(NamedTuple):
     way: Vec3
     speed: float
     is_hindered: bool
+    queue_unmoved: float
     is_at_a_full_goal: bool  # It touches one that has arrived where it is going.
 
 
@@ -54,6 +58,15 @@ def _free_run(offset: Vec3, way: Vec3, touching: float) -> float:
 
 
 @inlined
+def _gives_way(own: Neighbour, other: Neighbour, offset: Vec3) -> bool:
+    """Of two in one stream, the one behind does. Otherwise, the one with further to go."""
+    lead = offset.dot(own.wish + other.wish)
+    if own.stream.dot(other.stream) > _ONE_STREAM and lead != 0.0:
+        return lead > 0.0
+    return (other.urgency, own.id) > (own.urgency, other.id)
+
+
+@inlined
 def _sidestep(offset: Vec3, wish: Vec3, against: float, touching: float) -> Vec3:
     """Round one that stands, by the nearer side. Past one that comes, rather by the right."""
     left = turn(wish, offset) / touching
@@ -65,7 +78,7 @@ def _sidestep(offset: Vec3, wish: Vec3, against: float, touching: float) -> Vec3
 def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed: float) -> Advice:
     """`wish` is where it wants to go, `way` where it last steered, and `speed` its pace alone."""
     sight, push, crowding, free = SIGHT * own.radius, ZERO, 0.0, math.inf
-    is_hindered, is_full = False, False
+    is_hindered, is_full, unmoved, yielding = False, False, own.queue_unmoved, ZERO
     for cell in range(9):
         x, y = own.cell_x + cell % 3 - 1, own.cell_y + cell // 3 - 1
         index = bucket_of(neighbours, x, y).first + 0
@@ -81,9 +94,11 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed:
             free = min(free, _free_run(offset, way, touching))
             crowding += max(ahead, 0.0) * nearness * (1.0 if against < 0.0 else _ONCOMING_SHARE)
             if gap < 2.0:
-                gives_way = (other.urgency, own.id) > (own.urgency, other.id)
+                gives_way = _gives_way(own, other, offset)
+                unmoved = min(unmoved, other.queue_unmoved) if gives_way else unmoved
                 weight = _GIVING_WAY if gives_way else _HOLDING_ON
-                push -= offset * (weight * math.exp(-gap / _PERSONAL_SPACE) / apart)
+                away = offset * (-weight * math.exp(-gap / _PERSONAL_SPACE) / apart)
+                push, yielding = push + away, yielding + away * gives_way
                 is_hindered |= gap < 1.0
                 shares_the_goal = other.has_arrived and (other.goal - own.goal).length() < touching
                 is_full |= gap < 1.0 and shares_the_goal
@@ -92,4 +107,6 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed:
     # The weights add up to a third of the square of the sight, in a crowd of one a square metre.
     density = (crowding + min(crowding, _OWN_SHARE)) * 3.0 * (own.radius / _PERSON / sight) ** 2
     speed = min(speed * max(weidmann(density), _SHUFFLE), free / _TIME_GAP)
-    return Advice((wish + push).unit(), speed, is_hindered, is_full)
+    if unmoved > WEDGED:  # An arch falls when each backs away from those that go before it.
+        push, speed = yielding - own.stream * yielding.length(), max(speed, _SQUEEZING)
+    return Advice((wish + push).unit(), speed, is_hindered, unmoved, is_full)

@@ -8,17 +8,25 @@ from footwork.math.poses import to_local
 from footwork.math.rotations import Floats
 from footwork.navigation.mesh import NONE, NavMesh, Place, on_ground, place_of
 from footwork.navigation.proposing import Flood, Proposal, is_a_short_walk
+from footwork.navigation.stunts import NEVER
 
 UNTRIED, CHOSEN, PROVED, REFUTED = range(4)
 
 _ALIKE = 3.0  # Of links whose ends are this near on the same ground, one is kept. In m.
-_SAME_TRY = 0.5
+_SAME_TRY, _RUN_UP = 0.5, 0.5
 _SCATTER = 2.0  # How far apart the trials of one link may end, in m.
 _ASIDE = 0.25  # How far off the mesh a trial may end, in radii.
 
 
 class End(Record):
     place: Place
+
+
+@routine
+def _style_of(proposal: Proposal) -> int:
+    """A walk, a drop, a jump from a stand, or one with a run-up."""
+    stunt = proposal.stunt
+    return 0 if stunt.is_walked else 1 if stunt.jump_at == NEVER else 2 + (stunt.jump_at > _RUN_UP)
 
 
 @routine
@@ -41,14 +49,16 @@ def _is_covered(mesh: NavMesh, flood: Flood, own: Proposal, other: Proposal) -> 
 
 
 @kernel
-def choose(mesh: NavMesh, flood: Flood, proposals: Table[Proposal]) -> None:
-    """They are in order of rank."""
+def choose(mesh: NavMesh, flood: Flood, proposals: Table[Proposal], is_first: bool) -> None:
+    """They are in order of rank. Where the first choice failed, one of each style is tried."""
     for index in range(len(proposals)):
         own = proposals[index]
         is_wanted = own.outcome == UNTRIED
         for other in range(len(proposals)):
-            if is_wanted and proposals[other].outcome != UNTRIED:
-                is_wanted = not _is_covered(mesh, flood, own, proposals[other])
+            rival = proposals[other]
+            is_unlike = rival.outcome == CHOSEN and _style_of(rival) != _style_of(own)
+            if is_wanted and rival.outcome != UNTRIED and (is_first or not is_unlike):
+                is_wanted = not _is_covered(mesh, flood, own, rival)
         if is_wanted:
             own.outcome = CHOSEN
 

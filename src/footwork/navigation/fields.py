@@ -14,6 +14,7 @@ from footwork.navigation.sight import (
     Number32,
     SightGraph,
     WayNode,
+    arrives_in_sight,
     ground_length,
     shows,
 )
@@ -99,6 +100,11 @@ def _spread(graph: SightGraph, search: WaySearch, beacons: Beacons) -> None:
         is_seen = shows(window, flat(goal.point - node.point)) and node.role != DEPARTURE
         if is_seen and is_better(search, window.node, cost):
             offer(search, window.node, NONE, cost, 0.0)
+    for index in range(len(graph.nodes)):
+        node = graph.nodes[index]
+        if arrives_in_sight(graph, node, goal):
+            cost = (goal.point - node.point).length() * graph.mesh.cells[goal.cell].cost
+            offer(search, index, NONE, cost, 0.0)
     while search.count:
         index = take(search)
         node, visit, beacon = graph.nodes[index], search.visits[index], beacons.rows[index]

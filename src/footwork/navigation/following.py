@@ -16,9 +16,9 @@ from footwork.navigation.agents import (
     Guide,
     finish,
 )
-from footwork.navigation.avoiding import advise
+from footwork.navigation.avoiding import WEDGED, advise
 from footwork.navigation.driving import coasting, drive, lag_of, let_go, speed_before, swim_up
-from footwork.navigation.looking import aim_of, look
+from footwork.navigation.looking import look
 from footwork.navigation.mesh import (
     NONE,
     flat,
@@ -36,7 +36,8 @@ from footwork.navigation.stunts import (
 )
 
 _PATIENCE = 5.0  # Seconds without progress.
-_IN_A_QUEUE = 1.0 / 12.0  # How much a second counts toward that, while others are in the way.
+# How much a second counts toward that, in a queue that stands and in one whose head still moves.
+_IN_A_JAM, _IN_A_QUEUE = 1.0 / 12.0, 1.0 / 360.0
 _MOST_SETBACKS = 8
 _STUCK, _STRUGGLING = 1.0, 1.0  # After this long without progress, it struggles at this speed.
 
@@ -47,7 +48,7 @@ def follow(work: Workspace, guide: Guide, neighbours: Neighbours, agent: Agent, 
     if agent.is_performing and _goes_on_performing(mover, agent, row):
         return
     position = to_local(plan, mover.body.position)
-    agent.waited += work.seconds * (_IN_A_QUEUE if agent.is_hindered else 1.0)
+    _wait(agent, work.seconds)
     if agent.waited > _PATIENCE + 6.0 * lag_of(mover) or agent.setbacks > _MOST_SETBACKS:
         finish(mover, agent, BLOCKED)
     elif not is_settled(mover):
@@ -58,6 +59,14 @@ def follow(work: Workspace, guide: Guide, neighbours: Neighbours, agent: Agent, 
         finish(mover, agent, NO_PATH)
     elif agent.next < agent.count:
         _walk_on(mover, guide, neighbours, agent, position)
+
+
+@inlined
+def _wait(agent: Agent, seconds: float) -> None:
+    is_in_a_queue = agent.queue_unmoved < min(_PATIENCE, agent.unmoved)
+    share = _IN_A_QUEUE if is_in_a_queue else _IN_A_JAM if agent.is_hindered else 1.0
+    agent.waited += seconds * share
+    agent.unmoved, agent.queue_unmoved = agent.unmoved + seconds, agent.queue_unmoved + seconds
 
 
 @routine
@@ -106,7 +115,9 @@ def _walk_on(
     mover: Mover, guide: Guide, neighbours: Neighbours, agent: Agent, position: Vec3
 ) -> None:
     plan, is_last = guide.graph.mesh.plan, agent.next == agent.count - 1
-    way = aim_of(agent.waypoints[agent.next]) - position
+    waypoint = agent.waypoints[agent.next]
+    is_wedged = agent.is_hindered and agent.queue_unmoved > WEDGED
+    way = waypoint.point + waypoint.aside * (0.2 if is_wedged else 1.0) - position
     if is_last and agent.ends_at_goal:
         way = to_local(plan, agent.goal) - position if agent.quarry else way
         if _has_reached(agent, way, direction_to_local(plan, coasting(mover))):
@@ -117,7 +128,7 @@ def _walk_on(
         begin(agent.progress)
 
     agent.wish = wish = _wish_of(mover, agent, position, way)
-    pace, distance = agent.speed * top_speed(mover), flat(way).length()
+    pace, distance = agent.speed * agent.flatness * top_speed(mover), flat(way).length()
     speed = min(pace, speed_before(mover, distance, agent.limit))
     if _is_stuck(mover, agent, is_last and distance < 0.5):
         wish = _struggle(mover, agent, wish, guide.graph.hops)
@@ -126,7 +137,8 @@ def _walk_on(
         advice = advise(neighbours, neighbours.rows[agent.neighbour], wish, agent.way, speed)
         wish, speed, agent.is_hindered = advice.way, advice.speed, advice.is_hindered
         agent.way = wish
-        if advice.is_at_a_full_goal and agent.waited > _IN_A_QUEUE:
+        agent.queue_unmoved = min(agent.queue_unmoved, advice.queue_unmoved + mover.work.seconds)
+        if advice.is_at_a_full_goal and agent.unmoved > _STUCK:
             finish(mover, agent, ARRIVED)
             return
     wanted = _short_of_the_wall(mover, plan, agent, position, wish * speed)

@@ -1,5 +1,6 @@
 """Finds a mesh's links: proposes stunts, tries a few in each place, and keeps those that work."""
 
+import itertools
 import math
 from collections.abc import Collection, Hashable, Sequence
 from typing import Any
@@ -99,11 +100,13 @@ class Linker:
         aside, height = 2.5 * rehearsal.radius, rehearsal.survey.height
         below, above = Vec3(aside, aside, 1.5 * height), Vec3(aside, aside, 0.5 * height)
         near = [Box(low - below, high + above) for low, high in changed or ()]
-        self._outcomes = {
-            key: outcome
-            for key, outcome in self._outcomes.items()
-            if changed is not None and not any(boxes_touch(outcome.box, box) for box in near)
-        }
+        reaches = np.frombuffer(b"".join(each.reach for each in self._outcomes.values()))
+        lows, highs = reaches.reshape(-1, 2, 3).swapaxes(0, 1)
+        is_stale = np.full(len(lows), changed is None)
+        for low, high in near:
+            is_stale |= ((lows <= high) & (highs >= low)).all(axis=1)
+        for key in list(itertools.compress(self._outcomes, is_stale.tolist())):
+            del self._outcomes[key]
         return near
 
     def _allows(self, kind: str) -> bool:
@@ -134,10 +137,10 @@ class Linker:
     ) -> dict[Any, NDArray[np.void]]:
         flood, radius = self._proposals.flood, self._rehearsal.radius
         links: dict[Hashable, list[tuple[Proposal, Played]]] = {key: [] for key in groups}
-        for _ in range(_ROUNDS):
+        for attempt in range(_ROUNDS):
             chosen = []
             for key, group in groups.items():
-                choose(mesh, flood, group)
+                choose(mesh, flood, group, attempt == 0)
                 rows = np.flatnonzero(group.array["outcome"] == CHOSEN).tolist()
                 chosen += [(key, group[row], _key_of(group, row)) for row in rows]
             new = dict.fromkeys(stunt for _, _, stunt in chosen if stunt not in self._outcomes)

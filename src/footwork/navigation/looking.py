@@ -112,11 +112,16 @@ def _advance(mesh: NavMesh, agent: Agent, here: Place, position: Vec3) -> None:
 
 
 @routine
-def _note_wall(mover: Mover, mesh: NavMesh, agent: Agent, here: Place) -> None:
-    """The one that its speed is taking it to. It may be the edge of a cliff."""
+def _look_ahead(mover: Mover, mesh: NavMesh, agent: Agent, here: Place) -> None:
+    """For stairs, and for the wall that its speed is taking it to, which may be a cliff."""
     velocity = direction_to_local(mesh.plan, mover.body.velocity.across(mover.body.up))
     seconds = velocity.length() / (2.0 * braking_of(mover)) + 4.0 * GLANCE
     found, agent.wall_normal = walk(mesh, here, here.point + velocity * seconds), ZERO
+    # On a ramp the controller slows by itself, but treads are level.
+    is_on_treads = mover.body.floor.face.dot(mover.body.up) > 0.999 and found.length > 0.1
+    agent.flatness = 1.0
+    if is_on_treads and mover.settings.walk.speed_along_slope:
+        agent.flatness = max(flat(found.point - here.point).length() / found.length, 0.5)
     if found.wall != NONE:
         along = (end_of(mesh.sides[found.wall]) - start_of(mesh.sides[found.wall])).unit()
         agent.wall_point, agent.wall_normal = found.point, Vec3(-along.y, along.x, 0.0)
@@ -166,8 +171,9 @@ def look(mover: Mover, guide: Guide, agent: Agent, position: Vec3) -> bool:
         return False
     agent.is_in_sight &= flat(here.point - position).length() < LEEWAY
     _note_pace(mover, agent, position, mesh.cells[here.cell].cost)
-    _note_wall(mover, mesh, agent, here)
+    _look_ahead(mover, mesh, agent, here)
     body.crouch_held = mesh.cells[here.cell].kind == CROUCHING
     if agent.remaining < agent.least_remaining - _PROGRESS:
-        agent.least_remaining, agent.waited = agent.remaining, 0.0
+        agent.least_remaining = agent.remaining
+        agent.waited, agent.unmoved, agent.queue_unmoved = 0.0, 0.0, 0.0
     return True

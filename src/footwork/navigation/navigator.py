@@ -90,7 +90,7 @@ class Navigator:
     def path(self, start: VectorLike, goal: VectorLike) -> Path | None:
         """The best way, or `None` if there is no whole one. `explain` then says why."""
         ends = checks.vector(start, "start"), checks.vector(goal, "goal")
-        return path_between(self._bake, self._atlas.guide.searches[0], *ends)
+        return path_between(self._bake, self._atlas.search, *ends)
 
     def explain(self, start: VectorLike, goal: VectorLike) -> str:
         """A sentence that says whether there is a path, and what is wrong if there is not."""
@@ -112,7 +112,7 @@ class Navigator:
         if count >= _WORTH_A_FIELD and _is_one(goals, "goals"):
             return self.field(last[0]).distances(first)
         lengths = np.empty(count)
-        queries.measure(self._bake.graph, self._atlas.guide.searches[0], first, last, lengths)
+        queries.measure(self._bake.graph, self._atlas.search, first, last, lengths)
         return lengths
 
     def field(self, goal: VectorLike) -> Field:

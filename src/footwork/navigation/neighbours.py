@@ -11,11 +11,13 @@ class Neighbour(Record):
 
     position: Vec3
     wish: Vec3  # The way that it wants to go; zero unless it is an agent that is going.
+    stream: Vec3  # The same, but toward the last waypoint that it knows.
     goal: Vec3
     has_arrived: bool
     radius: float
     height: float
     urgency: float  # Of two that meet, the one with less gives way.
+    queue_unmoved: float
     id: int
     layer: int
     collides_with: int

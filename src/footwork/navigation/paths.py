@@ -44,8 +44,12 @@ class Link(NamedTuple):
 class Path:
     """A whole way from a start to a goal."""
 
-    def __init__(self, vertices: NDArray[np.void], length: float, links: Table[LinkRow]) -> None:
-        self._vertices, self._length, self._links = vertices, length, links
+    def __init__(self, vertices: bytes, length: float, links: Table[LinkRow]) -> None:
+        self._bytes, self._length, self._links = vertices, length, links
+
+    @property
+    def _vertices(self) -> NDArray[np.void]:
+        return np.frombuffer(self._bytes, Vertex._dtype)
 
     @property
     def length(self) -> float:
@@ -106,10 +110,7 @@ def path_between(bake: Bake, search: WaySearch, start: Vec3, goal: Vec3) -> Path
     line.start, line.goal = start, goal
     while (count := trace_path(bake.graph, search, line)) > len(line.vertices):
         line.vertices = Table(Vertex, 2 * count)
-    if not count:
-        return None
-    vertices = np.frombuffer(line.vertices.bytes_of(count), Vertex._dtype)
-    return Path(vertices, line.length, bake.links)
+    return Path(line.vertices.bytes_of(count), line.length, bake.links) if count else None
 
 
 def link_of(link: LinkRow) -> Link:

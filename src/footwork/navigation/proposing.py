@@ -16,6 +16,7 @@ from footwork.navigation.mesh import (
     end_of,
     flat,
     holds,
+    locate,
     nearest_on,
     on_ground,
     start_of,
@@ -33,6 +34,7 @@ _STOREYS = 6
 _DETOUR = 2.0  # Ground that can be walked to without straying this far needs no link, in m.
 _INSET = 0.45  # From an edge to where a stunt starts or aims, in m.
 _CAREFUL = 1.5  # The speed at which a break in the ground is crossed, in m/s.
+_CREEPING = 0.7
 _LONGEST_CROSSING = 4.0  # In radii.
 
 
@@ -223,6 +225,19 @@ def _look_out(work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, way
             if highest_below.point.z >= point.z - mesh.rise:
                 return  # Whatever lies beyond is better tried from there.
         distance += 0.4 * radius if distance < 3.0 * radius else radius
+    if clear > 2.0 * radius and not count:
+        _look_under(mesh, found, edge, way, 4.0 * radius)
+
+
+@outlined
+def _look_under(mesh: NavMesh, found: Proposals, edge: Place, way: Vec3, reach: float) -> None:
+    """With nothing ahead, it may creep off the edge, and steer back to ground that is under it."""
+    top = edge.point - Vec3(0.0, 0.0, 2.0 * reach)
+    under = locate(mesh, top, reach, found.powers.drop - 2.0 * reach, 0.0)
+    if under.cell != NONE:
+        source, target = _inset(mesh, edge, -way, _INSET), _inset(mesh, under, -way, _INSET)
+        stunt = _add(mesh, found, source, target, way, edge.point.z - under.point.z)
+        stunt.speed = min(_CREEPING / found.powers.speed, 1.0)
 
 
 @outlined

@@ -61,7 +61,7 @@ class Played(NamedTuple):
     kind: int
     seconds: float
     length: float
-    box: Box
+    reach: bytes  # Of the six floats of a box round all their ways, which are quick to join.
 
 
 class _Director(System):
@@ -157,13 +157,13 @@ def _play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list
 
     rows = rows.reshape(-1, TRIALS)
     kinds, boxes = rows["progress"]["kind"], rows["box"]
-    lows, highs = boxes["low"].min(1).tolist(), boxes["high"].max(1).tolist()
+    reaches = np.hstack([boxes["low"].min(1), boxes["high"].max(1)])
     columns = (
         (rows["status"] != FAILED).all(axis=1).tolist(),
         rows["position"].copy(),
         kinds[:, 0].tolist(),
         rows["progress"]["seconds"].mean(axis=1).tolist(),
         rows["length"].mean(axis=1).tolist(),
-        map(Box, map(Vec3._make, lows), map(Vec3._make, highs)),
+        map(np.ndarray.tobytes, reaches),
     )
     return list(map(Played, *columns))

@@ -11,6 +11,7 @@ from footwork.navigation.sight import (
     DEPARTURE,
     SightGraph,
     WayNode,
+    arrives_in_sight,
     ground_length,
     shows,
 )
@@ -133,7 +134,8 @@ def find_way(graph: SightGraph, search: WaySearch, start: Place, goal: Place) ->
     if best == DIRECT and rate == 1.0:
         return DIRECT
 
-    search.round, search.count, has_exit = search.round + 1, 0, False
+    search.round, search.count = search.round + 1, 0
+    has_exit = graph.arrivals[cells[goal.cell].island].value > 0
     for at in range(firsts[goal.cell].value, firsts[goal.cell + 1].value):
         window = graph.windows[at]
         node = graph.nodes[window.node]
@@ -142,7 +144,7 @@ def find_way(graph: SightGraph, search: WaySearch, start: Place, goal: Place) ->
     for at in range(firsts[start.cell].value, firsts[start.cell + 1].value * has_exit):
         window = graph.windows[at]
         node = graph.nodes[window.node]
-        if shows(window, flat(start.point - node.point)) and node.role != ARRIVAL:
+        if shows(window, flat(start.point - node.point)):
             length = (start.point - node.point).length()
             if is_better(search, window.node, length * rate):
                 offer(search, window.node, NONE, length * rate, (goal.point - node.point).length())
@@ -150,8 +152,8 @@ def find_way(graph: SightGraph, search: WaySearch, start: Place, goal: Place) ->
     while search.count and search.heap[0].key < search.cost:
         index = take(search)
         visit = search.visits[index]
-        if visit.exit_round == search.round:
-            node = graph.nodes[index]
+        node = graph.nodes[index]
+        if visit.exit_round == search.round or arrives_in_sight(graph, node, goal):
             cost = visit.cost + toll_of(node) + (goal.point - node.point).length() * last_rate
             if cost < search.cost:
                 search.cost, best = cost, index

@@ -20,6 +20,7 @@ from footwork.navigation.mesh import (
     Place,
     end_of,
     flat,
+    length_between,
     on_ground,
     start_of,
     turn,
@@ -86,6 +87,7 @@ class SightGraph(Record):
     edges: Table[Sightline]
     windows: Table[Window]  # By cell.
     first_windows: Table[Number32]  # For each cell, and one more.
+    arrivals: Table[Number32]  # How many are on each island.
 
 
 class _Casting(Record):
@@ -102,6 +104,9 @@ def new_graph(work: Workspace, survey: Survey, mesh: NavMesh, ends: NDArray[np.v
     nodes.array[: len(ends)] = ends
     nodes = nodes.resized(_find_corners(work, survey, mesh, nodes, len(ends)))
     graph = SightGraph.new(mesh=mesh, hops=survey.hops, nodes=nodes)
+    graph.arrivals = Table(Number32, len(mesh.cells))
+    islands = mesh.cells.array["island"][ends["cell"][1::2]]
+    graph.arrivals.array["value"] = np.bincount(islands, minlength=len(mesh.cells))
     pairs = Table(Window, _MOST_CELLS_ROUND * len(graph.nodes))
     pairs, firsts = _by_cell(pairs, _list_residents(graph, pairs), len(mesh.cells))
     casting = _Casting.new(residents=Table(Number32, len(pairs)), first_residents=firsts)
@@ -112,7 +117,8 @@ def new_graph(work: Workspace, survey: Survey, mesh: NavMesh, ends: NDArray[np.v
     while (done := _cast_all(graph, casting, done)) < len(graph.nodes):
         graph.windows = graph.windows.resized(2 * len(graph.windows))
         graph.edges = graph.edges.resized(2 * len(graph.edges))
-    graph.edges = graph.edges.resized(casting.edge_count)
+    graph.edges = graph.edges.resized(2 * casting.edge_count)
+    graph.edges = graph.edges.resized(_add_edges_of_arrivals(graph, casting.edge_count))
     graph.windows, graph.first_windows = _by_cell(
         graph.windows, casting.window_count, len(mesh.cells)
     )
@@ -306,10 +312,44 @@ def _cast_all(graph: SightGraph, casting: _Casting, first: int) -> int:
     for source in range(first, len(graph.nodes)):
         node, windows = graph.nodes[source], casting.window_count
         node.first_edge = casting.edge_count
-        if not _cast_from(graph, casting, source):
+        if node.role != ARRIVAL and not _cast_from(graph, casting, source):
             for index in range(node.first_edge, casting.edge_count):
                 graph.nodes[graph.edges[index].node].stamp = 0
             casting.window_count, casting.edge_count = windows, node.first_edge
             return source
         node.edge_count = casting.edge_count - node.first_edge
     return len(graph.nodes)
+
+
+@kernel
+def _add_edges_of_arrivals(graph: SightGraph, count: int) -> int:
+    """They cast no cones, which would be wide, but see whatever sees them. Returns the total."""
+    nodes, edges = graph.nodes, graph.edges
+    for at in range(count):
+        nodes[edges[at].node].edge_count += nodes[edges[at].node].role == ARRIVAL
+    for index in range(len(nodes)):
+        node = nodes[index]
+        if node.role == ARRIVAL:
+            node.first_edge, node.edge_count, count = count, 0, count + node.edge_count
+    for index in range(len(nodes)):
+        node = nodes[index]
+        for at in range(
+            node.first_edge, node.first_edge + node.edge_count * (node.role != ARRIVAL)
+        ):
+            other = nodes[edges[at].node]
+            if other.role == ARRIVAL:
+                back = edges[other.first_edge + other.edge_count]
+                back.node, back.chord, other.edge_count = (
+                    index,
+                    edges[at].chord,
+                    other.edge_count + 1,
+                )
+    return count
+
+
+@routine
+def arrives_in_sight(graph: SightGraph, node: WayNode, goal: Place) -> bool:
+    cells = graph.mesh.cells
+    if node.role != ARRIVAL or cells[node.cell].island != cells[goal.cell].island:
+        return False
+    return length_between(graph.mesh, Place(node.cell, node.point), goal.point) < math.inf

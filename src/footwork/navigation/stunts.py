@@ -106,7 +106,10 @@ def _fly(mover: Mover, stunt: Stunt) -> None:
     rising, rise = body.velocity.dot(up), way.dot(up)
     spare = rising * rising - 2.0 * pull * rise
     seconds = (rising + math.sqrt(max(spare, 0.0))) / pull
-    if spare < 0.0 or seconds < 0.05 or (body.previous_wall != ZERO and rise > 0.0):
+    is_behind = stunt.jump_at == NEVER and way.dot(stunt.heading) < 0.0 and rise < 0.0
+    if is_behind and abs((stunt.start - body.position).dot(up)) < 1.5 * body.radius:
+        body.stick = ZERO  # Or it would come down on the edge again.
+    elif spare < 0.0 or seconds < 0.05 or (body.previous_wall != ZERO and rise > 0.0):
         body.stick = way.across(up).unit()
     else:
         wanted = way.across(up) / seconds

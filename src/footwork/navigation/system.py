@@ -1,5 +1,6 @@
 """Navigation's part in a tick: it keeps the bakes up to date, and steers the agents."""
 
+import math
 import weakref
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +27,7 @@ from footwork.navigation.atlas import Atlas, Brief
 from footwork.navigation.avoiding import SIGHT
 from footwork.navigation.fixtures import summary_of
 from footwork.navigation.following import follow
-from footwork.navigation.mesh import NONE
+from footwork.navigation.mesh import NONE, flat
 from footwork.navigation.neighbours import Neighbours, new_neighbours, sort_into_cells
 from footwork.scene.scene import Scene
 from footwork.tick.roster import Roster
@@ -164,6 +165,9 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
             own.layer, own.collides_with = settings.layer, settings.collides_with
             can_give_way = agent.status == GOING and not agent.is_performing
             own.urgency = -agent.remaining if can_give_way else 1.0
+            own.queue_unmoved = agent.queue_unmoved if agent.status == GOING else math.inf
+            last = agent.waypoints[min(max(agent.count, 1), WAYPOINTS) - 1].point
+            own.stream = flat(last - own.position).unit() * can_give_way
             neighbours.cell = max(neighbours.cell, SIGHT * body.radius * (agent.status == GOING))
     if neighbours.cell > 0.0:
         sort_into_cells(neighbours)
