@@ -21,10 +21,8 @@ AGENTS, ROLLOUT, EXAMS, EXAM_EPISODES = 256, 64, 12, 1000
 class ForBaselines(VecEnv):
     """Stable-Baselines3 has a vector interface of its own, with same-step autoreset."""
 
-    def __init__(self, count: int, **arguments):
-        self.envs = gym.make_vec(
-            "footwork/Navigate-v0", count, autoreset_mode="SameStep", **arguments
-        )
+    def __init__(self, count: int, name: str = "footwork/Navigate-v0", **arguments):
+        self.envs = gym.make_vec(name, count, autoreset_mode="SameStep", **arguments)
         super().__init__(count, self.envs.single_observation_space, self.envs.single_action_space)
 
     def reset(self):

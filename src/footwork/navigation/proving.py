@@ -92,7 +92,15 @@ def _direct(work: Workspace, trials: _Trials, row: int) -> None:
     stunt = trial.stunt
     lowest = min(stunt.aim.dot(body.up), stunt.start.dot(body.up)) - body.height
     is_below = stunt.has_aim and not stunt.lift and body.position.dot(body.up) < lowest
-    if is_late or is_below or trial.stalled > _STALL or place.z < trials.survey.lowest:
+    strayed = (body.position - stunt.start).across(body.up).length()
+    has_slipped = not trial.has_begun and strayed > 2.0 * NEAR_ENOUGH
+    if (
+        is_late
+        or has_slipped
+        or is_below
+        or trial.stalled > _STALL
+        or place.z < trials.survey.lowest
+    ):
         trial.status = FAILED
     first = (row - 1) // TRIALS * TRIALS
     for sibling in range(first, first + TRIALS):

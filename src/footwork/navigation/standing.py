@@ -26,6 +26,7 @@ BLOCKED, WALKING, CROUCHING, SWIMMING = range(4)
 _UPRIGHT = 0.999  # The cosine within which gravity counts as pointing down the plan's z.
 _TIGHT = 0.08  # In radii. A wall this near may bulge in between two samples.
 _BRIDGED = 0.6  # The widest crack that is walked across, in radii.
+_SURE_STEP = 0.8  # Of the step height. A higher slant depends on the approach, so trials decide.
 _SEAM = 0.2  # In radii.
 _WALL = 0.2  # The most that a wall's normal rises.
 
@@ -140,7 +141,10 @@ def _is_on_a_riser(mover: Mover, feet: Vec3, depth: float) -> bool:
         return False
     mover.body.position = landing.position
     hit = probe(mover, landing.position, (feet - landing.position).across(mover.body.up), 0)
-    return hit.found and find_step(mover, landing.floor, hit).found
+    if not hit.found:
+        return False
+    top, limit = find_step(mover, landing.floor, hit), _SURE_STEP * mover.settings.walk.step_height
+    return top.found and (top.point - landing.floor.point).dot(mover.body.up) <= limit
 
 
 @inlined
