@@ -43,6 +43,8 @@ bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/play.py
 	.venv-bench/bin/python benchmarks/network.py
 	.venv-bench/bin/python benchmarks/learning.py
+	.venv-bench/bin/python benchmarks/navigation.py
+	.venv-bench/bin/python benchmarks/crowds.py
 	.venv-bench/bin/python benchmarks/playtest.py
 	.venv-bench/bin/python benchmarks/starting.py
 	.venv-bench/bin/python benchmarks/limits.py
@@ -58,6 +60,8 @@ bench: .venv-bench/installed
 .venv-bench/installed: pyproject.toml
 	$(BENCH_PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install --quiet -e '.[bench]'
+	@# These two ask for Qt, VTK and a robot simulator, which the benchmarks do not use.
+	.venv-bench/bin/pip install --quiet --no-deps jupedsim==1.4.2 pyrvo==0.4.3
 	touch $@
 
 # Blender's module is built for one Python, and needs an older NumPy than footwork does.

@@ -52,7 +52,7 @@ def test_real_keys_run_jump_and_catch_a_ledge_and_the_recording_repeats_it(scree
                 break
             if "-> walk" in line:
                 game.do("keyup", "space", "sleep", 0.3, "keydown", "space")
-        game.do("keyup", "w", "keyup", "space", "key", "Tab", "1", "2", "3", "4")
+        game.do("keyup", "w", "keyup", "space", "key", "Tab", "1", "2", "3", "4", "5")
         game.do("mousemove", 240, 160, "mousedown", 1, "sleep", 0.3, "mousemove", 300, 170)
         game.do("sleep", 0.3, "mouseup", 1, "key", "Escape")
         game.wait_for("recorded")

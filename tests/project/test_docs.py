@@ -31,6 +31,17 @@ def test_the_training_example_trains_briefly(tmp_path, monkeypatch, capsys):
     assert {path.name for path in tmp_path.iterdir()} == {"learning.png", "policy.zip"}
 
 
+def test_the_point_nav_example_trains_briefly(monkeypatch, capsys):
+    import train_point_nav
+
+    monkeypatch.setattr(train_point_nav, "AGENTS", 16)
+    monkeypatch.setattr(train_point_nav, "EXAM_EPISODES", 16)
+    monkeypatch.setattr(train_point_nav, "CRATES", 1)
+    monkeypatch.setattr("sys.argv", ["train_point_nav.py", "--steps", "1024"])
+    train_point_nav.main()
+    assert re.search(r"SPL in the obstacle yard: .* expert (0\.9|1\.0)", capsys.readouterr().out)
+
+
 def test_every_example_is_named_by_a_test():
     tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
     assert [p.name for p in (ROOT / "examples").glob("*.py") if f'"{p.name}"' not in tests] == []

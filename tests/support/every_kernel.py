@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 from matching_scenes import mannequin_database, on_the_flat, push
 from networking import Game
+from routes import interior
 
 import footwork as fw
 from footwork.animation import Animator, Clip, mannequin_clips
 from footwork.fitting.response import turned_shares, velocities
 from footwork.matching import LearnedMatcher, LearnedModel, Matcher, MotionGraph
+from footwork.navigation import Navigator
 from footwork.replay.tour import Tour
 from footwork.world.sensing import cast_fans
 
@@ -46,6 +48,19 @@ def crowd():
     yield cast_fans(world._simulation, np.arange(200), ways[:8] * 9, 1.0)[0]
 
 
+def navigation():
+    world, solid = fw.World(interior(0, 20)), fw.Settings(capsule={"solid": True})
+    navigator = Navigator(world, solid)
+    starts, goals = navigator.pairs(40)
+    yield navigator.distances(starts, goals[0])
+    yield navigator.snap(starts + 0.3)
+    yield navigator.path(starts[0], goals[0]).points
+    navigator.send(world.spawn_many(starts, solid), goals)
+    for _ in range(300):
+        world.step()
+    yield world.snapshot()
+
+
 def matching():
     model = LearnedModel.load(Path(__file__).parents[1] / "stored" / "1" / "model.npz")
     database = mannequin_database()
@@ -76,7 +91,7 @@ def fitting():
 if __name__ == "__main__":
     hashes = {
         use.__name__: hashlib.sha256(b"".join(map(bytes, use()))).hexdigest()
-        for use in (tour, crowd, matching, network, capture, fitting)
+        for use in (tour, crowd, navigation, matching, network, capture, fitting)
         if use.__name__ in (sys.argv[2:] or [use.__name__])
     }
     print(json.dumps(hashes))

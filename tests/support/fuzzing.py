@@ -34,6 +34,7 @@ from matching_scenes import mannequin_database
 import footwork as fw
 from footwork.animation import Animator, load_clips
 from footwork.matching import Database, LearnedMatcher, LearnedModel, Matcher, MotionGraph
+from footwork.navigation import Navigator
 from footwork.replay.replay import Replay
 from footwork.replay.script import ScriptPlayer
 from footwork.replay.tour import Tour
@@ -253,6 +254,22 @@ def model(random):
     animate(LearnedMatcher(LearnedModel.load(changed_archive(random, samples.untrained_model()))))
 
 
+@functools.cache
+def baked():
+    level = fw.LevelBuilder().box((-3, -1, -3), (3, 0, 3)).box((0, 0, 0), (3, 1.5, 3)).build()
+    return level, Navigator(fw.World(level))
+
+
+def bake(random):
+    level, saved = baked()
+    world = fw.World(level, threads=1)
+    navigator = Navigator.load(changed_archive(random, saved), world)
+    navigator.send(world.spawn((-2, 0, -2), navigator.settings), (2, 1.5, 2))
+    navigator.distances(np.zeros((40, 3)) - (2, 0, 2), (2, 1.5, 2))
+    navigator.path((2, 1.5, 2), (-2, 0, -2))
+    run(world, 60)
+
+
 def arguments(random):
     run(call_functions(random.random()), 3)
 
@@ -269,6 +286,7 @@ _ALL = (
     snapshot,
     database,
     model,
+    bake,
     arguments,
 )
 TARGETS = {target.__name__: target for target in _ALL}

@@ -14,7 +14,7 @@ import sample_files as samples
 from matching_scenes import mannequin_database
 
 import footwork as fw
-from footwork import animation, matching
+from footwork import animation, matching, navigation
 
 X, TRIANGLE = (1.0, 0.0, 0.0), [[(0, 0, 0), (0, 0, 1), (1, 0, 0)]]
 ODDITIES = (
@@ -65,7 +65,11 @@ def scene():
     holders = [world, hero, crowd, level, fw.LevelBuilder(), world.add_platform(TRIANGLE), spline]
     holders += [fw.Settings(), fw.Actions({"go": fw.Button("space")}), world.step(), fw.Snapshot]
     holders += [clip, clip.skeleton, machine, animator, database, model, matcher, graph]
+    small = fw.World(fw.Level.from_triangles(np.multiply(TRIANGLE, 4)), threads=1)
+    walkers, navigator = small.spawn_many([(1, 0, 1), (2, 0, 1)]), navigation.Navigator(small)
+    holders += [navigator, navigator.field(X), navigation.Trajectories(walkers)]
     vectors = "position direction directions velocity velocities impulse impulses force forces "
+    vectors += "goal goals starts "
     vectors += "target center point move moves high end gravity camera_forward"
     valid = {
         **dict.fromkeys(vectors.split(), X),
@@ -125,6 +129,10 @@ def scene():
         "random_walk": {"seconds": 0.5},
         "root_motion": {"start": 0, "end": 1},
         "scaled": {"values": database.values[:2]},
+        "Navigator": {"world": small},
+        "Trajectories": {"crowd": walkers},
+        "send": {"characters": walkers},
+        "stop": {"characters": walkers},
         "height_field": {"heights": np.eye(3)},
     }
     return world, holders, valid, special
@@ -142,6 +150,7 @@ def call_functions(seed):
     world, holders, valid, special = scene()
     Path("a.bvh").write_bytes(samples.BVH)
     public = [getattr(each, name) for each in (fw, animation, matching) for name in each.__all__]
+    public += [navigation.Navigator, navigation.Trajectories]
     functions = [each for each in public if callable(each) and each not in NOT_CALLED]
     for function in functions + [method for holder in holders for method in methods_of(holder)]:
         random = Random(f"{seed} {function.__qualname__}")

@@ -26,9 +26,11 @@ MODULES = [
     "footwork.animation",
     "footwork.integrations.gymnasium",
     "footwork.integrations.panda3d",
+    "footwork.integrations.pettingzoo",
     "footwork.integrations.ursina",
     "footwork.matching",
     "footwork.modes",
+    "footwork.navigation",
     "footwork.net",
     "footwork.playtest",
     "footwork.testing",
@@ -38,7 +40,7 @@ MADE_BY_FOOTWORK = re.compile(
     r"ActionEvent|Character|Crowd|Events?|Floor|Hits?|Hold|Level|ModeChange|Move|Piece|Platform|Profile"
     r"|Snapshot|SplineFrame|StageCost|Sweep|Watcher|Flaw|Sliding|gymnasium\.State|Database"
     r"|LearnedModel|Match|Roots|Hull|Mode|Mover|Record|RigidBody|Spot|\w+Settings|\w+Stats|\w+Error"
-    r"|Finding|Goal|Report"
+    r"|Finding|Goal|Report|navigation\.(Field|Link|Path)"
 )
 INTERNAL = {"rules", "work", "is_classic", "walkable_cosine", "model_config"}
 """Members that kernels or pydantic need under a plain name."""

@@ -132,7 +132,9 @@ def _hold_on(mover: Mover, stunt: Stunt, progress: StuntState) -> None:
 @routine
 def _ride(mover: Mover, stunt: Stunt, progress: StuntState) -> int:
     scene, body, slot = mover.work.scene[0], mover.body, stunt.lift
-    if slot >= len(scene.states) or not (scene.states[slot].alive and scene.setups[slot].has_route):
+    if not 0 < slot < len(scene.states):
+        return FAILED
+    if not (scene.states[slot].alive and scene.setups[slot].has_route):
         return FAILED
     state, progress.kind = scene.states[slot], LIFT
     deck = state.position + stunt.deck
