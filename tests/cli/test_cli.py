@@ -123,7 +123,7 @@ def test_inspect_warns_of_wrong_options_only(footwork, data, name):
         ("run --seconds nan", "--seconds"),
         ("run --at 1,2", "--at must be three numbers"),
         ("run --settings arcad", "did you mean 'arcade'"),
-        ("run --out a.txt", ".npz or .csv"),
+        ("run --out a.xls", ".csv or .txt"),
         ("run --plot no/a.png", "no folder"),
         ("run --script typo.toml", "input 1: unknown key 'jmup'; did you mean 'jump'"),
         ("run --characters 100000 --seconds 1000 --out a.npz", "too many to record"),

@@ -38,7 +38,9 @@ def marks_of(command):
 
 def command_line(command, **values):
     """With some value for each argument that it requires."""
-    words = [command] + ["--unreal"] * str(values.get("out")).endswith(".txt")
+    words = [command] + ["--unreal"] * (
+        command == "settings" and str(values.get("out")).endswith(".txt")
+    )
     for name, each in paths_of(command).items():
         if value := values.get(name, f"some {name}.npz" if each.required else None):
             words += [value] if each.param_type_name == "argument" else [each.opts[0], value]

@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 from pytest import approx
 from routes import CLEARANCE, real_level, rooms, yard
+from scipy.spatial.distance import pdist
 
 from footwork.integrations.gymnasium import Placing, Task
 from footwork.integrations.pettingzoo import CrowdEnv
@@ -138,6 +139,19 @@ def test_the_vector_environment_equals_single_ones_and_pickles():
 def test_pettingzoos_own_checks():
     parallel_api_test(CrowdEnv(5, 40, level=ROOMS, episodes=64), 100)
     parallel_seed_test(lambda: CrowdEnv(3, 40, level=ROOMS, episodes=64))
+
+
+def test_pettingzoos_agents_start_clear_of_each_other():
+    starts = []
+    env = CrowdEnv(
+        40,
+        level=ROOMS,
+        episodes=256,
+        reward=lambda s: starts.append(s.previous_positions) or s.steps,
+    )
+    env.reset(seed=0)
+    env.step(dict.fromkeys(env.agents, (0, 0)))
+    assert pdist(starts[0]).min() > 0.61
 
 
 def test_pettingzoos_agents_see_and_block_each_other():

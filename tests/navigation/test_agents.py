@@ -88,6 +88,29 @@ def test_one_that_is_held_back_ends_as_blocked():
     assert finish(world, navigator, hero, 120)[-1].kind == navigator.status(hero) == "blocked"
 
 
+@pytest.mark.parametrize("speed", [0.02, 0.3])
+def test_one_that_is_thrown_back_or_is_slow_does_not_give_up(speed):
+    world = fw.World(yard(40).build())
+    navigator, hero = Navigator(world), world.spawn((0, 0, 0))
+    navigator.send(hero, (5, 0, 0), speed=speed)
+    finish(world, navigator, hero, 1)
+    hero.teleport((-10, 0, 0))
+    finish(world, navigator, hero, 200)
+    assert navigator.status(hero) == "arrived"
+    assert world.time == approx(1 + 14.75 / (speed * hero.settings.walk.max_speed), rel=0.1)
+
+
+def test_one_that_a_cutscene_holds_goes_on_afterwards():
+    world = fw.World(yard().build())
+    navigator, hero = Navigator(world), world.spawn((0, 0, 0))
+    navigator.send(hero, (5, 0, 0))
+    hero.set_mode("external")
+    finish(world, navigator, hero, 10)
+    hero.set_mode("fall")
+    finish(world, navigator, hero)
+    assert navigator.status(hero) == "arrived"
+
+
 def test_a_chase_round_a_wall():
     world = fw.World(LEVEL)
     navigator, quarry = Navigator(world), world.spawn((-3, 0, -3))

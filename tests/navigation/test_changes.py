@@ -1,6 +1,7 @@
 """A navigator in a world that changes, and a bake in a file."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -57,6 +58,28 @@ def test_a_prop_counts_once_it_rests():
     while not cupboard.asleep:
         world.step()
     assert length(navigator) == BY_THE_FAR_DOOR
+
+
+def test_a_plank_that_wakes_under_an_agent_is_still_a_bridge_after_a_restore_too():
+    world = fw.World(
+        fw.LevelBuilder().box((-9, -1, -3), (-4, 0, 3)).box((4, -1, -3), (9, 0, 3)).build()
+    )
+    plank = world.add_prop(fw.BoxVolume((-5, 0, -1), (5, 0.15, 1)), (0, 0, 0), mass=500)
+    navigator, hero = Navigator(world), world.spawn((-8, 0, 0))
+    while not plank.asleep:
+        world.step()
+    navigator.send(hero, (8, 0, 0))
+    finish(world, navigator, hero, 1.5)
+    assert not plank.asleep
+    (other := pickle.loads(pickle.dumps(world))).restore(
+        fw.Snapshot.from_bytes(bytes(world.snapshot()))
+    )
+    for each in (world, other):
+        assert "arrived" in [event.kind for _ in range(300) for event in each.step()]
+    plank.velocity = (0, 3, 9)
+    for _ in range(10):
+        world.step()
+    assert navigator.path((-8, 0, 0), (8, 0, 0)) is None
 
 
 def test_a_piece_on_a_layer_that_it_passes_through_does_not_count():

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from pytest import approx
 from routes import finish, yard
-from walkways import PEDESTRIAN, corridor, flow, scattered, speed_at, through_a_door, walk, weidmann
+from walkways import (
+    PEDESTRIAN,
+    corridor,
+    doorway,
+    flow,
+    scattered,
+    speed_at,
+    through_a_door,
+    walk,
+    weidmann,
+)
 
 import footwork as fw
 from footwork.navigation import Navigator, Trajectories
@@ -80,6 +90,25 @@ def test_there_is_room_to_stand_at_a_shared_goal(settings):
     finish(world, navigator, crowd)
     furthest = np.linalg.norm(crowd.positions - (5, 0, 0), axis=1).max()
     assert set(navigator.status(crowd)) == {"arrived"} and furthest < 4 * radius * 50**0.5
+
+
+def test_a_gathering_leaves_the_door_to_it_free():
+    world = fw.World(doorway(1.0))
+    crowd = world.spawn_many(scattered(40, (-9, -4), (-3, 4), 0, 0.3), SOLID)
+    (navigator := Navigator(world, SOLID)).send(crowd, (4.5, 0, 0))
+    finish(world, navigator, crowd, 200)
+    assert set(navigator.status(crowd)) == {"arrived"} and crowd.positions[:, 0].min() > 0.3
+
+
+@pytest.mark.parametrize("settings", [PEDESTRIAN, SOLID])
+@pytest.mark.parametrize("count", [2, 7])
+def test_a_row_of_bystanders_is_walked_round(settings, count):
+    world, apart = fw.World(yard().build()), 2 * settings.capsule.radius + 0.2
+    world.spawn_many(np.outer(np.arange(count) - (count - 1) / 2, (0, 0, apart)), settings)
+    navigator, hero = Navigator(world, settings), world.spawn((-4, 0, 0), settings)
+    navigator.send(hero, (4, 0, 0))
+    finish(world, navigator, hero, 20)
+    assert navigator.status(hero) == "arrived"
 
 
 def test_one_person_walks_40_m_in_the_time_that_rimea_gives():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from properties import SEEDS, examples
 from pytest import approx
-from routes import CLEARANCE, interior, rooms, town, turned_box, yard
+from routes import CLEARANCE, interior, real_level, rooms, town, turned_box, yard
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.transform import Rotation
 from yards import PLACES, Yard
@@ -141,6 +141,20 @@ def test_paths_fields_and_both_directions_agree():
     for start, goal, length in zip(starts[:30], goals, lengths, strict=False):
         legs = np.linalg.norm(np.diff(navigator.path(start, goal).points, axis=0), axis=1)
         assert legs.sum() == approx(length, rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["nav_test", pytest.param("dungeon", marks=pytest.mark.slow)])
+def test_a_step_aside_changes_a_distance_by_no_more_than_that_step(data, name):
+    """Beside the edges above all, where sharp corners must be turned."""
+    navigator, random = on_foot(real_level(data, name)), np.random.default_rng(0)
+    edges = navigator.outline.mean(axis=1).repeat(3, axis=0)
+    here, there = navigator.snap(edges), navigator.snap(edges + random.normal(0, 0.1, edges.shape))
+    is_placed = np.isfinite(here + there).all(axis=1)
+    here, there = here[is_placed], there[is_placed]
+    is_a_step = np.maximum(navigator.distances(here, there), navigator.distances(there, here)) < 0.3
+    for goal in navigator.pairs(4)[1]:
+        first, second = (navigator.distances(each[is_a_step], goal) for each in (here, there))
+        assert np.isclose(first, second, rtol=0.05, atol=0.5).mean() > 0.999
 
 
 @pytest.mark.parametrize(("cost", "crosses"), [(1.2, True), (5, False), (math.inf, False)])

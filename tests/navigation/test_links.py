@@ -1,5 +1,6 @@
 """Each kind of link is found where it is the only way, shows in the path, and is taken."""
 
+import numpy as np
 import pytest
 from pytest import approx
 from routes import finish, sent, yard
@@ -104,6 +105,34 @@ def test_a_drop_to_a_floor_that_is_wholly_under_the_edge():
 def test_a_table_under_a_ceiling_can_be_got_onto():
     level = yard(4).box((-5, 2.8, -5), (5, 3, 5)).box((-0.7, 0.72, -0.4), (0.7, 0.77, 0.4))
     assert sent(level.build(), (-3, 0, 0), (0, 0.77, 0))[1] == "arrived"
+
+
+def test_one_that_is_sent_while_it_rides_gets_off_at_the_top():
+    world = fw.World(lift().build())
+    navigator, hero = Navigator(world), world.spawn((-1.25, 0.06, 0))
+    while hero.position.y < 3:
+        world.step()
+    navigator.send(hero, HIGH)
+    finish(world, navigator, hero)
+    assert navigator.status(hero) == "arrived"
+
+
+@pytest.mark.parametrize(("kind", "back"), [("jump", 0), ("jump", 4), ("ladder", 1), ("ladder", 3)])
+def test_solid_agents_take_turns(kind, back):
+    scene, here, there = SCENES[kind]
+    world, solid = fw.World(scene().build()), fw.Settings(capsule={"solid": True})
+    spread = np.array([(-(n // 3), 0, n % 3 - 1.0) for n in range(6)])
+    starts = np.concatenate([here + spread, there - spread[:back]])
+    goals = np.concatenate(
+        [np.tile(there, (6, 1)) + (1, 0, 0), np.tile(here, (back, 1)) - (1, 0, 0)]
+    )
+    navigator, crowd = Navigator(world, solid, links=[kind]), world.spawn_many(starts, solid)
+    navigator.send(crowd, goals, within=0.8)
+    while (going := navigator.status(crowd) == "going").any() and world.time < 200:
+        world.step()
+        assert set(navigator.status(crowd)[going]) <= {"going", "arrived"}
+        crowd.despawn(navigator.status(crowd) == "arrived")
+    assert not crowd.alive.any()
 
 
 def test_a_drop_leads_one_way():

@@ -36,7 +36,6 @@ def test_the_point_nav_example_trains_briefly(monkeypatch, capsys):
 
     monkeypatch.setattr(train_point_nav, "AGENTS", 16)
     monkeypatch.setattr(train_point_nav, "EXAM_EPISODES", 16)
-    monkeypatch.setattr(train_point_nav, "CRATES", 1)
     monkeypatch.setattr("sys.argv", ["train_point_nav.py", "--steps", "1024"])
     train_point_nav.main()
     assert re.search(r"SPL in the obstacle yard: .* expert (0\.9|1\.0)", capsys.readouterr().out)

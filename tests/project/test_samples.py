@@ -139,6 +139,42 @@ def observations_have_the_documented_size(s):
 
 
 @claim("learning-1")
+def the_expert_finishes_episodes_by_short_ways(s):
+    assert len(s.printed.split()) > 50 and np.mean(np.array(s.printed.split(), float)) > 0.95
+
+
+@claim("learning-2")
+def the_crowds_episodes_all_end(s):
+    assert not s.env.agents and len(s.env.possible_agents) == 8 and s.rewards
+
+
+@claim("learning-4")
+def the_task_pays_for_speed_and_ends_in_time(s):
+    for _ in range(30):
+        _, rewards, terminated, *_ = s.envs.step(np.ones(16, int))
+    assert terminated.all() and rewards == approx(s.envs.state.velocities[:, 0])
+
+
+@claim("navigation-0")
+def it_stands_on_the_high_tower(s):
+    assert s.hero.position == approx((54, 7, 3), abs=0.3) and "ladder" in s.printed
+
+
+@claim("navigation-1")
+def the_mode_offers_a_jump_under_the_top_of_its_track(s):
+    level = (
+        fw.LevelBuilder().level(fw.playground()).track("zipline", [(0, 3, 0), (9, 3, 0)]).build()
+    )
+    (attempt,) = s.Zipline.attempts(level, fw.Vec3(0, 1, 0))
+    assert attempt.start == approx((0, 0.5, 0)) and attempt.heading == approx((1, 0, 0))
+
+
+@claim("navigation-2")
+def all_have_passed_the_door(s):
+    assert set(s.nav.status(s.crowd)) == {"arrived"} and s.crowd.positions[:, 0].min() > 4
+
+
+@claim("learning-3")
 def each_observation_is_the_way_to_the_goal(s):
     assert np.linalg.norm(s.observations, axis=1) == approx(s.envs.state.distances, rel=1e-5)
 

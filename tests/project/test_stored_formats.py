@@ -12,6 +12,7 @@ import footwork as fw
 from footwork import net
 from footwork.animation import Animator
 from footwork.matching import Database, LearnedMatcher, LearnedModel, Matcher
+from footwork.navigation import Navigator
 
 STORED = Path(__file__).parents[1] / "stored" / "1"
 
@@ -33,6 +34,22 @@ def test_markup():
     assert skater.velocity.x == approx(0.15 * 9.81, rel=0.02) and swimmer.mode == "swim"
     assert world.platform("Lift").velocity == approx((0, 1, 0))
     assert [(track.kind, track.spline.length) for track in level.tracks] == [("rail", approx(10))]
+
+
+def test_bake():
+    world = fw.World(fw.Level.load(STORED / "yard.obj"))
+    navigator, hero = Navigator.load(STORED / "yard.bake", world), world.spawn((-10, 1.65, -10))
+    assert navigator.distances((0, 0, 0), (8, 0, -6)) == approx(10)
+    assert "swim" in {link.kind for link in navigator.links}
+    navigator.send(hero, (0, 0, 0))
+    assert "arrived" in [event.kind for _ in range(600) for event in world.step()]
+
+
+def test_a_save_with_an_agent_on_its_way():
+    world = fw.World.load(STORED / "agent.save", fw.Level.load(STORED / "yard.obj"))
+    for _ in range(300):
+        world.step()
+    assert world.character("agent").position == approx((8, 0, -6), abs=0.25)
 
 
 def test_script(footwork):

@@ -22,7 +22,7 @@ from footwork.integrations.gymnasium.episodes import PLACINGS, Episodes
 from footwork.integrations.gymnasium.options import RENDER_MODES, PointNavOptions
 from footwork.integrations.gymnasium.point_nav import PointNav
 from footwork.integrations.gymnasium.senses import AGENT
-from footwork.integrations.gymnasium.state import State, default_observation
+from footwork.integrations.gymnasium.state import State, default_observation, lengths
 from footwork.integrations.gymnasium.task import Task
 
 __all__ = ["CrowdEnv"]
@@ -41,13 +41,22 @@ class _Options(PointNavOptions):
     observation: Callable[[State], Any] = _observation
 
     def episodes_for(self, task: Task, numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        """Different ones, all in the layout that the first agent drew."""
+        """Ones that start apart, all in the layout that the first agent drew."""
         if not isinstance(task, PointNav):
             return numbers
-        if len(numbers) > task.each:
-            raise InputError(f"a layout has {task.each} episodes, too few; raise `episodes`")
-        first, random = numbers[0] % len(task.layouts.boxes) * task.each, default_rng(numbers)
-        return np.asarray(first + random.choice(task.each, len(numbers), False), np.uint64)
+        first = int(numbers[0]) % len(task.layouts.boxes) * task.each
+        drawn = (first + default_rng(numbers).permutation(task.each)).astype(np.uint64)
+        starts, apart = task.reset(drawn).starts, 2.1 * task.settings.capsule.radius
+        chosen, is_free = list[int](), np.ones(task.each, bool)
+        while len(chosen) < len(numbers):
+            if not is_free.any():
+                raise InputError(
+                    f"only {len(chosen)} of a layout's {task.each} episodes start clear of each "
+                    "other; raise `episodes`, or use fewer agents"
+                )
+            chosen.append(int(is_free.argmax()))
+            is_free &= lengths(starts - starts[chosen[-1]]) > apart
+        return drawn[chosen]
 
 
 class CrowdEnv(ParallelEnv[str, Any, Any]):

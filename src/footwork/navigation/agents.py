@@ -49,7 +49,10 @@ class Agent(Record):
     ends_at_goal: bool
     ends_at_stunt: bool
     is_performing: bool
+    has_turn: bool  # At its link, among solid agents.
+    awaits_turn: bool
     link: int
+    landing: Vec3
     failed_link: int  # Plus 1. It tries another way, if there is one.
     stunt: Stunt
     progress: StuntState
@@ -65,7 +68,8 @@ class Agent(Record):
     flatness: float  # The share of a stride on stairs that goes forward.
     limit: float  # Of its speed, at the next waypoint.
     remaining: float
-    least_remaining: float
+    least_remaining: float  # Since its last setback,
+    best_remaining: float  # and since it had this goal and this mesh.
     waited: float  # Seconds without progress, of which those in a queue count for less;
     unmoved: float  # and all of them;
     queue_unmoved: float  # and the fewest of anyone who is ahead of it in a queue.
@@ -85,8 +89,13 @@ class Guide(Record):
 
 
 @routine
+def last_waypoint(agent: Agent) -> Vec3:
+    return agent.waypoints[min(max(agent.count, 1), WAYPOINTS) - 1].point
+
+
+@routine
 def finish(mover: Mover, agent: Agent, status: int) -> None:
-    agent.status, agent.wish, agent.is_performing = status, ZERO, False
+    agent.status, agent.wish, agent.is_performing, agent.has_turn = status, ZERO, False, False
     let_go(mover)
     kind = _ARRIVED if status == ARRIVED else _BLOCKED if status == BLOCKED else _NO_PATH
     record_event(mover, kind, 0.0, ZERO, NO_TRIANGLE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from footwork.jit import inlined, shared
 from footwork.math import ZERO, Vec3
 from footwork.navigation.mesh import flat, turn
-from footwork.navigation.neighbours import Neighbour, Neighbours, bucket_of
+from footwork.navigation.neighbours import Neighbour, Neighbours, bucket_of, goal_of
 
 SIGHT = 8.0  # In radii.
 WEDGED = 1.0  # A queue is, when nobody ahead has got on for this long, in s.
@@ -23,7 +23,8 @@ _PERSONAL_SPACE = 0.25
 _KEEPING_RIGHT = 0.7
 _OWN_SHARE = 0.25  # Of the crowding ahead, which no neighbour can stand in.
 _ONCOMING_SHARE = 0.5  # They will soon be behind it.
-_SQUEEZING = 0.3  # In m/s.
+_ROUNDING, _ONE_SIDE = 0.7, 10.0  # The gap within which it goes round a group, and the seconds.
+_SQUEEZING, _PASSING = 0.3, 1.0  # In m/s.
 _ONE_STREAM = 0.3  # A cosine.
 _SHUFFLE = 0.15  # The least share of its speed that crowding leaves.
 
@@ -33,7 +34,7 @@ class Advice(NamedTuple):
     speed: float
     is_hindered: bool
     queue_unmoved: float
-    is_at_a_full_goal: bool  # It touches one that has arrived where it is going.
+    gathering: float  # If it touches those who have arrived at its goal, the radius that they need.
 
 
 @inlined
@@ -74,11 +75,19 @@ def _sidestep(offset: Vec3, wish: Vec3, against: float, touching: float) -> Vec3
     return Vec3(wish.y, -wish.x, 0.0) * (side * math.exp(-0.5 * left * left))
 
 
+@inlined
+def _way_round(push: Vec3, seconds: float) -> Vec3:
+    """Along the edge of a group that stands: by the right, and if that fails by the left."""
+    out, side = push.unit(), 1.0 if seconds % (3.0 * _ONE_SIDE) < _ONE_SIDE else -1.0
+    return Vec3(-out.y, out.x, 0.0) * side + out * min(0.25 * push.length() - 0.3, 0.5)
+
+
 @shared
-def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed: float) -> Advice:
-    """`wish` is where it wants to go, `way` where it last steered, and `speed` its pace alone."""
+def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, pace: float) -> Advice:
+    """`wish` is where it wants to go, `way` where it last steered, and `pace` its speed alone."""
     sight, push, crowding, free = SIGHT * own.radius, ZERO, 0.0, math.inf
     is_hindered, is_full, unmoved, yielding = False, False, own.queue_unmoved, ZERO
+    standing = ZERO
     for cell in range(9):
         x, y = own.cell_x + cell % 3 - 1, own.cell_y + cell // 3 - 1
         index = bucket_of(neighbours, x, y).first + 0
@@ -99,6 +108,7 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed:
                 weight = _GIVING_WAY if gives_way else _HOLDING_ON
                 away = offset * (-weight * math.exp(-gap / _PERSONAL_SPACE) / apart)
                 push, yielding = push + away, yielding + away * gives_way
+                standing += away * (other.wish == ZERO and gap < _ROUNDING)
                 is_hindered |= gap < 1.0
                 shares_the_goal = other.has_arrived and (other.goal - own.goal).length() < touching
                 is_full |= gap < 1.0 and shares_the_goal
@@ -106,7 +116,11 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, speed:
                 push += _sidestep(offset, wish, against, touching) * nearness
     # The weights add up to a third of the square of the sight, in a crowd of one a square metre.
     density = (crowding + min(crowding, _OWN_SHARE)) * 3.0 * (own.radius / _PERSON / sight) ** 2
-    speed = min(speed * max(weidmann(density), _SHUFFLE), free / _TIME_GAP)
-    if unmoved > WEDGED:  # An arch falls when each backs away from those that go before it.
+    speed = min(pace * max(weidmann(density), _SHUFFLE), free / _TIME_GAP)
+    if own.unmoved > WEDGED and standing.dot(wish) < 0.0:
+        push, speed = _way_round(standing, own.unmoved) - wish, max(speed, min(pace, _PASSING))
+    elif unmoved > WEDGED:  # An arch falls when each backs away from those that go before it.
         push, speed = yielding - own.stream * yielding.length(), max(speed, _SQUEEZING)
-    return Advice((wish + push).unit(), speed, is_hindered, unmoved, is_full)
+    # Discs that are dropped at random cover about half of the ground.
+    gathering = own.radius * (1.0 + math.sqrt(2.0 * goal_of(neighbours, own.goal).count)) * is_full
+    return Advice((wish + push).unit(), speed, is_hindered, unmoved, gathering)

@@ -7,6 +7,7 @@ import numpy as np
 from footwork.level.routes import Route
 from footwork.math import Vec3
 from footwork.math.poses import Quaternion, composed, rotated
+from footwork.navigation.resting import REST, rests_of
 from footwork.physics.system import Physics
 from footwork.scene.plans import Plan
 from footwork.world.simulation import Simulation
@@ -32,16 +33,24 @@ def summary_of(simulation: Simulation) -> tuple[object, ...]:
     fixed = scene.edits, tuple(scene.switched_off.items()), scene.gravity, scene.added_fields
     if not (scene.has_platforms or scene.props):
         return fixed
-    states, is_still = scene.states.array[: len(scene.pieces)], _are_still(simulation)
+    states, rests = scene.states.array[: len(scene.pieces)], _rests(simulation)
+    is_still = _are_still(simulation)
+    is_still[: len(rests)] &= ~rests["is_known"]
     poses = states["position"][is_still].tobytes(), states["rotation"][is_still].tobytes()
-    return fixed, is_still.tobytes(), poses, (states["is_paused"] | states["has_goal"]).tobytes()
+    is_called = states["is_paused"] | states["has_goal"]
+    return fixed, is_still.tobytes(), poses, rests.tobytes(), is_called.tobytes()
 
 
 def layout_of(simulation: Simulation) -> Layout:
     scene, is_still, fixtures, running = simulation.scene, _are_still(simulation), [], []
+    rests = _rests(simulation)
     for plan in sorted(filter(None, scene.pieces), key=lambda each: each.id):
         state, off = scene.states[plan.slot], scene.switched_off.get(plan, frozenset())
-        if is_still[plan.slot]:
+        if plan.slot < len(rests) and rests[plan.slot]["is_known"]:
+            _, position, rotation = rests[plan.slot].tolist()
+            pose = Vec3(*position.tolist()), Quaternion(*rotation.tolist())
+            fixtures.append(Fixture(plan, *pose, off))
+        elif is_still[plan.slot]:
             fixtures += [Fixture(plan, state.position, state.rotation, off)] * (
                 plan.kind != "trigger"
             )
@@ -52,6 +61,11 @@ def layout_of(simulation: Simulation) -> Layout:
             home = parent.position + rotated(parent.rotation, plan.position)
             running.append(Fixture(plan, home, composed(parent.rotation, plan.rotation), off))
     return Layout(tuple(fixtures), tuple(running))
+
+
+def _rests(simulation: Simulation) -> np.typing.NDArray[np.void]:
+    before = getattr(simulation.system_named("navigation"), "rests", np.zeros(0, REST))
+    return rests_of(simulation, before)
 
 
 def _are_still(simulation: Simulation) -> np.typing.NDArray[np.bool_]:

@@ -15,6 +15,7 @@ from footwork.navigation.agents import (
     Agent,
     Guide,
     finish,
+    last_waypoint,
 )
 from footwork.navigation.avoiding import WEDGED, advise
 from footwork.navigation.driving import coasting, drive, lag_of, let_go, speed_before, swim_up
@@ -34,11 +35,14 @@ from footwork.navigation.stunts import (
     is_settled,
     perform,
 )
+from footwork.navigation.turns import WAITING
 
 _PATIENCE = 5.0  # Seconds without progress.
 # How much a second counts toward that, in a queue that stands and in one whose head still moves.
 _IN_A_JAM, _IN_A_QUEUE = 1.0 / 12.0, 1.0 / 360.0
+_SLOW = 0.3  # One that is told to go slower than this is given more time, in m/s.
 _MOST_SETBACKS = 8
+_NO_NEARER = 15.0  # The seconds for which it looks for a better place at a crowded goal.
 _STUCK, _STRUGGLING = 1.0, 1.0  # After this long without progress, it struggles at this speed.
 
 
@@ -48,7 +52,7 @@ def follow(work: Workspace, guide: Guide, neighbours: Neighbours, agent: Agent, 
     if agent.is_performing and _goes_on_performing(mover, agent, row):
         return
     position = to_local(plan, mover.body.position)
-    _wait(agent, work.seconds)
+    _wait(mover, agent)
     if agent.waited > _PATIENCE + 6.0 * lag_of(mover) or agent.setbacks > _MOST_SETBACKS:
         finish(mover, agent, BLOCKED)
     elif not is_settled(mover):
@@ -61,12 +65,26 @@ def follow(work: Workspace, guide: Guide, neighbours: Neighbours, agent: Agent, 
         _walk_on(mover, guide, neighbours, agent, position)
 
 
-@inlined
-def _wait(agent: Agent, seconds: float) -> None:
-    is_in_a_queue = agent.queue_unmoved < min(_PATIENCE, agent.unmoved)
-    share = _IN_A_QUEUE if is_in_a_queue else _IN_A_JAM if agent.is_hindered else 1.0
+@routine
+def _wait(mover: Mover, agent: Agent) -> None:
+    body, seconds = mover.body, mover.work.seconds
+    share = min(agent.speed * mover.settings.walk.max_speed / _SLOW, 1.0)
+    if body.mode == FALL:
+        agent.is_hindered, agent.queue_unmoved, share = False, agent.unmoved, 1.0
+    elif agent.awaits_turn or agent.queue_unmoved < min(_PATIENCE, agent.unmoved):
+        share *= _IN_A_QUEUE
+    elif agent.is_hindered or _is_carried(mover, agent):
+        share *= _IN_A_JAM
     agent.waited += seconds * share
     agent.unmoved, agent.queue_unmoved = agent.unmoved + seconds, agent.queue_unmoved + seconds
+
+
+@inlined
+def _is_carried(mover: Mover, agent: Agent) -> bool:
+    """By a platform from which it knows no way, or by a mode that heeds no stick, as a ragdoll."""
+    if is_settled(mover):
+        return mover.body.base_velocity != ZERO and agent.count == 0
+    return not mover.body.hold.held
 
 
 @routine
@@ -123,7 +141,7 @@ def _walk_on(
         if _has_reached(agent, way, direction_to_local(plan, coasting(mover))):
             finish(mover, agent, ARRIVED)
             return
-    if is_last and agent.ends_at_stunt and _is_ready(mover, agent, way):
+    if is_last and agent.ends_at_stunt and not agent.awaits_turn and _is_ready(mover, agent, way):
         agent.is_performing = True
         begin(agent.progress)
 
@@ -133,17 +151,29 @@ def _walk_on(
     if _is_stuck(mover, agent, is_last and distance < 0.5):
         wish = _struggle(mover, agent, wish, guide.graph.hops)
         speed = max(speed, min(_STRUGGLING, top_speed(mover)))
+    if agent.awaits_turn:
+        wish, speed = _stand_back(mover, agent, position, pace)
     if agent.neighbour != NONE:
         advice = advise(neighbours, neighbours.rows[agent.neighbour], wish, agent.way, speed)
         wish, speed, agent.is_hindered = advice.way, advice.speed, advice.is_hindered
         agent.way = wish
         agent.queue_unmoved = min(agent.queue_unmoved, advice.queue_unmoved + mover.work.seconds)
-        if advice.is_at_a_full_goal and agent.unmoved > _STUCK:
+        patience = _STUCK if distance < advice.gathering else _NO_NEARER
+        if advice.gathering and is_last and agent.ends_at_goal and agent.unmoved > patience:
             finish(mover, agent, ARRIVED)
             return
     wanted = _short_of_the_wall(mover, plan, agent, position, wish * speed)
     drive(mover, direction_to_world(plan, wanted) - mover.body.base_velocity)
     swim_up(mover, to_world(plan, agent.ground))
+
+
+@routine
+def _stand_back(mover: Mover, agent: Agent, position: Vec3, pace: float) -> tuple[Vec3, float]:
+    """From its link, until its turn comes."""
+    away = flat(position - last_waypoint(agent))
+    is_in_the_way = away.length() < WAITING * mover.body.radius
+    agent.wish, agent.unmoved, agent.queue_unmoved = away.unit() * is_in_the_way, 0.0, 0.0
+    return agent.wish, min(pace, _STRUGGLING) * is_in_the_way
 
 
 @routine

@@ -34,7 +34,7 @@ from footwork.navigation.sight import DEPARTURE
 from footwork.navigation.standing import CROUCHING
 
 _PROGRESS = 0.15  # The least that counts as such, in m.
-_SETBACK = 3.0  # A new way that is this much longer is one, in m.
+_SETBACK = 1.0  # In m.
 _DEEPEST = 100.0  # In m.
 _PASSED, _ON_THE_LEG = 0.08, 0.25  # In m.
 
@@ -53,8 +53,7 @@ def _plan(mover: Mover, guide: Guide, agent: Agent, here: Place) -> bool:
         return False
     if is_new or agent.planned_goal != agent.goal:
         agent.least_remaining = search.cost + 2.0 * _PROGRESS * is_new
-    elif search.cost > agent.least_remaining + _SETBACK:
-        agent.least_remaining, agent.setbacks, agent.waited = search.cost, agent.setbacks + 1, 0.0
+        agent.best_remaining = search.cost
     agent.edition, agent.planned_goal = guide.edition, agent.goal
     agent.leg_start, agent.is_in_sight = here.point, True
     _keep_waypoints(mover, guide, agent, turn_round(search, last), goal.point)
@@ -77,6 +76,7 @@ def _keep_waypoints(mover: Mover, guide: Guide, agent: Agent, index: int, goal: 
         agent.beyond, agent.ends_at_stunt = search.cost - visit.cost, node.role == DEPARTURE
         if agent.ends_at_stunt:
             agent.stunt, agent.link = guide.links[index // 2].stunt, index // 2
+            agent.landing = guide.graph.nodes[node.partner].point
         index = visit.parent
 
 
@@ -164,7 +164,7 @@ def look(mover: Mover, guide: Guide, agent: Agent, position: Vec3) -> bool:
     if here.cell == NONE:  # It may be on a platform, on a slope that is too steep, or under water.
         here = place_of(mesh, position, 3.0, 2.0, _DEEPEST if body.mode == SWIM else mesh.rise)
     if here.cell == NONE:
-        return agent.edition != 0
+        return agent.edition != 0 or body.base_velocity != ZERO
     _advance(mesh, agent, here, position)
     agent.ground = here.point
     if _needs_a_plan(guide, agent, position) and not _plan(mover, guide, agent, here):
@@ -173,7 +173,16 @@ def look(mover: Mover, guide: Guide, agent: Agent, position: Vec3) -> bool:
     _note_pace(mover, agent, position, mesh.cells[here.cell].cost)
     _look_ahead(mover, mesh, agent, here)
     body.crouch_held = mesh.cells[here.cell].kind == CROUCHING
-    if agent.remaining < agent.least_remaining - _PROGRESS:
-        agent.least_remaining = agent.remaining
-        agent.waited, agent.unmoved, agent.queue_unmoved = 0.0, 0.0, 0.0
+    _note_progress(agent)
     return True
+
+
+@routine
+def _note_progress(agent: Agent) -> None:
+    """After a setback, such as a knock, it need not regain its ground within its patience."""
+    is_set_back = agent.remaining > agent.least_remaining + _SETBACK and not agent.is_hindered
+    if is_set_back or agent.remaining < agent.least_remaining - _PROGRESS:
+        agent.least_remaining, agent.setbacks = agent.remaining, agent.setbacks + is_set_back
+        agent.waited, agent.unmoved, agent.queue_unmoved = 0.0, 0.0, 0.0
+    if agent.remaining < agent.best_remaining - _SETBACK:
+        agent.best_remaining, agent.setbacks = agent.remaining, 0

@@ -219,6 +219,7 @@ def _why_not_on_the_ground(name: str, point: Vec3, near: Floats, up: Vec3) -> st
         return f"The {name} is not on the ground, and there is none within {_FAR:g} m of it."
     way = point - near
     is_above = way.dot(up) > way.across(up).length()
-    where = "in the air" if is_above else "in a wall, under the floor or over a drop"
+    beside = "in a wall, under the floor, over a drop or on ground that it may not use"
+    where = "in the air" if is_above else beside
     nearest = f"{Vec3(*near):.2f}, {way.length():.2f} m away"
     return f"The {name} is {where}. The nearest place to stand is {nearest}."

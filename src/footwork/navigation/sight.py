@@ -221,9 +221,9 @@ def _next_cell_round(mesh: NavMesh, node: WayNode, side: int) -> tuple[int, int]
 def shows(window: Window, way: Vec3) -> bool:
     """Whether the way from its node to a point of its cell is in view."""
     right, left = Vec3(window.right_x, window.right_y, 0.0), Vec3(window.left_x, window.left_y, 0.0)
-    return (
-        (turn(right, way) >= -HAIR) & (turn(way, left) >= -HAIR) & ((right + left).dot(way) >= 0.0)
-    )
+    # One with no width would also show what is straight behind.
+    is_ahead = ((right + left).dot(way) >= 0.0) | (right.dot(left) <= 0.0)
+    return (turn(right, way) >= -HAIR) & (turn(way, left) >= -HAIR) & is_ahead
 
 
 @inlined

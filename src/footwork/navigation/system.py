@@ -22,6 +22,7 @@ from footwork.navigation.agents import (
     Agent,
     Guide,
     finish,
+    last_waypoint,
 )
 from footwork.navigation.atlas import Atlas, Brief
 from footwork.navigation.avoiding import SIGHT
@@ -29,6 +30,8 @@ from footwork.navigation.fixtures import summary_of
 from footwork.navigation.following import follow
 from footwork.navigation.mesh import NONE, flat
 from footwork.navigation.neighbours import Neighbours, new_neighbours, sort_into_cells
+from footwork.navigation.resting import REST, rests_of
+from footwork.navigation.turns import Turn, ask_for_turn
 from footwork.scene.scene import Scene
 from footwork.tick.roster import Roster
 from footwork.tick.system import Step, System
@@ -44,15 +47,17 @@ class Steering(Record):
     agents: Table[Agent]
     guides: Table[GuideLink]
     neighbours: Neighbours
+    turns: Table[Turn]
 
 
 class Navigation(System):
     name = "navigation"
     tables: dict[str, type[Record]] = {TABLE: Agent}  # noqa: RUF012
+    layouts = {"rests": REST}  # noqa: RUF012
     is_remade = True
 
     def __init__(self, atlases: dict[int, Atlas] | None = None) -> None:
-        self.atlases = atlases or {}
+        self.atlases, self.rests = atlases or {}, np.zeros(0, REST)
 
     def note_joining(self, simulation: Any) -> None:
         self._host: Any = weakref.proxy(simulation)
@@ -72,10 +77,14 @@ class Navigation(System):
     def save(self) -> Any:
         return {str(key): atlas.stored for key, atlas in self.atlases.items()}
 
+    def arrays(self) -> dict[str, Any]:
+        return {"rests": self.rests}
+
     def check(self, state: Any, arrays: Mapping[str, Any]) -> None:
         self._new_atlases(state)
 
     def restore(self, state: Any, arrays: Mapping[str, Any]) -> None:
+        self.rests = arrays.get("rests", self.rests[:0])
         if new := self._new_atlases(state):
             self.atlases = self.atlases | new
             self._host.ticker.relink()
@@ -91,7 +100,7 @@ class Navigation(System):
 
     def before_tick(self) -> None:
         """A bake is brought up to date only while someone needs it."""
-        roster = self._host.roster
+        roster, self.rests = self._host.roster, rests_of(self._host, self.rests)
         agents = roster.tables[TABLE].array[: roster.count]
         is_going = (agents["status"] == GOING) & roster.bodies.array["alive"][: roster.count]
         if is_going.any():
@@ -112,7 +121,7 @@ class Navigation(System):
         self._steering = Steering.new(
             agents=roster.tables[TABLE], guides=guides, neighbours=neighbours
         )
-        self._roster = roster
+        self._steering.turns, self._roster = Table(Turn, len(neighbours.rows)), roster
         return [Step("navigation", _steer, self._steering)], []
 
     def ahead(self, scene: Scene, roster: Roster) -> System:
@@ -163,14 +172,26 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
             own.wish, own.goal, own.has_arrived = agent.wish, agent.goal, agent.status == ARRIVED
             own.radius, own.height, own.id = body.radius, body.height, body.id
             own.layer, own.collides_with = settings.layer, settings.collides_with
-            can_give_way = agent.status == GOING and not agent.is_performing
+            can_give_way = agent.status == GOING and not (agent.is_performing or agent.has_turn)
             own.urgency = -agent.remaining if can_give_way else 1.0
+            own.unmoved = agent.unmoved
             own.queue_unmoved = agent.queue_unmoved if agent.status == GOING else math.inf
-            last = agent.waypoints[min(max(agent.count, 1), WAYPOINTS) - 1].point
-            own.stream = flat(last - own.position).unit() * can_give_way
+            own.stream = flat(last_waypoint(agent) - own.position).unit() * can_give_way
             neighbours.cell = max(neighbours.cell, SIGHT * body.radius * (agent.status == GOING))
     if neighbours.cell > 0.0:
         sort_into_cells(neighbours)
+        _give_turns(steering, count)
+
+
+@routine
+def _give_turns(steering: Steering, count: int) -> None:
+    taken = 0
+    for has_one in (True, False):
+        for row in range(count):
+            agent = steering.agents[row]
+            if agent.neighbour != NONE and agent.has_turn == has_one:
+                own = steering.neighbours.rows[agent.neighbour]
+                taken = ask_for_turn(steering.turns, taken, agent, own.position, own.radius)
 
 
 @kernel
