@@ -111,6 +111,15 @@ def test_a_row_of_bystanders_is_walked_round(settings, count):
     assert navigator.status(hero) == "arrived"
 
 
+@pytest.mark.parametrize("settings", [PEDESTRIAN, SOLID])
+def test_nobody_makes_way_by_stepping_off_a_bridge(settings):
+    level = fw.LevelBuilder().box((-40, -1, -1.2), (40, 0, 1.2)).build()
+    west = scattered(20, (-14, -1.1), (-2, 1.1), 0, settings.capsule.radius)
+    starts = np.concatenate([west, west * (-1, 1, 1)])
+    run = walk(level, starts, np.sign(starts) * (-38, 0, 0), 200, settings, leave_at=20)
+    assert np.isfinite(run.crossed).all() and run.positions[:, :, 1].min() > -0.1
+
+
 def test_one_person_walks_40_m_in_the_time_that_rimea_gives():
     run = walk(corridor(2), np.array([(-20.0, 0, 0)]), (30, 0, 0), 60, line=20)
     assert run.crossed[0] == approx(40 / 1.34, abs=0.4)

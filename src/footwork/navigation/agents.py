@@ -51,6 +51,7 @@ class Agent(Record):
     is_performing: bool
     has_turn: bool  # At its link, among solid agents.
     awaits_turn: bool
+    is_obstructed: bool  # One who awaits a turn has yet to step out of its link.
     link: int
     landing: Vec3
     failed_link: int  # Plus 1. It tries another way, if there is one.

@@ -6,7 +6,16 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.math import Vec3
 from footwork.navigation.mesh import HAIR, NONE, Place, flat, length_between, turn
 from footwork.navigation.queries import Lengths, Points, footing_of, point_in
-from footwork.navigation.search import WaySearch, expand, is_better, length_to, offer, take, toll_of
+from footwork.navigation.search import (
+    IN_THE_NECK,
+    WaySearch,
+    expand,
+    is_better,
+    length_to,
+    offer,
+    take,
+    toll_of,
+)
 from footwork.navigation.sight import (
     ARRIVAL,
     CORNER,
@@ -25,6 +34,7 @@ class Beacon(Record):
 
     point: Vec3
     cost: float  # From there to the goal; infinite if no way begins there.
+    toll: float
     length: float
     right: Vec3  # A corner serves only its shadow, which is between these.
     left: Vec3
@@ -67,7 +77,8 @@ def _is_worth_taking(graph: SightGraph, search: WaySearch, index: int) -> bool:
 
 @routine
 def _light(beacon: Beacon, node: WayNode, cost: float, onward: Vec3) -> None:
-    beacon.point, beacon.cost, away = node.point, cost + toll_of(node), flat(node.point - onward)
+    beacon.point, beacon.cost, away = node.point, cost, flat(node.point - onward)
+    beacon.toll = toll_of(node, cost)
     is_forward = (node.before.unit() + node.after.unit()).dot(away) > 0.0
     if node.role == CORNER:
         beacon.right, beacon.left = (node.after, away) if is_forward else (away, -node.before)
@@ -129,7 +140,10 @@ def _length_from(graph: SightGraph, beacons: Beacons, start: Place) -> float:
         beacon = beacons.rows[window.node]
         way, spare = start.point - beacon.point, least - beacon.cost
         if spare > 0.0 and spare * spare > way.dot(way) * rate * rate and shows(window, flat(way)):
-            least, best = beacon.cost + way.length() * rate, window.node + 0
+            cost = beacon.cost + way.length() * rate
+            cost += beacon.toll if way.length() > IN_THE_NECK else 0.0
+            if cost < least:
+                least, best = cost, window.node + 0
     is_near = (goal.point - start.point).length() * rate <= least + 1e-3
     if is_near and cells[start.cell].island == cells[goal.cell].island:
         direct = length_between(graph.mesh, start, goal.point)

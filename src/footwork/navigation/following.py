@@ -41,6 +41,7 @@ _PATIENCE = 5.0  # Seconds without progress.
 # How much a second counts toward that, in a queue that stands and in one whose head still moves.
 _IN_A_JAM, _IN_A_QUEUE = 1.0 / 12.0, 1.0 / 360.0
 _SLOW = 0.3  # One that is told to go slower than this is given more time, in m/s.
+_EDGING = 4.0  # The speed toward an edge for each metre that is left, in 1/s.
 _MOST_SETBACKS = 8
 _NO_NEARER = 15.0  # The seconds for which it looks for a better place at a crowded goal.
 _STUCK, _STRUGGLING = 1.0, 1.0  # After this long without progress, it struggles at this speed.
@@ -142,7 +143,7 @@ def _walk_on(
             finish(mover, agent, ARRIVED)
             return
     if is_last and agent.ends_at_stunt and not agent.awaits_turn and _is_ready(mover, agent, way):
-        agent.is_performing = True
+        agent.is_performing = not (agent.has_turn and agent.is_obstructed)
         begin(agent.progress)
 
     agent.wish = wish = _wish_of(mover, agent, position, way)
@@ -159,7 +160,8 @@ def _walk_on(
         agent.way = wish
         agent.queue_unmoved = min(agent.queue_unmoved, advice.queue_unmoved + mover.work.seconds)
         patience = _STUCK if distance < advice.gathering else _NO_NEARER
-        if advice.gathering and is_last and agent.ends_at_goal and agent.unmoved > patience:
+        is_there = is_last and agent.ends_at_goal and distance < 1.5 * advice.gathering
+        if is_there and agent.unmoved > patience:
             finish(mover, agent, ARRIVED)
             return
     wanted = _short_of_the_wall(mover, plan, agent, position, wish * speed)
@@ -170,9 +172,11 @@ def _walk_on(
 @routine
 def _stand_back(mover: Mover, agent: Agent, position: Vec3, pace: float) -> tuple[Vec3, float]:
     """From its link, until its turn comes."""
-    away = flat(position - last_waypoint(agent))
+    start = last_waypoint(agent)
+    away = flat(position - nearest_on(start, agent.landing, position))
     is_in_the_way = away.length() < WAITING * mover.body.radius
-    agent.wish, agent.unmoved, agent.queue_unmoved = away.unit() * is_in_the_way, 0.0, 0.0
+    away = (away.unit() + flat(start - agent.landing).unit() * 2.0).unit()
+    agent.wish, agent.unmoved, agent.queue_unmoved = away * is_in_the_way, 0.0, 0.0
     return agent.wish, min(pace, _STRUGGLING) * is_in_the_way
 
 
@@ -220,7 +224,14 @@ def _struggle(mover: Mover, agent: Agent, wish: Vec3, hops: bool) -> Vec3:
 
 @routine
 def _short_of_the_wall(mover: Mover, plan: Pose, agent: Agent, here: Vec3, wanted: Vec3) -> Vec3:
-    room = max((here - agent.wall_point).dot(agent.wall_normal), 0.0) + LEEWAY
+    inside = (here - agent.wall_point).dot(agent.wall_normal)
+    is_deflected = agent.awaits_turn or wanted.unit().dot(agent.wish) < 0.95
+    if is_deflected and agent.neighbour != NONE:  # Nobody makes way by stepping off a cliff.
+        outward = -wanted.dot(agent.wall_normal)
+        wanted += agent.wall_normal * max(outward - _EDGING * (inside + 0.5 * LEEWAY), 0.0)
+    if agent.is_hindered and inside < -LEEWAY:  # It would slide further out along its neighbours.
+        return agent.wall_normal * _STRUGGLING
+    room = max(inside, 0.0) + LEEWAY
     closing = -direction_to_local(plan, mover.body.velocity).dot(agent.wall_normal)
     excess = closing / speed_before(mover, room, 0.0)
     if excess <= 1.0:

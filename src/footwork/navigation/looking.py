@@ -172,6 +172,8 @@ def look(mover: Mover, guide: Guide, agent: Agent, position: Vec3) -> bool:
     agent.is_in_sight &= flat(here.point - position).length() < LEEWAY
     _note_pace(mover, agent, position, mesh.cells[here.cell].cost)
     _look_ahead(mover, mesh, agent, here)
+    if agent.is_hindered and flat(here.point - position).length() > 0.5 * LEEWAY:
+        agent.wall_point, agent.wall_normal = here.point, flat(here.point - position).unit()
     body.crouch_held = mesh.cells[here.cell].kind == CROUCHING
     _note_progress(agent)
     return True

@@ -16,6 +16,7 @@ from footwork.navigation.sight import (
     shows,
 )
 
+IN_THE_NECK = 0.5  # In m.
 DIRECT = -2  # In place of a node: the goal is in sight.
 
 
@@ -94,8 +95,9 @@ def take(search: WaySearch) -> int:
 
 
 @inlined
-def toll_of(node: WayNode) -> float:
-    return node.cost if node.role == CORNER else 0.0
+def toll_of(node: WayNode, from_an_end: float) -> float:
+    """A way that begins or ends in a neck has no choice, and pays nothing."""
+    return node.cost if node.role == CORNER and from_an_end > IN_THE_NECK else 0.0
 
 
 @outlined
@@ -110,7 +112,8 @@ def expand(
         if index // 2 != search.shunned - 1 and is_better(search, node.partner, cost):
             offer(search, node.partner, index, cost, ahead)
         return
-    rate, paid = graph.mesh.cells[node.cell].cost, visit.cost + toll_of(node)
+    rate = graph.mesh.cells[node.cell].cost
+    paid = visit.cost + toll_of(node, min(visit.cost, (node.point - goal).length()))
     for at in range(node.first_edge, node.first_edge + node.edge_count):
         edge = graph.edges[at]
         cost = paid + edge.chord * rate
@@ -154,7 +157,8 @@ def find_way(graph: SightGraph, search: WaySearch, start: Place, goal: Place) ->
         visit = search.visits[index]
         node = graph.nodes[index]
         if visit.exit_round == search.round or arrives_in_sight(graph, node, goal):
-            cost = visit.cost + toll_of(node) + (goal.point - node.point).length() * last_rate
+            left = (goal.point - node.point).length()
+            cost = visit.cost + toll_of(node, min(visit.cost, left)) + left * last_rate
             if cost < search.cost:
                 search.cost, best = cost, index
         expand(graph, search, index, DEPARTURE, goal.point, 1.0)

@@ -191,7 +191,9 @@ def _give_turns(steering: Steering, count: int) -> None:
             agent = steering.agents[row]
             if agent.neighbour != NONE and agent.has_turn == has_one:
                 own = steering.neighbours.rows[agent.neighbour]
-                taken = ask_for_turn(steering.turns, taken, agent, own.position, own.radius)
+                taken = ask_for_turn(
+                    steering.turns, taken, steering.agents, row, own.position, own.radius
+                )
 
 
 @kernel

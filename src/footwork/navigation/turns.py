@@ -3,7 +3,7 @@
 from footwork.jit import Record, Table, inlined, routine
 from footwork.math import Vec3
 from footwork.navigation.agents import GOING, Agent, last_waypoint
-from footwork.navigation.mesh import NONE
+from footwork.navigation.mesh import NONE, nearest_on
 
 WAITING = 8.0  # How far from a link's start the others wait, in radii.
 
@@ -14,6 +14,7 @@ _APART = 7.0  # Links whose ends or middles are nearer than this hinder each oth
 class Turn(Record):
     start: Vec3
     end: Vec3
+    holder: int  # Its row.
 
 
 @inlined
@@ -33,14 +34,21 @@ def _cross(turn: Turn, start: Vec3, end: Vec3, apart: float) -> bool:
 
 
 @routine
-def ask_for_turn(turns: Table[Turn], count: int, agent: Agent, here: Vec3, radius: float) -> int:
+def ask_for_turn(
+    turns: Table[Turn], count: int, agents: Table[Agent], row: int, here: Vec3, radius: float
+) -> int:
     """Those that have a turn ask first. Returns how many are now taken."""
-    start = last_waypoint(agent)
+    agent = agents[row]
+    start, agent.is_obstructed = last_waypoint(agent), False
     is_near = agent.is_performing or (start - here).length() < _ASKING * radius
     is_asking, is_free = is_near and _must_take_turns(agent), True
     for index in range(count * (is_asking and not agent.is_performing)):
-        is_free &= not _cross(turns[index], start, agent.landing, _APART * radius)
+        turn = turns[index]
+        is_free &= not _cross(turn, start, agent.landing, _APART * radius)
+        is_in_its_lane = (nearest_on(turn.start, turn.end, here) - here).length() < 2.2 * radius
+        is_ahead = (turn.end - turn.start).dot(here - turn.start) > 0.0
+        agents[turn.holder].is_obstructed |= is_in_its_lane and is_ahead
     agent.has_turn, agent.awaits_turn = is_asking and is_free, is_asking and not is_free
     if agent.has_turn:
-        turns[count].start, turns[count].end = start, agent.landing
+        turns[count].start, turns[count].end, turns[count].holder = start, agent.landing, row
     return count + agent.has_turn
