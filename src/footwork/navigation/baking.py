@@ -7,6 +7,7 @@ import numpy as np
 
 from footwork.jit import Table
 from footwork.navigation.choosing import End, find_grounds
+from footwork.navigation.corners import ARRIVAL, DEPARTURE, WayNode
 from footwork.navigation.fixtures import Layout
 from footwork.navigation.joining import join
 from footwork.navigation.linking import Linker, LinkRow
@@ -14,7 +15,7 @@ from footwork.navigation.mesh import NONE, NavMesh
 from footwork.navigation.offers import lift_of, zones_of
 from footwork.navigation.queries import Polyline, Vertex
 from footwork.navigation.rehearsal import Mark, Physique, Rehearsal
-from footwork.navigation.sight import ARRIVAL, DEPARTURE, SightGraph, WayNode, new_graph
+from footwork.navigation.sight import SightGraph, new_graph
 from footwork.navigation.standing import CROUCHING, SWIMMING
 from footwork.navigation.tiles import Tiles
 

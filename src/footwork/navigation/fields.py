@@ -4,6 +4,7 @@ import math
 
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math import Vec3
+from footwork.navigation.corners import ARRIVAL, CORNER, DEPARTURE, WayNode
 from footwork.navigation.mesh import HAIR, NONE, Place, flat, length_between, turn
 from footwork.navigation.queries import Lengths, Points, footing_of, point_in
 from footwork.navigation.search import (
@@ -16,17 +17,7 @@ from footwork.navigation.search import (
     take,
     toll_of,
 )
-from footwork.navigation.sight import (
-    ARRIVAL,
-    CORNER,
-    DEPARTURE,
-    Number32,
-    SightGraph,
-    WayNode,
-    arrives_in_sight,
-    ground_length,
-    shows,
-)
+from footwork.navigation.sight import Number32, SightGraph, arrives_in_sight, ground_length, shows
 
 
 class Beacon(Record):

@@ -15,6 +15,7 @@ from footwork.navigation.agents import (
     Guide,
     PathPoint,
 )
+from footwork.navigation.corners import DEPARTURE
 from footwork.navigation.driving import SWIM, braking_of, speed_before
 from footwork.navigation.mesh import (
     NONE,
@@ -30,7 +31,6 @@ from footwork.navigation.mesh import (
 )
 from footwork.navigation.queries import footing_of
 from footwork.navigation.search import find_way, turn_round
-from footwork.navigation.sight import DEPARTURE
 from footwork.navigation.standing import CROUCHING
 
 _PROGRESS = 0.15  # The least that counts as such, in m.

@@ -11,6 +11,7 @@ from footwork.math import Vec3
 from footwork.math.poses import to_local, to_world
 from footwork.math.rotations import Floats
 from footwork.movement.mover import Workspace
+from footwork.navigation.corners import DEPARTURE
 from footwork.navigation.mesh import (
     HAIR,
     NONE,
@@ -31,7 +32,7 @@ from footwork.navigation.search import (
     length_of_way,
     turn_round,
 )
-from footwork.navigation.sight import DEPARTURE, SightGraph
+from footwork.navigation.sight import SightGraph
 from footwork.navigation.standing import BLOCKED, Survey, stand
 
 Points = Annotated[Floats, Reads(axes=2)]

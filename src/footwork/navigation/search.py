@@ -4,17 +4,9 @@ import math
 
 from footwork.jit import Int32, Record, Table, inlined, outlined, routine, shared
 from footwork.math import Vec3
+from footwork.navigation.corners import ARRIVAL, CORNER, DEPARTURE, WayNode
 from footwork.navigation.mesh import NONE, Place, flat, length_between
-from footwork.navigation.sight import (
-    ARRIVAL,
-    CORNER,
-    DEPARTURE,
-    SightGraph,
-    WayNode,
-    arrives_in_sight,
-    ground_length,
-    shows,
-)
+from footwork.navigation.sight import SightGraph, arrives_in_sight, ground_length, shows
 
 IN_THE_NECK = 0.5  # In m.
 DIRECT = -2  # In place of a node: the goal is in sight.

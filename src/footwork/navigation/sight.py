@@ -13,6 +13,14 @@ from numpy.typing import NDArray
 from footwork.jit import Float32, Int32, Record, Table, inlined, kernel, outlined, routine
 from footwork.math import ZERO, Vec3
 from footwork.movement.mover import Workspace
+from footwork.navigation.corners import (
+    ARRIVAL,
+    CORNER,
+    MOST_CELLS_ROUND,
+    WayNode,
+    find_corners,
+    next_round,
+)
 from footwork.navigation.mesh import (
     HAIR,
     NONE,
@@ -21,35 +29,11 @@ from footwork.navigation.mesh import (
     end_of,
     flat,
     length_between,
-    on_ground,
     start_of,
     turn,
     walk,
 )
-from footwork.navigation.standing import Survey, is_on_a_ridge
-
-CORNER, DEPARTURE, ARRIVAL = range(3)
-
-_MOST_CELLS_ROUND = 12
-_MOST_ROOM, _LEAST_ROOM = 3.0, 0.3  # In radii.
-# In m. A neck between cliffs or steep faces may need a hop. One between walls is safe.
-_TOLL = 10.0
-
-
-class WayNode(Record):
-    point: Vec3
-    cell: int
-    role: Int32
-    side: int  # For a corner, the wall that ends at it.
-    partner: int  # For the end of a link: its other end, and what the link costs and measures.
-    cost: float  # For a corner, a toll.
-    length: float
-    room: Vec3  # From a corner, straight out into free space, by up to `_MOST_ROOM`.
-    before: Vec3  # A corner's two walls, in the direction that keeps free space on the left.
-    after: Vec3
-    first_edge: Int32
-    edge_count: Int32
-    stamp: Int32
+from footwork.navigation.standing import Survey
 
 
 class Sightline(Record):
@@ -102,12 +86,12 @@ def new_graph(work: Workspace, survey: Survey, mesh: NavMesh, ends: NDArray[np.v
     """`ends` are the nodes of links."""
     nodes = Table(WayNode, len(ends) + len(mesh.sides))
     nodes.array[: len(ends)] = ends
-    nodes = nodes.resized(_find_corners(work, survey, mesh, nodes, len(ends)))
+    nodes = nodes.resized(find_corners(work, survey, mesh, nodes, len(ends)))
     graph = SightGraph.new(mesh=mesh, hops=survey.hops, nodes=nodes)
     graph.arrivals = Table(Number32, len(mesh.cells))
     islands = mesh.cells.array["island"][ends["cell"][1::2]]
     graph.arrivals.array["value"] = np.bincount(islands, minlength=len(mesh.cells))
-    pairs = Table(Window, _MOST_CELLS_ROUND * len(graph.nodes))
+    pairs = Table(Window, MOST_CELLS_ROUND * len(graph.nodes))
     pairs, firsts = _by_cell(pairs, _list_residents(graph, pairs), len(mesh.cells))
     casting = _Casting.new(residents=Table(Number32, len(pairs)), first_residents=firsts)
     casting.residents.array["value"] = pairs.array["node"]
@@ -143,58 +127,6 @@ def _sort(windows: Table[Window], ordered: Table[Window], firsts: Table[Number32
         first = firsts[windows[index].cell]
         first.value -= 1
         ordered[first.value] = windows[index]
-
-
-@routine
-def next_round(mesh: NavMesh, side: int) -> int:
-    """The next side that ends where this does, across a portal; or else the wall that follows."""
-    cell, point = mesh.cells[mesh.sides[side].cell], end_of(mesh.sides[side])
-    following = cell.first_side + (side + 1 - cell.first_side) % cell.side_count
-    if mesh.sides[following].beyond == NONE:
-        return following
-    cell = mesh.cells[mesh.sides[following].beyond]
-    for index in range(cell.first_side, cell.first_side + cell.side_count):
-        if end_of(mesh.sides[index]) == point:
-            return index
-    return NONE
-
-
-@routine
-def next_wall(mesh: NavMesh, side: int) -> int:
-    for _ in range(_MOST_CELLS_ROUND):
-        side = next_round(mesh, side)
-        if side == NONE or mesh.sides[side].beyond == NONE:
-            return side
-    return NONE
-
-
-@kernel
-def _find_corners(
-    work: Workspace, survey: Survey, mesh: NavMesh, nodes: Table[WayNode], count: int
-) -> int:
-    for index in range(len(mesh.sides)):
-        wall = mesh.sides[index]
-        following = next_wall(mesh, index) if wall.beyond == NONE else NONE
-        if following != NONE:
-            before = end_of(wall) - start_of(wall)
-            after = end_of(mesh.sides[following]) - end_of(wall)
-            if turn(before, after) < 0.0:
-                node, count = nodes[count], count + 1
-                node.point, node.cell = on_ground(mesh, wall.cell, end_of(wall)), wall.cell
-                node.role, node.side, node.before, node.after = CORNER, index, before, after
-                _measure_room(work, survey, mesh, node)
-    return count
-
-
-@routine
-def _measure_room(work: Workspace, survey: Survey, mesh: NavMesh, node: WayNode) -> None:
-    along, radius = node.before.unit() + node.after.unit(), work.bodies[0].radius
-    out = Vec3(-along.y, along.x, 0.0).unit() * (_MOST_ROOM * radius)
-    node.room = flat(walk(mesh, Place(node.cell, node.point), node.point + out).point - node.point)
-    if node.room.length() < _LEAST_ROOM * radius:
-        work.nearby.whole = False
-        if is_on_a_ridge(work, survey, node.point + node.room * 0.5, 0.5 * _LEAST_ROOM * radius):
-            node.cost = _TOLL if survey.hops else math.inf
 
 
 @kernel
