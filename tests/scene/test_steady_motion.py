@@ -36,7 +36,8 @@ def carried(level, velocity):
 @functools.cache
 def wander(preset, velocity):
     (world, scene), random = carried(fw.playground(), velocity), np.random.default_rng(1)
-    crowd = world.spawn_many(starts(), fw.Settings(preset))
+    # They start in heaps, so they must pass through each other.
+    crowd = world.spawn_many(starts(), fw.Settings(preset, capsule={"solid": False}))
     crowd.despawn(~crowd.grounded)  # One that begins in the air has not shared the scene's motion.
     paths, modes = [], []
     for tick in range(TICKS):
