@@ -13,7 +13,7 @@ from train_navigation import AGENTS, ROLLOUT, ForBaselines, straight_line
 
 import footwork as fw
 
-NAME, CRATES, EXAM_EPISODES = "footwork/PointNav-v0", 70, 1000
+NAME, LAYOUTS, EXAM_EPISODES = "footwork/PointNav-v0", 16, 1000
 
 
 def mean_spl(envs, policy) -> float:
@@ -54,7 +54,7 @@ def main() -> None:
     torch.set_num_threads(1)
     model = PPO(
         "MlpPolicy",
-        ForBaselines(AGENTS, NAME, level=walled_yard(), obstacles=CRATES, threads=1),
+        ForBaselines(AGENTS, NAME, level=walled_yard(), obstacles=70, layouts=LAYOUTS, threads=1),
         n_steps=ROLLOUT,
         batch_size=1024,
         n_epochs=4,

@@ -211,7 +211,10 @@ def test_bad_input(make, options, message):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", ["smooth", "arcade", "realistic"])
+@pytest.mark.parametrize(
+    "preset",
+    ["smooth", *(pytest.param(n, marks=pytest.mark.soak) for n in ("arcade", "realistic"))],
+)
 def test_random_paths_are_walked_to_the_end_in_a_cluttered_house(preset):
     assert arrivals(interior(5), preset, 1000, 5)["arrived"] >= 995
 

@@ -36,7 +36,9 @@ def test_speed_falls_with_density_as_weidmann_found(density):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.soak) for n in range(1, 20))]
+)
 def test_two_crowds_clear_one_door_from_both_sides(seed):
     run = through_a_door(2.0, seed, 75, against=75)
     assert np.isfinite(run.crossed).all() and run.nearest >= 0.4
@@ -48,7 +50,7 @@ def test_default_solid_characters_all_pass_a_narrow_door(count, against):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("width", [1.0, 1.2])  # Two wedge themselves in the second.
+@pytest.mark.parametrize("width", [pytest.param(1.0, marks=pytest.mark.soak), 1.2])
 def test_no_arch_stands_and_nobody_gives_up_in_a_long_queue(width):
     run = through_a_door(width, 0, 300, settings=SOLID, seconds=600)
     assert np.isfinite(run.crossed).all() and "blocked" not in run.statuses

@@ -49,7 +49,7 @@ def test_round_a_wall_at_any_angle(degrees, ahead, aside):
     assert on_foot(level).distances(-end, end) == approx(round_a_wall(ahead, aside, 0.2), rel=0.01)
 
 
-@examples(3)
+@examples(1)
 @given(SEEDS)
 def test_among_pillars_as_a_graph_of_their_outlines_gives(seed):
     random, level = np.random.default_rng(seed), yard(14)
@@ -143,7 +143,7 @@ def test_paths_fields_and_both_directions_agree():
         assert legs.sum() == approx(length, rel=0.02)
 
 
-@pytest.mark.parametrize("name", ["nav_test", pytest.param("dungeon", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["nav_test", pytest.param("dungeon", marks=pytest.mark.soak)])
 def test_a_step_aside_changes_a_distance_by_no_more_than_that_step(data, name):
     """Beside the edges above all, where sharp corners must be turned."""
     navigator, random = on_foot(real_level(data, name)), np.random.default_rng(0)

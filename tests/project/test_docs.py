@@ -35,6 +35,7 @@ def test_the_point_nav_example_trains_briefly(monkeypatch, capsys):
     import train_point_nav
 
     monkeypatch.setattr(train_point_nav, "AGENTS", 16)
+    monkeypatch.setattr(train_point_nav, "LAYOUTS", 1)
     monkeypatch.setattr(train_point_nav, "EXAM_EPISODES", 16)
     monkeypatch.setattr("sys.argv", ["train_point_nav.py", "--steps", "1024"])
     train_point_nav.main()

@@ -160,5 +160,8 @@ def _hide_step(mover: Mover, start: Vec3, left: Floor) -> None:
 @routine
 def shortened_by_slope(mover: Mover, move: Vec3) -> Vec3:
     """The horizontal move that is as long along the floor as `move` is on the flat."""
-    rise = rise_on(mover.body.floor.face, move.unit(), mover.body.up)
+    floor, up = mover.body.floor, mover.body.up
+    # On a crease, rounding picks the face, but the contact is the same for both. A tread is level.
+    is_a_crease = floor.face.dot(up) < 1.0 - 1e-9 and floor.normal.dot(floor.face) > 0.95
+    rise = rise_on(floor.normal if is_a_crease else floor.face, move.unit(), up)
     return move / math.sqrt(1.0 + rise * rise)
