@@ -60,6 +60,20 @@ class ForBaselines(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
 
+def new_ppo(envs: ForBaselines, seed: int) -> PPO:
+    return PPO(
+        "MlpPolicy",
+        envs,
+        n_steps=ROLLOUT,
+        batch_size=1024,
+        n_epochs=4,
+        learning_rate=1e-3,
+        policy_kwargs={"net_arch": [128, 128]},
+        seed=seed,
+        device="cpu",
+    )
+
+
 def straight_line(observations):
     """Full stick at the goal, whose direction begins each observation."""
     sticks = observations[:, :2]
@@ -121,17 +135,7 @@ def main() -> None:
     for name, rate in baselines.items():
         print(f"{name}: {rate:.1f}%", flush=True)
 
-    model = PPO(
-        "MlpPolicy",
-        ForBaselines(AGENTS, scouts=2048, **common),
-        n_steps=ROLLOUT,
-        batch_size=1024,
-        n_epochs=4,
-        learning_rate=1e-3,
-        policy_kwargs={"net_arch": [128, 128]},
-        seed=options.seed,
-        device="cpu",
-    )
+    model = new_ppo(ForBaselines(AGENTS, scouts=2048, **common), options.seed)
     curve = {}
     for number in range(EXAMS + 1):
         if (due := options.steps * number // EXAMS - model.num_timesteps) > 0:

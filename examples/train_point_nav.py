@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from train_navigation import AGENTS, ROLLOUT, ForBaselines, straight_line
+from train_navigation import AGENTS, ForBaselines, new_ppo, straight_line
 
 import footwork as fw
 
@@ -52,17 +52,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    model = PPO(
-        "MlpPolicy",
-        ForBaselines(AGENTS, NAME, level=walled_yard(), obstacles=70, layouts=LAYOUTS, threads=1),
-        n_steps=ROLLOUT,
-        batch_size=1024,
-        n_epochs=4,
-        learning_rate=1e-3,
-        policy_kwargs={"net_arch": [128, 128]},
-        seed=options.seed,
-        device="cpu",
-    )
+    envs = ForBaselines(AGENTS, NAME, level=walled_yard(), obstacles=70, layouts=LAYOUTS, threads=1)
+    model = new_ppo(envs, options.seed)
     model.learn(options.steps)
     for level in (None, *options.levels):
         examine(model, level)

@@ -7,8 +7,7 @@ import numpy as np
 from footwork.level.routes import Route
 from footwork.math import Vec3
 from footwork.math.poses import Quaternion, composed, rotated
-from footwork.navigation.resting import REST, rests_of
-from footwork.physics.system import Physics
+from footwork.navigation.resting import REST, props_of, rests_of
 from footwork.scene.plans import Plan
 from footwork.world.simulation import Simulation
 
@@ -75,9 +74,8 @@ def _are_still(simulation: Simulation) -> np.typing.NDArray[np.bool_]:
     is_still = states["alive"] & (states["is_paused"] | ~setups["has_route"])
     for name in ("position", "rotation"):
         is_still &= (states[name] == states[f"previous_{name}"]).all(axis=1)
-    if scene.props and isinstance(physics := simulation.system_named(Physics.name), Physics):
-        rigids = setups["rigid"]
-        is_still[rigids > 0] = physics.bodies.rigids.array["is_asleep"][rigids[rigids > 0] - 1]
+    is_a_prop, is_asleep = props_of(simulation)
+    is_still[np.flatnonzero(is_a_prop)] = is_asleep[is_a_prop]
     is_still[[plan.slot for plan in scene.on_paths]] = False
     attached = np.flatnonzero(setups["is_attached"])
     while (is_still[attached] & ~is_still[setups["parent"][attached]]).any():

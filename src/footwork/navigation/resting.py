@@ -13,23 +13,29 @@ REST = np.dtype([("is_known", "?"), ("position", "f8", 3), ("rotation", "f8", 4)
 _AWAKE, _ASLEEP = (0.25, 0.05), (0.03, 0.005)
 
 
-def rests_of(simulation: Simulation, before: NDArray[np.void]) -> NDArray[np.void]:
-    """By slot, from those of the tick before."""
+def props_of(simulation: Simulation) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """By slot: which are props, and which of those are asleep. Both are empty with no props."""
     scene, physics = simulation.scene, simulation.system_named(Physics.name)
     if not (scene.props and isinstance(physics, Physics)):
+        return np.zeros(0, bool), np.zeros(0, bool)
+    count = len(scene.pieces)
+    rigids = scene.tables.setups.array["rigid"][:count] * scene.states.array["alive"][:count]
+    return rigids > 0, (rigids > 0) & physics.bodies.rigids.array["is_asleep"][rigids - 1]
+
+
+def rests_of(simulation: Simulation, before: NDArray[np.void]) -> NDArray[np.void]:
+    """By slot, from those of the tick before."""
+    is_a_prop, is_asleep = props_of(simulation)
+    if not len(is_a_prop):
         return before[:0]
-    states = scene.states.array[: len(scene.pieces)]
-    rigids = scene.tables.setups.array["rigid"][: len(states)] * states["alive"]
-    is_asleep = (rigids > 0) & physics.bodies.rigids.array["is_asleep"][rigids - 1]
+    states = simulation.scene.states.array[: len(is_a_prop)]
     rests = np.zeros(len(states), REST)
     rests[: len(before)] = before[: len(states)]
-    moves, turns = (
-        states["position"] - rests["position"],
-        dot(states["rotation"], rests["rotation"]),
-    )
+    moves = states["position"] - rests["position"]
+    turns = dot(states["rotation"], rests["rotation"])
     furthest, most = np.where(is_asleep[:, None], _ASLEEP, _AWAKE).T
     is_near = (dot(moves, moves) < furthest * furthest) & (1 - turns * turns < most * most)
-    is_kept = rests["is_known"] & is_near & (rigids > 0)
+    is_kept = rests["is_known"] & is_near & is_a_prop
     rests["is_known"] = is_kept | is_asleep
     for name in ("position", "rotation"):
         rests[name] = np.where(is_kept[:, None], rests[name], states[name] * is_asleep[:, None])
