@@ -1,45 +1,34 @@
 """`Animator`: gives a character or a crowd a skeleton that moves."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from footwork import checks
-from footwork.animation import driving, posing
-from footwork.animation.baked import Driver, FootKey, Key, Whole
+from footwork.animation import anatomy, driving
+from footwork.animation.baked import Driver, Whole
 from footwork.animation.blend_space import BlendSpace
-from footwork.animation.given import Given
-from footwork.animation.inertia import Offset
 from footwork.animation.machine import StateMachine
 from footwork.animation.mannequin import mannequin
-from footwork.animation.ragdolls import Ragdolls
-from footwork.animation.shaking import shakes
-from footwork.animation.socket import Socket
-from footwork.animation.source import Source, SourceRows
+from footwork.animation.posable import Posable
+from footwork.animation.source import Source
 from footwork.animation.states import State
-from footwork.animation.system import TABLE, AnimationSystem, Part
+from footwork.animation.system import AnimationSystem, Part
 from footwork.errors import InputError, unknown_name
 from footwork.jit import Table
 from footwork.jit.names import key_of
-from footwork.level.frames import as_quaternion
-from footwork.math import ZERO, VectorLike, quaternions
-from footwork.math.poses import UNTURNED
-from footwork.math.rotations import Floats
-from footwork.physics.system import Physics
 from footwork.rig.clip import Clip
-from footwork.rig.humanoid import lacking
 from footwork.rig.skeleton import Skeleton
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
-from footwork.world.inside import members_of, simulation_of
+from footwork.world.inside import simulation_of
 
 _CUT_HALFLIFE = 0.05
 
 
-class Animator:
+class Animator(Posable):
     """Plays a state machine on a character or a crowd. The default is the built-in mannequin's.
 
     A skeleton in place of a machine gets the mannequin's moves, retargeted.
@@ -79,9 +68,9 @@ class Animator:
             mannequin() if machine is None else checks.instance(machine, "machine", StateMachine)
         )
         self._machine = chosen.with_driver(driver) if driver else chosen
-        self.characters, self._members = characters, members_of(characters)
-        self._is_one, self._count = isinstance(characters, Character), len(self._members.ids)
         warps = checks.flag(stride_warping, "stride_warping")
+        stages = ["feet", "lean", "hands"] * checks.flag(foot_placement, "foot_placement")
+        super().__init__(characters, stages + ["strides"] * warps)
         self._part = Part(
             self._members.ids,
             self._members.eras,
@@ -89,8 +78,6 @@ class Animator:
             warps,
             checks.flag(footsteps, "footsteps"),
         )
-        self._poser = self._new_poser(checks.flag(foot_placement, "foot_placement"))
-        self._posed_for: object = None
         self._get_ups = [
             checks.instance(c, "each of get_ups", Clip) for c in checks.items(get_ups, "get_ups")
         ]
@@ -107,6 +94,8 @@ class Animator:
         for name in self._system.tables:
             simulation.roster.tables[name].array[rows] = 0
         self._settle(rows)
+        if foot_placement:
+            anatomy.tell_what_is_skipped(self.skeleton)
 
     def detach(self) -> None:
         """Stop animating, and leave the characters to gameplay."""
@@ -217,86 +206,6 @@ class Animator:
         simulation.edits += 1
         return self._own(has_begun)
 
-    def shake(self, part: str, impulse: ArrayLike, mask: ArrayLike | None = None) -> None:
-        """Hit a part of the body, such as "chest" or "left_hand", with an impulse in N·s.
-
-        It gives way, as do the limbs that it hangs from, and springs back. Only the pose changes,
-        so the character walks on.
-        """
-        skeleton, joints = self.skeleton, len(self.skeleton)
-        struck = skeleton.humanoid[checks.known(part, "part of the body", skeleton.humanoid)]
-        impulses, (places, rows) = (
-            checks.vectors(impulse, "impulse", self._count),
-            self._chosen(mask),
-        )
-        poser, roster = self._posed, self._members.roster
-        masses = roster.shared_settings.array["capsule"]["mass"][
-            roster.bodies.array["settings_row"][rows]
-        ]
-        keys = poser.world.array.reshape(-1, joints)[places]
-        spins = shakes(
-            skeleton, struck, (keys["translation"], keys["rotation"]), impulses[places], masses
-        )
-        if not len(poser.shakes):
-            poser.shakes = Table(Offset, self._count * joints)
-        for joint, spin in spins.items():
-            poser.shakes.array["turn_rate"][places * joints + joint] += spin
-        poser.memories.array["shake_left"][places] = posing.SHAKE_LASTS
-
-    def socket(
-        self, joint: str, offset: VectorLike = ZERO, rotation: Iterable[float] | None = None
-    ) -> Socket:
-        """A place that goes with a joint, or with a part of the body such as "right_hand".
-
-        For a joint, `offset` and `rotation` are in its own axes. For a part they are the same on
-        any rig: X to the left, Y up and Z ahead, as it stands in a T-pose with its palms down.
-        """
-        return Socket(self, joint, offset, rotation)
-
-    @property
-    def machine(self) -> StateMachine:
-        return self._machine
-
-    @property
-    def skeleton(self) -> Skeleton:
-        """The machine's. Its joints are the rows of a pose."""
-        return self._machine.skeleton
-
-    @property
-    def positions(self) -> Floats:
-        """Of each joint in the world, (joints, 3)."""
-        return self._column(self._posed.world, "translation")
-
-    @property
-    def rotations(self) -> Floats:
-        """Of each joint in the world, (joints, 4)."""
-        return self._column(self._posed.world, "rotation")
-
-    @property
-    def matrices(self) -> Floats:
-        """Both of those as (joints, 4, 4), for column vectors."""
-        return quaternions.to_matrices(self.positions, self.rotations)
-
-    @property
-    def local_transforms(self) -> tuple[Floats, Floats]:
-        """Translations and rotations in each joint's parent, as engines set them.
-
-        A root's is in a node that has the character's `draw_position` and `draw_rotation`.
-        """
-        parts = Table(Key, self._count * len(self.skeleton))
-        posing.take_apart(
-            self._posed, as_quaternion(simulation_of(self.characters).rest_axes), parts
-        )
-        return self._column(parts, "translation"), self._column(parts, "rotation")
-
-    @property
-    def planted(self) -> NDArray[np.bool_]:
-        """Whether the left and the right toe are on the ground, by the clips' own contacts."""
-        memories = self._posed.memories.array
-        return np.asarray(
-            self._own(np.column_stack([memories["planted_left"], memories["planted_right"]]))
-        )
-
     @property
     def at_rest(self) -> Any:
         """Whether it is a ragdoll that has stopped moving; for a crowd, an array of that."""
@@ -319,123 +228,6 @@ class Animator:
             np.array(["", *self._machine.actions]).take(self._read("action"), mode="clip")
         )
 
-    @property
-    def _capsules(self) -> Floats:
-        return self._own(self._posed.memories.array["root"]["translation"].copy())  # type: ignore[no-any-return]
-
-    def _pose_of(self, joint: int) -> tuple[Floats, Floats]:
-        keys = self._posed.world.array[joint :: len(self.skeleton)]
-        return self._own(keys["translation"].copy()), self._own(keys["rotation"].copy())
-
-    @cached_property
-    def _ragdolls(self) -> Ragdolls:
-        return Ragdolls(self.skeleton, self._get_ups)
-
-    def _plain_pose(self, places: NDArray[np.intp], blend: float) -> tuple[Floats, Floats]:
-        """Without what posing remembers, which depends on when poses happen to have been read."""
-        poser = self._new_poser(places_feet=False)
-        poser.warps_strides = False
-        self._pose(poser, blend)
-        keys = poser.world.array.reshape(self._count, -1)[places]
-        return keys["translation"], keys["rotation"]
-
-    def _new_poser(self, places_feet: bool) -> posing.Poser:
-        joints, slots = len(self.skeleton), 2 * self._count * bool(self._machine._sources)
-        self._sourced: tuple[int, list[tuple[Source, SourceRows]]] = -1, []
-        poser = posing.Poser.new(
-            machine=self._machine._baked,
-            given=Given.new(
-                joints=joints, keys=Table(Key, slots * joints), feet=Table(FootKey, 2 * slots)
-            ),
-            rows=Table(Whole, self._count),
-            places_feet=places_feet,
-            warps_strides=self._part.warps_strides,
-            memories=Table(posing.Memory, self._count),
-            world=Table(Key, self._count * joints),
-            shown=Table(Key, 2 * self._count * joints),
-            offsets=Table(Offset, self._count * joints),
-            pose=Table(Key, joints),
-            model=Table(Key, joints),
-        )
-        # A row that is not alive is never posed, and must still hold rotations.
-        poser.world.array["rotation"] = poser.memories.array["root"]["rotation"] = UNTURNED
-        return poser
-
-    @property
-    def _table(self) -> Table[Any]:
-        roster, members = self._members.roster, self._members
-        if not self._system.has(self._part):
-            raise InputError("this animator has been detached")
-        if (
-            self._count
-            and members.rows[-1] < 0
-            and not roster.has_spawned(int(members.ids[-1]), int(members.eras[-1]))
-        ):
-            raise InputError("its characters were spawned after the restored snapshot")
-        return roster.tables[TABLE]
-
-    @property
-    def _playbacks(self) -> NDArray[np.void]:
-        """The whole world's, by row."""
-        return self._table.array
-
-    def _read(self, *path: str) -> NDArray[Any]:
-        _ = self._table
-        return self._members.read(*path, table=TABLE)
-
-    @property
-    def _posed(self) -> posing.Poser:
-        simulation, _ = simulation_of(self.characters), self._table
-        moment = simulation.tick, simulation.blend, simulation.edits
-        if moment != self._posed_for:
-            self._pose(self._poser, simulation.blend)
-            self._posed_for = moment
-        return self._poser
-
-    def _pose(self, poser: posing.Poser, blend: float) -> None:
-        simulation = simulation_of(self.characters)
-        poser.playbacks, poser.blend = self._table, blend
-        poser.rows.array["value"] = self._members.rows
-        poser.time = (simulation.tick + blend) / simulation.tick_rate
-        if self._machine._sources:
-            self._ask_the_sources(poser, 1 / simulation.tick_rate)
-        if simulation.system_named(Physics.name) and self._may_be_limp():
-            poser.limpness = self._ragdolls.limpness._table
-            self._ragdolls.limpness.bench = simulation.physics.link()._table
-        posing.pose_all(simulation.ticker.workspace_for(0), poser)
-
-    def _may_be_limp(self) -> bool:
-        """A restore or a load can bring a ragdoll that this animator never started."""
-        if "_ragdolls" in vars(self):
-            return True
-        has_mode = "ragdoll" in self._members.roster.modes and not lacking(self.skeleton.humanoid)
-        return has_mode and bool(self._members.read("first", table="state.ragdoll").any())
-
-    def _ask_the_sources(self, poser: posing.Poser, seconds: float) -> None:
-        roster, given = self._members.roster, poser.given
-        given.seconds = seconds
-        if self._sourced[0] != roster.layout:
-            self._sourced = roster.layout, self._system.source_rows_for(roster, [self._part])
-        for source, source_rows in self._sourced[1]:
-            source._give(source_rows, roster.tables, poser.rows, given)
-
-    def _own(self, values: NDArray[Any]) -> Any:
-        if not self._is_one:
-            return values
-        return values[0] if values.ndim > 1 else values[0].item()
-
-    def _column(self, table: Table[Key], name: str) -> Floats:
-        values = table.array[name]
-        return np.asarray(
-            self._own(values.copy().reshape(self._count, len(self.skeleton), values.shape[1]))
-        )
-
-    def _chosen(self, mask: ArrayLike | None) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Their places among its characters, and their rows."""
-        rows = self._members.rows
-        places = np.flatnonzero(checks.mask(mask, "mask", self._count) & (rows >= 0))
-        return places, rows[places]
-
     def _write(self, rows: NDArray[np.intp], **fields: Any) -> None:
         for name, values in fields.items():
             self._playbacks[name][rows] = values
@@ -446,15 +238,6 @@ class Animator:
         chosen.array["value"] = rows
         animated = self._system.rows_for(simulation.roster, [self._part])
         driving.settle(simulation.ticker.workspace_for(0), animated, chosen)
-
-    def __getstate__(self) -> dict[str, Any]:
-        remade = dict.fromkeys(("_posed_for", "_sourced", "_members"))
-        own = {name: value for name, value in vars(self).items() if name != "_ragdolls"}
-        return own | remade | {"_poser": self._poser.places_feet}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _members=members_of(state["characters"]))
-        self._poser = self._new_poser(state["_poser"])
 
     def __repr__(self) -> str:
         return f"<Animator of {self._count} with {len(self.skeleton)} joints>"

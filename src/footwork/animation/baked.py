@@ -23,6 +23,10 @@ class Whole(Record):
     value: int
 
 
+class Vector(Record):
+    value: Vec3
+
+
 class Key(Record):
     """Where one joint is."""
 
@@ -73,6 +77,7 @@ class BakedState(Record):
     halflife: float
     follows_climb: bool
     plants_feet: bool
+    fits_obstacles: bool
     is_given: bool  # By a source, which has only a standing pose in `clips`.
 
 
@@ -85,17 +90,66 @@ class BakedAction(Record):
     has_legs: bool
 
 
+class BakedLimb(Record):
+    top: int
+    middle: int
+    end: int
+    bend_joint: int
+    bend: Vec3  # The way that its middle points when it is straight, in that joint's axes.
+
+
 class BakedLeg(Record):
-    thigh: int
-    knee: int
-    ankle: int
-    toe: int
-    tip: Vec3
+    """Lengths are of its flat sole, from the toe's joint."""
+
+    limb: BakedLimb
+    toe: int  # With no joint for it, the ankle.
+    left: Vec3  # In the ankle's axes, as is the next.
+    ahead: Vec3
+    toe_ahead: Vec3
+    back: float
+    front: float
+    depth: float
+    half_width: float
+    instep: float  # From there to the ankle.
+    slant: float  # Radians by which the clips' flat foot has its heel up.
+
+
+class Knuckle(Record):
+    joint: int
+    flat: Quaternion
+    curl: Vec3  # The axis that closes it.
+
+
+class BakedArm(Record):
+    """Vectors are in the hand's axes."""
+
+    limb: BakedLimb
+    reach: float  # From the shoulder to the wrist.
+    fingers: Vec3
+    facing: Vec3  # Of the palm.
+    palm: Vec3  # From the wrist to where it bears.
+    length: float
+    thickness: float
+    knuckles: Table[Knuckle]
+
+
+class BakedTrunk(Record):
+    hips: int
+    head: int  # Or -1.
+    spine: Table[Whole]  # From above the hips to the chest,
+    neck: Table[Whole]  # and from there to the head.
+    stance: Table[Key]  # Of every joint, in the whole.
+    hips_height: float
+    head_middle: Vec3  # In the head's axes, as is the gaze.
+    head_radius: float
+    gaze: Vec3
 
 
 class BakedMachine(Record):
     parents: Table[Whole]
     legs: Table[BakedLeg]
+    arms: Table[BakedArm]
+    trunk: BakedTrunk
     leg_length: float
     states: Table[BakedState]
     actions: Table[BakedAction]

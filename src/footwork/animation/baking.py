@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from footwork.animation import anatomy
 from footwork.animation.baked import (
     DRIVERS,
     IN_PLACE,
     BakedAction,
     BakedClip,
-    BakedLeg,
     BakedMachine,
     BakedState,
     Cell,
@@ -41,10 +41,12 @@ _STANDING = 0.05  # In m/s.
 def bake_machine(
     skeleton: Skeleton, states: Sequence[State], actions: Iterable[Action]
 ) -> BakedMachine:
-    legs = [BakedLeg.new(**leg._asdict(), tip=skeleton._tips[leg.toe]) for leg in skeleton.legs]
+    standing = states[-1]._space._on(skeleton).clips[0]
     return BakedMachine.new(
         parents=column_of(Whole, skeleton.parents),
-        legs=table_of(BakedLeg, legs),
+        legs=anatomy.baked_legs(skeleton, standing),
+        arms=anatomy.baked_arms(skeleton),
+        trunk=anatomy.baked_trunk(skeleton),
         leg_length=skeleton.leg_length,
         states=table_of(BakedState, [_state(state, skeleton) for state in states]),
         actions=table_of(BakedAction, [_action(each, skeleton) for each in actions]),
@@ -82,6 +84,7 @@ def _state(state: State, skeleton: Skeleton) -> BakedState:
         halflife=state.halflife or 0.0,
         follows_climb=follows_climb,
         plants_feet=state.plants_feet,
+        fits_obstacles=state.fits_obstacles,
         is_given=state._is_given,
     )
 

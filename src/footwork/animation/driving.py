@@ -11,7 +11,9 @@ from footwork.animation.baked import (
     BakedState,
     Whole,
 )
+from footwork.animation.cadence import note_the_grade, quicken, usual_step
 from footwork.animation.cues import StateCues, holds, share_played
+from footwork.animation.limbs import UP
 from footwork.animation.notifying import heaviest, notify, step_in_blend, step_in_clip
 from footwork.animation.playback import (
     Playback,
@@ -31,7 +33,7 @@ from footwork.animation.warping import axes_of, correction
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, direction_to_world
-from footwork.math.rotations import turned
+from footwork.math.rotations import angle_about, turned
 from footwork.movement.body import Body
 from footwork.movement.climbing import climb_point
 from footwork.movement.floor import LEVEL_WITH
@@ -89,6 +91,28 @@ def _acts_with_legs(rig: Rig, playback: Playback) -> bool:
 
 
 @routine
+def _fit_the_cadence(
+    rig: Rig, playback: Playback, state: BakedState, own: Vec3, mover: Mover
+) -> None:
+    """`own` is the velocity that the state's strides would make."""
+    velocity, leg_length = own_velocity(mover.body), rig.machine.leg_length
+    if leg_length > 0.0:
+        note_the_grade(playback, mover, leg_length)
+    if not (rig.warps_strides and state.plants_feet and leg_length > 0.0):
+        playback.cadence = 0.0
+    elif state.is_given:
+        step = usual_step(leg_length, velocity.length())
+        quicken(playback, leg_length, step, playback.swerve, mover.work.seconds)
+    elif state.driver == RATE_WARPED:
+        swerve = angle_about(UP, own, velocity) * (own.length() * velocity.length() > 1e-6)
+        steps = playback.now.phase_rate / (1.0 + playback.cadence)  # A second.
+        step = velocity.length() / steps if steps > 0.0 else 0.0
+        quicken(playback, leg_length, step, swerve, mover.work.seconds)
+    else:
+        playback.cadence = 0.0
+
+
+@routine
 def _play(
     rig: Rig, playback: Playback, head: Playhead, mover: Mover, is_shown: bool
 ) -> tuple[Vec3, float]:
@@ -99,13 +123,17 @@ def _play(
     if change_between(was, mix) > seconds / _QUICKEST_BLEND:
         # A wall stops a body at once, and its pose must not follow at once.
         playback.cuts, playback.halflife = playback.cuts + 1, _JOLT_HALFLIFE
-    natural = blend_velocity(state, mix).length()
+    own = blend_velocity(state, mix)
+    natural = own.length()
+    if is_shown:
+        _fit_the_cadence(rig, playback, state, own, mover)
     if state.follows_climb or rig.cues[head.state % len(rig.cues)].by.kind:
         rate = 0.0
     elif state.driver == RATE_WARPED and natural > 1e-6:
         ratio = own_velocity(body).length() / natural
         ratio = max(math.sqrt(ratio), ratio / LONGEST_STRIDE) if rig.warps_strides else ratio
         rate = min(max(ratio, _SLOWEST_RATE), _FASTEST_RATE)
+        rate = min(rate * (1.0 + playback.cadence), max(rate, _FASTEST_RATE))
     advance(state, head, mix, rate, seconds)
     clip = state.clips[heaviest(mix)]
     if is_shown and len(clip.notifies):

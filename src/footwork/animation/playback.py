@@ -12,6 +12,7 @@ from footwork.rig.root_motion import root_delta
 # A rate-warped blend is all stride at this share of the way from standing, and then slows down.
 _FULL_STRIDE = 0.4
 _MOST_MARKERS_A_TICK = 64
+_STRIKE = 0.15  # Steps before the middle of a contact, when even a sprinter's foot is down.
 
 
 class Playhead(Record):
@@ -47,6 +48,9 @@ class Playback(Record):
     action_time: float
     action_rate: float
     warp: Warp
+    grade: float  # Of the ground that it has just covered: rise over run.
+    cadence: float  # How much quicker and shorter its steps are than the clip's, as a share.
+    swerve: float  # Radians from the way that a source's steps go to the way that they carry it.
 
 
 class Mix(NamedTuple):
@@ -216,6 +220,8 @@ def switch(machine: BakedMachine, playback: Playback, index: int, point: Vec3) -
     if playback.started and (state.inertializes or is_interrupted or is_given):
         playback.cuts += 1
         playback.halflife = state.halflife if state.inertializes else 0.25 * state.fade
+    if playback.started and state.plants_feet and not state_of(machine, now).plants_feet:
+        now.phase = (now.phase + 0.5) // 1.0 - _STRIKE  # It comes down on a foot, not in a flight.
     playback.before = now
     playback.fade_left = 1.0 if playback.started and state.fade > 0.0 and not is_given else 0.0
     now.state, now.time, now.point, playback.started = index, 0.0, point, True

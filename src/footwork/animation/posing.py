@@ -1,13 +1,30 @@
 """The kernel that poses characters, in stages over one pose. `_pose_one` has their order."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from footwork.animation.baked import RATE_WARPED, UNEXTRACTED, BakedMachine, FootKey, Key, Whole
+from footwork.animation.baked import (
+    RATE_WARPED,
+    UNEXTRACTED,
+    BakedMachine,
+    FootKey,
+    Key,
+    Vector,
+    Whole,
+)
+from footwork.animation.bearings import Bearings, recalled
 from footwork.animation.driving import own_velocity
-from footwork.animation.feet import UP, Stance, is_planted
-from footwork.animation.footing import Footing, Gait, fit_legs
+from footwork.animation.feet.footholds import Survey
+from footwork.animation.feet.placing import Footing, Gait, place_feet
+from footwork.animation.feet.stepping import is_planted
 from footwork.animation.given import Given
+from footwork.animation.hands.clearing import Placed, Recoils, keep_clear
+from footwork.animation.hands.grips import FEET, Grips, is_gripping, take_grips
+from footwork.animation.hands.holding import choose_holds, pushed_normal
+from footwork.animation.hands.looking import Gaze, look
+from footwork.animation.hands.motions import MotionKey
+from footwork.animation.hands.traversal import pose_the_climb
 from footwork.animation.inertia import Offset, add_offsets, start_offset
+from footwork.animation.limbs import UP, Figure, put_together
 from footwork.animation.limpness import Drawn, Limpness, go_limp
 from footwork.animation.playback import Playback, blend_velocity, mix_of, state_of
 from footwork.animation.sampling import (
@@ -23,10 +40,11 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
     UNMOVED,
-    UNTURNED,
+    Pose,
     Quaternion,
     composed,
     direction_to_local,
+    direction_to_world,
     inverse_of,
     pose_of,
     rotated,
@@ -34,13 +52,17 @@ from footwork.math.poses import (
     to_world,
     turn_by,
 )
+from footwork.math.rotations import turned
 from footwork.movement.body import Body
 from footwork.movement.drawing import drawn_position, drawn_rotation
 from footwork.movement.mover import Mover, Workspace, colliders_of, focus, mover_of
 from footwork.movement.support import pose_of_piece
+from footwork.physics.limbs import RAGDOLL
 from footwork.rig.root_motion import root_in_lap
 
-_FORWARD = Vec3(0.0, 0.0, 1.0)
+STAGES = ("strides", "feet", "lean", "hands")
+STRIDES, PLACED_FEET, LEAN, HANDS = (1 << place for place in range(len(STAGES)))
+
 _LONGEST_GAP = 0.25  # In s. After longer, what was last shown is forgotten.
 _MOMENT = 1 / 120
 _HALFLIVES = 12.0  # After these, an offset is nothing.
@@ -59,9 +81,16 @@ class Memory(Record):
     offset_left: float  # In s, as is the next.
     shake_left: float
     root: Key
+    stages: int
+    piece: int  # What it stands on, or holds.
+    ground: Pose  # In that piece: the coordinates that places are remembered in.
     planted_left: bool
     planted_right: bool
     footing: Footing
+    grips: Grips
+    holds: Annotated[Table[Vector], 2]  # Of the hands, in the world.
+    recoils: Recoils
+    gaze: Gaze
 
 
 class Poser(Record):
@@ -71,16 +100,23 @@ class Poser(Record):
     rows: Table[Whole]  # Each character's, or -1.
     time: float
     blend: float  # From the last tick's start to its end.
-    places_feet: bool
-    warps_strides: bool
+    motions: Table[MotionKey]
     memories: Table[Memory]
     world: Table[Key]  # These three go by character, and then by joint.
     shown: Table[Key]
     offsets: Table[Offset]
     shakes: Table[Offset]  # Likewise, once someone has been hit.
     limpness: Table[Limpness]  # One row, or none.
-    pose: Table[Key]  # These two are for the character in hand.
+    pose: Table[Key]  # The rest are for the character in hand.
     model: Table[Key]
+    survey: Survey
+    motion: MotionKey
+
+
+class Moment(NamedTuple):
+    ahead: float  # Of the last tick's end, in s. It is 0 or less.
+    seconds: float  # Since the last pose.
+    is_fresh: bool  # It has no last pose, or has been teleported since.
 
 
 @routine
@@ -119,29 +155,15 @@ def _inertialize(
 
 
 @routine
-def _put_together(
-    machine: BakedMachine,
-    pose: Table[Key],
-    origin: Vec3,
-    turn: Quaternion,
-    whole: Table[Key],
-    first: int,
-) -> None:
-    for joint in range(len(pose)):
-        parent, place, rotation = machine.parents[joint].value, origin, turn
-        if parent >= 0:
-            place, rotation = whole[first + parent].translation, whole[first + parent].rotation
-        whole[first + joint].translation = place + rotated(rotation, pose[joint].translation)
-        whole[first + joint].rotation = composed(rotation, pose[joint].rotation)
-
-
-@routine
 def _as_footfall(key: FootKey) -> Footfall:
     return Footfall(key.planted, key.since, key.until, key.landing)
 
 
 @routine
-def _gait_of(poser: Poser, playback: Playback, body: Body, ahead: float) -> Gait:
+def _steps_of(
+    poser: Poser, playback: Playback, body: Body, ahead: float
+) -> tuple[tuple[Footfall, Footfall], Vec3, bool]:
+    """The footfalls, the velocity of strides that may be warped, and whether contacts count."""
     machine = poser.machine
     is_new = playback.fade_left < 0.5 or state_of(machine, playback.now).inertializes
     head = playback.now if is_new else playback.before
@@ -154,55 +176,49 @@ def _gait_of(poser: Poser, playback: Playback, body: Body, ahead: float) -> Gait
         )
         if action.has_legs and action_weight(action, time) > 0.5:
             footfalls = footfall_in(action.clip, time, 0), footfall_in(action.clip, time, 1)
-            return Gait(footfalls, ZERO, body.floor.found)
+            return footfalls, ZERO, body.floor.found
     if state.is_given:
         left, right = (
             poser.given.feet[2 * poser.given.slot + 2],
             poser.given.feet[2 * poser.given.slot + 3],
         )
-        return Gait((_as_footfall(left), _as_footfall(right)), ZERO, plants)
+        own = turned(own_velocity(body), UP, -playback.swerve) * (1.0 + playback.cadence)
+        is_warped = plants and (playback.swerve != 0.0 or playback.cadence != 0.0)
+        return (_as_footfall(left), _as_footfall(right)), own * is_warped, plants
     footfalls = footfall_of(state, mix, head, ahead, 0), footfall_of(state, mix, head, ahead, 1)
-    warps = plants and poser.warps_strides and state.driver == RATE_WARPED
-    return Gait(footfalls, blend_velocity(state, mix) * (head.time_rate * warps), plants)
+    is_warped = plants and state.driver == RATE_WARPED
+    return footfalls, blend_velocity(state, mix) * (head.time_rate * is_warped), plants
 
 
 @routine
-def _move_house(mover: Mover, footing: Footing, piece: int) -> None:
-    """Remember the feet in the coordinates of another platform, or of the level."""
-    old, new = pose_of_piece(mover, footing.piece), pose_of_piece(mover, piece)
-    for side in range(2):
-        foot = footing.feet[side]
-        foot.place = to_local(new, to_world(old, foot.place))
-        foot.lifted_from = to_local(new, to_world(old, foot.lifted_from))
-    footing.middle, footing.piece = to_local(new, to_world(old, footing.middle)), piece
+def _seen_from(base: Pose, pose: Pose) -> Pose:
+    x, y = direction_to_local(base, pose.x), direction_to_local(base, pose.y)
+    return Pose(to_local(base, pose.origin), x, y, x.cross(y))
 
 
 @routine
-def _fit_to_the_ground(
-    poser: Poser, memory: Memory, mover: Mover, gait: Gait, seconds: float, is_fresh: bool
-) -> None:
+def _placed_in(base: Pose, pose: Pose) -> Pose:
+    x, y = direction_to_world(base, pose.x), direction_to_world(base, pose.y)
+    return Pose(to_world(base, pose.origin), x, y, x.cross(y))
+
+
+@routine
+def _bearings(poser: Poser, memory: Memory, mover: Mover, now: Moment) -> Bearings:
     body, origin = mover.body, memory.root.translation
-    piece = piece_of(body.floor.triangle) if is_added(piece_of(body.floor.triangle)) else LEVEL
-    memory.footing.after_a_cut = memory.offset_left > 0.0 and not is_fresh
-    if piece != memory.footing.piece:
-        _move_house(mover, memory.footing, piece)
+    piece = body.hold.piece if body.hold.held else piece_of(body.floor.triangle)
+    piece = piece if is_added(piece) else LEVEL
+    base = pose_of_piece(mover, piece)
     if piece != LEVEL:  # Rays meet a platform where it is as the tick ends, not where it is drawn.
         origin += shift_at(colliders_of(mover).rows[piece], origin) * (1.0 - poser.blend)
-    for side in range(2):
-        foot = memory.footing.feet[side]
-        foot.place = foot.place + _belt(mover, piece) * seconds
+    ground = UNMOVED if now.is_fresh else memory.ground
+    if piece != memory.piece and not now.is_fresh:
+        ground = _seen_from(base, _placed_in(pose_of_piece(mover, memory.piece), ground))
+    belt = direction_to_local(base, body.conveyor) * now.seconds
+    memory.piece, memory.ground = piece, Pose(ground.origin + belt, ground.x, ground.y, ground.z)
     axes = pose_of(origin, memory.root.rotation)
-    stance = Stance(
-        axes, pose_of_piece(mover, piece), own_velocity(body), poser.machine.leg_length, seconds
-    )
-    _put_together(poser.machine, poser.pose, ZERO, UNTURNED, poser.model, 0)
-    gait = Gait(gait.footfalls, gait.velocity, gait.plants and poser.places_feet)
-    fit_legs(mover, poser.machine, memory.footing, poser.pose, poser.model, gait, stance, is_fresh)
-
-
-@routine
-def _belt(mover: Mover, piece: int) -> Vec3:
-    return direction_to_local(pose_of_piece(mover, piece), mover.body.conveyor)
+    on_base = _seen_from(memory.ground, _seen_from(base, axes))
+    size = poser.machine.leg_length
+    return Bearings(mover, axes, on_base, own_velocity(body), size, now.seconds, now.is_fresh)
 
 
 @routine
@@ -214,12 +230,6 @@ def _travel_left_in(machine: BakedMachine, playback: Playback, ahead: float) -> 
         place, yaw = root_in_lap(clip.root, time_in(clip, playback.now, ahead))
         travel, turn = travel + place * mix.weights[slot], turn + yaw * mix.weights[slot]
     return travel, turn
-
-
-class Moment(NamedTuple):
-    ahead: float  # Of the last tick's end, in s. It is 0 or less.
-    seconds: float  # Since the last pose.
-    is_fresh: bool  # It has no last pose, or has been teleported since.
 
 
 @routine
@@ -237,17 +247,58 @@ def _begin(poser: Poser, memory: Memory, mover: Mover) -> Moment:
 
 
 @routine
+def _figure_of(poser: Poser) -> Figure:
+    return Figure(poser.machine.parents, poser.pose, poser.model)
+
+
+@routine
 def _place_feet(
-    poser: Poser, memory: Memory, playback: Playback, mover: Mover, now: Moment
+    poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahead: float
 ) -> None:
-    gait = _gait_of(poser, playback, mover.body, now.ahead)
-    memory.planted_left = gait.plants and is_planted(gait.footfalls[0])
-    memory.planted_right = gait.plants and is_planted(gait.footfalls[1])
-    for side in range(2 * now.is_fresh):
-        memory.footing.feet[side].known, memory.footing.feet[side].shift = False, ZERO
-    is_unextracted = state_of(poser.machine, playback.now).driver == UNEXTRACTED
-    if (poser.places_feet or poser.warps_strides) and not is_unextracted:
-        _fit_to_the_ground(poser, memory, mover, gait, now.seconds, now.is_fresh)
+    footfalls, velocity, plants = _steps_of(poser, playback, at.mover.body, ahead)
+    state, stages, feet = state_of(poser.machine, playback.now), memory.stages, memory.footing.feet
+    places = stages & PLACED_FEET != 0 and state.driver != UNEXTRACTED
+    warps = stages & STRIDES != 0 and state.driver != UNEXTRACTED
+    leans = places and stages & LEAN != 0
+    gait = Gait(
+        footfalls,
+        velocity * warps,
+        plants,
+        playback.cadence * warps,
+        playback.grade * places,
+        leans,
+        state.is_given,
+        state.event != 0,
+        places,
+    )
+    if places or warps or feet[0].known:
+        place_feet(at, poser.machine, poser.survey, memory.footing, _figure_of(poser), gait)
+    memory.planted_left = feet[0].locked if feet[0].known else plants and is_planted(footfalls[0])
+    memory.planted_right = feet[1].locked if feet[1].known else plants and is_planted(footfalls[1])
+
+
+@routine
+def _find_holds(
+    poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahead: float
+) -> None:
+    machine, grips, body, figure = poser.machine, memory.grips, at.mover.body, _figure_of(poser)
+    if body.hold.climb.active:
+        fits = state_of(machine, playback.now).fits_obstacles
+        pose_the_climb(at, machine, poser.motions, poser.motion, grips, figure, ahead, fits)
+    elif body.hold.held or is_gripping(grips) or pushed_normal(at.mover) != ZERO:
+        choose_holds(at, machine, grips, figure)
+    else:
+        grips.motion, grips.shift = 0, ZERO
+
+
+@routine
+def _place_hands(poser: Poser, memory: Memory, at: Bearings) -> None:
+    take_grips(at, poser.machine, memory.grips, _figure_of(poser))
+    for side in range(2):
+        hold = recalled(at, memory.grips.limbs[side].point)
+        memory.holds[side].value = memory.root.translation + rotated(memory.root.rotation, hold)
+    memory.planted_left |= memory.grips.limbs[FEET].bears
+    memory.planted_right |= memory.grips.limbs[FEET + 1].bears
 
 
 @routine
@@ -265,25 +316,54 @@ def _put_in_the_world(poser: Poser, index: int, playback: Playback, ahead: float
     if state_of(machine, playback.now).driver == UNEXTRACTED:
         travel, yaw = _travel_left_in(machine, playback, ahead)
         origin, turn = origin + rotated(turn, travel), composed(turn, turn_by(UP * yaw))
-    _put_together(machine, poser.pose, origin, turn, poser.world, index * len(poser.pose))
+    put_together(_figure_of(poser), origin, turn, poser.world, index * len(poser.pose))
+
+
+@routine
+def _keep_clear(poser: Poser, index: int, playback: Playback, at: Bearings) -> None:
+    memory, machine, first = poser.memories[index], poser.machine, index * len(poser.pose)
+    if state_of(machine, playback.now).driver != UNEXTRACTED:
+        keep_clear(
+            at,
+            machine,
+            memory.recoils,
+            memory.grips,
+            _figure_of(poser),
+            Placed(memory.root, poser.world, first),
+            not memory.footing.feet[0].known,
+        )
 
 
 @routine
 def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
     memory, row, machine = poser.memories[index], poser.rows[index].value, poser.machine
     playback, pose, now = poser.playbacks[row], poser.pose, _begin(poser, memory, mover)
+    at, figure, has_legs = (
+        _bearings(poser, memory, mover, now),
+        _figure_of(poser),
+        len(machine.legs) > 0,
+    )
+    has_hands = has_legs and memory.stages & HANDS != 0
     poser.given.slot = 2 * index
 
     sample(machine, playback, poser.given, now.ahead, pose)
+    if has_hands:
+        _find_holds(poser, memory, playback, at, now.ahead)
     _inertialize(poser, index, playback, now.ahead, now.seconds)
-    if len(machine.legs):
-        _place_feet(poser, memory, playback, mover, now)
+    if has_legs:
+        _place_feet(poser, memory, playback, at, now.ahead)
+    if has_hands and is_gripping(memory.grips):
+        _place_hands(poser, memory, at)
+    if memory.gaze.is_on or memory.gaze.weight > 0.0:
+        look(memory.gaze, machine.trunk, figure, memory.root, now.seconds)
     if memory.shake_left > 0.0:
         _shake(poser, index, memory)
     if len(poser.limpness):
         drawn = Drawn(memory.root, poser.blend, now.ahead)
         go_limp(poser.limpness[0], machine.parents, mover.body, row, drawn, pose)
     _put_in_the_world(poser, index, playback, now.ahead)
+    if has_hands and mover.body.mode != RAGDOLL:
+        _keep_clear(poser, index, playback, at)
     memory.known, memory.time = True, poser.time
 
 

@@ -47,6 +47,9 @@ class State:
     `leftward` or `upward`; and its values at the clip's start and end."""
     plants_feet: bool = True
     """Whether its contacts count, for foot placement and stride warping."""
+    fits_obstacles: bool = False
+    """For a state that plays while `climbing`: whether a motion that is fitted to the obstacle
+    replaces its clip's pose. The clip still gives the capsule's path."""
 
     def __post_init__(self) -> None:
         with files.naming(f"state {self.name!r}"):
@@ -67,6 +70,7 @@ class State:
             checks.number(self.hint, "hint", 0, 1)
             checks.number(self.fade, "fade", 0, 60)
             checks.flag(self.plants_feet, "plants_feet")
+            checks.flag(self.fits_obstacles, "fits_obstacles")
             checks.number(0 if self.halflife is None else self.halflife, "halflife", 0, 60)
             checks.instance("" if self.on is None else self.on, "on", str)
             if self.by is not None:

@@ -4,7 +4,7 @@ import math
 from typing import Annotated
 
 from footwork.animation.baked import Whole
-from footwork.animation.feet import UP
+from footwork.animation.limbs import UP
 from footwork.jit import Record, Table, kernel, routine, shared
 from footwork.matching import rooting
 from footwork.matching.frames import BakedFrames, within

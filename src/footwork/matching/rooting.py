@@ -8,8 +8,8 @@ from typing import Annotated
 
 from footwork.animation.baked import Whole
 from footwork.animation.driving import own_velocity
-from footwork.animation.feet import UP
 from footwork.animation.given import Given
+from footwork.animation.limbs import UP
 from footwork.animation.notifying import step
 from footwork.animation.source import WITH_FOOTSTEPS, SourceRows
 from footwork.animation.warping import axes_of

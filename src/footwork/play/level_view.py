@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
+from footwork.animation.hands.tracks import rung_gap
 from footwork.integrations.panda3d.nodes import follow, mesh_node, node_from
 from footwork.level.builder import LevelBuilder
 from footwork.level.level import Level
@@ -33,7 +34,7 @@ MARKS: dict[str, Color] = {
 _OTHER_TRACK: Color = (0.95, 0.95, 0.95, 1)
 _PROP: Color = (0.78, 0.52, 0.25, 1)
 _THINNEST, _AROUND = 0.035, 8
-_RUNG_GAP, _HALF_WIDTH = 0.3, 0.25
+_HALF_WIDTH = 0.25
 
 
 class LevelView:
@@ -106,7 +107,7 @@ def _lines_of(track: Track) -> list[tuple[Floats, float]]:
         return []
     if track.kind != "ladder":
         return [(spline.outline(), max(track.radius, _THINNEST))]
-    marks = np.linspace(0, spline.length, round(spline.length / _RUNG_GAP) + 2)
+    marks = np.linspace(0, spline.length, round(spline.length / rung_gap(spline.length)) + 1)
     points, tangents, normals = np.array([spline.frame(mark) for mark in marks]).swapaxes(0, 1)
     rungs = points[:, None] + np.cross(tangents, normals)[:, None] * [[_HALF_WIDTH], [-_HALF_WIDTH]]
     return [*((rungs[:, side], _THINNEST) for side in (0, 1)), *((r, 0.02) for r in rungs[1:-1])]

@@ -17,6 +17,7 @@ from footwork.matching.repertoire import driver_of
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.world.character import Character
+from footwork.world.inside import body_of
 from footwork.world.world import World
 
 _MOST_SCENERY = 200_000  # Triangles of the level that go into a GLB.
@@ -36,6 +37,12 @@ class Performance(NamedTuple):
     paths: list[Roots]
     """Empty but for a matching driver."""
     recorder: Recorder
+    landings: NDArray[np.bool_]
+    """Whether it came down from a fall in that tick."""
+    looks: Floats
+    """The facing that was asked for with `look`, or zero."""
+    holds: Floats
+    """(ticks, 2, 3): where each palm is meant to be; not a number while it bears nothing."""
 
     @property
     def times(self) -> Floats:
@@ -57,12 +64,18 @@ def perform(
 ) -> Performance:
     """A tick for each item of `inputs`, which gives that tick's input as it is asked for."""
     recorder, paths, driver = Recorder(animator), list[Roots](), driver_of(animator.machine)
+    modes, looks, holds = [], [], []
     for _ in itertools.chain([None], (world.step() for _ in inputs)):
         recorder.capture()
         paths += [driver.roots(animator)] if driver else []
+        modes.append(hero.mode)
+        looks.append(body_of(hero).look)
+        holds.append(np.where(animator.holding[:, None], animator.holds, np.nan))
         check_size(len(recorder), len(animator.skeleton))
     poses = recorder.positions, recorder.rotations, recorder.planted, recorder._column(4)
-    return Performance(world.level, world.tick_rate, animator, *poses, paths, recorder)
+    landings = np.array([False, *(pair == ("fall", "walk") for pair in itertools.pairwise(modes))])
+    more = landings, np.array(looks), np.array(holds)
+    return Performance(world.level, world.tick_rate, animator, *poses, paths, recorder, *more)
 
 
 def measure(run: Performance, peaks: Peaks, flag: Vec3 | None) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def _machine_of(clips: Mapping[str, Clip], locomotion: Any) -> StateMachine:
     on_foot: dict[str, Any] = {"driver": "rate-warped", "plants_feet": True}
     rope_step = ("forward", 0, size * gaits.BALANCE.speed * gaits.BALANCE.seconds)
     states = [
-        state("vault", when="climbing", driver="root-motion"),
+        state("vault", when="climbing", driver="root-motion", fits_obstacles=True),
         state("jump", modes="fall", when="rising", halflife=0.08),
         state("fall", modes="fall", halflife=0.12),
         state("roll", modes="roll", by=("share", 0, 1)),

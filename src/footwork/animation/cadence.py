@@ -1,0 +1,61 @@
+"""Steps that are quicker and shorter than the clip's, as a person's are on stairs and sideways."""
+
+import math
+
+from footwork.animation.playback import Playback
+from footwork.collision.queries import cast_ray_among
+from footwork.jit import routine
+from footwork.math import ZERO, Vec3
+from footwork.math.springs import decay
+from footwork.movement.mover import Mover
+
+_LOOK_AHEAD, _LEVEL = 0.5, 0.05  # In s and m.
+_GRADE_HALFLIFE = 0.2  # In m gone.
+_CADENCE_HALFLIFE = 0.06
+_STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and these seconds.
+_MOST_RISE = 0.4  # In one step, as a share of the leg.
+_SIDEWAYS, _BACKWARD, _MOST_CADENCE = 0.35, 0.15, 0.9
+_NONE = 1e-3
+
+
+@routine
+def _ground_at(mover: Mover, way: Vec3, reach: float) -> float:
+    body = mover.body
+    hit = cast_ray_among(
+        mover.work.nearby, body.position + way + body.up * reach, body.up * (-2.0 * reach)
+    )
+    return reach * (1.0 - 2.0 * hit.fraction) * hit.found
+
+
+@routine
+def note_the_grade(playback: Playback, mover: Mover, leg_length: float) -> None:
+    """Of the ground just ahead, so that the steps are short by the time that they get there."""
+    body, seconds, grade = mover.body, mover.work.seconds, 0.0
+    speed = body.velocity.length()
+    if body.floor.found and speed > 0.0:
+        run = max(leg_length, _LOOK_AHEAD * speed)
+        ahead = _ground_at(mover, body.velocity * (run / speed), 1.2 * run)
+        if abs(ahead) > _LEVEL:  # On stairs the capsule rides on the nosings, over the treads.
+            grade = (ahead - _ground_at(mover, ZERO, 0.5 * run)) / run
+    left = decay(_GRADE_HALFLIFE, max(speed, 1.0) * seconds)
+    grade += (playback.grade - grade) * left
+    playback.grade = grade if abs(grade) > _NONE else 0.0
+
+
+@routine
+def usual_step(leg_length: float, speed: float) -> float:
+    """Its length, for a source that does not say."""
+    return _STEP * leg_length + _STEP_FOR_SPEED * speed
+
+
+@routine
+def quicken(
+    playback: Playback, leg_length: float, step: float, swerve: float, seconds: float
+) -> None:
+    """`step` is the length of one, and `swerve` the angle from the clip's way to the body's."""
+    rise = abs(playback.grade) * step
+    goal = max(rise / (_MOST_RISE * leg_length) - 1.0, 0.0)
+    goal += _SIDEWAYS * math.sin(swerve) ** 2 + _BACKWARD * max(-math.cos(swerve), 0.0)
+    goal = min(goal, _MOST_CADENCE)
+    cadence = goal + (playback.cadence - goal) * decay(_CADENCE_HALFLIFE, seconds)
+    playback.cadence = cadence if cadence > _NONE else 0.0

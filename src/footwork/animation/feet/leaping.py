@@ -1,0 +1,93 @@
+"""Leaving the ground and meeting it: a gathering, legs that reach down, and knees that give.
+
+The capsule leaves at once, so for the gathering the body stays behind it, and then catches up.
+"""
+
+import math
+
+from footwork.animation.bearings import Bearings, feel, is_floor
+from footwork.animation.limbs import UP
+from footwork.jit import Record, routine
+from footwork.math.poses import direction_to_local
+from footwork.math.springs import LN2, decay, smoothstep, spring
+from footwork.movement.body import FALL
+from footwork.movement.mover import JUMP_EVENT, had_event
+from footwork.movement.steering import gravity, toward
+
+_GATHERING, _DIP = 0.13, 0.17  # In s, and as a share of the leg.
+_STANDING = 1.5  # In m/s. From this speed on, a jump springs from the stride.
+_CATCH_UP_HALFLIFE = 0.08
+_REACHING, _RELEASING = 0.2, 0.12  # Seconds before a landing, and after it.
+_GIVE_HALFLIFE, _MOST_GIVE = 0.11, 0.3  # The second is a share of the leg.
+
+
+class Leap(Record):
+    is_in_the_air: bool
+    falling: float  # In m/s, at the last pose.
+    gathering: float  # Seconds for which the feet still stay down,
+    gathered: float  # of these in all.
+    lag: float  # Of the body, below the capsule.
+    lag_rate: float
+    risen: float  # By the capsule, since it left.
+    reach: float  # From 0 to 1: how far the legs have gone down to the ground.
+    give: float  # Of the knees, in m.
+    give_rate: float
+
+
+@routine
+def _seconds_to_land(at: Bearings) -> float:
+    """Along the chord of its coming arc. Infinite if no floor is that near."""
+    velocity = direction_to_local(at.axes, at.mover.body.velocity)
+    pull = direction_to_local(at.axes, gravity(at.mover))
+    way, above = (velocity + pull * (0.5 * _REACHING)) * _REACHING, UP * 0.02
+    if way.y >= 0.0:
+        return math.inf
+    # Its round bottom meets a slope, or the nosing of a stair, before its lowest point does.
+    lead = way.across(UP).unit() * (0.5 * at.mover.body.radius)
+    found, point, normal = feel(at, above + lead, way - above)
+    if not (found and is_floor(at, normal)):
+        return math.inf
+    return _REACHING * max(point.y / way.y, 0.0)
+
+
+@routine
+def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: bool) -> None:
+    """`has_a_landing` if the state that plays bends the knees by itself."""
+    body, seconds = at.mover.body, at.seconds
+    is_in_the_air, rising = body.mode == FALL, body.velocity.dot(body.up)
+    if at.is_fresh:
+        leap.gathering = leap.lag = leap.lag_rate = leap.reach = leap.give = leap.give_rate = 0.0
+    elif is_in_the_air and not leap.is_in_the_air:
+        has_jumped = was_on_foot and (body.jumping or had_event(body, JUMP_EVENT))
+        standing = 1.0 - smoothstep(at.velocity.length() / _STANDING)
+        leap.gathering = leap.gathered = _GATHERING * standing * has_jumped
+        leap.risen = 0.0
+    elif leap.is_in_the_air and body.floor.found:
+        most = _MOST_GIVE * at.leg_length * math.e * 2.0 * LN2 / _GIVE_HALFLIFE
+        leap.give_rate = most * math.tanh(max(leap.falling, 0.0) / most)
+        leap.give_rate *= 0.4 if has_a_landing else 0.85
+        leap.reach = 1.0 + seconds / _RELEASING
+
+    leap.risen += (0.5 * (rising - leap.falling) if leap.is_in_the_air else rising) * seconds
+    if is_in_the_air and leap.gathering > 0.0:
+        leap.lag, leap.lag_rate = leap.risen, 0.3 * rising
+        leap.gathering = max(leap.gathering - seconds * leap.is_in_the_air, 0.0)
+    elif is_in_the_air:
+        leap.lag, leap.lag_rate = spring(leap.lag, leap.lag_rate, _CATCH_UP_HALFLIFE, seconds)
+        leap.lag = min(leap.lag, max(leap.risen, 0.0))
+    else:
+        leap.lag, leap.lag_rate, leap.gathering = leap.lag * decay(0.025, seconds), 0.0, 0.0
+
+    goal = smoothstep(1.0 - _seconds_to_land(at) / _REACHING) if is_in_the_air else 0.0
+    leap.reach = toward(leap.reach, goal, seconds / (0.05 if goal > leap.reach else _RELEASING))
+    leap.give, leap.give_rate = spring(leap.give, leap.give_rate, _GIVE_HALFLIFE, seconds)
+    leap.is_in_the_air, leap.falling = is_in_the_air, -rising
+
+
+@routine
+def crouch_of(at: Bearings, leap: Leap) -> float:
+    """How far the hips are down, to gather or to land."""
+    if leap.gathering == 0.0:
+        return leap.give
+    dip = _DIP * at.leg_length * (leap.gathered / _GATHERING) ** 2
+    return leap.give + dip * math.sin(math.pi * leap.gathering / leap.gathered)

@@ -1,0 +1,132 @@
+"""How the hips are carried: on a smooth line over steps, low enough to reach, and leaning."""
+
+import math
+
+from footwork.animation.bearings import (
+    Bearings,
+    ground_near,
+    recalled,
+    recalled_way,
+    remembered,
+    remembered_way,
+    step_reach,
+)
+from footwork.animation.limbs import UP
+from footwork.jit import Record, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.springs import LN2, decay, spring
+from footwork.movement.steering import capped, toward
+
+_LINE_HALFLIFE = 0.125  # Of each of two springs in a row, which smooth the stairs away.
+_LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
+_HALF_A_STANCE = 0.12  # As a share of the leg.
+_MOST_RISE = 0.7  # Of the hips either way, likewise.
+_DROP_HALFLIFE, _BOB_HALFLIFE = 0.1, 0.3
+_SINKING = 0.3  # In m/s², and as much more for each m/s.
+_LEAN_HALFLIFE, _MOST_LEAN = 0.14, math.radians(11)
+_INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
+
+
+class Pelvis(Record):
+    """Places are remembered ones."""
+
+    near: Vec3  # On the ground ahead.
+    far: Vec3
+    lead: Vec3  # Under the body, at the height of the first spring.
+    lead_rate: float
+    line: Vec3  # And at that of the second.
+    line_rate: float
+    level: float  # The line's height over the capsule's feet.
+    drop: float  # From the line, for the legs to reach.
+    drop_rate: float
+    mean: Vec3  # Of the pose's own hips.
+
+    velocity: Vec3
+    lean: Vec3  # Level; radians toward it.
+    lean_rate: Vec3
+
+
+@routine
+def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Vec3:
+    """Followed from pose to pose, so that it climbs stairs but no wall, and goes down no drop."""
+    before = recalled(at, last)
+    most = step_reach(at) + 0.9 * way.length()
+    start = way + UP * toward(0.0, before.y, most)
+    found, point, _ = ground_near(at, start, step_reach(at))
+    return point if found else way + UP * (start.y * decay(0.1, at.seconds))
+
+
+@routine
+def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
+    """The springs are fed the ground as far ahead as they lag, and the lower end of a stance."""
+    if not was_on_it:
+        start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.level
+        pelvis.near = pelvis.far = pelvis.lead = pelvis.line = remembered(at, UP * start)
+        pelvis.lead_rate = pelvis.line_rate = 0.0
+    ahead = at.velocity * _LINE_LAG
+    half = capped(at.velocity * 0.2, _HALF_A_STANCE * at.leg_length)
+    near = far = _ground_ahead(at, pelvis.near, ahead - half)
+    if half != ZERO:
+        far = _ground_ahead(at, pelvis.far, ahead + half)
+    goal = min(near.y, far.y)
+    if half == ZERO:  # A capsule can stand on a rim, with its axis over the drop.
+        goal = max(goal, -0.25 * at.leg_length)
+    lead, pelvis.lead_rate = spring(
+        recalled(at, pelvis.lead).y - goal, pelvis.lead_rate, _LINE_HALFLIFE, at.seconds
+    )
+    lead += goal
+    line, pelvis.line_rate = spring(
+        recalled(at, pelvis.line).y - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds
+    )
+    pelvis.level = toward(0.0, line + lead, _MOST_RISE * at.leg_length)
+    pelvis.near, pelvis.far = remembered(at, near), remembered(at, far)
+    pelvis.lead, pelvis.line = remembered(at, UP * lead), remembered(at, UP * pelvis.level)
+
+
+@routine
+def level_after(at: Bearings, pelvis: Pelvis, seconds: float) -> float:
+    """The line's height then. The first spring is where the second will be in half their lag."""
+    lead, half = recalled(at, pelvis.lead).y, 0.5 * _LINE_LAG
+    if seconds < half:
+        return pelvis.level + (lead - pelvis.level) * (seconds / half)
+    return lead + pelvis.lead_rate * (seconds - half)
+
+
+@routine
+def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
+    """What to move the hips by, so that quicker steps do not shake them harder."""
+    left = 0.0 if at.is_fresh else decay(_BOB_HALFLIFE, at.seconds)
+    pelvis.mean = hips + (pelvis.mean - hips) * left
+    return (pelvis.mean - hips) * (1.0 - 1.0 / (1.0 + cadence) ** 3)
+
+
+@routine
+def sink(at: Bearings, pelvis: Pelvis, needed: float, is_landing: bool) -> None:
+    """Toward the drop at which both legs reach. Only a landing may jolt it."""
+    goal = min(max(needed, 0.0), _MOST_RISE * at.leg_length)
+    behind, rate = spring(pelvis.drop - goal, pelvis.drop_rate, _DROP_HALFLIFE, at.seconds)
+    is_standing = max(1.0 - at.velocity.length(), 0.0)
+    most = (_SINKING + 0.6 * at.velocity.dot(at.velocity) + 2.0 * is_standing) * at.seconds
+    if at.is_fresh or (is_landing and goal > pelvis.drop):
+        pelvis.drop, pelvis.drop_rate = goal, 0.0
+    elif abs(rate - pelvis.drop_rate) > most:
+        pelvis.drop_rate = toward(pelvis.drop_rate, rate, most)
+        pelvis.drop += pelvis.drop_rate * at.seconds
+    else:
+        pelvis.drop, pelvis.drop_rate = goal + behind, rate
+
+
+@routine
+def lean_over(at: Bearings, pelvis: Pelvis, share: float, grade: float) -> None:
+    """Into that share of its acceleration, and into a slope that it climbs."""
+    change = at.velocity - recalled_way(at, pelvis.velocity)
+    pelvis.velocity = remembered_way(at, at.velocity)
+    if at.is_fresh:
+        pelvis.lean = pelvis.lean_rate = ZERO
+    elif at.seconds > 0.0:
+        goal = capped(change * (share * _INTO_ACCELERATION / at.seconds), _MOST_LEAN)
+        goal += capped(at.velocity, 1.0) * (_UPHILL * max(grade, 0.0))
+        behind, pelvis.lean_rate = spring(
+            pelvis.lean - goal, pelvis.lean_rate, _LEAN_HALFLIFE, at.seconds
+        )
+        pelvis.lean = goal + behind

@@ -1,0 +1,128 @@
+"""How a foot lies: heel, ball and toe on the ground while it is planted, and never under it."""
+
+import math
+from typing import NamedTuple
+
+from footwork.animation.baked import BakedLeg, Key
+from footwork.animation.bearings import Bearings
+from footwork.animation.feet.stepping import STEP_TIME, Foot
+from footwork.animation.limbs import UP, easy_reach
+from footwork.animation.sampling import Footfall
+from footwork.jit import Table, routine
+from footwork.math import Vec3
+from footwork.math.poses import Quaternion, composed, rotated, turn_between, turn_by
+from footwork.math.springs import smoothstep
+from footwork.movement.steering import toward
+
+_LANDING_TIME, _TOUCHING_TIME = 0.15, 0.06  # Before and after a contact, in s.
+_STEP_LIFT = 0.085  # Of a step of its own, as a share of the leg.
+_LEAST_LIFT, _LIFTING_TIME, _LIFTING_SPEED = 0.03, 0.1, 0.45
+_RESTING = 0.006  # The most that a planted ball is over the ground, in m.
+_TIPTOE_SPEED = 5.0  # In radians a second.
+_MOST_HEEL_LIFT = 0.9  # In radians.
+
+
+class Sole(NamedTuple):
+    """Turns in the whole, from the pose's own."""
+
+    foot: Quaternion
+    toes: Quaternion
+    height: float  # Of the toe's joint over the ground.
+
+
+@routine
+def heading_of(leg: BakedLeg, model: Table[Key]) -> Vec3:
+    """Level. It goes by the foot's side, which a foot that points down still has."""
+    return rotated(model[leg.limb.end].rotation, leg.left).cross(UP).unit()
+
+
+@routine
+def ease_contact(foot: Foot, footfall: Footfall, seconds: float) -> None:
+    """A cut can go from the middle of a swing to a contact, and the leg must not jump with it."""
+    most = 2.0 * seconds if seconds > 0.0 else 1.0
+    near, touching = footfall.planted / _LANDING_TIME, footfall.planted / _TOUCHING_TIME
+    foot.nearness = toward(foot.nearness, smoothstep(1.0 + near), most / _LANDING_TIME)
+    foot.contact = toward(foot.contact, smoothstep(1.0 + touching), 0.75 * most / _TOUCHING_TIME)
+
+
+@routine
+def clearance_of(at: Bearings, foot: Foot, own: float, footfall: Footfall) -> float:
+    """Of the ball over the ground, from the pose's `own`."""
+    # A toe that a clip drags would skate, so it is lifted clear.
+    dragged = max(_LEAST_LIFT - own, 0.0) * smoothstep(-footfall.planted / _LIFTING_TIME)
+    dragged *= min(at.velocity.length(), 1.0)
+    dragged += _STEP_LIFT * at.leg_length * math.sin(math.pi * foot.stepping / STEP_TIME)
+    speed = 1.0 if foot.stepping > 0.0 else _LIFTING_SPEED
+    foot.raised = dragged if at.is_fresh else toward(foot.raised, dragged, speed * at.seconds)
+    height = max(own + foot.raised, 0.0)
+    # What an arch has raised it by, it need not be lifted by as well.
+    height = math.sqrt(height * height + foot.arch * foot.arch) - foot.arch
+    return height + (min(height, _RESTING) - height) * foot.contact
+
+
+@routine
+def _pitch_of(way: Vec3, heading: Vec3) -> float:
+    """In radians, with the heel up."""
+    return math.atan2(-way.y, way.dot(heading))
+
+
+@routine
+def _most_tilt(clearance: float, length: float) -> float:
+    """At which the far end of a length is still off the ground: a little less than an arcsine."""
+    share = clearance / length
+    return share * (1.0 + share * share / 6.0)
+
+
+@routine
+def lay_sole(
+    at: Bearings, foot: Foot, leg: BakedLeg, model: Table[Key], clearance: float, roll: float
+) -> Sole:
+    """On level ground. `roll` is the share of the clip's heel-to-toe roll that is kept."""
+    rotation = model[leg.limb.end].rotation
+    left, heading = rotated(rotation, leg.left), heading_of(leg, model)
+    axis, own = UP.cross(heading), _pitch_of(rotated(rotation, leg.ahead), heading)
+    wanted = foot.plan.tiptoe * (foot.known and not foot.locked)
+    foot.tiptoe = toward(foot.tiptoe, wanted, _TIPTOE_SPEED * at.seconds)
+    pitch = (own - leg.slant) * roll
+    if foot.tiptoe > 0.0:
+        pitch = max(pitch, foot.tiptoe - 0.5 * max(1.0 - 4.0 * foot.tiptoe, 0.0))
+    flat = turn_between(left, left + (axis - left) * foot.nearness)
+
+    if leg.toe == leg.limb.end:  # It is all one piece, and is held by the ankle.
+        pitch *= 1.0 - foot.contact
+        low = max(leg.front * math.sin(pitch), -leg.back * math.sin(pitch))
+        turn = composed(turn_by(axis * (pitch - own)), flat)
+        return Sole(turn, turn, max(clearance + leg.depth, low + leg.depth * math.cos(pitch)))
+
+    pitch = max(pitch, -_most_tilt(clearance, leg.back))
+    own_toes = _pitch_of(rotated(model[leg.toe].rotation, leg.toe_ahead), heading)
+    toes = (own_toes + (pitch - own) * (1.0 - foot.nearness)) * (1.0 - foot.contact)
+    toes = min(toes, _most_tilt(clearance, leg.front))
+    return Sole(
+        composed(turn_by(axis * (pitch - own)), flat),
+        composed(turn_by(axis * (toes - own_toes)), flat),
+        clearance + leg.depth,
+    )
+
+
+@routine
+def ankle_for(leg: BakedLeg, model: Table[Key], toe: Vec3, tilt: Quaternion) -> Vec3:
+    return toe + rotated(tilt, model[leg.limb.end].translation - model[leg.toe].translation)
+
+
+@routine
+def with_heel_lifted(
+    leg: BakedLeg, model: Table[Key], hip: Vec3, toe: Vec3, tilt: Quaternion, share: float
+) -> Quaternion:
+    """The foot's tilt, turned about the toe by a share of what the leg needs to reach."""
+    foot, way = ankle_for(leg, model, toe, tilt) - toe, hip - toe
+    excess, axis = (way - foot).length() - easy_reach(leg.limb, model), foot.cross(way.unit())
+    if excess <= 0.0 or axis.length() < 1e-6:
+        return tilt
+    # Only about the foot's own side, and only so that the heel rises.
+    side = rotated(tilt, rotated(model[leg.limb.end].rotation, leg.left))
+    lever = axis.dot(side)
+    if lever < 1e-6:
+        return tilt
+    most = min(_MOST_HEEL_LIFT, 0.8 * math.atan2(lever, max(foot.dot(way.unit()), 0.0)))
+    return composed(turn_by(side * (share * most * math.tanh(excess / lever / most))), tilt)

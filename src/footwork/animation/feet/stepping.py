@@ -1,0 +1,261 @@
+"""Where a foot is: locked while it is planted, and on its planned way while it swings."""
+
+import math
+from typing import NamedTuple
+
+from footwork.animation.baked import BakedLeg
+from footwork.animation.bearings import (
+    Bearings,
+    ground_near,
+    recalled,
+    recalled_way,
+    remembered,
+    remembered_way,
+    step_reach,
+)
+from footwork.animation.feet.footholds import (
+    OPEN_MARGIN,
+    Plan,
+    Step,
+    Survey,
+    arch_at,
+    extent,
+    level_share,
+    plan_step,
+)
+from footwork.animation.limbs import UP
+from footwork.animation.sampling import Footfall
+from footwork.jit import Record, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import to_local
+from footwork.math.rotations import angle_about, turned
+from footwork.math.springs import decay, smoothstep, spring
+from footwork.movement.steering import toward
+
+STEP_TIME = 0.28
+"""Of a step that the clip does not have, in s."""
+
+# As shares of the leg's length. A foot that is further from its pose takes a step of its own.
+_STANDING_RANGE, _MOVING_RANGE = 0.2, 0.5
+_MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
+_FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
+_SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.08, 0.14  # In s.
+_SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.04, 0.06
+_LONGEST_STANCE = 0.7  # In s.
+_ARRIVED = 0.03  # In m.
+
+
+class Foot(Record):
+    """Places and normals are remembered ones."""
+
+    known: bool
+    locked: bool
+    place: Vec3  # Under the toe, at the height that stands for the ground.
+    start: Vec3  # Of its swing.
+    start_normal: Vec3
+    plan: Plan
+    stepping: float  # Seconds left of a step of its own.
+    offset: Vec3  # Level, from the pose's toe.
+    offset_rate: Vec3
+    slack: Vec3  # What a change of plan has moved its way by, fading.
+    heading: Vec3  # As it was put down.
+    twist: float  # Radians from the pose's heading.
+    twist_rate: float
+    stood: float  # Seconds for which it has been locked,
+    stance: float  # and for which it was, the last time.
+
+    # For its sole.
+    normal: Vec3
+    arch: float
+    nearness: float  # 1 while planted, and 0 well into a swing.
+    contact: float  # The same, but quicker.
+    raised: float  # Over where the clip drags it.
+    tiptoe: float
+    shift: Vec3  # All that the toe was moved by.
+    slope: Vec3  # From up to the ground's normal.
+
+
+class Stride(NamedTuple):
+    """What the pose has one foot do."""
+
+    toe: Vec3
+    heading: Vec3
+    footfall: Footfall
+    may_step: bool  # The other foot can bear the body meanwhile.
+
+
+@routine
+def is_planted(footfall: Footfall) -> bool:
+    return footfall.planted >= -1e-9
+
+
+@routine
+def _put_down(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
+    """It has no past on the ground, so its foothold is found from the capsule's."""
+    aim = (stride.toe + foot.shift).across(UP)
+    floor = to_local(at.axes, at.mover.body.floor.point)
+    start = ground_near(at, floor, step_reach(at)).point if at.mover.body.floor.found else ZERO
+    plan_step(at, survey, foot.plan, leg, Step(start, aim, stride.heading, 0.0))
+    goal = recalled(at, foot.plan.goal)
+    foot.place = foot.start = foot.plan.goal
+    foot.normal = foot.start_normal = foot.plan.normal
+    foot.offset, foot.offset_rate = (goal - stride.toe).across(UP), ZERO
+    foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall), False
+    foot.stepping = foot.twist = foot.twist_rate = foot.arch = 0.0
+    foot.heading, foot.slack = remembered_way(at, stride.heading), ZERO
+
+
+@routine
+def _hold(at: Bearings, foot: Foot, stride: Stride) -> bool:
+    """Returns whether it can stay where it is."""
+    place, is_standing = recalled(at, foot.place), stride.footfall.until < -STEP_TIME
+    is_standing |= stride.footfall.since < -STEP_TIME or at.velocity.length() < 0.05
+    gap, twist = (
+        (place - stride.toe).across(UP),
+        angle_about(UP, stride.heading, recalled_way(at, foot.heading)),
+    )
+    is_standing &= stride.may_step
+    if gap.length() > at.leg_length * (_STANDING_RANGE if is_standing else _MOVING_RANGE):
+        return False
+    if is_standing and abs(twist) > _MOST_TWIST:
+        return False
+    if at.seconds > 0.0:
+        foot.offset_rate = (gap - foot.offset) / at.seconds
+    # On the move it pivots on its ball, unless that would swing its heel into a riser.
+    most = _MOST_TWIST * max(1.0 - at.velocity.length() / 0.5, 0.0)
+    most = max(most, _MOST_TWIST_ON_A_TREAD * foot.plan.fitted)
+    foot.offset, foot.twist, foot.twist_rate = gap, toward(0.0, twist, most), 0.0
+
+    # What it stands on may move, or go. A toe that hangs over an edge finds nothing so near.
+    ground = ground_near(at, place, _ARRIVED)
+    height = ground.point.y
+    if not (ground.found or ground_near(at, place - stride.heading * 0.08, _ARRIVED).found):
+        height = toward(place.y, ground_near(at, place, step_reach(at)).point.y, 2.0 * at.seconds)
+    if abs(height - place.y) > 1e-6:
+        foot.place = remembered(at, place + UP * (height - place.y))
+    return True
+
+
+@routine
+def _lift(foot: Foot, stepping: float) -> None:
+    foot.locked, foot.plan.made, foot.stepping, foot.slack = False, False, stepping, ZERO
+    foot.start, foot.start_normal = foot.place, foot.normal
+    foot.stance, foot.stood = min(foot.stood, _LONGEST_STANCE), 0.0
+
+
+@routine
+def _way_at(at: Bearings, foot: Foot, free: Vec3, goal: Vec3) -> tuple[Vec3, float, float]:
+    """Where its plan has it, for a level place on a straight way; its share of that; the arch."""
+    start = recalled(at, foot.start)
+    level = (goal - start).across(UP)
+    if level.length() < 0.01:
+        return free + UP * goal.y, 1.0, 0.0
+    share = (free - start).dot(level) / level.dot(level)
+    gone, arch = level_share(foot.plan, share), arch_at(foot.plan, share)
+    height = start.y + (goal.y - start.y) * min(max(gone, 0.0), 1.0)
+    return free + level * (gone - share) + UP * (height + arch), min(max(gone, 0.0), 1.0), arch
+
+
+@routine
+def _goal_of(at: Bearings, plan: Plan, aim: Vec3) -> Vec3:
+    """On open ground it goes with the aim."""
+    goal, normal = recalled(at, plan.goal), recalled_way(at, plan.normal)
+    change = ZERO if plan.fitted else (aim - goal).across(UP)
+    return goal + change - UP * (change.dot(normal) / max(normal.y, 0.1))
+
+
+@routine
+def _is_stale(at: Bearings, plan: Plan, leg: BakedLeg, aim: Vec3, heading: Vec3) -> bool:
+    moved = (aim - recalled(at, plan.aim)).across(UP).length()
+    swung = leg.back * (heading - recalled_way(at, plan.heading)).length()
+    if plan.fitted:
+        return moved > _FITTED_MARGIN or swung > 0.03
+    return moved + 0.5 * swung > OPEN_MARGIN
+
+
+@routine
+def _approach(foot: Foot, goal: Vec3, left: float, seconds: float) -> None:
+    """The offset goes by a cubic, to be at rest at `goal` in `left` seconds."""
+    time = min(seconds / left, 1.0)
+    miss, rate = foot.offset - goal, foot.offset_rate * left
+    square, cube = miss * -3.0 - rate * 2.0, miss * 2.0 + rate
+    foot.offset = goal + miss + (rate + (square + cube * time) * time) * time
+    foot.offset_rate = (rate + (square * 2.0 + cube * (3.0 * time)) * time) / left
+
+
+@routine
+def _swing(
+    at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride, ahead: Vec3
+) -> None:
+    """`ahead` is how far the body will go before it lands."""
+    plan, toe, (_, since, until, landing) = foot.plan, stride.toe.across(UP), stride.footfall
+    aim, free = (landing + ahead).across(UP), toe + foot.offset
+    if not plan.made or _is_stale(at, plan, leg, aim, stride.heading):
+        progress = since / max(since + until, 1e-9) if since > 0.0 else 0.0
+        loyalty, was_made = (0.03 + 0.3 * progress * progress) * plan.made, plan.made
+        before = _way_at(at, foot, free, _goal_of(at, plan, aim))[0]
+        step = Step(recalled(at, foot.start), aim, stride.heading, loyalty)
+        plan_step(at, survey, plan, leg, step)
+        after = _way_at(at, foot, free, _goal_of(at, plan, aim))[0]
+        foot.slack += (before - after) * was_made
+    goal = _goal_of(at, plan, aim)
+    left = max(until + at.seconds, _SHORTEST_APPROACH)
+    _approach(foot, (goal - aim).across(UP), left, at.seconds)
+    place, share, foot.arch = _way_at(at, foot, toe + foot.offset, goal)
+    foot.slack *= decay(_SLACK_HALFLIFE, at.seconds)
+    place += foot.slack
+    if plan.fitted:
+        place += (goal - place) * smoothstep(1.0 - until / _HOMING_TIME) * smoothstep(5 * share - 4)
+        away = recalled_way(at, plan.wall_normal)
+        depth = extent(leg, stride.heading, -away) - (place - recalled(at, plan.wall)).dot(away)
+        place += away * max(depth, 0.0)
+    foot.place = remembered(at, place)
+    foot.normal = foot.start_normal + (plan.normal - foot.start_normal) * share
+    foot.twist, foot.twist_rate = spring(foot.twist, foot.twist_rate, _TWIST_HALFLIFE, at.seconds)
+
+
+@routine
+def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
+    """A cut can say that it is down when it is nowhere near its foothold. Then it steps there."""
+    plan, last = foot.plan, recalled(at, foot.place)
+    aim = last if plan.fitted else stride.toe + foot.offset
+    heading = turned(stride.heading, UP, foot.twist)
+    if not plan.made or (aim - recalled(at, plan.goal)).across(UP).length() > OPEN_MARGIN:
+        plan_step(at, survey, plan, leg, Step(recalled(at, foot.start), aim, heading, 0.0))
+    goal = _goal_of(at, plan, aim)
+    miss = (goal - last).length() if plan.fitted else 0.5 * abs(goal.y - last.y)
+    if miss > 2.0 * _ARRIVED and not at.is_fresh:
+        foot.stepping = _HASTY_STEP
+        return
+    foot.locked, foot.place, foot.normal = True, remembered(at, goal), plan.normal
+    foot.heading, foot.arch = remembered_way(at, heading), 0.0
+    foot.offset = (goal - stride.toe).across(UP)
+
+
+@routine
+def own_footfall(foot: Foot, stride: Stride) -> Footfall:
+    """The clip's, or that of a step of its own."""
+    if foot.stepping == 0.0:
+        return stride.footfall
+    since = STEP_TIME - foot.stepping
+    return Footfall(-min(since, foot.stepping) - 1e-6, since, foot.stepping, stride.toe)
+
+
+@routine
+def move_foot(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
+    """Leaves `foot.place`."""
+    planted = is_planted(stride.footfall)
+    foot.stepping = max(foot.stepping - at.seconds, 0.0) * planted
+    if not foot.known:
+        _put_down(at, survey, foot, leg, stride)
+    if foot.locked and not (planted and _hold(at, foot, stride)):
+        _lift(foot, STEP_TIME * planted)
+    if planted and not foot.locked and foot.stepping == 0.0:
+        _land(at, survey, foot, leg, stride)
+    foot.stood += at.seconds * foot.locked
+    if not foot.locked:
+        footfall = own_footfall(foot, stride)
+        until = min(max(footfall.until, 0.0), 1.0)
+        footfall = Footfall(footfall.planted, footfall.since, until, footfall.landing)
+        own = Stride(stride.toe, stride.heading, footfall, False)
+        _swing(at, survey, foot, leg, own, at.velocity * until)

@@ -1,0 +1,96 @@
+"""Stride and orientation warping: steps are stretched and turned to go the way the body goes.
+
+The hips keep their facing. Sideways the feet pass one behind the other, and backward the stride
+is mirrored from front to back, so a take that only goes forward can strafe at any angle.
+"""
+
+import math
+
+from footwork.animation.bearings import Bearings, recalled_way, remembered_way
+from footwork.animation.driving import LONGEST_STRIDE
+from footwork.animation.limbs import AHEAD, UP, Figure, move_whole
+from footwork.jit import Record, routine
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_local, turn_by
+from footwork.math.rotations import angle_about, turned
+from footwork.math.springs import decay, smoothstep, spring
+from footwork.movement.steering import toward
+
+_HALFLIFE = 0.05
+_SLOWEST = 0.2  # In m/s. Below it, warping fades.
+_BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
+_FOOT_TURN = 0.35  # The share of a stride's turn that the feet take.
+_STAGGER = 0.6  # How much further apart the feet's lines are, going sideways.
+_SPOT_SPEED = math.radians(300)  # The fastest that the hips turn on the spot.
+_MOST_LAG, _MOST_LEAD = math.radians(120), math.radians(20)
+_TURN_HALFLIFE = 0.07
+
+
+class Strides(Record):
+    ahead: Vec3  # The way that the clip's own go.
+    stretch: Vec3  # What a toe moves by for each metre that it is ahead,
+    spread: Vec3  # and for each that it is to the left.
+    is_mirrored: bool
+    foot_turn: float  # In radians.
+    straying: float  # From 0, when they go the clip's own way, to 1.
+
+    facing: Vec3  # Remembered.
+    yaw: float  # Of the body, from the capsule's facing.
+    yaw_rate: float
+
+
+@routine
+def fit_strides(at: Bearings, strides: Strides, own: Vec3) -> None:
+    """`own` is the velocity that the clip's strides would make; zero if they are left alone."""
+    speed, stretch, spread, turn, straying = own.length(), ZERO, ZERO, 0.0, 0.0
+    if speed > 1e-4:
+        strides.ahead, weight = own.unit(), min(speed / _SLOWEST, 1.0)
+        wanted = at.velocity * min(1.0 / speed, LONGEST_STRIDE / max(at.velocity.length(), 1e-9))
+        stretch, angle = (wanted - strides.ahead) * weight, angle_about(UP, own, at.velocity)
+        weight *= min(at.velocity.length() / _SLOWEST, 1.0)
+        strides.is_mirrored = abs(angle) > (_FORWARD_AGAIN if strides.is_mirrored else _BACKWARD)
+        straying = weight * min(1.0 - math.cos(angle), 1.0)
+        turn = (angle - math.copysign(math.pi, angle) * strides.is_mirrored) * weight
+        side = UP.cross(strides.ahead)
+        spread = turned(side, UP, turn) * (1.0 + _STAGGER * math.sin(turn) ** 2) - side
+    left = 0.0 if at.is_fresh else decay(_HALFLIFE, at.seconds)
+    strides.stretch = stretch + (strides.stretch - stretch) * left
+    strides.spread = spread + (strides.spread - spread) * left
+    strides.foot_turn = _FOOT_TURN * turn + (strides.foot_turn - _FOOT_TURN * turn) * left
+    strides.straying = straying + (strides.straying - straying) * left
+
+
+@routine
+def warped(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
+    """About where the toes are when the ankles are under the hips."""
+    way = toe - AHEAD * (0.1 * at.leg_length)
+    return (
+        toe + strides.stretch * way.dot(strides.ahead) + strides.spread * strides.ahead.cross(way).y
+    )
+
+
+@routine
+def turn_on_the_spot(at: Bearings, strides: Strides, figure: Figure, is_on_foot: bool) -> None:
+    """The body turns no faster than its feet can step round, and starts early for a `look`."""
+    body, goal = at.mover.body, 0.0
+    if at.is_fresh:
+        strides.yaw = strides.yaw_rate = 0.0
+    elif is_on_foot:
+        turn = angle_about(UP, recalled_way(at, strides.facing), AHEAD)
+        standing = 1.0 - smoothstep((at.velocity + body.stick).length() / 0.5)
+        excess = turn - toward(0.0, turn, _SPOT_SPEED * at.seconds)
+        strides.yaw = toward(0.0, strides.yaw - excess * standing, _MOST_LAG)
+        if body.look.dot(body.look) > 0.0:
+            left = angle_about(UP, AHEAD, direction_to_local(at.axes, body.facing_goal))
+            goal = toward(0.0, 0.7 * left, _MOST_LEAD)
+        behind, rate = spring(strides.yaw - goal, strides.yaw_rate, _TURN_HALFLIFE, at.seconds)
+        # The capsule's turn and the body's own share one limit.
+        most = max(_SPOT_SPEED * at.seconds / max(standing, 0.01) - abs(turn - excess), 0.0)
+        strides.yaw, strides.yaw_rate = toward(strides.yaw, goal + behind, most), rate
+    else:
+        strides.yaw, strides.yaw_rate = spring(
+            strides.yaw, strides.yaw_rate, _TURN_HALFLIFE, at.seconds
+        )
+    strides.facing = remembered_way(at, AHEAD)
+    if abs(strides.yaw) > 1e-6:
+        move_whole(figure, turn_by(UP * strides.yaw), ZERO)

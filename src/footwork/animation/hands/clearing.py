@@ -1,0 +1,147 @@
+"""Keeps the head, and limbs that hold nothing, out of walls. It works on the pose in the world.
+
+What is inside the capsule is clear already, so only what sticks out of it costs a ray.
+"""
+
+from typing import Annotated, NamedTuple
+
+from footwork.animation.baked import BakedLimb, BakedMachine, Key, Vector
+from footwork.animation.bearings import Bearings
+from footwork.animation.hands.grips import FEET, Grips, bow_by
+from footwork.animation.limbs import (
+    Figure,
+    bend_limb,
+    easy_reach,
+    kept_bend,
+    put_together,
+    turn_joint,
+)
+from footwork.collision.queries import cast_ray_among
+from footwork.jit import Record, Table, outlined, routine, shared
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import UNTURNED, inverse_of, rotated
+from footwork.math.springs import decay
+from footwork.movement.mover import Mover
+from footwork.movement.steering import capped
+
+_HEAD = 4
+_HALFLIFE = 0.05
+_MOST_RECOIL = 0.9  # Of the spine, in radians.
+_NOTHING = 1e-4  # In m.
+
+
+class Placed(NamedTuple):
+    """The pose in the world."""
+
+    root: Key
+    world: Table[Key]
+    first: int
+
+
+class Recoils(Record):
+    parts: Annotated[Table[Vector], 5]  # Of hands, feet and head, in the world.
+
+
+@outlined
+def _push_out(mover: Mover, start: Vec3, near: Vec3, far: Vec3, radius: float) -> Vec3:
+    """For a part that lies from `near` to `far`, reached from a `start` that is clear."""
+    body = mover.body
+    middle = body.position + body.up * body.radius
+    height = min(max((far - middle).dot(body.up), 0.0), body.height - 2.0 * body.radius)
+    if (far - middle - body.up * height).length() + radius < body.radius and not body.hold.held:
+        return ZERO
+    hit = cast_ray_among(
+        mover.work.nearby, start, far - start + (far - start).unit() * (2.0 * radius)
+    )
+    if not hit.found:
+        return ZERO
+    gap = min((near - hit.point).dot(hit.normal), (far - hit.point).dot(hit.normal))
+    return hit.normal * max(radius - gap, 0.0)
+
+
+@routine
+def _ease(recoil: Vector, push: Vec3, left: float) -> float:
+    """It comes at once, and fades."""
+    faded = recoil.value * left
+    recoil.value = faded + push.unit() * max(push.length() - faded.dot(push.unit()), 0.0)
+    recoil.value *= recoil.value.length() > _NOTHING
+    return recoil.value.length()
+
+
+@routine
+def _head_push(mover: Mover, machine: BakedMachine, world: Table[Key], first: int) -> Vec3:
+    trunk, up = machine.trunk, mover.body.up
+    head = world[first + trunk.head]
+    middle = head.translation + rotated(head.rotation, trunk.head_middle)
+    axis = mover.body.position + up * (middle - mover.body.position).dot(up)
+    if (middle - axis).length() + trunk.head_radius < mover.body.radius:
+        return ZERO
+    return _push_out(mover, axis, middle, middle, trunk.head_radius).across(up)
+
+
+@routine
+def _limb_push(
+    mover: Mover, machine: BakedMachine, world: Table[Key], first: int, part: int
+) -> Vec3:
+    if part < FEET:
+        arm = machine.arms[part]
+        top, hand = world[first + arm.limb.top].translation, world[first + arm.limb.end]
+        tip = hand.translation + rotated(hand.rotation, arm.fingers) * (
+            arm.length - 0.5 * arm.thickness
+        )
+        return _push_out(mover, top, hand.translation, tip, arm.thickness)
+    leg = machine.legs[part - FEET]
+    toe, top = world[first + leg.toe], world[first + leg.limb.top].translation
+    tip = toe.translation + rotated(toe.rotation, leg.toe_ahead) * leg.front
+    start = top + mover.body.up * (tip - top).dot(mover.body.up)
+    return _push_out(mover, start, toe.translation, tip, 0.01).across(mover.body.up)
+
+
+@routine
+def _draw_back(figure: Figure, limb: BakedLimb, push: Vec3) -> None:
+    model = figure.model
+    way = model[limb.end].translation + push - model[limb.top].translation
+    bend, easy = kept_bend(limb, model, way), easy_reach(limb, model)
+    turn_joint(figure, limb.end, bend_limb(figure, limb, UNTURNED, way, bend, easy), UNTURNED)
+
+
+@shared
+def keep_clear(
+    at: Bearings,
+    machine: BakedMachine,
+    recoils: Recoils,
+    grips: Grips,
+    figure: Figure,
+    placed: Placed,
+    feet_are_free: bool,
+) -> None:
+    """Changes the pose, and its whole in `world`."""
+    mover, (root, world, first), parts, trunk = at.mover, placed, recoils.parts, machine.trunk
+    left = decay(_HALFLIFE, at.seconds) * (not at.is_fresh)
+    back, is_holding = (
+        inverse_of(root.rotation),
+        grips.limbs[0].weight + grips.limbs[1].weight > 0.0,
+    )
+    push = _head_push(mover, machine, world, first) if trunk.head >= 0 and not is_holding else ZERO
+    if _ease(parts[_HEAD], push, left) > 0.0 and len(trunk.spine):
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+        lever = (
+            figure.model[trunk.head].translation - figure.model[trunk.spine[0].value].translation
+        )
+        turn = lever.cross(rotated(back, parts[_HEAD].value)) * (1.3 / max(lever.dot(lever), 1e-6))
+        bow_by(machine, figure, capped(turn, _MOST_RECOIL))
+        put_together(figure, root.translation, root.rotation, world, first)
+
+    total = 0.0
+    for part in range(_HEAD):
+        is_free = len(machine.arms) > 0 if part < FEET else feet_are_free
+        is_free &= grips.limbs[part].weight < 1.0
+        push = _limb_push(mover, machine, world, first, part) if is_free else ZERO
+        total += _ease(parts[part], push, left * (grips.limbs[part].weight < 1.0))
+    if total > 0.0:
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+        for part in range(_HEAD):
+            if parts[part].value != ZERO:
+                limb = machine.arms[part].limb if part < FEET else machine.legs[part - FEET].limb
+                _draw_back(figure, limb, rotated(back, parts[part].value))
+        put_together(figure, root.translation, root.rotation, world, first)

@@ -1,0 +1,228 @@
+"""What each hand and foot holds, and the IK that puts it there."""
+
+import math
+from typing import Annotated, NamedTuple
+
+from footwork.animation.baked import BakedArm, BakedLeg, BakedMachine
+from footwork.animation.bearings import (
+    Bearings,
+    recalled,
+    recalled_way,
+    remembered,
+    remembered_way,
+)
+from footwork.animation.limbs import (
+    AHEAD,
+    LEFT,
+    STRAIGHTEST,
+    UP,
+    Figure,
+    bend_limb,
+    bone_lengths,
+    easy_reach,
+    kept_bend,
+    mixed_turn,
+    move_whole,
+    put_together,
+    turn_joint,
+)
+from footwork.jit import Record, Table, routine, shared
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import (
+    UNTURNED,
+    Quaternion,
+    composed,
+    inverse_of,
+    rotated,
+    rotation_of,
+    turn_by,
+)
+from footwork.math.springs import decay, smoothstep
+from footwork.movement.steering import capped, toward
+
+FEET = 2
+"""Where the feet's grips begin, after the hands'."""
+
+_TAKING, _LETTING_GO = 0.07, 0.12  # In s.
+_SLACK_HALFLIFE, _SETTLED = 0.02, 0.004
+_COMFORT = 0.97  # The share of an arm's length past which the body comes nearer.
+_MOST_SHIFT = 1.2  # Of the body, as a share of its leg. A hold that is further is not taken.
+_ARC = 0.1  # In m. A hand comes to its hold from this far off it.
+
+
+class Grasp(NamedTuple):
+    """A hold that is offered to a limb, in the character's axes."""
+
+    point: Vec3  # For the palm, or the ball of the foot.
+    ahead: Vec3  # The way of the fingers or the toes.
+    facing: Vec3  # Of the palm or the sole.
+    curl: float  # Radians at each knuckle.
+    weight: float
+    bears: bool
+    source: int  # When this changes, the limb moves over and does not jump.
+
+
+NO_GRASP = Grasp(ZERO, ZERO, ZERO, 0.0, 0.0, False, 0)
+
+
+class Grip(Record):
+    """The hold that a limb has. Its place and ways are remembered ones."""
+
+    point: Vec3
+    ahead: Vec3
+    facing: Vec3
+    curl: float
+    weight: float
+    bears: bool
+    source: int
+    slack: Vec3
+
+
+class Grips(Record):
+    limbs: Annotated[Table[Grip], 4]
+    hangs: bool  # From its hands, so that the body goes to where they reach.
+    shift: Vec3  # By which it has.
+    bow: float  # In radians, to reach something low.
+    settled: float  # 1 at rest on a track, where no limb stays between two holds.
+    pushing: float  # Seconds for which a prop still counts as pushed.
+    pushed: Vec3  # Its remembered normal.
+    motion: int  # The kind of climb, plus 1.
+
+
+@routine
+def offer(at: Bearings, grip: Grip, grasp: Grasp) -> None:
+    rate = at.seconds / (_TAKING if grasp.weight > grip.weight else _LETTING_GO)
+    was_held = grip.weight > 0.0 and not at.is_fresh
+    grip.weight = grasp.weight if at.is_fresh else toward(grip.weight, grasp.weight, rate)
+    grip.slack *= decay(_SLACK_HALFLIFE, at.seconds) * was_held
+    if grasp.weight > 0.0:
+        point, left = remembered(at, grasp.point), decay(0.03, at.seconds) * was_held
+        if was_held and grasp.source != grip.source:
+            grip.slack = (grip.slack + grip.point - point) * decay(_SLACK_HALFLIFE, at.seconds)
+        ahead, facing = remembered_way(at, grasp.ahead), remembered_way(at, grasp.facing)
+        grip.ahead = ahead + (grip.ahead - ahead) * left
+        grip.facing = facing + (grip.facing - facing) * left
+        grip.point, grip.source = point, grasp.source
+        grip.curl = grasp.curl + (grip.curl - grasp.curl) * left
+    grip.bears = grasp.bears and grip.weight == 1.0 and grip.slack.length() < _SETTLED
+
+
+@routine
+def is_gripping(grips: Grips) -> bool:
+    limbs = grips.limbs
+    return limbs[0].weight + limbs[1].weight + limbs[2].weight + limbs[3].weight + grips.bow > 0.0
+
+
+@routine
+def _frame(ahead: Vec3, facing: Vec3) -> Quaternion:
+    up = -facing.across(ahead.unit()).unit()
+    return rotation_of(up.cross(ahead.unit()), up, ahead.unit())
+
+
+@routine
+def _wrist_for(at: Bearings, grip: Grip, arm: BakedArm) -> tuple[Vec3, Quaternion]:
+    held = _frame(recalled_way(at, grip.ahead), recalled_way(at, grip.facing))
+    rotation = composed(held, inverse_of(_frame(arm.fingers, arm.facing)))
+    return recalled(at, grip.point + grip.slack) - rotated(rotation, arm.palm), rotation
+
+
+@routine
+def is_in_reach(at: Bearings, figure: Figure, arm: BakedArm, point: Vec3, hangs: bool) -> bool:
+    gap = (point - figure.model[arm.limb.top].translation).length()
+    return gap < arm.reach + (_MOST_SHIFT * at.leg_length if hangs else 0.0)
+
+
+@routine
+def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> Vec3:
+    """Up or down if that will do, since the wall is ahead."""
+    shift = ZERO
+    for attempt in range(6):
+        arm, grip = machine.arms[attempt % 2], grips.limbs[attempt % 2]
+        if grip.weight > 0.0:
+            way = _wrist_for(at, grip, arm)[0] - figure.model[arm.limb.top].translation - shift
+            reach = _COMFORT * arm.reach
+            level = capped(way.across(UP), 0.85 * reach)
+            rise = toward(0.0, way.y, math.sqrt(reach * reach - level.dot(level)))
+            shift += (way - level - UP * rise) * (smoothstep(grip.weight) ** 6)
+    return shift
+
+
+@routine
+def bow_by(machine: BakedMachine, figure: Figure, turn: Vec3) -> None:
+    """Bend the spine, evenly along it."""
+    spine, above = machine.trunk.spine, UNTURNED
+    for index in range(len(spine)):
+        own = turn_by(turn * ((index + 1.0) / len(spine)))
+        turn_joint(figure, spine[index].value, above, own)
+        above = own
+
+
+@routine
+def _place_hand(at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward: Vec3) -> None:
+    model, limb, weight = figure.model, arm.limb, smoothstep(grip.weight)
+    (wrist, rotation), own = _wrist_for(at, grip, arm), model[limb.end]
+    off = max(4.0 * weight * (1.0 - weight), min(grip.slack.length() / _ARC, 1.0))
+    wrist = own.translation + (wrist - own.translation) * weight
+    wrist -= (recalled_way(at, grip.facing) + AHEAD * 0.5) * (_ARC * off)
+    way = wrist - model[limb.top].translation
+    # Reaching up, an elbow points out and down; pressing down, it points back.
+    pole = outward * 0.6 - AHEAD * 0.6 + way.unit().cross(LEFT) * -0.5
+    bend = kept_bend(limb, model, way)
+    bend += (pole.across(way.unit()).unit() - bend) * weight
+    easy = easy_reach(limb, model)
+    easy += (max(0.985 * arm.reach, easy) - easy) * weight
+    forearm = bend_limb(figure, limb, UNTURNED, way, bend, easy)
+    turn = mixed_turn(forearm, composed(rotation, inverse_of(own.rotation)), weight)
+    turn_joint(figure, limb.end, forearm, turn)
+    for index in range(len(arm.knuckles)):
+        knuckle = arm.knuckles[index]
+        key, held = figure.pose[knuckle.joint], turn_by(knuckle.curl * grip.curl)
+        key.rotation = mixed_turn(key.rotation, composed(knuckle.flat, held), weight)
+
+
+@routine
+def _place_foot(
+    at: Bearings, machine: BakedMachine, figure: Figure, leg: BakedLeg, grip: Grip, outward: Vec3
+) -> None:
+    model, limb, weight, stance = (
+        figure.model,
+        leg.limb,
+        smoothstep(grip.weight),
+        machine.trunk.stance,
+    )
+    ahead, own = recalled_way(at, grip.ahead), model[limb.end]
+    held = _frame(ahead, recalled_way(at, grip.facing))
+    to_the_ankle = stance[limb.end].translation - stance[leg.toe].translation
+    ankle = recalled(at, grip.point + grip.slack) + rotated(held, to_the_ankle) + UP * leg.depth
+    way = own.translation + (ankle - own.translation) * weight - model[limb.top].translation
+    # The knee goes out, as well as ahead, where the wall would be in its way.
+    pole = way.unit().cross(UP.cross(ahead).unit()) + outward * 0.55
+    bend, (upper, lower) = kept_bend(limb, model, way), bone_lengths(limb, model)
+    bend += (pole.across(way.unit()).unit() - bend) * weight
+    shin = bend_limb(figure, limb, UNTURNED, way, bend, 0.98 * STRAIGHTEST * (upper + lower))
+    wanted = composed(composed(held, stance[limb.end].rotation), inverse_of(own.rotation))
+    turn_joint(figure, limb.end, shin, mixed_turn(shin, wanted, weight))
+    if leg.toe != limb.end:
+        flat = composed(inverse_of(stance[limb.end].rotation), stance[leg.toe].rotation)
+        figure.pose[leg.toe].rotation = mixed_turn(figure.pose[leg.toe].rotation, flat, weight)
+
+
+@shared
+def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> None:
+    put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    if grips.bow > 0.0:
+        bow_by(machine, figure, LEFT * grips.bow)
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    if len(machine.arms):
+        left = decay(0.05, at.seconds) * (not at.is_fresh)
+        grips.shift = (
+            _shift_to_reach(at, machine, grips, figure) if grips.hangs else grips.shift * left
+        )
+        move_whole(figure, UNTURNED, grips.shift)
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    for side in range(2):
+        outward = LEFT * (1.0 - 2.0 * side)
+        if len(machine.arms) and grips.limbs[side].weight > 0.0:
+            _place_hand(at, figure, machine.arms[side], grips.limbs[side], outward)
+        if grips.limbs[FEET + side].weight > 0.0:
+            _place_foot(at, machine, figure, machine.legs[side], grips.limbs[FEET + side], outward)

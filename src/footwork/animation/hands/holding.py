@@ -1,0 +1,85 @@
+"""Chooses what the limbs hold outside a climb: a track, a prop that is pushed, or nothing."""
+
+from footwork.animation.baked import BakedMachine
+from footwork.animation.bearings import Bearings, feel, is_floor, recalled_way, remembered_way
+from footwork.animation.hands.grips import FEET, NO_GRASP, Grasp, Grips, is_in_reach, offer
+from footwork.animation.hands.tracks import LADDER, hand_hold, rung_for
+from footwork.animation.limbs import AHEAD, UP, Figure, put_together
+from footwork.collision.pieces import is_added, piece_of
+from footwork.jit import routine, shared
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import UNTURNED, direction_to_local
+from footwork.movement.mover import Mover
+from footwork.movement.spots import track_of
+from footwork.movement.steering import ground_stick, toward
+
+_STILL, _SETTLING_TIME = 0.1, 0.12  # In m/s and s.
+_REMEMBERED = 0.3  # In s. One who pushes a prop loses touch with it again and again.
+_LOWEST_PUSH, _PUSH_HEIGHTS = 0.75, 6  # The first is a share of the leg.
+_BOW, _MOST_BOW, _BOW_SPEED = 1.5, 1.1, 4.0  # Radians for each leg that a hold is low; a second.
+
+
+@routine
+def pushed_normal(mover: Mover) -> Vec3:
+    """Of a prop that the stick presses it against, in the world; or zero."""
+    body, work, found = mover.body, mover.work, ZERO
+    for index in range(body.contact_count if len(work.touches) and body.floor.found else 0):
+        touch = work.touches[work.nearby.row].rows[index]
+        piece, normal = piece_of(touch.triangle), touch.normal.across(body.up)
+        is_pressed = normal.dot(ground_stick(body).unit()) < -0.6 and normal.dot(body.facing) < -0.6
+        if is_pressed and is_added(piece) and work.scene[0].setups[piece].is_prop:
+            found = normal.unit()
+    return found
+
+
+@routine
+def _against_a_prop(at: Bearings, machine: BakedMachine, grips: Grips, side: int) -> Grasp:
+    """At the height of the chest, or as near to it as the prop comes."""
+    trunk, arm, inward = machine.trunk, machine.arms[side], -recalled_way(at, grips.pushed)
+    shoulder = trunk.stance[arm.limb.top].translation - trunk.stance[trunk.hips].translation
+    highest = trunk.hips_height + shoulder.y - 0.2 * arm.reach
+    aside = UP.cross(inward) * shoulder.x
+    for index in range(_PUSH_HEIGHTS):
+        height = highest + (_LOWEST_PUSH * at.leg_length - highest) * index / (_PUSH_HEIGHTS - 1)
+        way = inward * (at.mover.body.radius + 0.4 * arm.reach)
+        found, point, normal = feel(at, aside + UP * height, way)
+        if found and not is_floor(at, normal):
+            return Grasp(point, UP.across(normal).unit(), -normal, 0.0, 1.0, True, -1 - index)
+    return NO_GRASP
+
+
+@shared
+def choose_holds(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> None:
+    body, model, normal = at.mover.body, figure.model, pushed_normal(at.mover)
+    grips.pushing = max(grips.pushing - at.seconds, 0.0) * body.floor.found * (not at.is_fresh)
+    if normal != ZERO:
+        grips.pushing = _REMEMBERED
+        grips.pushed = remembered_way(at, direction_to_local(at.axes, normal))
+    grips.pushing *= recalled_way(at, grips.pushed).dot(AHEAD) < -0.5
+    is_still = 1.0 * (body.velocity.length() < _STILL)
+    grips.settled = toward(
+        grips.settled, is_still, 1.0 if at.is_fresh else at.seconds / _SETTLING_TIME
+    )
+    has_a_track, bow = body.hold.held and body.hold.track != 0, 0.0
+    is_a_ladder = has_a_track and track_of(at.mover, body.hold.track).kind == LADDER
+    grips.motion, grips.hangs = 0, has_a_track
+    put_together(figure, ZERO, UNTURNED, model, 0)
+    for side in range(2):
+        grasp = NO_GRASP
+        if len(machine.arms) and has_a_track:
+            arm = machine.arms[side]
+            grasp = hand_hold(at, machine, model[arm.limb.top].translation, side, grips.settled)
+            grasp = grasp if is_in_reach(at, figure, arm, grasp.point, True) else NO_GRASP
+        elif len(machine.arms) and grips.pushing > 0.0:
+            arm, grasp = machine.arms[side], _against_a_prop(at, machine, grips, side)
+            way = grasp.point - model[arm.limb.top].translation
+            grasp = grasp if way.length() < 1.6 * arm.reach else NO_GRASP
+            low = (-way.y - 0.3 * arm.reach) / at.leg_length
+            bow = max(bow, min(_BOW * low + 0.15, _MOST_BOW) * grasp.weight)
+        offer(at, grips.limbs[side], grasp)
+        grasp = NO_GRASP
+        if is_a_ladder:
+            wanted = model[machine.legs[side].limb.top].translation - UP * (0.68 * at.leg_length)
+            grasp = rung_for(at, wanted, side, True, grips.settled)
+        offer(at, grips.limbs[FEET + side], grasp)
+    grips.bow = toward(grips.bow, bow, _BOW_SPEED * at.seconds)

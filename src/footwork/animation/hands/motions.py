@@ -1,0 +1,89 @@
+"""The ways of getting over an edge, as keys that any body can be fitted to.
+
+In each, a hand lets go only after a foot has come down on the top.
+"""
+
+import functools
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from footwork.jit import Record, Table
+
+NAMES = ("step_up", "vault", "mantle", "ledge_climb", "ladder_top")
+STEP_UP, VAULT, MANTLE, LEDGE_CLIMB, LADDER_TOP = range(len(NAMES))
+KEYS = 41
+"""In each motion, evenly spaced."""
+LATEST_START = 0.5
+"""A body that is already high begins this share of the way through, at most."""
+
+
+class MotionKey(Record):
+    rise: float  # Of the shoulders from the wrists, in arms. To step up, of the hips, in legs.
+    forward: float
+    aside: float  # To the left.
+    lean: float  # Of the hips, in degrees; then of the spine; and of the hips to the left.
+    bow: float
+    roll: float
+    upright: float  # The share of the way from there to standing on the top.
+    left_hand: float  # 1 while it bears.
+    right_hand: float
+    lead: float  # The right foot's way from the wall, at 0, to the top, at 1.
+    trail: float
+    tuck: float  # How far a foot at the wall is drawn up, in legs.
+
+
+# fmt: off
+_MOTIONS = (
+    {  #      rise  forward aside lean bow roll upright hands  feet     tuck
+        0.00: (0.45, -0.42,  0.00, 12,  8,  0,  0.0,  0, 0,  1.0, 0.0, 0.00),
+        0.50: (0.72, -0.15, -0.04, 26, 12,  0,  0.0,  0, 0,  1.0, 0.1, 0.05),
+        0.78: (0.90,  0.05, -0.03, 18,  8,  0,  0.5,  0, 0,  1.0, 0.7, 0.15),
+        1.00: (0.95,  0.10,  0.00,  6,  3,  0,  1.0,  0, 0,  1.0, 1.0, 0.10),
+    },
+    {
+        0.00: (-0.70, -0.50, 0.00,  0,  0,  0,  0.0,  1, 1,  0.0, 0.0, 0.10),
+        0.25: (0.20, -0.36,  0.00, 12, 10,  0,  0.0,  1, 1,  0.0, 0.0, 0.25),
+        0.50: (0.88,  0.00,  0.15, 30, 18, 18,  0.0,  1, 0,  0.3, 0.0, 0.35),
+        0.66: (1.00,  0.18,  0.22, 38, 18, 40,  0.0,  1, 0,  1.0, 0.2, 0.50),
+        0.78: (1.02,  0.25,  0.20, 30, 15, 35,  0.1,  1, 0,  1.0, 0.7, 0.55),
+        1.00: (1.00,  0.25,  0.00, 14,  8,  0,  0.85, 0, 0,  1.0, 1.0, 0.40),
+    },
+    {
+        0.00: (-0.80, -0.50, 0.00,  0,  0,  0,  0.0,  1, 1,  0.0, 0.0, 0.10),
+        0.20: (-0.15, -0.45, 0.00,  5,  5,  0,  0.0,  1, 1,  0.0, 0.0, 0.25),
+        0.36: (0.50, -0.22,  0.00, 18, 15,  0,  0.0,  1, 1,  0.0, 0.0, 0.20),
+        0.50: (0.90,  0.10,  0.00, 38, 25,  0,  0.0,  1, 1,  0.3, 0.0, 0.12),
+        0.68: (0.92,  0.30,  0.00, 55, 30,  6,  0.0,  1, 1,  1.0, 0.1, 0.15),
+        0.84: (0.95,  0.35,  0.00, 36, 22,  0,  0.55, 0, 0,  1.0, 0.7, 0.25),
+        1.00: (0.95,  0.35,  0.00, 12,  8,  0,  1.0,  0, 0,  1.0, 1.0, 0.20),
+    },
+    {
+        0.00: (-0.80, -0.52, 0.00,  0,  0,  0,  0.0,  1, 1,  0.0, 0.0, 0.20),
+        0.24: (-0.05, -0.46, 0.00, -4, 10,  0,  0.0,  1, 1,  0.0, 0.0, 0.35),
+        0.42: (0.52, -0.16,  0.00, 20, 25,  0,  0.0,  1, 1,  0.0, 0.0, 0.10),
+        0.56: (0.88,  0.14,  0.06, 42, 28, 10,  0.0,  1, 1,  0.3, 0.0, 0.05),
+        0.72: (0.90,  0.32,  0.10, 58, 30, 18,  0.0,  1, 1,  1.0, 0.1, 0.10),
+        0.87: (0.95,  0.35,  0.00, 40, 22,  4,  0.55, 0, 0,  1.0, 0.7, 0.25),
+        1.00: (0.95,  0.35,  0.00, 14,  8,  0,  1.0,  0, 0,  1.0, 1.0, 0.20),
+    },
+    {
+        0.00: (-0.30, -0.60, 0.00,  6,  4,  0,  0.0,  1, 1,  0.0, 0.0, 0.25),
+        0.25: (0.55, -0.40,  0.00, 14, 10,  0,  0.0,  1, 1,  0.0, 0.0, 0.25),
+        0.50: (0.90,  0.00,  0.00, 36, 22,  0,  0.0,  1, 1,  0.3, 0.0, 0.20),
+        0.66: (0.94,  0.20,  0.00, 48, 26,  0,  0.0,  1, 1,  1.0, 0.0, 0.15),
+        0.83: (0.95,  0.25,  0.00, 28, 16,  0,  0.6,  0, 0,  1.0, 0.65, 0.20),
+        1.00: (0.95,  0.25,  0.00,  8,  4,  0,  1.0,  0, 0,  1.0, 1.0, 0.15),
+    },
+)
+# fmt: on
+
+
+@functools.cache
+def motion_keys() -> Table[MotionKey]:
+    """Motion by motion."""
+    table, shares = Table(MotionKey, len(NAMES) * KEYS), np.linspace(0, 1, KEYS)
+    curves = [PchipInterpolator(list(keys), list(keys.values()))(shares) for keys in _MOTIONS]
+    for name, column in zip(MotionKey._writers, np.concatenate(curves).T, strict=True):
+        table.array[name] = column.round(9)
+    return table

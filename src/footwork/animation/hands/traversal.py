@@ -1,0 +1,309 @@
+"""Poses a climb: chooses a motion by the obstacle's height and depth, and fits it to the edge."""
+
+import math
+from typing import NamedTuple
+
+from footwork.animation.baked import BakedMachine
+from footwork.animation.bearings import Bearings, feel, ground_near, is_floor
+from footwork.animation.hands import motions
+from footwork.animation.hands.grips import (
+    FEET,
+    NO_GRASP,
+    Grasp,
+    Grips,
+    bow_by,
+    is_in_reach,
+    offer,
+)
+from footwork.animation.hands.motions import KEYS, MotionKey
+from footwork.animation.hands.tracks import LADDER, LEDGE, hand_hold, rung_for
+from footwork.animation.limbs import (
+    AHEAD,
+    LEFT,
+    UP,
+    Figure,
+    bend_limb,
+    move_whole,
+    put_together,
+    turn_joint,
+)
+from footwork.jit import Table, routine, shared
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import (
+    UNTURNED,
+    Pose,
+    composed,
+    direction_to_world,
+    inverse_of,
+    rotated,
+    to_local,
+    to_world,
+    turn_by,
+)
+from footwork.math.rotations import angle_about
+from footwork.math.springs import smoothstep
+from footwork.movement.climbing import climb_point
+from footwork.movement.spots import track_of
+
+_LOW, _THIN = 0.8, 0.55  # As shares of the leg: a top to step up on, and one to vault.
+_ARRIVING = 0.93  # The hips' height as it ends, as a share of their usual; then if it ducks.
+_DUCKING = 0.55
+_ON_THE_TOP, _AT_THE_WALL = 1, 2  # Sources of grasps.
+_HEAD_GAP = 0.02
+
+
+class Obstacle(NamedTuple):
+    edge: Pose  # On its top, with Z inward.
+    depth: float
+    start: Vec3  # The capsule's feet at the bottom and on the top, seen from the edge.
+    end: Vec3
+    share: float  # Of the way from the one to the other.
+    is_upward: bool
+
+
+@routine
+def _survey_obstacle(at: Bearings, ahead_of_the_tick: float) -> Obstacle:
+    mover, climb = at.mover, at.mover.body.hold.climb
+    low, high = (
+        to_local(at.axes, climb_point(mover, 0.0)),
+        to_local(at.axes, climb_point(mover, 1.0)),
+    )
+    share = min(max(climb.share + ahead_of_the_tick / climb.duration, 0.0), 1.0)
+    is_upward = high.y >= low.y
+    if not is_upward:
+        low, high, share = high, low, 1.0 - share
+    way, radius = (high - low).across(UP), mover.body.radius
+    inward = way.unit() if way.length() > 1e-3 else AHEAD
+    brink = high - inward * (0.5 * radius - 0.025)
+    top = ground_near(at, brink, radius).point.y
+    face = feel(at, low.across(UP) + UP * (top - 0.02), way + inward * radius)
+    if face.found and not is_floor(at, face.normal):
+        inward, brink = -face.normal.across(UP).unit(), face.point
+    origin, probe = brink.across(UP) + UP * top, _THIN * at.leg_length
+    depth = math.inf
+    if not ground_near(at, origin + inward * probe, 0.6 * probe).found:
+        back = feel(at, origin + inward * probe - UP * 0.02, inward * -probe)
+        depth = (back.point - origin).dot(inward)
+    edge = Pose(origin, UP.cross(inward), UP, inward)
+    return Obstacle(edge, depth, to_local(edge, low), to_local(edge, high), share, is_upward)
+
+
+@routine
+def _motion_for(at: Bearings, machine: BakedMachine, obstacle: Obstacle) -> int:
+    track = at.mover.body.hold.track
+    kind = track_of(at.mover, track).kind if track else 0
+    if kind == LADDER:
+        return motions.LADDER_TOP
+    if kind == LEDGE:
+        return motions.LEDGE_CLIMB
+    if obstacle.depth < math.inf and -obstacle.start.y > 0.5 * _LOW * at.leg_length:
+        return motions.VAULT
+    return motions.STEP_UP if -obstacle.start.y < _LOW * at.leg_length else motions.MANTLE
+
+
+@routine
+def _unit_of(machine: BakedMachine, motion: int) -> float:
+    if motion == motions.STEP_UP:
+        return machine.leg_length
+    return machine.arms[0].reach if len(machine.arms) else 0.65 * machine.leg_length
+
+
+@routine
+def _anchor_of(machine: BakedMachine, figure: Figure, motion: int, in_the_stance: bool) -> Vec3:
+    """The hips, or else between the shoulders."""
+    keys, trunk = machine.trunk.stance if in_the_stance else figure.model, machine.trunk
+    if motion == motions.STEP_UP:
+        return keys[trunk.hips].translation
+    if len(machine.arms):
+        left, right = machine.arms[0].limb.top, machine.arms[1].limb.top
+        return (keys[left].translation + keys[right].translation) * 0.5
+    chest = trunk.spine[len(trunk.spine) - 1].value if len(trunk.spine) else trunk.hips
+    return keys[chest].translation
+
+
+@routine
+def _read_key(
+    keys: Table[MotionKey], motion: int, start: float, share: float, key: MotionKey
+) -> None:
+    """It joins the motion where that is as high as the body was at the `start`."""
+    first, joined = motion * KEYS, 0
+    while joined < motions.LATEST_START * (KEYS - 1) and keys[first + joined].rise < start:
+        joined += 1
+    place = min(joined + share * (KEYS - 1 - joined), KEYS - 1 - 1e-9)
+    a, b, part = keys[first + int(place)], keys[first + int(place) + 1], place % 1.0
+    key.rise = a.rise + (b.rise - a.rise) * part
+    key.forward = a.forward + (b.forward - a.forward) * part
+    key.aside = a.aside + (b.aside - a.aside) * part
+    key.lean = a.lean + (b.lean - a.lean) * part
+    key.bow = a.bow + (b.bow - a.bow) * part
+    key.roll = a.roll + (b.roll - a.roll) * part
+    key.upright = a.upright + (b.upright - a.upright) * part
+    key.tuck = a.tuck + (b.tuck - a.tuck) * part
+    key.lead = a.lead + (b.lead - a.lead) * part
+    key.trail = a.trail + (b.trail - a.trail) * part
+    key.left_hand = a.left_hand + (b.left_hand - a.left_hand) * part
+    key.right_hand = a.right_hand + (b.right_hand - a.right_hand) * part
+
+
+@routine
+def _pose_trunk(machine: BakedMachine, figure: Figure, key: MotionKey, yaw: float) -> None:
+    trunk, pose, model = machine.trunk, figure.pose, figure.model
+    tilt = turn_by(Vec3(math.radians(key.lean), 0.0, -math.radians(key.roll)))
+    whole, above = composed(turn_by(UP * yaw), tilt), figure.parents[trunk.hips].value
+    parent = model[above].rotation if above >= 0 else UNTURNED
+    pose[trunk.hips].rotation = composed(
+        inverse_of(parent), composed(whole, trunk.stance[trunk.hips].rotation)
+    )
+    for index in range(len(trunk.spine) + len(trunk.neck)):
+        is_neck = index >= len(trunk.spine)
+        joint = trunk.neck[index - len(trunk.spine)].value if is_neck else trunk.spine[index].value
+        back = inverse_of(trunk.stance[figure.parents[joint].value].rotation)
+        raised = -0.6 * math.radians(key.lean + key.bow) / max(len(trunk.neck), 1) * is_neck
+        pose[joint].rotation = composed(
+            back, composed(turn_by(LEFT * raised), trunk.stance[joint].rotation)
+        )
+    put_together(figure, ZERO, UNTURNED, model, 0)
+    bow_by(machine, figure, rotated(whole, LEFT) * math.radians(key.bow))
+    put_together(figure, ZERO, UNTURNED, model, 0)
+
+
+@routine
+def _shift_for(
+    at: Bearings,
+    machine: BakedMachine,
+    figure: Figure,
+    obstacle: Obstacle,
+    motion: int,
+    key: MotionKey,
+) -> Vec3:
+    """What puts the body where the key has it, with its head clear of the edge."""
+    trunk, model, edge = machine.trunk, figure.model, obstacle.edge
+    keyed = to_world(edge, Vec3(key.aside, key.rise, key.forward) * _unit_of(machine, motion))
+    shift = keyed - _anchor_of(machine, figure, motion, False)
+    height = trunk.hips_height * (_DUCKING if at.mover.body.hold.climb.ducks else _ARRIVING)
+    standing = to_world(edge, obstacle.end + UP * height) - model[trunk.hips].translation
+    shift += (standing - shift) * key.upright
+    if trunk.head >= 0:
+        head = model[trunk.head].translation + rotated(
+            model[trunk.head].rotation, trunk.head_middle
+        )
+        place, radius = to_local(edge, head + shift), trunk.head_radius + _HEAD_GAP
+        if place.y < radius:
+            nearest = -math.sqrt(radius * radius - max(place.y, 0.0) ** 2)
+            shift += edge.z * min(nearest - place.z, 0.0)
+    return shift
+
+
+@routine
+def _free_arms(machine: BakedMachine, figure: Figure, edge: Pose) -> None:
+    """Out for balance, where they hold nothing."""
+    for side in range(len(machine.arms)):
+        arm, outward = machine.arms[side], 1.0 - 2.0 * side
+        way = direction_to_world(edge, Vec3(0.5 * outward, -0.62, 0.12)) * arm.reach
+        forearm = bend_limb(figure, arm.limb, UNTURNED, way, -edge.z, 0.9 * arm.reach)
+        turn_joint(figure, arm.limb.end, forearm, forearm)
+
+
+@routine
+def _on_the_top(at: Bearings, obstacle: Obstacle, aside: float, inward: float) -> tuple[Vec3, Vec3]:
+    """A place and its normal. On a narrow top it is nearer to the middle."""
+    edge, inward = obstacle.edge, min(inward, 0.6 * obstacle.depth)
+    for share in (1.0, 0.6, 0.25):
+        found, point, normal = ground_near(
+            at, to_world(edge, Vec3(aside * share, 0.0, inward)), 0.25
+        )
+        if found:
+            return point, normal
+    return to_world(edge, AHEAD * inward), UP
+
+
+@routine
+def _hand_grasp(
+    at: Bearings, machine: BakedMachine, figure: Figure, obstacle: Obstacle, motion: int, side: int
+) -> Grasp:
+    arm = machine.arms[side]
+    if motion == motions.LEDGE_CLIMB:
+        return hand_hold(at, machine, figure.model[arm.limb.top].translation, side, 1.0)
+    stance = machine.trunk.stance
+    apart = (
+        stance[machine.arms[0].limb.top].translation - stance[machine.arms[1].limb.top].translation
+    ).length()
+    aside = (0.5 * apart + 0.12 * arm.reach) * (1.0 - 2.0 * side)
+    point, normal = _on_the_top(at, obstacle, aside, 0.03)
+    fingers = obstacle.edge.z.across(normal).unit()
+    return Grasp(point, fingers, -normal, 0.0, 1.0, True, _ON_THE_TOP)
+
+
+@routine
+def _foot_grasp(
+    at: Bearings,
+    machine: BakedMachine,
+    figure: Figure,
+    obstacle: Obstacle,
+    motion: int,
+    key: MotionKey,
+    side: int,
+) -> Grasp:
+    """It comes up the wall, and only then in over the edge."""
+    leg, edge, size, outward = machine.legs[side], obstacle.edge, at.leg_length, 1.0 - 2.0 * side
+    hip = to_local(edge, figure.model[leg.limb.top].translation)
+    floor = max(obstacle.start.y, hip.y - size * (1.02 - key.tuck))
+    below = Vec3(hip.x, min(floor, -0.05), min(hip.z + 0.2 * size, -leg.front - 0.03))
+    done, bears, source = key.lead if side else key.trail, False, _AT_THE_WALL
+    if motion == motions.LADDER_TOP:
+        wanted = to_world(edge, Vec3(below.x, min(below.y, -0.45 * size), below.z))
+        rung = rung_for(at, wanted, side, True, 0.0)
+        below, bears = to_local(edge, rung.point), rung.bears and done == 0.0
+    aside = (0.42 if motion == motions.VAULT and side else 0.13) * size * outward
+    inward = 0.22 * size if side else obstacle.end.z + 0.12 * size
+    point, normal = _on_the_top(at, obstacle, aside, inward)
+    top, up, over = to_local(edge, point), smoothstep(done / 0.6), smoothstep((done - 0.5) / 0.5)
+    arch = 0.11 * size * math.sin(math.pi * min(max((done - 0.3) / 0.7, 0.0), 1.0))
+    wide = 0.15 * size * outward * math.sin(math.pi * done) * side
+    place = (
+        below + (top - below).across(UP) * over + UP * ((top.y - below.y) * up + arch) + LEFT * wide
+    )
+    pointed = 0.5 * (1.0 - up) * (motion != motions.LADDER_TOP)
+    ahead = (edge.z - UP * pointed).across(normal if done >= 1.0 else ZERO).unit()
+    return Grasp(to_world(edge, place), ahead, -normal, 0.0, 1.0, bears or done >= 1.0, source)
+
+
+@shared
+def pose_the_climb(
+    at: Bearings,
+    machine: BakedMachine,
+    keys: Table[MotionKey],
+    key: MotionKey,
+    grips: Grips,
+    figure: Figure,
+    ahead_of_the_tick: float,
+    replaces_the_pose: bool,
+) -> None:
+    """Offers holds. A clip of the user's own keeps its pose, and gets only its hands placed."""
+    obstacle, trunk = _survey_obstacle(at, ahead_of_the_tick), machine.trunk
+    motion = grips.motion - 1 if grips.motion else _motion_for(at, machine, obstacle)
+    anchor = _anchor_of(machine, figure, motion, True) - trunk.stance[trunk.hips].translation
+    start = (obstacle.start.y + trunk.hips_height + anchor.y) / _unit_of(machine, motion)
+    _read_key(keys, motion, start, obstacle.share, key)
+    put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    if replaces_the_pose:
+        # To go down a ladder it turns round first.
+        yaw = angle_about(UP, AHEAD, obstacle.edge.z)
+        _pose_trunk(machine, figure, key, yaw * (1.0 - key.upright * (not obstacle.is_upward)))
+        _free_arms(machine, figure, obstacle.edge)
+        move_whole(figure, UNTURNED, _shift_for(at, machine, figure, obstacle, motion, key))
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    grips.motion, grips.hangs = motion + 1, replaces_the_pose
+    for side in range(2):
+        grasp, weight = NO_GRASP, key.right_hand if side else key.left_hand
+        if len(machine.arms) and weight > 0.0:
+            point, ahead, facing, curl, _, bears, source = _hand_grasp(
+                at, machine, figure, obstacle, motion, side
+            )
+            weight *= is_in_reach(at, figure, machine.arms[side], point, replaces_the_pose)
+            grasp = Grasp(point, ahead, facing, curl, weight, bears, source)
+        offer(at, grips.limbs[side], grasp)
+        grasp = NO_GRASP
+        if replaces_the_pose:
+            grasp = _foot_grasp(at, machine, figure, obstacle, motion, key, side)
+        offer(at, grips.limbs[FEET + side], grasp)
