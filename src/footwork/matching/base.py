@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from footwork import checks
 from footwork.animation import Animator, State, StateMachine
-from footwork.animation.baked import Whole, column_of
+from footwork.animation.baked import Number, Whole, column_of
 from footwork.animation.mannequin import mannequin_around
 from footwork.animation.source import Source, SourceRows, Tables
 from footwork.errors import InputError
@@ -47,6 +47,8 @@ class Following:
     """As a share of the root's own speed, so that a standing character does not glide."""
     steering: float = 45.0
     """Degrees more that it may be turned by for each metre, which makes up for missing turns."""
+    spot_turn: float = 180.0
+    """Degrees a second more while it stands or strafes, when its feet step round by themselves."""
     max_shift: float = 0.15
     """The root is clamped to within this many metres of the capsule,"""
     max_turn: float = 90.0
@@ -56,6 +58,7 @@ class Following:
         checks.flag(self.leads, "leads")
         for name in ("shift_halflife", "turn_halflife", "max_pull", "max_shift"):
             checks.number(getattr(self, name), name, 0, 100)
+        checks.number(self.spot_turn, "spot_turn", 0, 3600)
         checks.number(self.steering, "steering", 0, 3600)
         checks.number(self.max_turn, "max_turn", 0, 180)
 
@@ -157,7 +160,9 @@ class MatchingSource(Source):
 
     def _steps(self, source_rows: SourceRows, tables: Tables, threads: int) -> tuple[Step, Step]:
         following = dict(vars(self.following))
-        following |= {name: math.radians(following[name]) for name in ("steering", "max_turn")}
+        following |= {
+            name: math.radians(following[name]) for name in ("steering", "spot_turn", "max_turn")
+        }
         stature = self.skeleton._stature
         following |= {"stature": stature, "max_shift": stature * self.following.max_shift}
         following["steering"] /= stature
@@ -168,6 +173,7 @@ class MatchingSource(Source):
             source_rows=source_rows,
             roots=tables[TABLE],
             following=packed,
+            headings=column_of(Number, self._performer.headings),
             ghosts=Table(Body, threads),
         )
         lead = Step(TABLE, *self._lead(ensemble, tables, threads))

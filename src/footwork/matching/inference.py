@@ -131,11 +131,12 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
         return
     root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(desk.query)
     is_new, has_switched = rooting.begin(ensemble, root, mover.body, work.seconds), False
+    rooting.swerve(ensemble, root, mover, row)
     for side in range(0 if is_new else 2):
         first = facts + 3 + 3 * side
         toe = Vec3(float(now[first].value), 0.0, float(now[first + 1].value))
         rooting.note_step(ensemble, mover, row, side, now[first + 2].value >= 0.0)
-        rooting.hold_toe(ensemble, root, side, toe, now[first + 2].value >= 0.0, work.seconds)
+        rooting.hold_toe(ensemble, row, side, toe, now[first + 2].value >= 0.0, work.seconds)
     if is_new or rooting.is_due(root, mover.body):
         rooting.look_ahead(ensemble, root, mover, is_new)
         has_switched = _project(data, root, now, desk, is_new)
@@ -145,7 +146,9 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
     turn_rate = now[facts + 2].value * root.pace
     if has_switched:
         rooting.cut(ensemble, root, row, velocity, turn_rate)
-    _step(data.model, code, desk.bench, work.seconds * RATE * root.pace)
+    _step(
+        data.model, code, desk.bench, work.seconds * RATE * root.pace * rooting.haste(ensemble, row)
+    )
     rooting.move(ensemble, root, mover, velocity, turn_rate)
 
 
@@ -201,4 +204,10 @@ def give_poses(
             decompress(model, own if has_begun else model.standing, bench, given, 2 * index + end)
             if has_begun:
                 offset = root.offset if end else root.previous
-                rooting.carry(given, 2 * index + end, model.parents, offset)
+                rooting.carry(
+                    given,
+                    2 * index + end,
+                    model.parents,
+                    offset,
+                    rooting.play_rate(source_rows, root, row),
+                )

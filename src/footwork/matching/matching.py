@@ -147,15 +147,16 @@ def lead(work: Workspace, data: Matching, row: int) -> None:
         return
     root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
     is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
+    rooting.swerve(ensemble, root, mover, row)
     root.frame = within(frames, root.frame)
     for side in range(0 if is_new else 2):
         now = int(root.frame + 0.5)
         is_planted = frames.feet[2 * now + side].planted >= -1e-9
         rooting.note_step(ensemble, mover, row, side, is_planted)
         rooting.hold_toe(
-            ensemble, root, side, frames.steps[now].toes[side], is_planted, work.seconds
+            ensemble, row, side, frames.steps[now].toes[side], is_planted, work.seconds
         )
-    span, stride = data.spans[int(root.frame)], work.seconds * RATE
+    span, stride = data.spans[int(root.frame)], work.seconds * RATE * rooting.haste(ensemble, row)
     is_over = is_new or (not span.lap and root.frame + stride * data.asking.fastest > span.last)
     has_switched = False
     if is_over or rooting.is_due(root, mover.body):
@@ -195,5 +196,9 @@ def give_frames(
             show_frame(frames, frame, given, 2 * index + end)
             if has_begun:
                 rooting.carry(
-                    given, 2 * index + end, parents, root.offset if end else root.previous
+                    given,
+                    2 * index + end,
+                    parents,
+                    root.offset if end else root.previous,
+                    rooting.play_rate(source_rows, root, row),
                 )

@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from footwork.animation.locomotion import standing_pose
 from footwork.animation.pops import PERCENTILE, Peaks, speeds_of
 from footwork.matching.storage import Archive
 from footwork.matching.takes import RATE, Flags
+from footwork.math import portable
+from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 from footwork.rig.editing import only_frames
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from footwork.matching.database import Database
 
 _BAND, _FEWEST = 0.5, 30  # Speeds within this many m/s are alike, if so many frames have them.
+_STEADY, _STRAIGHT_ON = 2, 45.0  # In s, and in degrees a second.
 _WALKING = 0.5  # In m/s, at least.
 
 
@@ -23,6 +27,7 @@ class Performer(NamedTuple):
     walking_speed: float
     top_speed: float
     peaks: Peaks
+    headings: Floats  # The ways that it keeps going, in radians to the left of its facing.
 
     def put_in(self, archive: Archive) -> None:
         archive.put_skeleton(self.standing.skeleton)
@@ -30,6 +35,7 @@ class Performer(NamedTuple):
             "standing_translations": self.standing._translations,
             "standing_rotations": self.standing._rotations,
             "speeds": np.array([self.walking_speed, self.top_speed]),
+            "headings": self.headings,
             **self.peaks._asdict(),
         }
 
@@ -45,7 +51,8 @@ class Performer(NamedTuple):
         )
         walking, top = archive.floats("speeds", 2).tolist()
         peaks = archive.floats("joint_speeds", len(travel), len(skeleton))
-        return cls(_held(Clip(skeleton, *pose)), walking, top, Peaks(travel, peaks))
+        headings = archive.floats("headings", None) if "headings" in archive.arrays else np.zeros(1)
+        return cls(_held(Clip(skeleton, *pose)), walking, top, Peaks(travel, peaks), headings)
 
 
 def stillest_frame(database: "Database", usable: Flags) -> int:
@@ -78,7 +85,31 @@ def performer_of(database: "Database", usable: Flags) -> Performer:
     else:
         rows = [round(time * RATE)] * 2
         standing = only_frames(take, rows)
-    return Performer(_held(standing), walking, top, Peaks(np.array([*bands]), np.array(peaks)))
+    return Performer(
+        _held(standing),
+        walking,
+        top,
+        Peaks(np.array([*bands]), np.array(peaks)),
+        _steady_headings(database, usable, slowest),
+    )
+
+
+def _steady_headings(database: "Database", usable: Flags, slowest: float) -> Floats:
+    """One side step is no strafe: a way counts if the root keeps to it for whole strides."""
+    aside, ahead, turn = database.root_velocities.T
+    found, angles = [0.0], portable.arctan2(aside, ahead)
+    is_going = usable & (np.hypot(aside, ahead) > slowest) & (np.abs(turn) < _STRAIGHT_ON)
+    for heading in np.radians([45, -45, 90, -90, 135, -135, 180]).tolist():
+        is_near = np.abs((angles - heading + np.pi) % (2 * np.pi) - np.pi) < np.pi / 8
+        for take, frames in zip(
+            database.takes, np.split(is_going & is_near, database._starts[1:-1]), strict=True
+        ):
+            if (take.loop and frames.all()) or minimum_filter1d(
+                frames, _STEADY * RATE, mode="constant"
+            ).any():
+                found.append(heading)
+                break
+    return np.array(found)
 
 
 def _held(pose: Clip) -> Clip:

@@ -6,10 +6,10 @@ All is level, and in the character's own axes: X to its left and Z ahead.
 import math
 from typing import Annotated
 
-from footwork.animation.baked import Whole
+from footwork.animation.baked import Number, Whole
 from footwork.animation.driving import own_velocity
 from footwork.animation.given import Given
-from footwork.animation.limbs import UP
+from footwork.animation.limbs import AHEAD, UP
 from footwork.animation.notifying import step
 from footwork.animation.source import WITH_FOOTSTEPS, SourceRows
 from footwork.animation.warping import axes_of
@@ -27,12 +27,15 @@ from footwork.math.poses import (
 from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import decay, spring
 from footwork.movement.body import Body
-from footwork.movement.mover import Mover, Workspace
+from footwork.movement.mover import Mover, Workspace, mover_of
+from footwork.movement.settings import FACE_FIXED
 from footwork.movement.steering import capped, ground_stick
 
 _SHARP_CHANGE = 0.25  # Of the stick.
 _MOST_DRIFT = 0.35  # In m. Foot placement lets go not far beyond.
 _SWAY = 0.3  # In m/s.
+_SWERVE_HALFLIFE = 0.04
+_FOR_AHEAD = 0.15  # The share by which a way ahead counts as nearer than it is.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 
 
@@ -70,6 +73,7 @@ class Root(Record):
     lag_rate: Waypoint
     axes: Pose  # The capsule's, before it moved.
     drag: Vec3  # The velocity that adjusting and clamping gave it in the last tick.
+    heading: float  # Radians from its facing to the way that its frames are asked to go.
     locks: Annotated[Table[Lock], 2]
 
     # The last search.
@@ -93,6 +97,7 @@ class FollowingRow(Record):
     steering: float
     max_shift: float
     max_turn: float
+    spot_turn: float
     waypoints: int
     stature: float  # Scales what is in metres here.
 
@@ -103,6 +108,7 @@ class Ensemble(Record):
     source_rows: SourceRows
     roots: Table[Root]
     following: FollowingRow
+    headings: Table[Number]  # The ways that its data goes for long, in radians from ahead.
     ghosts: Table[Body]  # By thread.
 
 
@@ -136,6 +142,46 @@ def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
 
 
 @routine
+def _is_strafing(mover: Mover) -> bool:
+    return mover.body.look != ZERO or mover.rules.facing == FACE_FIXED
+
+
+@routine
+def swerve(ensemble: Ensemble, root: Root, mover: Mover, row: int) -> None:
+    """Frames that go one way carry it another, where the data has no strafe of that kind.
+
+    The way that they go is chosen only while it is slow, since a change needs a stop and a start.
+    """
+    body, playback = mover.body, ensemble.source_rows.playbacks[row]
+    way = own_velocity(body) + direction_to_local(axes_of(body), ground_stick(body)) * _SWAY
+    if way.length() < 0.1 * _SWAY:
+        playback.swerve *= decay(_SWERVE_HALFLIFE, mover.work.seconds)
+        return
+    angle, is_strafing = angle_about(UP, AHEAD, way), _is_strafing(mover)
+    if own_velocity(body).length() < _SWAY or not (is_strafing or playback.swerve):
+        least = math.inf
+        for index in range(len(ensemble.headings)):
+            own = ensemble.headings[index].value
+            miss = abs(_wrapped(angle - own)) + _FOR_AHEAD * abs(own)
+            root.heading, least = own if miss < least else root.heading, min(miss, least)
+    goal = _wrapped(angle - root.heading) * is_strafing
+    left = decay(_SWERVE_HALFLIFE, mover.work.seconds) * (body.velocity.length() > _SWAY)
+    playback.swerve = _wrapped(goal + _wrapped(playback.swerve - goal) * left)
+    playback.swerve *= abs(playback.swerve) > 1e-4
+
+
+@routine
+def _wrapped(angle: float) -> float:
+    return (angle + math.pi) % math.tau - math.pi
+
+
+@routine
+def haste(ensemble: Ensemble, row: int) -> float:
+    """How many times as fast its frames play, with steps as much shorter."""
+    return 1.0 + ensemble.source_rows.playbacks[row].cadence
+
+
+@routine
 def is_due(root: Root, body: Body) -> bool:
     return root.wait < 1e-9 or (ground_stick(body) - root.stick).length() > _SHARP_CHANGE
 
@@ -144,16 +190,17 @@ def is_due(root: Root, body: Body) -> bool:
 def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> None:
     """Leaves the controller's path in `root.path`."""
     body, following, offset = mover.body, ensemble.following, root.offset
+    aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
     predict(mover, ensemble.ghosts, root.path, following.waypoints)
-    _put(root.start, turned(-offset.place, UP, -offset.yaw), -offset.yaw)
+    _put(root.start, turned(-offset.place, UP, -offset.yaw - aside), -offset.yaw)
     for index in range(following.waypoints):
         point = root.path[index]
         place = direction_to_local(root.axes, point.place).across(UP) - offset.place
-        _put(point, turned(place, UP, -offset.yaw), point.yaw - offset.yaw)
+        _put(point, turned(place, UP, -offset.yaw - aside), point.yaw - offset.yaw)
     for side in range(2):
         root.shown[side].place = root.locks[side].drift
     root.shown[2].place = root.drag
-    ahead = turned(body.facing, body.up, offset.yaw)
+    ahead = turned(body.facing, body.up, offset.yaw + aside)
     origin = body.position + direction_to_world(root.axes, offset.place)
     root.searched_at = Pose(origin, body.up.cross(ahead), body.up, ahead)
     # A crowd that starts together must not search in the same ticks ever after.
@@ -171,16 +218,18 @@ def note_step(ensemble: Ensemble, mover: Mover, row: int, side: int, is_planted:
 
 @routine
 def hold_toe(
-    ensemble: Ensemble, root: Root, side: int, toe: Vec3, is_planted: bool, seconds: float
+    ensemble: Ensemble, row: int, side: int, toe: Vec3, is_planted: bool, seconds: float
 ) -> None:
     """Switches and adjustment leave a planted toe behind, and the next search should know it."""
+    root, scale = ensemble.roots[row], haste(ensemble, row)
     lock, offset = root.locks[side], root.offset
+    yaw = offset.yaw + ensemble.source_rows.playbacks[row].swerve
     if lock.held and is_planted:
-        drift = turned(lock.place - offset.place, UP, -offset.yaw) - toe
+        drift = turned(lock.place - offset.place, UP, -yaw) * scale - toe
         lock.drift = capped(drift, _MOST_DRIFT * ensemble.following.stature)
     else:
         lock.drift *= decay(_RELEASE, seconds)
-    lock.held, lock.place = is_planted, offset.place + turned(toe + lock.drift, UP, offset.yaw)
+    lock.held, lock.place = is_planted, offset.place + turned(toe + lock.drift, UP, yaw) / scale
 
 
 @routine
@@ -205,7 +254,8 @@ def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate
     is_swaying = body.velocity.length() < 0.1 * sway and root.motion.place.length() < sway
     if ensemble.following.leads and body.floor.found and not (body.override or is_swaying):
         # Added, not put in its place, so that the walking model still says what is wanted.
-        own = turned(root.motion.place, UP, root.offset.yaw)
+        aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
+        own = turned(root.motion.place, UP, root.offset.yaw + aside)
         body.added_velocity += direction_to_world(root.axes, own) - body.velocity
 
 
@@ -226,7 +276,8 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     own, turn = root.motion.place * seconds, root.motion.yaw * seconds
     moved = direction_to_local(root.axes, body.velocity + body.added_velocity).across(UP) * seconds
     turned_by = angle_about(body.up, root.axes.z, body.facing)
-    shift = root.offset.place + turned(own, UP, root.offset.yaw) - moved
+    aside = ensemble.source_rows.playbacks[row].swerve
+    shift = root.offset.place + turned(own, UP, root.offset.yaw + aside) - moved
     shift, yaw = turned(shift, UP, -turned_by), root.offset.yaw + turn - turned_by
 
     for side in range(2):
@@ -234,15 +285,17 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
 
     pull = shift * (1.0 - decay(following.shift_halflife, seconds))
     adjusted = capped(shift - capped(pull, following.max_pull * own.length()), following.max_shift)
-    root.drag = turned(adjusted - shift, UP, -yaw) / seconds
+    root.drag = turned(adjusted - shift, UP, -yaw - aside) / seconds
     most = following.max_pull * abs(turn) + following.steering * max(own.length(), moved.length())
+    if body.velocity.length() < _SWAY * following.stature or _is_strafing(mover_of(work, row)):
+        most += following.spot_turn * seconds  # Its feet step round by themselves.
     yaw -= min(max(yaw * (1.0 - decay(following.turn_halflife, seconds)), -most), most)
     _put(root.offset, adjusted, math.copysign(min(abs(yaw), following.max_turn), yaw))
 
 
 @routine
-def carry(given: Given, slot: int, parents: Table[Whole], offset: Waypoint) -> None:
-    """Put a given pose where the root is."""
+def carry(given: Given, slot: int, parents: Table[Whole], offset: Waypoint, rate: float) -> None:
+    """Put a given pose where the root is, and its feet's times at the play rate."""
     turn = turn_by(UP * offset.yaw)
     for joint in range(given.joints):
         if parents[joint].value < 0:
@@ -252,3 +305,13 @@ def carry(given: Given, slot: int, parents: Table[Whole], offset: Waypoint) -> N
     for side in range(2):
         foot = given.feet[2 * slot + side]
         foot.landing = offset.place + rotated(turn, foot.landing)
+        foot.planted, foot.since, foot.until = (
+            foot.planted / rate,
+            foot.since / rate,
+            foot.until / rate,
+        )
+
+
+@routine
+def play_rate(source_rows: SourceRows, root: Root, row: int) -> float:
+    return max(root.pace, 0.1) * (1.0 + source_rows.playbacks[row].cadence)

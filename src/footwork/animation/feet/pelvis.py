@@ -21,8 +21,8 @@ _LINE_HALFLIFE = 0.125  # Of each of two springs in a row, which smooth the stai
 _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
 _HALF_A_STANCE = 0.12  # As a share of the leg.
 _MOST_RISE = 0.7  # Of the hips either way, likewise.
-_DROP_HALFLIFE, _BOB_HALFLIFE = 0.1, 0.3
-_SINKING = 0.3  # In m/s², and as much more for each m/s.
+_DROP_RATE, _BOB_HALFLIFE = 7.0, 0.3
+_SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
 _LEAN_HALFLIFE, _MOST_LEAN = 0.14, math.radians(11)
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
 
@@ -104,16 +104,17 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 def sink(at: Bearings, pelvis: Pelvis, needed: float, is_landing: bool) -> None:
     """Toward the drop at which both legs reach. Only a landing may jolt it."""
     goal = min(max(needed, 0.0), _MOST_RISE * at.leg_length)
-    behind, rate = spring(pelvis.drop - goal, pelvis.drop_rate, _DROP_HALFLIFE, at.seconds)
     is_standing = max(1.0 - at.velocity.length(), 0.0)
-    most = (_SINKING + 0.6 * at.velocity.dot(at.velocity) + 2.0 * is_standing) * at.seconds
-    if at.is_fresh or (is_landing and goal > pelvis.drop):
+    most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * is_standing
+    gap = goal - pelvis.drop
+    # No faster than it can stop from, or it would overshoot.
+    rate = toward(0.0, gap * _DROP_RATE, math.sqrt(1.5 * most * abs(gap)))
+    if at.is_fresh or (is_landing and gap > 0.0):
         pelvis.drop, pelvis.drop_rate = goal, 0.0
-    elif abs(rate - pelvis.drop_rate) > most:
-        pelvis.drop_rate = toward(pelvis.drop_rate, rate, most)
-        pelvis.drop += pelvis.drop_rate * at.seconds
     else:
-        pelvis.drop, pelvis.drop_rate = goal + behind, rate
+        rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
+        pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)
+        pelvis.drop += pelvis.drop_rate * at.seconds
 
 
 @routine

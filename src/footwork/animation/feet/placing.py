@@ -16,7 +16,14 @@ from footwork.animation.feet.soles import (
     lay_sole,
     with_heel_lifted,
 )
-from footwork.animation.feet.stepping import Foot, Stride, is_planted, move_foot, own_footfall
+from footwork.animation.feet.stepping import (
+    Foot,
+    Stride,
+    is_planted,
+    move_foot,
+    own_footfall,
+    reachable,
+)
 from footwork.animation.feet.strides import Strides, fit_strides, turn_on_the_spot, warped
 from footwork.animation.limbs import (
     UP,
@@ -50,7 +57,7 @@ _STRIDING_SPEED = 0.3  # From it on, heels lift to reach. Standing, soles stay f
 _MOST_FOLDED = 0.12  # As a share of the leg's length.
 _BOW = 1.5  # Radians of lean for each leg's length that the hips are down by.
 _FORESIGHT = 0.5  # In s.
-_LANDING_REACH, _LEAVING_REACH = 0.35, 0.75  # What a foot adds to its leg, as shares of itself.
+_LANDING_REACH, _LEAVING_REACH = 0.1, 0.9  # What a foot adds to its leg, as shares of itself.
 _NOTHING = 1e-4  # In m.
 
 
@@ -103,7 +110,7 @@ def _aim_foot(
     foot, strides, model = footing.feet[side], footing.strides, figure.model
     toe, (planted, since, until, landing) = (
         warped(at, strides, model[leg.toe].translation),
-        _footfall_for(footing, gait, side),
+        reachable(foot, _footfall_for(footing, gait, side)),
     )
     landing = warped(at, strides, turned(landing, UP, strides.yaw))
     heading, other = turned(heading_of(leg, model), UP, strides.foot_turn), footing.feet[1 - side]
@@ -111,6 +118,7 @@ def _aim_foot(
     may_step &= footing.leap.gathering == 0.0
     stride = Stride(toe, heading, Footfall(planted, since, until, landing), may_step)
     move_foot(at, survey, foot, leg, stride)
+    foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 
     footfall = own_footfall(foot, stride)
     ease_contact(foot, footfall, at.seconds)
@@ -177,12 +185,13 @@ def _drop_needed(hip: Vec3, ankle: Vec3, reach: float) -> float:
 
 @routine
 def _drop_foreseen(
-    at: Bearings, footing: Footing, foot: Foot, leg: BakedLeg, footfall: Footfall, hip: Vec3
+    at: Bearings, footing: Footing, gait: Gait, leg: BakedLeg, side: int, hip: Vec3
 ) -> float:
     """What the leg will need as its foot lands, or as it leaves, on ground that is not level."""
+    foot, footfall = footing.feet[side], gait.footfalls[side]
     toe = recalled(at, foot.place if foot.locked else foot.plan.goal) + UP * leg.depth
     lands = 0.0 if foot.locked else max(footfall.until, 0.0)
-    leaves = lands + max(foot.stance - foot.stood, 0.0)
+    leaves = lands + max(foot.stance - foot.stood, 0.0) / (1.0 + gait.cadence)
     leaves = -footfall.since if foot.locked and footfall.since <= 0.0 else leaves
     needed = 0.0
     for seconds, on_its_toes in ((lands, _LANDING_REACH), (leaves, _LEAVING_REACH)):
@@ -190,7 +199,11 @@ def _drop_foreseen(
         reach = 0.985 * at.leg_length + on_its_toes * leg.instep
         drop = _drop_needed(hip + at.velocity * seconds + UP * level, toe, reach)
         weight = smoothstep((_FORESIGHT - seconds) / 0.1) * (seconds > 0.0)
-        needed = max(needed, min(drop, 2.0 * (level + leg.depth - toe.y)) * weight)
+        needed = max(
+            needed,
+            min(drop, (1.6 if on_its_toes == _LANDING_REACH else 0.8) * (level + leg.depth - toe.y))
+            * weight,
+        )
     return needed
 
 
@@ -211,6 +224,8 @@ def _sink_to_reach(
         hip = rotated(turn, model[leg.limb.top].translation) + shift
         tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, footing.striding)
         drop = _drop_needed(hip, ankle_for(leg, model, aim.toe, tilt), easy_reach(leg.limb, model))
+        behind = smoothstep((hip - aim.toe).dot(at.velocity) / 0.2)  # Then it can lift instead.
+        drop *= 1.0 - behind
         needed = max(needed, drop * min(max(foot.nearness, footing.leap.reach), 1.0))
         if foot.known and (foot.plan.made or foot.locked) and abs(footing.pelvis.lead_rate) > 1e-3:
             usual = (
@@ -218,16 +233,21 @@ def _sink_to_reach(
                 + model[leg.limb.top].translation
                 - model[machine.trunk.hips].translation
             )
-            needed = max(
-                needed, _drop_foreseen(at, footing, foot, leg, gait.footfalls[side], usual)
-            )
+            needed = max(needed, _drop_foreseen(at, footing, gait, leg, side, usual))
     hips.sink(at, footing.pelvis, needed, footing.leap.reach > 0.0)
 
 
 @routine
 def _bend_leg(
-    figure: Figure, leg: BakedLeg, aim: Aim, turn: Quaternion, shift: Vec3, striding: float
-) -> None:
+    at: Bearings,
+    figure: Figure,
+    leg: BakedLeg,
+    aim: Aim,
+    turn: Quaternion,
+    shift: Vec3,
+    striding: float,
+) -> bool:
+    """Returns whether the body is about to go out of its reach."""
     model, limb = figure.model, leg.limb
     hip = rotated(turn, model[limb.top].translation) + shift
     tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, striding)
@@ -240,6 +260,8 @@ def _bend_leg(
     turn_joint(figure, limb.end, shin, tilt)
     if leg.toe != limb.end:
         turn_joint(figure, leg.toe, tilt, aim.toes)
+    leaving = -way.unit().dot(at.velocity) * at.seconds
+    return leaving > 0.0 and way.length() + 0.7 * leaving > upper + lower
 
 
 @routine
@@ -322,6 +344,6 @@ def place_feet(
     shift -= UP * footing.pelvis.drop
     moved = shift.length() + 1.0 - turn.w + leap.lag + leap.reach + footing.strides.stretch.length()
     if feet[0].known or moved + feet[0].shift.length() + feet[1].shift.length() > _NOTHING:
-        _bend_leg(figure, legs[0], left, turn, shift, footing.striding)
-        _bend_leg(figure, legs[1], right, turn, shift, footing.striding)
+        feet[0].is_strained = _bend_leg(at, figure, legs[0], left, turn, shift, footing.striding)
+        feet[1].is_strained = _bend_leg(at, figure, legs[1], right, turn, shift, footing.striding)
         move_whole(figure, turn, shift - UP * leap.lag)

@@ -41,7 +41,7 @@ _MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
 _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
 _SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.08, 0.14  # In s.
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.04, 0.06
-_LONGEST_STANCE = 0.7  # In s.
+_LONGEST_STANCE, _EARLIEST_LIFT = 0.7, 0.2  # In s.
 _ARRIVED = 0.03  # In m.
 
 
@@ -61,7 +61,9 @@ class Foot(Record):
     heading: Vec3  # As it was put down.
     twist: float  # Radians from the pose's heading.
     twist_rate: float
-    stood: float  # Seconds for which it has been locked,
+    is_strained: bool  # The leg will not reach it in the next pose.
+    left_early: bool  # For that reason, before the clip lifts it.
+    stood: float  # The clip's seconds for which it has been locked,
     stance: float  # and for which it was, the last time.
 
     # For its sole.
@@ -233,6 +235,15 @@ def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Strid
 
 
 @routine
+def reachable(foot: Foot, footfall: Footfall) -> Footfall:
+    """Late in a contact, a foot that is left behind lifts, and does not drag the hips down."""
+    _, since, until, landing = footfall
+    is_late = is_planted(footfall) and since <= 0.0 and since > -_EARLIEST_LIFT and until > 0.0
+    foot.left_early = is_late and (foot.left_early or (foot.locked and foot.is_strained))
+    return Footfall(-1e-6, 0.0, until, landing) if foot.left_early else footfall
+
+
+@routine
 def own_footfall(foot: Foot, stride: Stride) -> Footfall:
     """The clip's, or that of a step of its own."""
     if foot.stepping == 0.0:
@@ -252,7 +263,6 @@ def move_foot(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: S
         _lift(foot, STEP_TIME * planted)
     if planted and not foot.locked and foot.stepping == 0.0:
         _land(at, survey, foot, leg, stride)
-    foot.stood += at.seconds * foot.locked
     if not foot.locked:
         footfall = own_footfall(foot, stride)
         until = min(max(footfall.until, 0.0), 1.0)
