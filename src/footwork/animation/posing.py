@@ -127,6 +127,7 @@ def _inertialize(
     last, earlier = (2 * index + memory.newest) * count, (2 * index + 1 - memory.newest) * count
     if memory.known and memory.cuts != playback.cuts:
         sample(poser.machine, playback, poser.given, ahead + _MOMENT, poser.model)
+        is_fitted = memory.grips.motion != 0 and memory.grips.hangs  # It is no clip's pose.
         for joint in range(count):
             offset, shown = poser.offsets[index * count + joint], poser.shown
             start_offset(
@@ -136,7 +137,7 @@ def _inertialize(
                 memory.between,
                 seconds,
                 pose[joint],
-                poser.model[joint],
+                pose[joint] if is_fitted else poser.model[joint],
                 _MOMENT,
             )
         memory.offset_left = _HALFLIVES * playback.halflife + _MOMENT

@@ -41,8 +41,11 @@ def figures_of(run: Performance) -> Figures:
     if not skeleton.legs:
         return {}
     lower = np.min([heights_over(run.level, sole) for sole in _soles(skeleton, pose)], axis=0)
-    return _summed_up([samples_of(skeleton, pose, run.planted, run.level)]) | {
-        "landing_gap": _worst(lower[run.landings]),
+    is_on_foot = run.modes == "walk"
+    landings = is_on_foot & np.append(False, run.modes[:-1] == "fall")
+    planted = run.planted & is_on_foot[:, None]  # A ladder's rungs are no part of the level.
+    return _summed_up([samples_of(skeleton, pose, planted, run.level)]) | {
+        "landing_gap": _worst(lower[landings]),
         "facing_error": _worst(facing_errors(run)),
         "hand_error": _worst(hand_errors(run)),
         "hand_depth": _worst(depths_of(run, "left_hand", "right_hand")),
@@ -75,7 +78,7 @@ def samples_of(skeleton: Skeleton, pose: Pose, planted: NDArray[np.bool_], level
         (np.abs(np.diff(bends, 2, axis=0)) > KINK).any(axis=1),
         np.linalg.norm(np.diff(places[:, skeleton.hips], 2, axis=0), axis=1) * RATE**2,
         np.column_stack([heights_over(level, sole) for sole in soles])[planted],
-        _degrees_between(sides, _hips_sides(skeleton, places)[:, None])[planted],
+        _degrees_between(sides, -np.diff(places[:, thighs], axis=1))[planted],
     )
 
 
@@ -98,12 +101,6 @@ def _worst(values: Floats, percentile: float = 100) -> float | None:
     return round(float(np.percentile(values, percentile)), 4) if len(values) else None
 
 
-def _hips_sides(skeleton: Skeleton, places: Floats) -> Floats:
-    """The way to their left, as its mean over a second, since they swing with each step."""
-    left, right = (places[:, leg.thigh] for leg in skeleton.legs)
-    return np.asarray(uniform_filter1d(left - right, RATE, axis=0, mode="reflect"))
-
-
 def _degrees_between(first: Floats, second: Floats) -> Floats:
     """Seen from above."""
     a, b = first * (1, 0, 1), second * (1, 0, 1)
@@ -124,7 +121,7 @@ def facing_errors(run: Performance) -> Floats:
     is_moving = (
         np.linalg.norm(run.capsules[frames + after - 1] - run.capsules[frames], axis=1) > 0.1
     )
-    means = _hips_sides(skeleton, run.positions)[frames + after // 2]
+    means = uniform_filter1d(left - right, after, axis=0)[frames + after // 2]
     sides = np.where(is_moving[:, None], means, (left - right)[frames])
     return _degrees_between(sides, np.cross((0, 1, 0), run.looks[frames]))
 

@@ -37,8 +37,7 @@ class Performance(NamedTuple):
     paths: list[Roots]
     """Empty but for a matching driver."""
     recorder: Recorder
-    landings: NDArray[np.bool_]
-    """Whether it came down from a fall in that tick."""
+    modes: NDArray[np.str_]
     looks: Floats
     """The facing that was asked for with `look`, or zero."""
     holds: Floats
@@ -73,8 +72,7 @@ def perform(
         holds.append(np.where(animator.holding[:, None], animator.holds, np.nan))
         check_size(len(recorder), len(animator.skeleton))
     poses = recorder.positions, recorder.rotations, recorder.planted, recorder._column(4)
-    landings = np.array([False, *(pair == ("fall", "walk") for pair in itertools.pairwise(modes))])
-    more = landings, np.array(looks), np.array(holds)
+    more = np.array(modes), np.array(looks), np.array(holds)
     return Performance(world.level, world.tick_rate, animator, *poses, paths, recorder, *more)
 
 

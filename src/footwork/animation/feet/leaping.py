@@ -14,9 +14,10 @@ from footwork.movement.body import FALL
 from footwork.movement.mover import JUMP_EVENT, had_event
 from footwork.movement.steering import gravity, toward
 
-_GATHERING, _DIP = 0.13, 0.17  # In s, and as a share of the leg.
-_STANDING = 1.5  # In m/s. From this speed on, a jump springs from the stride.
+_GATHERING, _DIP = 0.14, 0.17  # In s, and as a share of the leg.
+_STANDING = 0.6  # In m/s. From this speed on, a jump springs from the stride.
 _CATCH_UP_HALFLIFE = 0.08
+_SPRINGING = 0.6  # The share of a running jump's speed that the body gains only gradually.
 _REACHING, _RELEASING = 0.2, 0.12  # Seconds before a landing, and after it.
 _GIVE_HALFLIFE, _MOST_GIVE = 0.11, 0.3  # The second is a share of the leg.
 
@@ -24,8 +25,7 @@ _GIVE_HALFLIFE, _MOST_GIVE = 0.11, 0.3  # The second is a share of the leg.
 class Leap(Record):
     is_in_the_air: bool
     falling: float  # In m/s, at the last pose.
-    gathering: float  # Seconds for which the feet still stay down,
-    gathered: float  # of these in all.
+    gathering: float  # Seconds for which the feet still stay down.
     lag: float  # Of the body, below the capsule.
     lag_rate: float
     risen: float  # By the capsule, since it left.
@@ -59,9 +59,8 @@ def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: 
         leap.gathering = leap.lag = leap.lag_rate = leap.reach = leap.give = leap.give_rate = 0.0
     elif is_in_the_air and not leap.is_in_the_air:
         has_jumped = was_on_foot and (body.jumping or had_event(body, JUMP_EVENT))
-        standing = 1.0 - smoothstep(at.velocity.length() / _STANDING)
-        leap.gathering = leap.gathered = _GATHERING * standing * has_jumped
-        leap.risen = 0.0
+        leap.gathering = _GATHERING * (has_jumped and at.velocity.length() < _STANDING)
+        leap.risen, leap.lag_rate = 0.0, _SPRINGING * rising * has_jumped
     elif leap.is_in_the_air and body.floor.found:
         most = _MOST_GIVE * at.leg_length * math.e * 2.0 * LN2 / _GIVE_HALFLIFE
         leap.give_rate = most * math.tanh(max(leap.falling, 0.0) / most)
@@ -71,7 +70,7 @@ def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: 
     leap.risen += (0.5 * (rising - leap.falling) if leap.is_in_the_air else rising) * seconds
     if is_in_the_air and leap.gathering > 0.0:
         leap.lag, leap.lag_rate = leap.risen, 0.3 * rising
-        leap.gathering = max(leap.gathering - seconds * leap.is_in_the_air, 0.0)
+        leap.gathering = max(leap.gathering - seconds, 0.0)
     elif is_in_the_air:
         leap.lag, leap.lag_rate = spring(leap.lag, leap.lag_rate, _CATCH_UP_HALFLIFE, seconds)
         leap.lag = min(leap.lag, max(leap.risen, 0.0))
@@ -87,7 +86,4 @@ def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: 
 @routine
 def crouch_of(at: Bearings, leap: Leap) -> float:
     """How far the hips are down, to gather or to land."""
-    if leap.gathering == 0.0:
-        return leap.give
-    dip = _DIP * at.leg_length * (leap.gathered / _GATHERING) ** 2
-    return leap.give + dip * math.sin(math.pi * leap.gathering / leap.gathered)
+    return leap.give + _DIP * at.leg_length * math.sin(math.pi * leap.gathering / _GATHERING)

@@ -14,6 +14,7 @@ from footwork.animation.feet.soles import (
     ease_contact,
     heading_of,
     lay_sole,
+    on_its_tips,
     with_heel_lifted,
 )
 from footwork.animation.feet.stepping import (
@@ -24,7 +25,13 @@ from footwork.animation.feet.stepping import (
     own_footfall,
     reachable,
 )
-from footwork.animation.feet.strides import Strides, fit_strides, turn_on_the_spot, warped
+from footwork.animation.feet.strides import (
+    Strides,
+    fit_strides,
+    note_the_hips,
+    turn_on_the_spot,
+    warped,
+)
 from footwork.animation.limbs import (
     UP,
     Figure,
@@ -121,11 +128,14 @@ def _aim_foot(
     foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 
     footfall = own_footfall(foot, stride)
-    ease_contact(foot, footfall, at.seconds)
+    ease_contact(
+        foot, footfall, at.velocity.length(), at.seconds * (1.0 + 2.0 * footing.leap.reach)
+    )
     if footing.leap.gathering > 0.0:
         foot.contact = foot.nearness = 1.0
     # Quick, short steps are low ones, and the heel leads only the way that the clip goes.
-    clearance = clearance_of(at, foot, (toe.y - leg.depth) / (1.0 + gait.cadence) ** 2, footfall)
+    own, most = (toe.y - leg.depth) / (1.0 + gait.cadence) ** 2, on_its_tips(leg, model)
+    clearance = clearance_of(at, foot, own, most * (not foot.plan.fitted), footfall)
     roll = (1.0 - 0.6 * strides.straying) / (1.0 + 0.6 * gait.cadence)
     sole = lay_sole(at, foot, leg, model, clearance, roll)
     normal, yaw = recalled_way(at, foot.normal).unit(), strides.foot_turn + foot.twist
@@ -322,6 +332,8 @@ def place_feet(
         leap.gathering = leap.lag = leap.reach = leap.give = footing.strides.yaw = 0.0
     at, legs = _lowered(at, leap.lag), machine.legs
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    thighs = figure.model[legs[0].limb.top], figure.model[legs[1].limb.top]
+    note_the_hips(at, footing.strides, (thighs[0].translation - thighs[1].translation).across(UP))
     fit_strides(at, footing.strides, turned(gait.velocity, UP, footing.strides.yaw))
     striding = max(min(at.velocity.length() / _STRIDING_SPEED, 1.0), min(leap.reach, 1.0))
     footing.striding = max(striding, footing.striding * decay(0.1, at.seconds))

@@ -14,9 +14,9 @@ from footwork.math.poses import Quaternion, composed, rotated, turn_between, tur
 from footwork.math.springs import smoothstep
 from footwork.movement.steering import toward
 
-_LANDING_TIME, _TOUCHING_TIME = 0.15, 0.06  # Before and after a contact, in s.
-_STEP_LIFT = 0.085  # Of a step of its own, as a share of the leg.
-_LEAST_LIFT, _LIFTING_TIME, _LIFTING_SPEED = 0.03, 0.1, 0.45
+_LANDING_TIME, _TOUCHING_TIME = 0.15, 0.045  # Before and after a contact, in s.
+_STEP_LIFT = 0.06  # Of a step of its own, as a share of the leg.
+_LEAST_LIFT, _LIFTING_TIME, _LIFTING_SPEED = 0.04, 0.07, 0.6
 _RESTING = 0.006  # The most that a planted ball is over the ground, in m.
 _TIPTOE_SPEED = 5.0  # In radians a second.
 _MOST_HEEL_LIFT = 0.9  # In radians.
@@ -37,27 +37,36 @@ def heading_of(leg: BakedLeg, model: Table[Key]) -> Vec3:
 
 
 @routine
-def ease_contact(foot: Foot, footfall: Footfall, seconds: float) -> None:
+def ease_contact(foot: Foot, footfall: Footfall, speed: float, seconds: float) -> None:
     """A cut can go from the middle of a swing to a contact, and the leg must not jump with it."""
     most = 2.0 * seconds if seconds > 0.0 else 1.0
-    near, touching = footfall.planted / _LANDING_TIME, footfall.planted / _TOUCHING_TIME
+    time = _TOUCHING_TIME * (2.0 - min(speed, 1.0))  # A slow foot is put down slowly.
+    near, touching = footfall.planted / _LANDING_TIME, footfall.planted / time
     foot.nearness = toward(foot.nearness, smoothstep(1.0 + near), most / _LANDING_TIME)
-    foot.contact = toward(foot.contact, smoothstep(1.0 + touching), 0.75 * most / _TOUCHING_TIME)
+    foot.contact = toward(foot.contact, smoothstep(1.0 + touching), 0.75 * most / time)
 
 
 @routine
-def clearance_of(at: Bearings, foot: Foot, own: float, footfall: Footfall) -> float:
-    """Of the ball over the ground, from the pose's `own`."""
+def on_its_tips(leg: BakedLeg, model: Table[Key]) -> float:
+    """How high the ball may be while the tips of the toes still bear, as the heel leaves."""
+    heel = -rotated(model[leg.limb.end].rotation, leg.ahead).y
+    return leg.front * min(max(heel - 0.4, 0.0), 0.5) * (leg.toe != leg.limb.end)
+
+
+@routine
+def clearance_of(at: Bearings, foot: Foot, own: float, most: float, footfall: Footfall) -> float:
+    """Of the ball over the ground, from the pose's `own`. Planted, it may have `most`."""
     # A toe that a clip drags would skate, so it is lifted clear.
     dragged = max(_LEAST_LIFT - own, 0.0) * smoothstep(-footfall.planted / _LIFTING_TIME)
     dragged *= min(at.velocity.length(), 1.0)
-    dragged += _STEP_LIFT * at.leg_length * math.sin(math.pi * foot.stepping / STEP_TIME)
-    speed = 1.0 if foot.stepping > 0.0 else _LIFTING_SPEED
-    foot.raised = dragged if at.is_fresh else toward(foot.raised, dragged, speed * at.seconds)
+    dragged += _STEP_LIFT * at.leg_length * math.sin(math.pi * foot.stepping / STEP_TIME) ** 2
+    foot.raised = (
+        dragged if at.is_fresh else toward(foot.raised, dragged, _LIFTING_SPEED * at.seconds)
+    )
     height = max(own + foot.raised, 0.0)
     # What an arch has raised it by, it need not be lifted by as well.
     height = math.sqrt(height * height + foot.arch * foot.arch) - foot.arch
-    return height + (min(height, _RESTING) - height) * foot.contact
+    return height + (min(height, max(_RESTING, most)) - height) * foot.contact
 
 
 @routine
@@ -96,8 +105,11 @@ def lay_sole(
 
     pitch = max(pitch, -_most_tilt(clearance, leg.back))
     own_toes = _pitch_of(rotated(model[leg.toe].rotation, leg.toe_ahead), heading)
-    toes = (own_toes + (pitch - own) * (1.0 - foot.nearness)) * (1.0 - foot.contact)
-    toes = min(toes, _most_tilt(clearance, leg.front))
+    toes, touching = (
+        own_toes + (pitch - own) * (1.0 - foot.nearness),
+        _most_tilt(clearance, leg.front),
+    )
+    toes = min(toes + (touching - toes) * foot.contact, touching)
     return Sole(
         composed(turn_by(axis * (pitch - own)), flat),
         composed(turn_by(axis * (toes - own_toes)), flat),

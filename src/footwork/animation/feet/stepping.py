@@ -32,11 +32,11 @@ from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import decay, smoothstep, spring
 from footwork.movement.steering import toward
 
-STEP_TIME = 0.28
+STEP_TIME = 0.26
 """Of a step that the clip does not have, in s."""
 
 # As shares of the leg's length. A foot that is further from its pose takes a step of its own.
-_STANDING_RANGE, _MOVING_RANGE = 0.2, 0.5
+_STANDING_RANGE, _MOVING_RANGE, _WAITING_RANGE = 0.2, 0.5, 0.65
 _MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
 _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
 _SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.08, 0.14  # In s.
@@ -63,6 +63,7 @@ class Foot(Record):
     twist_rate: float
     is_strained: bool  # The leg will not reach it in the next pose.
     left_early: bool  # For that reason, before the clip lifts it.
+    aloft: float  # Seconds since it was last locked.
     stood: float  # The clip's seconds for which it has been locked,
     stance: float  # and for which it was, the last time.
 
@@ -116,10 +117,12 @@ def _hold(at: Bearings, foot: Foot, stride: Stride) -> bool:
         (place - stride.toe).across(UP),
         angle_about(UP, stride.heading, recalled_way(at, foot.heading)),
     )
-    is_standing &= stride.may_step
-    if gap.length() > at.leg_length * (_STANDING_RANGE if is_standing else _MOVING_RANGE):
+    most_gap = _MOVING_RANGE
+    if is_standing:
+        most_gap = _STANDING_RANGE if stride.may_step else _WAITING_RANGE
+    if gap.length() > most_gap * at.leg_length:
         return False
-    if is_standing and abs(twist) > _MOST_TWIST:
+    if is_standing and stride.may_step and abs(twist) > _MOST_TWIST:
         return False
     if at.seconds > 0.0:
         foot.offset_rate = (gap - foot.offset) / at.seconds
@@ -240,7 +243,10 @@ def reachable(foot: Foot, footfall: Footfall) -> Footfall:
     _, since, until, landing = footfall
     is_late = is_planted(footfall) and since <= 0.0 and since > -_EARLIEST_LIFT and until > 0.0
     foot.left_early = is_late and (foot.left_early or (foot.locked and foot.is_strained))
-    return Footfall(-1e-6, 0.0, until, landing) if foot.left_early else footfall
+    aloft = foot.aloft * (not foot.locked)
+    if foot.left_early or (foot.known and not foot.locked and not is_planted(footfall)):
+        return Footfall(-max(min(aloft, until), 1e-6), aloft, until, landing)
+    return footfall
 
 
 @routine
@@ -257,6 +263,11 @@ def move_foot(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: S
     """Leaves `foot.place`."""
     planted = is_planted(stride.footfall)
     foot.stepping = max(foot.stepping - at.seconds, 0.0) * planted
+    foot.aloft = (
+        min(foot.aloft * (not foot.locked) + at.seconds, 1.0)
+        if foot.known
+        else max(stride.footfall.since, 0.0)
+    )
     if not foot.known:
         _put_down(at, survey, foot, leg, stride)
     if foot.locked and not (planted and _hold(at, foot, stride)):

@@ -8,7 +8,7 @@ import math
 
 from footwork.animation.bearings import Bearings, recalled_way, remembered_way
 from footwork.animation.driving import LONGEST_STRIDE
-from footwork.animation.limbs import AHEAD, UP, Figure, move_whole
+from footwork.animation.limbs import AHEAD, LEFT, UP, Figure, move_whole
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local, turn_by
@@ -21,9 +21,11 @@ _SLOWEST = 0.2  # In m/s. Below it, warping fades.
 _BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
 _FOOT_TURN = 0.35  # The share of a stride's turn that the feet take.
 _STAGGER = 0.6  # How much further apart the feet's lines are, going sideways.
-_SPOT_SPEED = math.radians(300)  # The fastest that the hips turn on the spot.
+_SPOT_SPEED = math.radians(240)  # The fastest that the hips turn on the spot.
 _MOST_LAG, _MOST_LEAD = math.radians(120), math.radians(20)
-_TURN_HALFLIFE = 0.07
+_TURN_HALFLIFE, _ASKEW_HALFLIFE = 0.07, 0.4
+# Hips that are a little askew are squared up. A stance that is far more so is meant to be.
+_SQUARE, _MOST_SQUARING = math.radians(3), math.radians(12)
 
 
 class Strides(Record):
@@ -37,6 +39,7 @@ class Strides(Record):
     facing: Vec3  # Remembered.
     yaw: float  # Of the body, from the capsule's facing.
     yaw_rate: float
+    askew: float  # The mean yaw of the clips' own hips.
 
 
 @routine
@@ -70,6 +73,14 @@ def warped(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
 
 
 @routine
+def note_the_hips(at: Bearings, strides: Strides, across: Vec3) -> None:
+    """`across` is from the right one to the left."""
+    if at.mover.body.look != ZERO:
+        own = angle_about(UP, LEFT, across) - strides.yaw
+        strides.askew = own + (strides.askew - own) * decay(_ASKEW_HALFLIFE, at.seconds)
+
+
+@routine
 def turn_on_the_spot(at: Bearings, strides: Strides, figure: Figure, is_on_foot: bool) -> None:
     """The body turns no faster than its feet can step round, and starts early for a `look`."""
     body, goal = at.mover.body, 0.0
@@ -80,9 +91,10 @@ def turn_on_the_spot(at: Bearings, strides: Strides, figure: Figure, is_on_foot:
         standing = 1.0 - smoothstep((at.velocity + body.stick).length() / 0.5)
         excess = turn - toward(0.0, turn, _SPOT_SPEED * at.seconds)
         strides.yaw = toward(0.0, strides.yaw - excess * standing, _MOST_LAG)
-        if body.look.dot(body.look) > 0.0:
+        if body.look != ZERO:
             left = angle_about(UP, AHEAD, direction_to_local(at.axes, body.facing_goal))
-            goal = toward(0.0, 0.7 * left, _MOST_LEAD)
+            askew = strides.askew - toward(0.0, strides.askew, _SQUARE)
+            goal = toward(0.0, 0.7 * left, _MOST_LEAD) - toward(0.0, askew, _MOST_SQUARING)
         behind, rate = spring(strides.yaw - goal, strides.yaw_rate, _TURN_HALFLIFE, at.seconds)
         # The capsule's turn and the body's own share one limit.
         most = max(_SPOT_SPEED * at.seconds / max(standing, 0.01) - abs(turn - excess), 0.0)

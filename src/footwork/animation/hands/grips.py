@@ -44,7 +44,7 @@ FEET = 2
 """Where the feet's grips begin, after the hands'."""
 
 _TAKING, _LETTING_GO = 0.07, 0.12  # In s.
-_SLACK_HALFLIFE, _SETTLED = 0.02, 0.004
+_SLACK_HALFLIFE, _SHIFT_HALFLIFE, _SETTLED = 0.02, 0.05, 0.004
 _COMFORT = 0.97  # The share of an arm's length past which the body comes nearer.
 _MOST_SHIFT = 1.2  # Of the body, as a share of its leg. A hold that is further is not taken.
 _ARC = 0.1  # In m. A hand comes to its hold from this far off it.
@@ -110,7 +110,8 @@ def offer(at: Bearings, grip: Grip, grasp: Grasp) -> None:
 @routine
 def is_gripping(grips: Grips) -> bool:
     limbs = grips.limbs
-    return limbs[0].weight + limbs[1].weight + limbs[2].weight + limbs[3].weight + grips.bow > 0.0
+    weights = limbs[0].weight + limbs[1].weight + limbs[2].weight + limbs[3].weight
+    return weights + grips.bow > 0.0 or grips.shift.length() > 1e-3
 
 
 @routine
@@ -135,8 +136,8 @@ def is_in_reach(at: Bearings, figure: Figure, arm: BakedArm, point: Vec3, hangs:
 @routine
 def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> Vec3:
     """Up or down if that will do, since the wall is ahead."""
-    shift = ZERO
-    for attempt in range(6):
+    shift = grips.shift * (decay(_SHIFT_HALFLIFE, at.seconds) * (not at.is_fresh))
+    for attempt in range(6 * grips.hangs):
         arm, grip = machine.arms[attempt % 2], grips.limbs[attempt % 2]
         if grip.weight > 0.0:
             way = _wrist_for(at, grip, arm)[0] - figure.model[arm.limb.top].translation - shift
@@ -196,7 +197,7 @@ def _place_foot(
     ankle = recalled(at, grip.point + grip.slack) + rotated(held, to_the_ankle) + UP * leg.depth
     way = own.translation + (ankle - own.translation) * weight - model[limb.top].translation
     # The knee goes out, as well as ahead, where the wall would be in its way.
-    pole = way.unit().cross(UP.cross(ahead).unit()) + outward * 0.55
+    pole = ahead.across(UP).unit() + UP * 0.7 + outward * 0.7
     bend, (upper, lower) = kept_bend(limb, model, way), bone_lengths(limb, model)
     bend += (pole.across(way.unit()).unit() - bend) * weight
     shin = bend_limb(figure, limb, UNTURNED, way, bend, 0.98 * STRAIGHTEST * (upper + lower))
@@ -214,10 +215,7 @@ def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure
         bow_by(machine, figure, LEFT * grips.bow)
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if len(machine.arms):
-        left = decay(0.05, at.seconds) * (not at.is_fresh)
-        grips.shift = (
-            _shift_to_reach(at, machine, grips, figure) if grips.hangs else grips.shift * left
-        )
+        grips.shift = _shift_to_reach(at, machine, grips, figure)
         move_whole(figure, UNTURNED, grips.shift)
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
     for side in range(2):
