@@ -17,7 +17,7 @@ LEADERS: dict[str, str] = {
     "hinted": "Gameplay leads, gone part of the way over to the clip's speed.",
     "unextracted": "Travel is left in the pose, so the mesh drifts off and snaps back.",
     "matching": "The captured frame that best fits the pose and the predicted path plays.",
-    "graph": "Takes are joined where they look alike, and a way through them leads.",
+    "graph": "Takes are joined where they look alike, and the best way through them plays.",
     "learned": "Matching, with small networks in place of the frames and the search.",
 }
 

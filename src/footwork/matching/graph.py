@@ -1,7 +1,7 @@
 """`MotionGraph`: takes that are joined where they look alike, and walks through them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,46 +15,49 @@ from footwork.animation.source import Tables
 from footwork.errors import InputError
 from footwork.formats.motion import check_size
 from footwork.jit import Record, Table
-from footwork.matching import planning
+from footwork.matching import planning, traversing
 from footwork.matching.base import Following
 from footwork.matching.database import Database, Tags
-from footwork.matching.features import root_at
-from footwork.matching.matcher import FramePlayer
+from footwork.matching.matcher import FramePlayer, checked_rates, path_in
+from footwork.matching.packing import packed
 from footwork.matching.predicting import MOST_WAYPOINTS, WAYPOINT_TIME, Waypoint
 from footwork.matching.rooting import Ensemble
 from footwork.matching.takes import FOUND_TAGS, RATE
-from footwork.matching.transitions import STEP, Edges, find_edges
+from footwork.matching.transitions import STEP, STRIDE, Edges, find_edges
 from footwork.math import portable, quaternions
 from footwork.math.rotations import UP_OF, Axis, Floats, change_up
 from footwork.rig.clip import Clip
 
 _UP = (0, 1, 0)
-_THRESHOLDS = (0.1, 0.15, 0.22, 0.33, 0.5, 0.75, 1.1)
+_THRESHOLDS = (0.22, 0.33, 0.5, 0.75, 1.1)
 _BLEND = 20  # Frames over which a walk's transition is smoothed away.
 _PLAYS_ON = 0.85  # The chance of that at each node, in a random walk.
 _ENTRY_SPEEDS = np.arange(0, 12, 0.5)
 _ARRIVED = 0.2  # In m.
+_KEEPING_TO_A_PATH = 40.0  # The planner's `gap_weight` in `follow`.
 
 
 class MotionGraph(FramePlayer):
     """Joins a database's takes wherever a third of a second of them look alike.
 
     `threshold` is the most that their joints may then differ by when standing, RMS in m; it grows
-    by 40 % for each m/s. By default it is the least of seven from 0.1 to 1.1 that joins the
+    by 40 % for each m/s. By default it is the least of five from 0.22 to 1.1 that joins the
     slowest motion to the fastest. Only what leads to no dead end is kept. As a driver it plans
-    along the controller's coming path, and by default the animation leads.
+    along the controller's coming path, with a play rate within `rates`.
     """
 
     def __init__(
         self,
         database: Database,
-        following: Following = Following(leads=True),  # noqa: B008
+        following: Following = Following(),  # noqa: B008
         *,
         threshold: float | None = None,
         require: Tags = (),
         avoid: Tags = FOUND_TAGS,
         halflife: float = 0.12,
+        rates: Sequence[float] = (0.7, 1.25),
     ) -> None:
+        self._rates = checked_rates(rates)
         super().__init__(database, require, avoid, following, STEP / RATE, halflife)
         speeds = np.hypot(*database.root_velocities[:, :2].T)
         slowest = speeds[database.searchable(*self._wanted)].min()
@@ -78,11 +81,11 @@ class MotionGraph(FramePlayer):
         """A clip that wanders through the graph from the origin."""
         steps = math.ceil(checks.positive(seconds, "seconds") * RATE / STEP)
         random = np.random.default_rng(checks.count(seed, "seed", 0, 2**64))
-        is_transition = self._edges.start != self._edges.target
 
         def choose(node: Any, root: Floats, step: int) -> int | None:
-            jumps = is_transition[node.first : node.first + node.count]
-            odds = np.where(jumps, (1 - _PLAYS_ON) / max(jumps.sum(), 1), _PLAYS_ON)
+            costs = self._graph.edges.array["cost"][node.first : node.first + node.count]
+            jumps = 1 / np.where(costs > 0, costs, np.inf)  # A smoother seam is likelier.
+            odds = np.where(costs > 0, (1 - _PLAYS_ON) * jumps / (jumps.sum() or 1), _PLAYS_ON)
             return (
                 node.first + random.choice(node.count, p=odds / odds.sum())
                 if step < steps
@@ -118,12 +121,18 @@ class MotionGraph(FramePlayer):
             planning.Beam.new()._table.seen_as(planning.Walk),
             Table(Waypoint, MOST_WAYPOINTS + 1),
         )
+        # A clip is neither steered nor hurried, and nothing draws it back to the path.
+        leeway = planning.Leeway.new(
+            slowest=1.0, fastest=1.0, max_turn=math.pi, gap_kept=1.0, gap_weight=_KEEPING_TO_A_PATH
+        )
 
         def choose(node: Any, root: Floats, step: int) -> int | None:
-            nonlocal gone
+            nonlocal gone, pace
             # Only a little way on, or a path that crosses itself could be cut short.
             ahead = gone + np.linspace(0, 3 * pace * STEP / RATE, 30)
             gone = float(ahead[np.linalg.norm(at(ahead) - root[:3], axis=1).argmin()])
+            if step and gone == ahead[0]:  # Standing is the nearest that it has to so slow a speed.
+                pace = max(pace, min(1.25 * pace, self._performer.walking_speed))
             if gone > marks[-1] - _ARRIVED and step:
                 return None
             if step > most_steps:
@@ -133,8 +142,8 @@ class MotionGraph(FramePlayer):
             path.array["yaw"] = np.unwrap(goals[:, 3])
             index = int(np.searchsorted(self._graph.nodes.array["frame"], node.frame))
             return planning.plan_from_python(
-                self._graph, beam, index, path.part(slice(1, None)), path[0]
-            )
+                self._graph, leeway, beam, index, path.part(slice(1, None)), path[0]
+            )[0]
 
         first = self._entries[min(round(pace / _ENTRY_SPEEDS[1]), len(_ENTRY_SPEEDS) - 1)]
         return self._walk(int(first), poses_at(np.zeros(1))[0], choose, "path")._with(up=axis)
@@ -176,16 +185,7 @@ class MotionGraph(FramePlayer):
 
     @cached_property
     def _graph(self) -> planning.Graph:
-        start, target, end, distance = self._edges
-        frames, first, count = np.unique(start, return_index=True, return_counts=True)
-        nodes, edges = Table(planning.Node, len(frames)), Table(planning.Edge, len(start))
-        nodes.array["frame"], nodes.array["first"], nodes.array["count"] = frames, first, count
-        edges.array["target"], edges.array["end"] = target, np.searchsorted(frames, end)
-        edges.array["distance"] = np.where(start == target, -1.0, distance)
-        outlooks = np.concatenate([_outlooks(take) for take in self.database.takes])[target]
-        edges.array["outlook"]["place"] = outlooks[..., :3]
-        edges.array["outlook"]["yaw"] = outlooks[..., 3]
-        return planning.Graph.new(nodes=nodes, edges=edges)
+        return packed(self.database, self._edges)
 
     @cached_property
     def _entries(self) -> Any:
@@ -196,25 +196,44 @@ class MotionGraph(FramePlayer):
         return np.linalg.norm(paths - straight[:, None], axis=2).argmin(axis=1)
 
     @cached_property
+    def _passed(self) -> Any:
+        frames, every = self._graph.nodes.array["frame"], np.arange(len(self.database))
+        nodes = np.searchsorted(frames, every, side="right") - 1
+        return np.where(every - frames[nodes] < STRIDE, nodes, -1)
+
+    @cached_property
     def _laps(self) -> Any:
         last, lap = self.database._spans(*self._wanted)
         return lap * (last == np.arange(len(last)))
 
     @property
     def _horizon(self) -> float:
-        return ((planning.DEPTH - 1) * STEP + planning.OUTLOOK[-1]) / RATE
+        return planning.HORIZON
 
     def _matched_paths(self, animator: Animator) -> Floats:
         edges = self._graph.edges.array
-        return np.asarray(edges[self._rows_of(animator)["chosen"] % len(edges)]["outlook"]["place"])
+        targets = edges["target"][self._rows_of(animator)["chosen"] % len(edges)]
+        return path_in(self.database.values[targets], self.database.features)
 
     def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
-        return planning.lead, planning.Walking.new(
+        leeway = planning.Leeway.new(
+            slowest=self._rates[0],
+            fastest=self._rates[1],
+            max_pull=self.following.max_pull,
+            steering=math.radians(self.following.steering),
+            max_turn=math.radians(self.following.max_turn),
+            turn_halflife=self.following.turn_halflife,
+            gap_kept=0.5,
+            gap_weight=1.0,
+        )
+        return traversing.lead, traversing.Traversal.new(
             ensemble=ensemble,
             frames=self.database._frames,
             graph=self._graph,
+            leeway=leeway,
             beams=Table(planning.Beam, threads),
             entries=column_of(Whole, self._entries),
+            passed=column_of(Whole, self._passed),
             laps=column_of(Whole, self._laps),
         )
 
@@ -222,10 +241,3 @@ class MotionGraph(FramePlayer):
         start, target, *_ = self._edges
         nodes, transitions = len(np.unique(start)), np.count_nonzero(start != target)
         return f"<MotionGraph of {nodes:,} nodes and {transitions:,} transitions>"
-
-
-def _outlooks(take: Clip) -> Floats:
-    ahead = root_at(take, np.arange(take.frames)[:, None] + np.array([0.0, *planning.OUTLOOK]))
-    seen = ahead[:, 1:] - ahead[:, :1]
-    seen[..., :3] = quaternions.rotate(quaternions.about(_UP, -ahead[:, :1, 3]), seen[..., :3])
-    return np.asarray(seen)

@@ -1,46 +1,69 @@
-"""Chooses a motion graph's next edge by a beam search, and plays a graph in a tick."""
+"""Chooses a motion graph's next edge, and the rate to play it at, by a beam search.
+
+Lengths are those of a grown person: a figure's own are divided by its stature.
+"""
 
 import math
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-from footwork.animation.baked import Whole
-from footwork.animation.limbs import UP
-from footwork.jit import Record, Table, kernel, routine, shared
-from footwork.matching import rooting
-from footwork.matching.frames import BakedFrames, within
+from footwork.jit import Record, Table, inlined, kernel, routine, shared
 from footwork.matching.predicting import Waypoint, waypoint_at
-from footwork.matching.rooting import Ensemble
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP
-from footwork.math import ZERO, Vec3
-from footwork.movement.mover import Workspace, mover_of
+from footwork.math import Vec3
+from footwork.math.springs import decay
 
-WIDTH, DEPTH = 16, 6
-OUTLOOK = (STEP, 27, 54)
-"""Frames after an edge's target at which it is held against the path. The first is its end."""
+WIDTH, DEPTH = 8, 5
+OUTLOOK = 2 * STEP
+"""Frames beyond an edge's end that say how promising it is."""
+HORIZON = 7 / 6
+"""Seconds of the path that are read."""
 
-_STEP_TIME = STEP / RATE
-_FACING = 0.15  # Square metres that a radian squared counts as.
-_SWITCH, _SEAM = 0.02, 0.06  # The costs of any transition, and of one at the threshold.
-_OUTLOOK_WEIGHT = 1.5
+# A cost is in the square of a velocity that is missed, in m/s.
+_FACING = 0.3  # For a radian squared.
+_OUTLOOK_WEIGHT = 2.5
+_STIFFNESS, _STIFFER = 0.1, 0.05  # For a change of rate squared; and more by the speed squared.
+_LENIENCE = 0.3  # For each m/s: at speed, a given miss shows less.
+
+
+class Stretch(Record):
+    """What the root does over some frames."""
+
+    velocity: Vec3  # The mean, as it sees that when it has made half of the turn.
+    speed: float
+    turn: float
 
 
 class Edge(Record):
     target: int  # A frame.
     end: int  # A node.
-    distance: float  # Below 0 if it only plays on.
-    outlook: Annotated[Table[Waypoint], len(OUTLOOK)]
+    cost: float  # Of its seam; 0 if it only plays on.
 
 
 class Node(Record):
     frame: int
-    first: int  # Of its edges.
+    first: int  # Of its edges, the cheapest first.
     count: int
 
 
 class Graph(Record):
     nodes: Table[Node]
     edges: Table[Edge]
+    stretches: Table[Stretch]  # Two from each frame: an edge's length, and the outlook after it.
+    stature: float
+
+
+class Leeway(Record):
+    """What playing makes up for, so that the takes need not have it."""
+
+    slowest: float  # Play rates.
+    fastest: float
+    max_pull: float  # These four are `Following`'s, with angles in radians.
+    steering: float
+    max_turn: float
+    turn_halflife: float
+    gap_kept: float  # The share of its distance from the path that outlasts an edge,
+    gap_weight: float  # and the cost of a metre of it, squared.
 
 
 class Walk(Record):
@@ -48,134 +71,138 @@ class Walk(Record):
 
     node: int
     first_edge: int
-    place: Vec3
+    first_pace: float
+    time: float
+    gap: Vec3  # From the path.
     yaw: float
     cost: float
     promise: float  # Its cost, and that of playing on.
-
-
-@routine
-def _miss(place: Vec3, yaw: float, goal: tuple[Vec3, float]) -> float:
-    gap = place - goal[0]
-    return gap.dot(gap) + 2.0 * _FACING * (1.0 - math.cos(yaw - goal[1]))
-
-
-@routine
-def _slot_for(beam: Table[Walk], first: int, node: int) -> int:
-    """That of another walk to the same node, or else of the worst."""
-    worst = first
-    for slot in range(first, first + WIDTH):
-        if beam[slot].node == node:
-            return slot
-        if beam[slot].promise > beam[worst].promise:
-            worst = slot
-    return worst
-
-
-@shared
-def plan(graph: Graph, beam: Table[Walk], node: int, path: Table[Waypoint], start: Waypoint) -> int:
-    """The edge from `node` that begins the best way along a path, which is as its root sees it."""
-    for slot in range(WIDTH):
-        beam[slot].node, beam[slot].promise = -1, math.inf
-    best, old, new = beam[0], 0, WIDTH
-    best.node, best.place, best.yaw, best.cost = node, ZERO, 0.0, 0.0
-    for depth in range(DEPTH):
-        for slot in range(new, new + WIDTH):
-            beam[slot].node, beam[slot].promise = -1, math.inf
-        time = depth * _STEP_TIME
-        goals = (
-            waypoint_at(path, start, time + OUTLOOK[0] / RATE),
-            waypoint_at(path, start, time + OUTLOOK[1] / RATE),
-            waypoint_at(path, start, time + OUTLOOK[2] / RATE),
-        )
-        for slot in range(old, old + WIDTH):
-            if beam[slot].node >= 0:
-                _extend(graph, beam, beam[slot], new, depth == 0, goals)
-        old, new = new, old
-    best = beam[old]
-    for slot in range(old, old + WIDTH):
-        best = beam[slot] if beam[slot].promise < best.promise else best
-    return best.first_edge if best.node >= 0 else graph.nodes[node].first
-
-
-Goals = tuple[tuple[Vec3, float], tuple[Vec3, float], tuple[Vec3, float]]
-
-
-@routine
-def _extend(
-    graph: Graph, beam: Table[Walk], walk: Walk, new: int, is_first: bool, goals: Goals
-) -> None:
-    node, ahead = graph.nodes[walk.node], Vec3(math.sin(walk.yaw), 0.0, math.cos(walk.yaw))
-    left = UP.cross(ahead)
-    for index in range(node.first, node.first + node.count):
-        edge, misses, cost = graph.edges[index], 0.0, 0.0
-        for sample in range(len(OUTLOOK) - 1, -1, -1):
-            point = edge.outlook[sample]
-            place = walk.place + left * point.place.x + ahead * point.place.z
-            misses, cost = misses + cost, _miss(place, walk.yaw + point.yaw, goals[sample])
-        cost += walk.cost + (_SWITCH + _SEAM * edge.distance**2) * (edge.distance >= 0.0)
-        other = beam[_slot_for(beam, new, edge.end)]
-        if cost + _OUTLOOK_WEIGHT * misses < other.promise:
-            other.node, other.place, other.yaw = edge.end, place, walk.yaw + point.yaw
-            other.cost, other.promise = cost, cost + _OUTLOOK_WEIGHT * misses
-            other.first_edge = index if is_first else walk.first_edge
-
-
-plan_from_python = kernel(plan)
 
 
 class Beam(Record):
     walks: Annotated[Table[Walk], 2 * WIDTH]
 
 
-class Walking(Record):
-    ensemble: Ensemble
-    frames: BakedFrames
-    graph: Graph
-    beams: Table[Beam]  # By thread.
-    entries: Table[Whole]  # Nodes to come in at, one for each speed.
-    laps: Table[Whole]  # By frame: at a loop's last, the frames to go back by.
+class Goal(NamedTuple):
+    """What the path does in the time of one stretch."""
+
+    seconds: float
+    velocity: Vec3
+    speed: float
+    yaw: float  # At its end.
+    ease: float  # The share of a wrong heading that steering takes away in that time.
+
+
+@shared
+def plan(
+    graph: Graph,
+    leeway: Leeway,
+    beam: Table[Walk],
+    node: int,
+    path: Table[Waypoint],
+    start: Waypoint,
+) -> tuple[int, float]:
+    """The edge from `node`, and its rate, that best begin a path, which is as its root sees it."""
+    _clear(beam, 0)
+    best, old, new = beam[0], 0, WIDTH
+    best.node, best.time, best.cost = node, 0.0, 0.0
+    best.gap, best.yaw = -start.place / graph.stature, 0.0
+    for _ in range(DEPTH):
+        _clear(beam, new)
+        for slot in range(old, old + WIDTH):
+            if beam[slot].node >= 0:
+                time = min(beam[slot].time, HORIZON - (STEP + OUTLOOK) / RATE)
+                goals = (
+                    _goal(graph, leeway, path, start, time, STEP / RATE),
+                    _goal(graph, leeway, path, start, time + STEP / RATE, OUTLOOK / RATE),
+                )
+                _extend(graph, leeway, beam, beam[slot], new, goals)
+        old, new = new, old
+    best = beam[old]
+    for slot in range(old, old + WIDTH):
+        best = beam[slot] if beam[slot].promise < best.promise else best
+    return (best.first_edge, best.first_pace) if best.node >= 0 else (graph.nodes[node].first, 1.0)
+
+
+plan_from_python = kernel(plan)
 
 
 @routine
-def _entry_for(data: Walking, velocity: Vec3) -> int:
-    best, least = 0, math.inf
-    for index in range(len(data.entries)):
-        node = data.entries[index].value
-        gap = (data.frames.steps[data.graph.nodes[node].frame].move * RATE - velocity).length()
-        if gap < least:
-            best, least = node, gap
-    return best
+def _clear(beam: Table[Walk], first: int) -> None:
+    for slot in range(first, first + WIDTH):
+        beam[slot].node, beam[slot].promise = -1, math.inf
 
 
-@kernel
-def lead(work: Workspace, data: Walking, row: int) -> None:
-    """`root.chosen` is the edge that is playing, and `root.wait` the time left of it."""
-    ensemble, graph, frames = data.ensemble, data.graph, data.frames
-    if not rooting.is_playing(ensemble.source_rows, row):
-        return
-    root, mover = ensemble.roots[row], mover_of(work, row)
-    is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
-    edge, has_jumped = graph.edges[root.chosen % len(graph.edges)], False
-    if is_new or root.wait < 1e-9:
-        late = min(max(-root.wait, 0.0), _STEP_TIME)
-        node = _entry_for(data, root.motion.place) if is_new else edge.end
-        rooting.look_ahead(ensemble, root, mover, is_new)
-        late = _STEP_TIME - root.wait if is_new else late  # Which staggers a crowd.
-        root.chosen = plan(graph, data.beams[work.member].walks, node, root.path, root.start)
-        frame = graph.edges[root.chosen].target + late * RATE
-        has_jumped = is_new or abs(frame - root.frame) > 0.01
-        root.frame, root.wait = frame, _STEP_TIME - late
+@routine
+def _goal(
+    graph: Graph,
+    leeway: Leeway,
+    path: Table[Waypoint],
+    start: Waypoint,
+    time: float,
+    seconds: float,
+) -> Goal:
+    after, yaw = waypoint_at(path, start, time + seconds)
+    velocity = (after - waypoint_at(path, start, time)[0]) / (seconds * graph.stature)
+    ease = 1.0 - decay(leeway.turn_halflife, seconds)
+    return Goal(seconds, velocity, velocity.length(), yaw, ease)
 
-    root.previous_frame = within(frames, root.frame)
-    step, root.frame = frames.steps[int(root.previous_frame)], root.previous_frame
-    for side in range(2):
-        is_planted = frames.feet[2 * int(root.frame) + side].planted >= -1e-9
-        rooting.note_step(ensemble, mover, row, side, is_planted)
-    if has_jumped:
-        rooting.cut(ensemble, root, row, step.move * RATE, step.turn * RATE)
-    left = min(work.seconds, 2.0 * _STEP_TIME) * RATE
-    while left > 0.0:
-        root.frame, left = within(frames, root.frame + min(left, 1.0)), left - 1.0
-        root.frame -= data.laps[int(root.frame)].value
-    rooting.move(ensemble, root, mover, step.move * RATE, step.turn * RATE)
+
+@routine
+def _extend(
+    graph: Graph, leeway: Leeway, beam: Table[Walk], walk: Walk, new: int, goals: tuple[Goal, Goal]
+) -> None:
+    """By each edge of its node. Costs only add up, so most are given up part of the way."""
+    node, worst = graph.nodes[walk.node], _worst(beam, new)
+    for index in range(node.first, node.first + node.count):
+        edge = graph.edges[index]
+        cost = walk.cost + edge.cost
+        if cost >= worst.promise:
+            break
+        stretch, outlook = graph.stretches[2 * edge.target], graph.stretches[2 * edge.target + 1]
+        miss, pace, gap, yaw = _play(leeway, stretch, goals[0], walk.gap, walk.yaw)
+        cost += miss
+        if cost >= worst.promise:
+            continue
+        promise = cost + _OUTLOOK_WEIGHT * _play(leeway, outlook, goals[1], gap, yaw)[0]
+        other = worst  # Or another walk to the same node, so that the beam stays varied.
+        for slot in range(new, new + WIDTH):
+            other = beam[slot] if beam[slot].node == edge.end else other
+        if promise < other.promise:
+            other.node, other.time = edge.end, walk.time + goals[0].seconds / pace
+            other.gap, other.yaw, other.cost, other.promise = gap, yaw, cost, promise
+            other.first_edge = walk.first_edge if walk.time else index
+            other.first_pace = walk.first_pace if walk.time else pace
+            worst = _worst(beam, new)
+
+
+@routine
+def _worst(beam: Table[Walk], first: int) -> Walk:
+    worst = beam[first]
+    for slot in range(first + 1, first + WIDTH):
+        worst = beam[slot] if beam[slot].promise > worst.promise else worst
+    return worst
+
+
+@inlined
+def _play(
+    leeway: Leeway, stretch: Stretch, goal: Goal, gap: Vec3, yaw: float
+) -> tuple[float, float, Vec3, float]:
+    """Steered as `rooting.follow` will: its cost, its best rate, and the gap and yaw after it."""
+    askew = yaw + stretch.turn - goal.yaw
+    askew -= math.tau * math.floor(askew / math.tau + 0.5)
+    length = goal.seconds * max(stretch.speed, goal.speed)
+    most = leeway.max_pull * abs(stretch.turn) + leeway.steering * length
+    steered = askew - min(max(askew * goal.ease, -most), most)
+    turn = stretch.turn - askew + min(max(steered, -leeway.max_turn), leeway.max_turn)
+
+    sine, cosine, own = math.sin(yaw + 0.5 * turn), math.cos(yaw + 0.5 * turn), stretch.velocity
+    velocity = Vec3(cosine * own.x + sine * own.z, 0.0, cosine * own.z - sine * own.x)
+    stiffness = _STIFFNESS + _STIFFER * stretch.speed**2
+    pace = (velocity.dot(goal.velocity) + stiffness) / (stretch.speed**2 + stiffness)
+    pace = min(max(pace, leeway.slowest), leeway.fastest)
+
+    miss = velocity * pace - goal.velocity
+    gap = gap * leeway.gap_kept + miss * goal.seconds
+    cost = miss.dot(miss) + stiffness * (pace - 1.0) ** 2 + leeway.gap_weight * gap.dot(gap)
+    return cost / (1.0 + _LENIENCE * goal.speed) + _FACING * askew**2, pace, gap, yaw + turn

@@ -23,7 +23,7 @@ MOST_FRAMES = 300_000
 Rows = NDArray[np.intp]
 
 _WINDOW = np.array([-10, -5, 0, 5, 10])
-_MOST_JOINTS, _FUTURES, _BATCH = 24, 48, 128
+_MOST_JOINTS, _FUTURES, _BATCH = 24, 96, 128
 _LOOSER = 0.4  # For each m/s: at speed, a given distance is less time, and shows less.
 _NEAR = 30  # Frames of the same take.
 
