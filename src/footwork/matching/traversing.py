@@ -62,6 +62,7 @@ def lead(work: Workspace, data: Traversal, row: int) -> None:
     root, mover = ensemble.roots[row], mover_of(work, row)
     left, has_jumped = min(root.wait * RATE, STEP), False
     is_new = rooting.begin(ensemble, root, mover.body, 0.0)  # The wait goes by frames played.
+    rooting.swerve(ensemble, root, mover, row)
     root.frame = within(frames, root.frame)
     node, late = _node_due(data, root, mover.body, left)
     if is_new or node >= 0:
@@ -81,7 +82,7 @@ def lead(work: Workspace, data: Traversal, row: int) -> None:
     if has_jumped:
         rooting.cut(ensemble, root, row, step.move * rate, step.turn * rate)
     # A take is only sure to go on for a step beyond an edge's end.
-    played = min(work.seconds * rate, left + STEP)
+    played = min(work.seconds * rate * rooting.haste(ensemble, row), left + STEP)
     root.previous_frame, root.frame = root.frame, _advanced(data, root.frame, played)
     root.wait = (left - played) / RATE
     rooting.move(ensemble, root, mover, step.move * rate, step.turn * rate)
