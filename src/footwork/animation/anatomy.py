@@ -49,6 +49,7 @@ def baked_legs(skeleton: Skeleton, standing: Clip) -> Table[BakedLeg]:
                 toe=toe,
                 left=_in_joint(skeleton, ankle, LEFT),
                 ahead=ahead,
+                toe_left=_in_joint(skeleton, toe, LEFT),
                 toe_ahead=_in_joint(skeleton, toe, AHEAD),
                 back=max(-low[2], 0.01),
                 front=max(high[2], 0.01),

@@ -105,6 +105,7 @@ class BakedLeg(Record):
     toe: int  # With no joint for it, the ankle.
     left: Vec3  # In the ankle's axes, as is the next.
     ahead: Vec3
+    toe_left: Vec3
     toe_ahead: Vec3
     back: float
     front: float

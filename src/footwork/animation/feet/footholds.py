@@ -287,7 +287,7 @@ def _fitted_goal(
     way = (step.aim - step.start).across(UP)
     along, length = way.unit() if way.length() > 1e-3 else step.heading, way.length()
     _survey(at, survey, step.start, along, length + _BEYOND)
-    grade = min(max(rise / max(length, at.leg_length), -_STEEPEST), _STEEPEST)
+    grade = min(max(rise / (0.4 * at.leg_length), -_STEEPEST), 0.5)
     wanted = length + _UPHILL * at.leg_length * grade * min(at.velocity.length(), 1.0)
     kept = recalled(at, plan.goal).y
     distance, height = _best_tread(survey, leg, step, along, wanted, kept)

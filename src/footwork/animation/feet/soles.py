@@ -104,7 +104,11 @@ def lay_sole(
         return Sole(turn, turn, max(clearance + leg.depth, low + leg.depth * math.cos(pitch)))
 
     pitch = max(pitch, -_most_tilt(clearance, leg.back))
-    own_toes = _pitch_of(rotated(model[leg.toe].rotation, leg.toe_ahead), heading)
+    toes_left = rotated(model[leg.toe].rotation, leg.toe_left)
+    flat_toes = turn_between(toes_left, toes_left + (axis - toes_left) * foot.nearness)
+    own_toes = _pitch_of(
+        rotated(composed(flat_toes, model[leg.toe].rotation), leg.toe_ahead), heading
+    )
     toes, touching = (
         own_toes + (pitch - own) * (1.0 - foot.nearness),
         _most_tilt(clearance, leg.front),
@@ -112,7 +116,7 @@ def lay_sole(
     toes = min(toes + (touching - toes) * foot.contact, touching)
     return Sole(
         composed(turn_by(axis * (pitch - own)), flat),
-        composed(turn_by(axis * (toes - own_toes)), flat),
+        composed(turn_by(axis * (toes - own_toes)), flat_toes),
         clearance + leg.depth,
     )
 
