@@ -10,6 +10,7 @@ from footwork.math.springs import decay
 from footwork.movement.mover import Mover
 
 _LOOK_AHEAD, _LEVEL = 0.5, 0.05  # In s and m.
+_BETWEEN_LOOKS = 0.07  # In s.
 _GRADE_HALFLIFE = 0.2  # In m gone.
 _CADENCE_HALFLIFE = 0.06
 _STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and these seconds.
@@ -30,7 +31,10 @@ def _ground_at(mover: Mover, way: Vec3, reach: float) -> float:
 @routine
 def note_the_grade(playback: Playback, mover: Mover, leg_length: float) -> None:
     """Of the ground just ahead, so that the steps are short by the time that they get there."""
-    body, seconds, grade = mover.body, mover.work.seconds, 0.0
+    every = max(int(_BETWEEN_LOOKS / mover.work.seconds), 1)
+    if mover.work.tick % every:
+        return
+    body, seconds, grade = mover.body, every * mover.work.seconds, 0.0
     speed = body.velocity.length()
     if body.floor.found and speed > 0.0:
         run = max(leg_length, _LOOK_AHEAD * speed)

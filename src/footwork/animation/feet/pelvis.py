@@ -40,6 +40,8 @@ class Pelvis(Record):
     drop: float  # From the line, for the legs to reach.
     drop_rate: float
     mean: Vec3  # Of the pose's own hips.
+    calm: float
+    calm_rate: float
 
     velocity: Vec3
     lean: Vec3  # Level; radians toward it.
@@ -65,9 +67,10 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         pelvis.lead_rate = pelvis.line_rate = 0.0
     ahead = at.velocity * _LINE_LAG
     half = capped(at.velocity * 0.2, _HALF_A_STANCE * at.leg_length)
-    near = far = _ground_ahead(at, pelvis.near, ahead - half)
-    if half != ZERO:
-        far = _ground_ahead(at, pelvis.far, ahead + half)
+    far = _ground_ahead(at, pelvis.far, ahead + half)
+    near = ahead - half + UP * far.y
+    if half != ZERO and abs(recalled(at, pelvis.near).y - far.y) > 1e-3:
+        near = _ground_ahead(at, pelvis.near, ahead - half)
     goal = min(near.y, far.y)
     if half == ZERO:  # A capsule can stand on a rim, with its axis over the drop.
         goal = max(goal, -0.25 * at.leg_length)
@@ -97,7 +100,9 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
     """What to move the hips by, so that quicker steps do not shake them harder."""
     left = 0.0 if at.is_fresh else decay(_BOB_HALFLIFE, at.seconds)
     pelvis.mean = hips + (pelvis.mean - hips) * left
-    return (pelvis.mean - hips) * (1.0 - 1.0 / (1.0 + cadence) ** 3)
+    behind, pelvis.calm_rate = spring(pelvis.calm - cadence, pelvis.calm_rate, 0.06, at.seconds)
+    pelvis.calm = cadence + behind * (not at.is_fresh)
+    return (pelvis.mean - hips) * (1.0 - 1.0 / (1.0 + pelvis.calm) ** 3)
 
 
 @routine

@@ -42,6 +42,7 @@ _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is cho
 _SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.08, 0.14  # In s.
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.04, 0.06
 _LONGEST_STANCE, _EARLIEST_LIFT = 0.7, 0.2  # In s.
+_BETWEEN_CHECKS = 0.06  # In s.
 _ARRIVED = 0.03  # In m.
 
 
@@ -63,6 +64,7 @@ class Foot(Record):
     twist_rate: float
     is_strained: bool  # The leg will not reach it in the next pose.
     left_early: bool  # For that reason, before the clip lifts it.
+    unchecked: float  # Seconds since the ground under it was felt.
     aloft: float  # Seconds since it was last locked.
     stood: float  # The clip's seconds for which it has been locked,
     stance: float  # and for which it was, the last time.
@@ -131,14 +133,21 @@ def _hold(at: Bearings, foot: Foot, stride: Stride) -> bool:
     most = max(most, _MOST_TWIST_ON_A_TREAD * foot.plan.fitted)
     foot.offset, foot.twist, foot.twist_rate = gap, toward(0.0, twist, most), 0.0
 
-    # What it stands on may move, or go. A toe that hangs over an edge finds nothing so near.
+    foot.unchecked += at.seconds
+    if foot.unchecked >= _BETWEEN_CHECKS:
+        _stay_on_the_ground(at, foot, place, stride.heading)
+    return True
+
+
+@routine
+def _stay_on_the_ground(at: Bearings, foot: Foot, place: Vec3, heading: Vec3) -> None:
+    """What it stands on may move, or go. A toe that hangs over an edge finds nothing so near."""
     ground = ground_near(at, place, _ARRIVED)
     height = ground.point.y
-    if not (ground.found or ground_near(at, place - stride.heading * 0.08, _ARRIVED).found):
+    if not (ground.found or ground_near(at, place - heading * 0.08, _ARRIVED).found):
         height = toward(place.y, ground_near(at, place, step_reach(at)).point.y, 2.0 * at.seconds)
-    if abs(height - place.y) > 1e-6:
-        foot.place = remembered(at, place + UP * (height - place.y))
-    return True
+    foot.place = remembered(at, place + UP * (height - place.y))
+    foot.unchecked *= abs(height - place.y) > 1e-4  # While it does move, it is followed closely.
 
 
 @routine
@@ -234,6 +243,7 @@ def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Strid
         return
     foot.locked, foot.place, foot.normal = True, remembered(at, goal), plan.normal
     foot.heading, foot.arch = remembered_way(at, heading), 0.0
+    foot.unchecked = 0.0 if plan.fitted else _BETWEEN_CHECKS
     foot.offset = (goal - stride.toe).across(UP)
 
 

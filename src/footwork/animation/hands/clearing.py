@@ -25,7 +25,8 @@ from footwork.movement.mover import Mover
 from footwork.movement.steering import capped
 
 _HEAD = 4
-_HALFLIFE = 0.05
+_HALFLIFE, _WARY_TIME = 0.05, 0.3
+_WARNING = 0.25  # Rays go this far past a part, in m.
 _MOST_RECOIL = 0.9  # Of the spine, in radians.
 _NOTHING = 1e-4  # In m.
 
@@ -40,10 +41,14 @@ class Placed(NamedTuple):
 
 class Recoils(Record):
     parts: Annotated[Table[Vector], 5]  # Of hands, feet and head, in the world.
+    wary: float  # Seconds for which every part is still checked in every pose.
+    turn: int  # Otherwise they take turns.
 
 
 @outlined
-def _push_out(mover: Mover, start: Vec3, near: Vec3, far: Vec3, radius: float) -> Vec3:
+def _push_out(
+    mover: Mover, recoils: Recoils, start: Vec3, near: Vec3, far: Vec3, radius: float
+) -> Vec3:
     """For a part that lies from `near` to `far`, reached from a `start` that is clear."""
     body = mover.body
     middle = body.position + body.up * body.radius
@@ -51,10 +56,11 @@ def _push_out(mover: Mover, start: Vec3, near: Vec3, far: Vec3, radius: float) -
     if (far - middle - body.up * height).length() + radius < body.radius and not body.hold.held:
         return ZERO
     hit = cast_ray_among(
-        mover.work.nearby, start, far - start + (far - start).unit() * (2.0 * radius)
+        mover.work.nearby, start, far - start + (far - start).unit() * (radius + _WARNING)
     )
     if not hit.found:
         return ZERO
+    recoils.wary = _WARY_TIME
     gap = min((near - hit.point).dot(hit.normal), (far - hit.point).dot(hit.normal))
     return hit.normal * max(radius - gap, 0.0)
 
@@ -69,19 +75,21 @@ def _ease(recoil: Vector, push: Vec3, left: float) -> float:
 
 
 @routine
-def _head_push(mover: Mover, machine: BakedMachine, world: Table[Key], first: int) -> Vec3:
+def _head_push(
+    mover: Mover, recoils: Recoils, machine: BakedMachine, world: Table[Key], first: int
+) -> Vec3:
     trunk, up = machine.trunk, mover.body.up
     head = world[first + trunk.head]
     middle = head.translation + rotated(head.rotation, trunk.head_middle)
     axis = mover.body.position + up * (middle - mover.body.position).dot(up)
     if (middle - axis).length() + trunk.head_radius < mover.body.radius:
         return ZERO
-    return _push_out(mover, axis, middle, middle, trunk.head_radius).across(up)
+    return _push_out(mover, recoils, axis, middle, middle, trunk.head_radius).across(up)
 
 
 @routine
 def _limb_push(
-    mover: Mover, machine: BakedMachine, world: Table[Key], first: int, part: int
+    mover: Mover, recoils: Recoils, machine: BakedMachine, world: Table[Key], first: int, part: int
 ) -> Vec3:
     if part < FEET:
         arm = machine.arms[part]
@@ -89,12 +97,12 @@ def _limb_push(
         tip = hand.translation + rotated(hand.rotation, arm.fingers) * (
             arm.length - 0.5 * arm.thickness
         )
-        return _push_out(mover, top, hand.translation, tip, arm.thickness)
+        return _push_out(mover, recoils, top, hand.translation, tip, arm.thickness)
     leg = machine.legs[part - FEET]
     toe, top = world[first + leg.toe], world[first + leg.limb.top].translation
     tip = toe.translation + rotated(toe.rotation, leg.toe_ahead) * leg.front
     start = top + mover.body.up * (tip - top).dot(mover.body.up)
-    return _push_out(mover, start, toe.translation, tip, 0.01).across(mover.body.up)
+    return _push_out(mover, recoils, start, toe.translation, tip, 0.01).across(mover.body.up)
 
 
 @routine
@@ -122,7 +130,11 @@ def keep_clear(
         inverse_of(root.rotation),
         grips.limbs[0].weight + grips.limbs[1].weight > 0.0,
     )
-    push = _head_push(mover, machine, world, first) if trunk.head >= 0 and not is_holding else ZERO
+    push = (
+        _head_push(mover, recoils, machine, world, first)
+        if trunk.head >= 0 and not is_holding
+        else ZERO
+    )
     if _ease(parts[_HEAD], push, left) > 0.0 and len(trunk.spine):
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
         lever = (
@@ -132,11 +144,14 @@ def keep_clear(
         bow_by(machine, figure, capped(turn, _MOST_RECOIL))
         put_together(figure, root.translation, root.rotation, world, first)
 
-    total = 0.0
+    total, recoils.turn = 0.0, 1 - recoils.turn
+    is_near = mover.body.wall != ZERO or at.is_fresh
+    recoils.wary = _WARY_TIME if is_near else recoils.wary - at.seconds
     for part in range(_HEAD):
         is_free = len(machine.arms) > 0 if part < FEET else feet_are_free
         is_free &= grips.limbs[part].weight < 1.0
-        push = _limb_push(mover, machine, world, first, part) if is_free else ZERO
+        is_free &= recoils.wary > 0.0 or part % 2 == recoils.turn
+        push = _limb_push(mover, recoils, machine, world, first, part) if is_free else ZERO
         total += _ease(parts[part], push, left * (grips.limbs[part].weight < 1.0))
     if total > 0.0:
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
