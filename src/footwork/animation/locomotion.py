@@ -128,7 +128,7 @@ def _loops(clips: list[Clip]) -> list[Cycle[Clip]]:
     """The best first: an artist's by how plainly they are named, and cycles by their seams."""
     ranked = []
     for clip in clips:
-        if clip.loop:
+        if clip.loop and not clip.flaws:
             ranked.append((len(_words(clip) - _GAITS - _IDLE) / 10, Cycle(0.0, clip)))
         elif (clip.origin == "captured" or clip.travel >= clip.skeleton._size) and (
             cycle := find_cycle(clip)

@@ -1,8 +1,9 @@
 """`footwork bake`."""
 
 import json
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -38,7 +39,10 @@ def bake(
     mirror: Annotated[bool, typer.Option(help="Add each take's mirror image.")] = True,
     tag: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=PATTERN", help="Tag the clips named so, as back=*Back*."),
+        typer.Option(
+            metavar="NAME=PATTERN",
+            help="Tag the clips named so, as back=*Back*, or seconds of them, as jump=Run@1.5-3.",
+        ),
     ] = None,
     weight: Annotated[
         list[str] | None,
@@ -64,7 +68,7 @@ def bake(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bake clips into a database for motion matching, and say what it lacks."""
+    """Bake clips into a database for motion matching, and say what is left out or lacking."""
     from footwork.matching import Database, Features
     from footwork.matching.features import GROUPS
     from footwork.matching.takes import chosen_by
@@ -79,7 +83,7 @@ def bake(
         options["times"] = [_number(text, "--times") for text in times.split(",")]
     features, tags = Features(**options), dict[str, Any]()
     for name, pattern in parse_pairs(tag, "--tag", "like back=*Back*"):
-        tags.setdefault(name, []).append(pattern)
+        tags.setdefault(name, []).append(_with_its_times(pattern))
 
     figure = figure_from(clips, None, clip_up, clip_scale, joint, onto, onto_joint, hide)
     given = figure.repertoire.clips
@@ -98,6 +102,8 @@ def bake(
 
 
 def show_database(facts: dict[str, Any], *files: Path | None) -> None:
+    from footwork.matching.curating import Action
+
     tags = (f"{tag!r} {seconds:g} s" for tag, seconds in facts["tags"].items() if seconds)
     print_lines(
         {
@@ -106,10 +112,31 @@ def show_database(facts: dict[str, Any], *files: Path | None) -> None:
             ),
             "size": "{joints} joints and {features} features".format(**facts),
             "tags": ", ".join(tags),
+            **{action: _by_take(facts["findings"], action) for action in get_args(Action)},
             "lacks": "; ".join(facts["lacks"]),
             "wrote": written(*files),
         }
     )
+
+
+def _by_take(findings: list[dict[str, Any]], action: str) -> list[str]:
+    from footwork.matching import Finding
+
+    takes: dict[str, list[str]] = {}
+    for finding in (Finding(**each) for each in findings if each["action"] == action):
+        takes.setdefault(finding.take, []).append(finding._what)
+    return [f"{take}: {', '.join(found)}" for take, found in takes.items()]
+
+
+def _with_its_times(text: str) -> str | tuple[str, float, float]:
+    """Mixamo's clips have an @ in their names, so only one before a number begins the times."""
+    timed = re.fullmatch(r"(.*)@([-.\d][^@]*)", text)
+    if not timed:
+        return text
+    start, dash, end = timed[2].partition("-")
+    if not (start and dash and end):
+        raise InputError(f"--tag needs its seconds as in jump=Run@1.5-3, not {text!r}")
+    return timed[1], _number(start, "--tag"), _number(end, "--tag")
 
 
 def _number(text: str, option: str) -> float:

@@ -41,6 +41,7 @@ def retarget(
     from footwork.animation import save_clips
     from footwork.matching.takes import chosen_by
     from footwork.rig.fidelity import compare
+    from footwork.rig.flaws import mendable
 
     repertoire = figure_from(
         clips, None, clip_up, clip_scale, joint, onto, onto_joint, hide
@@ -51,7 +52,8 @@ def retarget(
     for clip in chosen_by(only, repertoire.clips):
         is_mended = mend and clip.origin == "captured"
         for flaw in clip.flaws * is_mended:
-            warn(f"{clip.name!r}: {flaw}, which is mended")
+            can = "is" if flaw in mendable(clip, clip.flaws) else "cannot be"
+            warn(f"{clip.name!r}: {flaw}, which {can} mended")
         sources.append(clip.mend() if is_mended else clip)
     results = [clip.retarget(repertoire.onto) for clip in sources]
     save_clips(results, out)

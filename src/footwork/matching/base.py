@@ -96,10 +96,10 @@ class MatchingSource(Source):
 
     @cached_property
     def machine(self) -> StateMachine:
-        """This for walking, and for every other mode the mannequin's pose on this skeleton."""
+        """This for walking, its data's jump and crouch, and the mannequin's poses for the rest."""
         if lacking(self.skeleton.humanoid):
             return StateMachine([State("locomotion", self)])
-        return mannequin_around(self, self.skeleton)
+        return mannequin_around(self, self.skeleton, self._captured_moves())
 
     def roots(self, animator: Animator) -> Roots:
         """Where an animator's roots are, and the paths that they were last matched to."""
@@ -129,6 +129,10 @@ class MatchingSource(Source):
             in_the_world(self._matched_paths(animator)),
         )
         return Roots(*map(animator._own, values))
+
+    def _captured_moves(self) -> dict[str, Any]:
+        """Motions of its own for other states than walking, by their names."""
+        return {}
 
     @property
     @abstractmethod

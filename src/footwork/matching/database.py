@@ -12,17 +12,16 @@ from footwork import checks, files
 from footwork.errors import InputError
 from footwork.formats.motion import distinct
 from footwork.matching import indexing, storage
+from footwork.matching.curating import BARRED, Finding, curated, is_long_enough
 from footwork.matching.features import Features, root_of, root_steps
 from footwork.matching.frames import BakedFrames, bake_frames
 from footwork.matching.search import Index
-from footwork.matching.takes import FOUND_TAGS, RATE, Flags, named_like, prepared
+from footwork.matching.takes import FOUND_TAGS, RATE, Flags
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 from footwork.rig.joints import frozen
 from footwork.rig.skeleton import Skeleton
 
-BARRED = 12
-"""The last frames of a take, or before one that is avoided, which no search returns."""
 MOST_KEYS = 20_000_000
 """Frames times joints."""
 
@@ -34,14 +33,21 @@ class Database:
     """Made by `bake` or `load`. Frames are numbered through all its `takes`, at 60 a second.
 
     `features` says what frames are compared by, and `skeleton` is that of every take.
+    `findings` are what `bake` left out, mended, or tagged to be avoided.
     """
 
     def __init__(
-        self, takes: Iterable[Clip], tags: Mapping[str, Flags], features: Features
+        self,
+        takes: Iterable[Clip],
+        tags: Mapping[str, Flags],
+        features: Features,
+        findings: Iterable[Finding] = (),
     ) -> None:
         self.takes, self.features = tuple(takes), checks.instance(features, "features", Features)
-        self.skeleton, self._tags = self.takes[0].skeleton, dict(tags)
+        self.skeleton, self.findings = self.takes[0].skeleton, tuple(findings)
         self._starts = np.cumsum([0, *(take.frames for take in self.takes)])
+        # An earlier version's file lacks the tags that have been added since.
+        self._tags = {tag: np.zeros(len(self), bool) for tag in FOUND_TAGS} | dict(tags)
         self.values = frozen(np.vstack([features._of(take) for take in self.takes]))
         """Each frame's features, (frames, size), in metres and seconds."""
         self._means, self._factors = self.values.mean(axis=0), features._factors(self.values)
@@ -61,6 +67,7 @@ class Database:
 
         A tag is given to the clips whose names fit a pattern such as "*Back*", or with
         `(pattern, start, end)` to those seconds of them. Some tags are found.
+        Takes are split at their flaws, which are left out; see `findings`.
         """
         if isinstance(clips, str) or not np.iterable(clips):
             raise InputError(f"clips must be several clips, as from load_clips, not {clips!r}")
@@ -68,10 +75,10 @@ class Database:
             checks.instance(each, "each clip", Clip)
             for each in (clips.values() if isinstance(clips, Mapping) else clips)
         ]
-        given = [clip for clip in given if clip.loop or clip.duration * RATE > 2 * BARRED]
-        if not given:
+        lasting = [clip for clip in given if is_long_enough(clip)]
+        if not lasting:
             raise InputError(f"there is no clip that loops or lasts {2 * BARRED / RATE:g} s")
-        skeleton = given[0].skeleton if onto is None else checks.instance(onto, "onto", Skeleton)
+        skeleton = lasting[0].skeleton if onto is None else checks.instance(onto, "onto", Skeleton)
         copies = 1 + checks.flag(mirror, "mirror")
         if not skeleton.leg_length:
             raise InputError(
@@ -79,17 +86,14 @@ class Database:
             )
         _check_size(round(sum(clip.duration for clip in given) * RATE * copies), len(skeleton))
 
-        takes, found = zip(*(prepared(clip, skeleton) for clip in given), strict=True)
-        flags = {tag: np.concatenate([each[tag] for each in found]) for tag in FOUND_TAGS}
-        for tag, where in checks.mapping({} if tags is None else tags, "tags").items():
-            with files.naming(f"tag {tag!r}"):
-                flags[str(tag)] = flags.get(str(tag), False) | _frames_meant(takes, where)
+        own_tags = checks.mapping({} if tags is None else tags, "tags")
+        takes, flags, findings = curated(given, skeleton, own_tags)
         with files.naming("cannot mirror (--no-mirror, or mirror=False, leaves that out)"):
-            takes += tuple(take.mirror() for take in takes * (copies - 1))
+            takes += [take.mirror() for take in takes * (copies - 1)]
         named = zip(takes, distinct([take.name for take in takes]), strict=True)
         stored = [_as_stored(take._with(name=name), take.contacts) for take, name in named]
         flags = {tag: np.tile(frames, copies) for tag, frames in flags.items()}
-        return cls(stored, flags, Features() if features is None else features)
+        return cls(stored, flags, Features() if features is None else features, findings)
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Database":
@@ -119,7 +123,8 @@ class Database:
             start = rows.stop
         tags = checks.names(archive.about["tags"], "tags")
         flags = archive.floats("tags", len(tags), start) != 0
-        return cls(takes, dict(zip(tags, flags, strict=True)), archive.features())
+        findings = [Finding._stored(*each) for each in archive.about.get("findings", ())]
+        return cls(takes, dict(zip(tags, flags, strict=True)), archive.features(), findings)
 
     def save(self, path: files.PathLike) -> None:
         """As .npz, whole or not at all."""
@@ -129,6 +134,7 @@ class Database:
                 "takes": [(t.name, t.frames, t.loop) for t in takes],
                 "tags": list(self._tags),
                 "origins": [take.origin for take in takes],
+                "findings": self.findings,
             },
             {
                 "translations": np.concatenate([t._translations for t in takes], dtype=np.float32),
@@ -147,11 +153,12 @@ class Database:
         takes = [take.retarget(skeleton) for take in self.takes]
         if not skeleton.legs:
             raise InputError(f"{skeleton._label}: matching needs knees and ankles")
-        return Database([_as_stored(t, t.contacts) for t in takes], self._tags, self.features)
+        stored = [_as_stored(take, take.contacts) for take in takes]
+        return Database(stored, self._tags, self.features, self.findings)
 
     def with_features(self, features: Features) -> "Database":
         """The same frames, compared by other features or weights."""
-        return Database(self.takes, self._tags, features)
+        return Database(self.takes, self._tags, features, self.findings)
 
     @property
     def tags(self) -> Mapping[str, Flags]:
@@ -224,7 +231,7 @@ class Database:
         return int(self._starts[-1])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self.takes, self._tags, self.features)
+        return Database, (self.takes, self._tags, self.features, self.findings)
 
     def __repr__(self) -> str:
         return f"<Database of {len(self.takes)} takes and {len(self):,} frames>"
@@ -242,15 +249,3 @@ def _as_stored(take: Clip, contacts: Flags) -> Clip:
         _rotations=take._rotations.astype(np.float32).astype(float),
         _contacts=contacts,
     )
-
-
-def _frames_meant(takes: Iterable[Clip], where: Any) -> Flags:
-    flags = {take: np.zeros(take.frames, bool) for take in takes}
-    for each in where if isinstance(where, list) else [where]:
-        if not (isinstance(each, str) or (isinstance(each, tuple) and len(each) == 3)):
-            raise InputError(f"must be a pattern or (pattern, start, end), not {each!r}")
-        pattern, *times = (each, 0, checks.LARGEST) if isinstance(each, str) else each
-        first, last = (round(checks.number(time, "a time", 0) * RATE) for time in times)
-        for take in named_like(str(pattern), flags):
-            flags[take][first : last + 1] = True
-    return np.concatenate(list(flags.values()))

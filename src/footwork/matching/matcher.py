@@ -19,6 +19,7 @@ from footwork.matching.base import TABLE, Following, MatchingSource
 from footwork.matching.database import Database, Tags
 from footwork.matching.features import Features
 from footwork.matching.indexing import new_searcher
+from footwork.matching.moves import captured_moves
 from footwork.matching.performer import performer_of, stillest_frame
 from footwork.matching.rooting import Ensemble, Root
 from footwork.matching.search import Searcher
@@ -72,6 +73,9 @@ class FramePlayer(MatchingSource):
             raise InputError(f"no frames are left with require={require!r} and avoid={avoid!r}")
         self._stillest = stillest_frame(database, usable)
         super().__init__(performer_of(database, usable), *options)
+
+    def _captured_moves(self) -> dict[str, Any]:
+        return captured_moves(self.database)
 
     def _give(
         self, source_rows: SourceRows, tables: Tables, rows: Table[Whole], given: Given

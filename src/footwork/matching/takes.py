@@ -16,22 +16,24 @@ from footwork.rig.clip import Clip
 from footwork.rig.skeleton import Skeleton
 
 RATE = 60
-FOUND_TAGS = ("crouch", "stoop", "jump", "climb")
+FOUND_TAGS = ("crouch", "stoop", "jump", "leap", "climb")
 
 Flags = NDArray[np.bool_]
 
+_UP = (0, 1, 0)
 _CROUCHING, _LEAPING, _UNEVEN = 0.68, 0.14, 0.1  # As shares of the leg.
 _USUAL_THIGH_HEIGHT = 1.1
 _HEADING_SMOOTHING, _FLOOR_WINDOW, _FLOOR_SMOOTHING = 0.2, 1.2, 0.3  # In s.
 _LEAD_IN = 0.3  # Seconds on either side of a crouch or a jump that belong to it.
-_LONGEST_FLIGHT = 0.45
+_LONGEST_FLIGHT, _SHORTEST_LEAP = 0.45, 0.1
+_SPREAD, _SIDLING = 1.3, 0.2  # From side to side, in legs; and in legs a second.
 _BENT = 0.92  # As a share of its usual height.
 _STOOP, _STOOP_SMOOTHING = 0.1, 0.15  # The head's way down, in legs a second; and in s.
 
 
 def prepared(given: Clip, skeleton: Skeleton) -> tuple[Clip, dict[str, Flags]]:
-    """The take, and the frames that have each of `FOUND_TAGS`, as its own performer shows them."""
-    clip, own = given.mend()._with(up="y"), given.skeleton
+    """A sound take, and the frames with each of `FOUND_TAGS`, as its own performer shows them."""
+    clip, own = given._with(up="y"), given.skeleton
     if not own.legs:
         raise InputError(
             f"{given._label}: matching needs knees and ankles; name them with `joints`"
@@ -90,11 +92,28 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     found = {
         "stoop": with_the_way_in(crouching),
         "jump": with_the_way_in(leaping & (not clip.loop or not clip.contacts.any())),
+        "leap": with_the_way_in(_side_leaps(clip, size)),
         "climb": slope > _UNEVEN * skeleton.leg_length,
     }
     width = 2 * round(_LEAD_IN * RATE) + 1
     tags = {tag: ndimage.maximum_filter1d(frames, width) for tag, frames in found.items()}
     return tags | {"crouch": crouching, "stoop": tags["stoop"] & ~crouching}
+
+
+def _side_leaps(clip: Clip, size: float) -> Flags:
+    """Flights to the side with the limbs flung out, and all the way that they carry the body."""
+    if clip.loop:
+        return np.zeros(clip.frames, bool)
+    assert clip._root is not None
+    steps = np.gradient(clip._root[:, :3], axis=0) * RATE / size
+    aside, _, ahead = np.abs(quaternions.rotate(quaternions.about(_UP, -clip._root[:, 3]), steps)).T
+    is_sidling = aside > np.maximum(ahead, _SIDLING)
+    flying = ndimage.binary_opening(
+        is_sidling & ~clip.contacts.any(axis=1), np.ones(round(_SHORTEST_LEAP * RATE))
+    )
+    across = clip.skeleton._posed(clip._translations, clip._rotations)[0][..., 0]
+    is_spread = np.ptp(across, axis=1) > _SPREAD * size
+    return np.asarray(ndimage.binary_propagation(flying & is_spread, mask=is_sidling))
 
 
 def named_like(pattern: str, clips: Collection[Clip]) -> list[Clip]:

@@ -1,14 +1,17 @@
 """Which speeds and turns a database has, and which it lacks."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from footwork.matching import Database
-from footwork.matching.takes import RATE
+from footwork.matching.takes import FOUND_TAGS, RATE, Flags
 from footwork.math.rotations import Floats
 from footwork.plots.pictures import save_figure
+from footwork.rig import gait
+from footwork.rig.clip import Clip
 
 BAND = 0.5
 """Of speeds, in m/s."""
@@ -17,7 +20,9 @@ ENOUGH = 5.0
 
 _ENOUGH_TURNING = 1.0  # In s.
 _TURNING = 45.0  # Degrees a second.
-_MOVING = 0.5  # In m/s.
+_MOVING, _SLOW = 0.5, 0.3  # In m/s.
+_STEADY = 2.0  # In s: about two strides.
+_A_TURN = 60.0  # In degrees.
 
 
 def _motion(database: Database) -> tuple[Floats, Floats, Floats, Floats]:
@@ -33,14 +38,9 @@ def survey_database(database: Database) -> dict[str, Any]:
         np.histogram(speeds[rows], edges)[0] / RATE
         for rows in (is_forward, np.abs(turn) > _TURNING)
     )
-    ways = {"backward": -ahead > np.abs(left), "sideways": np.abs(left) > np.abs(ahead)}
     lacks = [f"going forward at {span}" for span in _spans(edges, forward < ENOUGH)]
     lacks += [f"turning at {span}" for span in _spans(edges, turning < _ENOUGH_TURNING)]
-    lacks += [
-        f"going {w}"
-        for w, rows in ways.items()
-        if (rows & (speeds > _MOVING)).sum() < ENOUGH * RATE
-    ]
+    lacks += _missing_moves(database)
     lacks += ["standing"] * bool((speeds < 0.1).sum() < RATE)
     return {
         "takes": len(database.takes),
@@ -53,8 +53,43 @@ def survey_database(database: Database) -> dict[str, Any]:
             {"from": low, "forward": round(ahead, 1), "turning": round(turns, 1)}
             for low, ahead, turns in zip(edges.tolist(), forward, turning, strict=False)
         ],
+        "findings": [finding._asdict() for finding in database.findings],
         "lacks": lacks,
     }
+
+
+def _missing_moves(database: Database) -> list[str]:
+    """A lone side step is no strafe, and the pivot between two runs is no turn on the spot."""
+    left, ahead, turn = database.root_velocities.T
+    speeds = np.hypot(left, ahead) / database.skeleton._stature
+    ways = {
+        "going backward": -ahead > np.abs(left),
+        "going steadily to the left": left > np.abs(ahead),
+        "going steadily to the right": -left > np.abs(ahead),
+    }
+    lacks = [
+        way
+        for way, frames in ways.items()
+        if not any(_lasts(run, take) for take, run in _runs(database, frames & (speeds > _SLOW)))
+    ]
+    turns = (
+        abs(turn[run].sum()) / RATE
+        for sign in (1, -1)
+        for _, run in _runs(database, (speeds < _SLOW) & (sign * turn > _TURNING / 3))
+    )
+    return lacks + ["turning on the spot"] * bool(max(turns, default=0) < _A_TURN)
+
+
+def _runs(database: Database, frames: Flags) -> Iterator[tuple[Clip, slice]]:
+    """The unbroken stretches of some frames, within each take and of what is not avoided."""
+    playable = frames & (database._spans((), FOUND_TAGS)[0] >= 0)
+    for take, start in zip(database.takes, database._starts.tolist(), strict=False):
+        for first, last in gait.spans(playable[start : start + take.frames], False):
+            yield take, slice(start + first, start + last + 1)
+
+
+def _lasts(run: slice, take: Clip) -> bool:
+    return bool(run.stop - run.start >= (take.frames if take.loop else _STEADY * RATE))
 
 
 def _spans(edges: Floats, is_thin: Any) -> list[str]:

@@ -13,7 +13,7 @@ from footwork.formats.motion import Origin
 from footwork.math import Vec3, quaternions
 from footwork.math.rotations import Axis, Floats, change_up
 from footwork.rig import cycles, editing, gait
-from footwork.rig.flaws import Flaw, find_flaws, mended
+from footwork.rig.flaws import Flaw, find_flaws, mendable, mended
 from footwork.rig.joints import frozen
 from footwork.rig.loading import checked_markers, is_clip_file, read_clips
 from footwork.rig.poses import Y_TO_Z, Poses, checked_notifies
@@ -98,12 +98,15 @@ class Clip(Poses):
 
     @cached_property
     def flaws(self) -> tuple[Flaw, ...]:
-        """A leading T-pose, blank frames, and jumps of the root."""
+        """Calibration poses, blank frames, twisted feet, and jumps of joints or of the root."""
         return find_flaws(self)
 
     def mend(self) -> "Clip":
-        """Without its `flaws`. Frames at the ends are cut, and those within are filled in."""
-        return mended(self, self.flaws)
+        """Without its `flaws`. Frames at the ends are cut, and those within are filled in.
+
+        A cut, a twisted foot or a long glitch within it cannot be filled in, and stays.
+        """
+        return mended(self, mendable(self, self.flaws))
 
     def trim(self, start: float = 0.0, end: float | None = None) -> "Clip":
         """The frames nearest to the times from `start` to `end`, in s."""

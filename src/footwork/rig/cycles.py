@@ -9,7 +9,7 @@ from footwork.errors import InputError
 from footwork.math import portable, quaternions
 from footwork.math.rotations import Floats
 from footwork.rig import editing, gait, root_motion
-from footwork.rig.flaws import find_flaws, mended
+from footwork.rig.flaws import find_flaws, sound_parts
 from footwork.rig.poses import Poses, Take
 
 _SHORTEST_STRIDE, _LONGEST_STRIDE = 0.35, 2.5  # In s.
@@ -33,11 +33,17 @@ def best_cycle(take: Take) -> Cycle[Take]:
 
 
 def find_cycle(take: Take) -> Cycle[Take] | None:
-    take = mended(take, find_flaws(take))
-    take = root_motion.extracted(take, {"vertical"}) if take._root is None else take
-    ranges = _strides(take) or _stands(take)
-    if not ranges:
-        return None
+    parts = [
+        root_motion.extracted(part, {"vertical"}) if part._root is None else part
+        for _, part in sound_parts(take, find_flaws(take))
+    ]
+    for ranges_in in (_strides, _stands):
+        if found := [_best_of(part, ranges) for part in parts if (ranges := ranges_in(part))]:
+            return min(found, key=lambda cycle: cycle.seam)
+    return None
+
+
+def _best_of(take: Take, ranges: list[tuple[int, int]]) -> Cycle[Take]:
     first, last = np.array(ranges).T
     seams = _seams(take, first, last)
     best = int(seams.argmin())

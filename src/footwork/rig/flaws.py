@@ -1,102 +1,146 @@
-"""What capture and conversion leave in a take: a T-pose, blank frames, and jumps of the root."""
+"""What capture and conversion leave in a take that is not motion, and how to be rid of it."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Generic, Literal, NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy import ndimage
 
 from footwork.math import quaternions
-from footwork.math.rotations import Floats
-from footwork.rig import editing, root_motion
+from footwork.rig import calibration, editing, gait, jolts
+from footwork.rig.jolts import Flags
 from footwork.rig.poses import Poses, Take
 
-_ARMS_OUT = 0.78  # Width over height.
-_HELD = 0.2  # In s.
-_JUMP_SPEED, _SHORTEST_JUMP = 4.0, 0.08  # Beside its neighbours' motion, in m/s; in m.
+Kind = Literal["t-pose", "a-pose", "blank", "twisted foot", "glitch", "cut", "root jump"]
+
+_BRIEF = 0.1  # So many seconds can be filled in unseen.
+_LONGEST_GLITCH = 1.0  # From the joints' jump away to their jump back, in s.
+_WORDS = {"t-pose": "a T-pose", "a-pose": "an A-pose", "blank": "blank", "glitch": "a glitch"}
 
 
 class Flaw(NamedTuple):
-    """Frames of a clip that are not motion. `kind` says what is wrong with them."""
+    """Frames of a clip that are not motion. `kind` says what is wrong with them.
 
-    kind: Literal["t-pose", "blank", "root jump"]
+    In a "glitch" joints jump away and back. At a "cut" they jump and stay.
+    """
+
+    kind: Kind
     first: int
-    """A frame, counted from 0. A root jump is from `first` to `last`."""
+    """A frame, counted from 0. A cut or a root jump is from `first` to `last`."""
     last: int
     """The last frame that it covers."""
 
     def __str__(self) -> str:
-        if self.kind == "root jump":
-            return f"the root jumps between frames {self.first} and {self.last}"
-        frames = (
-            f"frames {self.first} to {self.last} are"
-            if self.last > self.first
-            else f"frame {self.first} is"
-        )
-        return f"{frames} {'a T-pose' if self.kind == 't-pose' else 'blank'}"
+        if self.kind in ("root jump", "cut"):
+            what = "pose" if self.kind == "cut" else "root"
+            return f"the {what} jumps between frames {self.first} and {self.last}"
+        is_one = self.first == self.last
+        frames = f"frame {self.first}" if is_one else f"frames {self.first} to {self.last}"
+        if self.kind == "twisted foot":
+            return f"a foot is twisted in {frames}"
+        return f"{frames} {'is' if is_one else 'are'} {_WORDS[self.kind]}"
+
+
+class Part(NamedTuple, Generic[Take]):
+    """A stretch of a take between flaws."""
+
+    first: int  # Its first frame, in the take.
+    clip: Take
 
 
 def find_flaws(clip: Poses) -> tuple[Flaw, ...]:
-    if clip.frames < 4 or clip.loop or not clip.skeleton.legs:
+    if clip.frames < 4 or not clip.skeleton.legs:
         return ()
     translations, rotations = clip._whole
     is_unturned = (np.abs(rotations[:, 1:, 3]) > 1 - 1e-12).all(axis=1)
     blank = np.asarray(is_unturned & ~translations[:, 0].any(axis=1) & ~is_unturned.all())
-    edges = np.flatnonzero(np.diff(blank, prepend=False, append=False)).reshape(-1, 2).tolist()
-    flaws = [Flaw("blank", first, after - 1) for first, after in edges]
+    t_pose = calibration.t_poses(clip, ~blank) & ~blank
+    # A take that begins and ends in one T-pose passes for a loop. A true loop is as it was meant.
+    if clip.loop and not (t_pose | blank)[0]:
+        return ()
+    flaws, bad = [*_runs("blank", blank), *_runs("t-pose", t_pose)], blank | t_pose
 
-    start = int(blank.argmin())
-    if 0 < (count := _t_pose_frames(clip, start)) < clip.frames - start:
-        flaws.append(Flaw("t-pose", start, start + count - 1))
-        blank[start] = True  # One that was added is not where the take begins.
-    sizes = np.pad(np.linalg.norm(_surprises(clip), axis=1) * ~blank[1:] * ~blank[:-1], 1)
-    # A quick move builds up over several frames; a jump comes alone.
-    least = np.maximum(
-        4 * np.maximum(sizes[2:], sizes[:-2]),
-        max(_JUMP_SPEED / clip.frame_rate, _SHORTEST_JUMP) * clip.skeleton._size,
-    )
-    flaws += [
-        Flaw("root jump", frame, frame + 1)
-        for frame in np.flatnonzero(sizes[1:-1] > least).tolist()
-    ]
+    is_captured = clip.origin == "captured"  # An artist may snap or twist a limb for show.
+    if is_captured:
+        a_pose = calibration.a_poses(clip, ~bad) & ~bad
+        flaws, bad = flaws + _runs("a-pose", a_pose), bad | a_pose
+    # The step into what was put in, or out of it, is no flaw of its own.
+    root_jumps = jolts.root_jumps(clip) & (bad[1:] == bad[:-1])
+    flaws += [Flaw("root jump", frame, frame + 1) for frame in np.flatnonzero(root_jumps).tolist()]
+    if is_captured:
+        hips = jolts.jumps_in(clip, jolts.hip_steps(clip)[:, None]) & ~root_jumps
+        jumps = hips | jolts.jumps_in(clip, jolts.joint_steps(clip))
+        flaws += _glitches(clip, jumps & ~bad[1:] & ~bad[:-1])
+        flaws += _runs("twisted foot", jolts.twisted_feet(clip) & ~_frames_in(clip, flaws))
     return tuple(sorted(flaws, key=lambda flaw: flaw.first))
 
 
-def _t_pose_frames(clip: Poses, start: int) -> int:
-    positions = clip._world[0][start:]
-    yaws = root_motion.headings(clip.skeleton, positions)[:, None]
-    across = positions[..., 0] * np.cos(yaws) - positions[..., 2] * np.sin(yaws)
-    heights = positions[..., 1] - positions[..., 1].min(axis=1, keepdims=True)
-    rows = np.arange(len(positions))
-    left, right = (heights[rows, joint] for joint in (across.argmin(axis=1), across.argmax(axis=1)))
-    tall, thighs = heights.max(axis=1), heights[:, clip.skeleton.legs[0].thigh]
-    is_t = (np.ptp(across, axis=1) > _ARMS_OUT * tall) & (np.minimum(left, right) > 0.7 * tall)
-    is_t &= thighs > 0.95 * clip.skeleton.leg_length
-    count = int(np.append(is_t, False).argmin())
-    # A landing throws the arms out too. A T-pose is held, or was put in before the take.
-    steps = np.linalg.norm(np.diff(positions[count - 1 : count + 2], axis=0), axis=2).max(axis=1)
-    is_added = len(steps) == 2 and steps[0] > 4 * steps[1]
-    is_held = (
-        count > _HELD * clip.frame_rate and np.ptp(thighs[:count]) < 0.05 * clip.skeleton.leg_length
+def _runs(kind: Kind, frames: Flags) -> list[Flaw]:
+    return [Flaw(kind, first, last) for first, last in gait.spans(frames, False)]
+
+
+def _glitches(clip: Poses, jumps: Flags) -> list[Flaw]:
+    """Jumps that come close together are one glitch, and one that comes alone is a cut."""
+    steps = np.flatnonzero(jumps)
+    gaps = np.flatnonzero(np.diff(steps) > _LONGEST_GLITCH * clip.frame_rate)
+    groups = [group.tolist() for group in np.split(steps, gaps + 1) if len(group)]
+    return [
+        Flaw("glitch", first + 1, later[-1]) if later else Flaw("cut", first, first + 1)
+        for first, *later in groups
+    ]
+
+
+def _frames_in(clip: Poses, flaws: Iterable[Flaw]) -> Flags:
+    """Those on both sides of a root jump are sound."""
+    frames = np.zeros(clip.frames, bool)
+    for kind, first, last in flaws:
+        frames[first : last + 1] |= kind != "root jump"
+    return frames
+
+
+def _is_slight(clip: Poses, flaw: Flaw) -> bool:
+    """Whether the motion goes on through it, so that mending it leaves no trace."""
+    is_brief = flaw.last - flaw.first < _BRIEF * clip.frame_rate
+    return flaw.kind == "root jump" or (flaw.kind in ("blank", "glitch") and is_brief)
+
+
+def mendable(clip: Poses, flaws: tuple[Flaw, ...]) -> tuple[Flaw, ...]:
+    """All but those within it that hide real motion, which filling in would wipe out."""
+    sound = np.flatnonzero(~_frames_in(clip, flaws))
+    if not len(sound):
+        return ()
+    return tuple(
+        flaw
+        for flaw in flaws
+        if flaw.kind in ("t-pose", "a-pose", "blank")
+        or _is_slight(clip, flaw)
+        or not sound[0] < flaw.first < sound[-1]
     )
-    return count if is_added or is_held else 0
 
 
-def _surprises(clip: Poses) -> Floats:
-    """How far each step of the hips is from those round it."""
-    steps = np.diff(clip._world[0][:, clip.skeleton.hips], axis=0)
-    return np.asarray(steps - median_filter(steps, (5, 1), mode="mirror"))
+def sound_parts(clip: Take, flaws: tuple[Flaw, ...]) -> list[Part[Take]]:
+    """What is left when it is split at its flaws. Slight ones within a part are mended."""
+    breaks = _frames_in(clip, (flaw for flaw in flaws if not _is_slight(clip, flaw)))
+    bad, parts = _frames_in(clip, flaws), []
+    breaks[[0, -1]] = bad[[0, -1]]
+    for first, last in gait.spans(~ndimage.binary_propagation(breaks, mask=bad), False):
+        own = tuple(
+            Flaw(kind, start - first, end - first)
+            for kind, start, end in flaws
+            if first <= start and end <= last
+        )
+        parts.append(Part(first, mended(editing.frames_of(clip, first, last), own)))
+    return parts
 
 
 def mended(clip: Take, flaws: tuple[Flaw, ...]) -> Take:
     if not flaws:
         return clip
-    (translations, rotations), good = clip._whole, np.ones(clip.frames, bool)
-    shifts, surprises = np.zeros((clip.frames, 3)), _surprises(clip)
+    (translations, rotations), good = clip._whole, ~_frames_in(clip, flaws)
+    shifts, surprises = np.zeros((clip.frames, 3)), jolts.surprises(jolts.hip_steps(clip))
     for kind, first, last in flaws:
         if kind == "root jump":
             shifts[last:] -= surprises[first]
-        else:
-            good[first : last + 1] = False
     translations, rotations = clip.skeleton._moved(
         translations, rotations, quaternions.IDENTITY, shifts
     )

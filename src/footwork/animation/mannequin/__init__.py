@@ -66,17 +66,30 @@ def _whole(skeleton: Skeleton | None) -> StateMachine:
     )
 
 
-def mannequin_around(locomotion: "BlendSpace | Source", skeleton: Skeleton) -> StateMachine:
-    """Its other states, on another humanoid's skeleton, round that one's own walking."""
+def mannequin_around(
+    locomotion: "BlendSpace | Source",
+    skeleton: Skeleton,
+    captured: Mapping[str, Clip | BlendSpace] | None = None,
+) -> StateMachine:
+    """Its other states, on another humanoid's skeleton, round that one's own walking.
+
+    `captured` has motions to play in place of its own, by the names of their states.
+    """
     own = {name: clip for name, clip in mannequin_clips().items() if name not in _STRIDES}
-    return _machine_of({name: clip.retarget(skeleton) for name, clip in own.items()}, locomotion)
+    clips = {name: clip.retarget(skeleton) for name, clip in own.items()}
+    return _machine_of(clips, locomotion, captured)
 
 
-def _machine_of(clips: Mapping[str, Clip], locomotion: Any) -> StateMachine:
+def _machine_of(
+    clips: Mapping[str, Clip],
+    locomotion: Any,
+    captured: Mapping[str, Clip | BlendSpace] | None = None,
+) -> StateMachine:
     size = clips["idle"].skeleton._stance.leg_length / mannequin_clips()["idle"].skeleton.leg_length
 
     def state(name: str, motion: Any = None, **options: Any) -> State:
         defaults: dict[str, Any] = {"driver": "in-place", "halflife": 0.06, "plants_feet": False}
+        motion = (captured or {}).get(name, motion)
         return State(name, motion or clips[name], **defaults | options)
 
     def blend(*names: str, at: Any = None) -> BlendSpace:
