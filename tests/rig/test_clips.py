@@ -235,8 +235,11 @@ class TestFlaws:
         for name, clip in load_clips(data / "mocap/cmu").items():
             jumps = [flaw[1:] for flaw in clip.flaws if flaw.kind == "root jump"]
             assert clip.flaws[0][:2] == ("t-pose", 0) and jumps == [(24, 25)] * (name == "03_02")
-            assert not clip.mend().flaws or name == "03_02"
-        assert not any(clip.flaws for clip in load_clips(data / "mocap/accad_male1").values())
+            assert not clip.mend().flaws and len(clip.flaws) == 1 + len(jumps)
+        accad = load_clips(data / "mocap/accad_male1")
+        assert {name: clip.flaws for name, clip in accad.items() if clip.flaws} == {
+            "Male1_C19_Run2Hop2Walk": (("twisted foot", 111, 113),)
+        }
 
     def test_blank_frames_and_a_jump_are_mended(self, data):
         walk = Clip.load(data / WALK)

@@ -21,7 +21,7 @@ _Times = dict[Clip, list[tuple[float, float]]]
 
 
 class Finding(NamedTuple):
-    """Some seconds of a clip that `Database.bake` did not take as they were. It prints as a line."""
+    """Seconds of a clip that `Database.bake` did not take as they were. It prints as a line."""
 
     take: str
     """The name of the clip."""

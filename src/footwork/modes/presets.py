@@ -17,6 +17,18 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "rotation_halflife": 0.535,
         },
     },
+    "responsive": {
+        "walk": {
+            "max_speed": 4.0,
+            "acceleration": 6.0,
+            "deceleration": 8.0,
+            "turn_strength": 4.0,
+            "acceleration_halflife": 0.2,
+            "deceleration_halflife": 0.2,
+            "acceleration_compensation": 0.0,
+            "rotation_halflife": 0.3,
+        },
+    },
     "arcade": {
         "walk": {
             "max_speed": 7.0,
@@ -94,6 +106,8 @@ PURPOSES = {
     "smooth": "The defaults: S-shaped starts and stops, quick enough for a game.",
     "realistic": "As gentle as a real person. Fitted to the Male1 takes of the Open Motion "
     "Project by ACCAD at The Ohio State University (CC BY 3.0).",
+    "responsive": "Quick enough for a game, and gentle enough for motion capture to follow. It "
+    "stops from a walk in half a metre.",
     "arcade": "Fast and sharp, with a high, quick jump.",
     "spring": "Velocity follows the stick by a plain spring.",
     "classic": "Friction and braking.",

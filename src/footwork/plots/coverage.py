@@ -20,8 +20,8 @@ ENOUGH = 5.0
 
 _ENOUGH_TURNING = 1.0  # In s.
 _TURNING = 45.0  # Degrees a second.
-_MOVING, _SLOW = 0.5, 0.3  # In m/s.
-_STEADY = 2.0  # In s: about two strides.
+_MOVING, _SLOW, _STILL = 0.5, 0.3, 0.1  # In m/s.
+_STEADY, _PAUSE = 2.0, 0.25  # In s. The first is about two strides.
 _A_TURN = 60.0  # In degrees.
 
 
@@ -41,7 +41,7 @@ def survey_database(database: Database) -> dict[str, Any]:
     lacks = [f"going forward at {span}" for span in _spans(edges, forward < ENOUGH)]
     lacks += [f"turning at {span}" for span in _spans(edges, turning < _ENOUGH_TURNING)]
     lacks += _missing_moves(database)
-    lacks += ["standing"] * bool((speeds < 0.1).sum() < RATE)
+    lacks += ["standing"] * bool((speeds < _STILL).sum() < RATE)
     return {
         "takes": len(database.takes),
         "frames": len(database),
@@ -72,12 +72,16 @@ def _missing_moves(database: Database) -> list[str]:
         for way, frames in ways.items()
         if not any(_lasts(run, take) for take, run in _runs(database, frames & (speeds > _SLOW)))
     ]
-    turns = (
-        abs(turn[run].sum()) / RATE
-        for sign in (1, -1)
-        for _, run in _runs(database, (speeds < _SLOW) & (sign * turn > _TURNING / 3))
-    )
-    return lacks + ["turning on the spot"] * bool(max(turns, default=0) < _A_TURN)
+    spots = _runs(database, speeds < _SLOW)
+    turns = any(_turns_from_rest(speeds[run], turn[run], take) for take, run in spots)
+    return lacks + ["turning on the spot"] * (not turns)
+
+
+def _turns_from_rest(speeds: Floats, turn: Floats, take: Clip) -> bool:
+    is_at_rest = (speeds < _STILL) & (np.abs(turn) < _TURNING / 3)
+    rests = [last for first, last in gait.spans(is_at_rest, False) if last - first > _PAUSE * RATE]
+    starts = [0] if take.loop else rests
+    return bool(starts and np.ptp(np.cumsum(turn[starts[0] :])) / RATE > _A_TURN)
 
 
 def _runs(database: Database, frames: Flags) -> Iterator[tuple[Clip, slice]]:

@@ -52,12 +52,12 @@ def jumps_in(clip: Poses, steps: Floats) -> Flags:
 def twisted_feet(clip: Poses) -> Flags:
     """The frames in which a foot points far to the side, with its way there and back."""
     skeleton, (places, turns) = clip.skeleton, clip._world
+    turns = quaternions.multiply(turns, quaternions.inverse(skeleton._stance.turns))
     left, right = (places[:, leg.thigh] for leg in skeleton.legs)
     twisted = np.zeros(clip.frames, bool)
     for leg in skeleton.legs:
-        foot = quaternions.unit(places[:, leg.toe] - places[:, leg.ankle])
-        at_rest = quaternions.inverse(skeleton._stance.turns[leg.thigh])
-        hinge = quaternions.rotate(turns[:, leg.thigh], quaternions.rotate(at_rest, (1, 0, 0)))
+        foot = quaternions.rotate(turns[:, leg.ankle], (0, 0, 1))
+        hinge = quaternions.rotate(turns[:, leg.thigh], (1, 0, 0))
         # A squat spreads the knees over straight feet, and a pivot turns out the whole leg.
         sides = (portable.dot(foot, axis) for axis in (hinge, quaternions.unit(left - right)))
         twist = np.minimum(*map(np.abs, sides))
