@@ -206,5 +206,5 @@ def test_the_responsive_preset_stops_between_its_neighbours():
         list(push(world, hero, (0, 0, 0), 6))
         return (hero.position - start).length()
 
-    assert stop("arcade") < stop("responsive") == approx(0.5, abs=0.05)
+    assert stop("arcade") < stop("responsive") == approx(0.7, abs=0.05)  # As its purpose says.
     assert stop("realistic") > 1.5

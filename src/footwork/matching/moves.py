@@ -91,7 +91,7 @@ def _halves(flight: _Flight) -> tuple[Clip, Clip]:
     hips = heights[:, skeleton.hips]
     clearance = heights[:, skeleton._toes].min(axis=1) - skeleton._stance.toe_height
     # The hips go evenly between their heights at the two ends, with a toe on the floor at each.
-    level = np.linspace(*(hips - clearance)[[0, -1]], clip.frames)
+    level = np.linspace(hips[0] - clearance[0], hips[-1] - clearance[-1], clip.frames)
     drop = np.outer(np.minimum(hips - level, clearance), (0, -1, 0))
     pose = skeleton._moved(clip._translations, clip._rotations, quaternions.IDENTITY, drop)
     still = clip._with(_translations=pose[0], _root=np.zeros((clip.frames, 4)), _path=None)

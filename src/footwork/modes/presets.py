@@ -24,7 +24,7 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "deceleration": 8.0,
             "turn_strength": 4.0,
             "acceleration_halflife": 0.2,
-            "deceleration_halflife": 0.2,
+            "deceleration_halflife": 0.3,
             "acceleration_compensation": 0.0,
             "rotation_halflife": 0.3,
         },
@@ -107,7 +107,7 @@ PURPOSES = {
     "realistic": "As gentle as a real person. Fitted to the Male1 takes of the Open Motion "
     "Project by ACCAD at The Ohio State University (CC BY 3.0).",
     "responsive": "Quick enough for a game, and gentle enough for motion capture to follow. It "
-    "stops from a walk in half a metre.",
+    "stops from a walk in 0.7 m.",
     "arcade": "Fast and sharp, with a high, quick jump.",
     "spring": "Velocity follows the stick by a plain spring.",
     "classic": "Friction and braking.",

@@ -52,14 +52,20 @@ def jumps_in(clip: Poses, steps: Floats) -> Flags:
 def twisted_feet(clip: Poses) -> Flags:
     """The frames in which a foot points far to the side, with its way there and back."""
     skeleton, (places, turns) = clip.skeleton, clip._world
-    turns = quaternions.multiply(turns, quaternions.inverse(skeleton._stance.turns))
-    left, right = (places[:, leg.thigh] for leg in skeleton.legs)
+    leftward = quaternions.unit(
+        places[:, skeleton.legs[0].thigh] - places[:, skeleton.legs[1].thigh]
+    )
     twisted = np.zeros(clip.frames, bool)
     for leg in skeleton.legs:
-        foot = quaternions.rotate(turns[:, leg.ankle], (0, 0, 1))
-        hinge = quaternions.rotate(turns[:, leg.thigh], (1, 0, 0))
-        # A squat spreads the knees over straight feet, and a pivot turns out the whole leg.
-        sides = (portable.dot(foot, axis) for axis in (hinge, quaternions.unit(left - right)))
+        ahead = quaternions.rotate(
+            quaternions.inverse(skeleton._stance.turns[leg.ankle]), (0, 0, 1)
+        )
+        foot, thigh = quaternions.rotate(turns[:, leg.ankle], ahead), turns[:, leg.thigh]
+        # Some rest poses do not show the knee's axis. Over a take it lies across the hips.
+        own_hinge = quaternions.rotate(quaternions.inverse(thigh), leftward).mean(axis=0)
+        hinge = quaternions.rotate(thigh, quaternions.unit(own_hinge))
+        # A pivot turns out the whole leg, and a squat spreads the knees over straight feet.
+        sides = portable.dot(foot, hinge), portable.dot(foot, leftward)
         twist = np.minimum(*map(np.abs, sides))
         twisted |= ndimage.binary_propagation(twist > _TWISTED, mask=twist > _TWISTING)
     return twisted

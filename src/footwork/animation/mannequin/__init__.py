@@ -98,9 +98,10 @@ def _machine_of(
     shimmy, rungs = ("leftward", 0, size * poses.SHIMMY / 2), ("upward", 0, size * poses.RUNGS)
     on_foot: dict[str, Any] = {"driver": "rate-warped", "plants_feet": True}
     rope_step = ("forward", 0, size * gaits.BALANCE.speed * gaits.BALANCE.seconds)
+    take_off = 0.11 if "jump" in (captured or {}) else 0.08  # A person's arms are already up.
     states = [
         state("vault", when="climbing", driver="root-motion", fits_obstacles=True),
-        state("jump", modes="fall", when="rising", halflife=0.08),
+        state("jump", modes="fall", when="rising", halflife=take_off),
         state("fall", modes="fall", halflife=0.12),
         state("roll", modes="roll", by=("share", 0, 1)),
         state("swim", blend("tread", "swim", at=(0, 2)), modes="swim", halflife=0.15),
