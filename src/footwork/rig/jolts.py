@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from footwork.math import portable, quaternions
 from footwork.math.rotations import Floats
+from footwork.rig.joints import Leg
 from footwork.rig.naming import FINGERS
 from footwork.rig.poses import Poses
 
@@ -52,20 +53,23 @@ def jumps_in(clip: Poses, steps: Floats) -> Flags:
 def twisted_feet(clip: Poses) -> Flags:
     """The frames in which a foot points far to the side, with its way there and back."""
     skeleton, (places, turns) = clip.skeleton, clip._world
-    leftward = quaternions.unit(
-        places[:, skeleton.legs[0].thigh] - places[:, skeleton.legs[1].thigh]
-    )
-    twisted = np.zeros(clip.frames, bool)
+    left, right = (places[:, leg.thigh] for leg in skeleton.legs)
+    leftward, twisted = quaternions.unit(left - right), np.zeros(clip.frames, bool)
     for leg in skeleton.legs:
-        ahead = quaternions.rotate(
-            quaternions.inverse(skeleton._stance.turns[leg.ankle]), (0, 0, 1)
-        )
-        foot, thigh = quaternions.rotate(turns[:, leg.ankle], ahead), turns[:, leg.thigh]
-        # Some rest poses do not show the knee's axis. Over a take it lies across the hips.
-        own_hinge = quaternions.rotate(quaternions.inverse(thigh), leftward).mean(axis=0)
-        hinge = quaternions.rotate(thigh, quaternions.unit(own_hinge))
+        flat = quaternions.inverse(skeleton._stance.turns[leg.ankle])
+        foot = quaternions.rotate(turns[:, leg.ankle], quaternions.rotate(flat, (0, 0, 1)))
         # A pivot turns out the whole leg, and a squat spreads the knees over straight feet.
-        sides = portable.dot(foot, hinge), portable.dot(foot, leftward)
+        sides = portable.dot(foot, _knee_axis(clip, leg, leftward)), portable.dot(foot, leftward)
         twist = np.minimum(*map(np.abs, sides))
         twisted |= ndimage.binary_propagation(twist > _TWISTED, mask=twist > _TWISTING)
     return twisted
+
+
+def _knee_axis(clip: Poses, leg: Leg, leftward: Floats) -> Floats:
+    """In each frame. Some rest poses do not show it, so the take's bending does, or the hips."""
+    places, thigh = clip._world[0], clip._world[1][:, leg.thigh]
+    bones = quaternions.unit(np.diff(places[:, [leg.thigh, leg.knee, leg.ankle]], axis=1))
+    bends = np.cross(bones[:, 0], bones[:, 1])
+    votes = bends * np.linalg.norm(bends, axis=1, keepdims=True) + 0.05 * leftward
+    own = quaternions.rotate(quaternions.inverse(thigh), votes).mean(axis=0)
+    return quaternions.rotate(thigh, quaternions.unit(own))
