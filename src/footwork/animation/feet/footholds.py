@@ -32,6 +32,7 @@ _STEEPEST = 0.9  # Of stairs, as rise over run.
 _MOST_SHIFT = 0.45  # Of a foothold, as a share of the leg. Further, the foot steps on air.
 _UPHILL = 0.12  # Feet land this share of the leg uphill of the clip's, for a grade of 1.
 _TIPTOE = 0.6  # In radians, to step down a riser.
+_ARCH_TO_SPARE, _LEAST_RAMP = 1.08, 1.8  # The second is its length, in arches.
 _GLANCING = 0.35  # The least cosine between a step and an edge's normal that is reckoned with.
 
 
@@ -45,7 +46,8 @@ class Plan(Record):
     goal: Vec3  # On the ground, under the toe.
     normal: Vec3
     arch: float  # How far over the straight line it must go, in m.
-    ramp: float  # The share of the way in which it gets there.
+    rising: float  # The shares of the way in which it gets there, and comes down again.
+    sinking: float
     slow_start: float  # See `level_share`.
     slow_end: float
     tiptoe: float  # The least that the heel is raised by, in radians.
@@ -227,33 +229,38 @@ def _slowed(share: float, slowness: float) -> float:
 def arch_at(plan: Plan, share: float) -> float:
     if not (plan.arch > 0.0 and 0.0 < share < 1.0):
         return 0.0
-    rising, sinking = min(share / plan.ramp, 1.0), min((1.0 - share) / plan.ramp, 1.0)
+    rising, sinking = min(share / plan.rising, 1.0), min((1.0 - share) / plan.sinking, 1.0)
     return plan.arch * rising * (2.0 - rising) * sinking * (2.0 - sinking)
 
 
 @routine
-def _slowness_for(plan: Plan, share: float, height: float) -> float:
-    """So that the arch is at `height` before the foot has gone `share` of the way."""
-    risen = plan.ramp * (1.0 - math.sqrt(max(1.0 - height / plan.arch, 0.0)))
+def _slowness_for(risen: float, share: float) -> float:
+    """So that the foot has gone only `share` of the way where it would have gone `risen`."""
     return min(max(risen * (risen - share), 0.0) / max(share - risen * risen, 1e-6), 1.0)
 
 
 @routine
 def _fit_an_arch(plan: Plan, survey: Survey, start: float, rise: float, length: float) -> None:
-    for attempt in range(3):  # The straight line moves with the slowing, so this goes round again.
+    """First its height, then its two ramps, and then the slowing that steep ones leave to do."""
+    plan.rising = plan.sinking = 0.5
+    for stage in range(3):
+        steepest = min(_LEAST_RAMP * plan.arch / length, 0.5)
         for index in range(survey.hurdle_count):
             hurdle = survey.hurdles[index]
             share = hurdle.distance / length
             height = hurdle.height - start - rise * share
             if not (0.0 < share < 1.0 and height > 0.005):
                 continue
-            if attempt == 0:
-                plan.arch = max(plan.arch, 1.15 * height)
-                plan.ramp = min(max(1.6 * plan.arch / length, 0.15), 0.5)
-            elif share < 0.5:
-                plan.slow_start = max(plan.slow_start, _slowness_for(plan, share, height))
+            if stage == 0:
+                plan.arch = max(plan.arch, _ARCH_TO_SPARE * height)
+                continue
+            needed = 1.0 - math.sqrt(1.0 - height / plan.arch)  # Of a ramp.
+            if stage == 1:
+                plan.rising = max(min(plan.rising, share / needed), steepest)
+                plan.sinking = max(min(plan.sinking, (1.0 - share) / needed), steepest)
             else:
-                plan.slow_end = max(plan.slow_end, _slowness_for(plan, 1.0 - share, height))
+                plan.slow_start = max(plan.slow_start, _slowness_for(plan.rising * needed, share))
+                plan.slow_end = max(plan.slow_end, _slowness_for(plan.sinking * needed, 1 - share))
 
 
 @routine

@@ -63,6 +63,7 @@ _FADING_HALFLIFE = 0.05
 _STRIDING_SPEED = 0.3  # From it on, heels lift to reach. Standing, soles stay flat.
 _MOST_FOLDED = 0.12  # As a share of the leg's length.
 _BOW = 1.5  # Radians of lean for each leg's length that the hips are down by.
+_CLEAR = 0.05  # Of a swinging foot over the ground, in m.
 _FORESIGHT = 0.5  # In s.
 _LANDING_REACH, _LEAVING_REACH = 0.1, 0.9  # What a foot adds to its leg, as shares of itself.
 _NOTHING = 1e-4  # In m.
@@ -135,6 +136,10 @@ def _aim_foot(
         foot.contact = foot.nearness = 1.0
     # Quick, short steps are low ones, and the heel leads only the way that the clip goes.
     own, most = (toe.y - leg.depth) / (1.0 + gait.cadence) ** 2, on_its_tips(leg, model)
+    # Over ground that is high for the hips, a lifted foot is low, or its knee would whip round.
+    excess = recalled(at, foot.place).y - footing.pelvis.level + footing.pelvis.drop
+    if own > _CLEAR and excess > 0.0:
+        own -= (own - _CLEAR) * math.tanh(excess / (own - _CLEAR))
     clearance = clearance_of(at, foot, own, most * (not foot.plan.fitted), footfall)
     roll = (1.0 - 0.6 * strides.straying) / (1.0 + 0.6 * gait.cadence)
     sole = lay_sole(at, foot, leg, model, clearance, roll)

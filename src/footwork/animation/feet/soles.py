@@ -65,7 +65,7 @@ def clearance_of(at: Bearings, foot: Foot, own: float, most: float, footfall: Fo
     )
     height = max(own + foot.raised, 0.0)
     # What an arch has raised it by, it need not be lifted by as well.
-    height = math.sqrt(height * height + foot.arch * foot.arch) - foot.arch
+    height = math.hypot(height, foot.arch) - foot.arch
     return height + (min(height, max(_RESTING, most)) - height) * foot.contact
 
 

@@ -234,11 +234,12 @@ def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Strid
     plan, last = foot.plan, recalled(at, foot.place)
     aim = last if plan.fitted else stride.toe + foot.offset
     heading = turned(stride.heading, UP, foot.twist)
-    if not plan.made or (aim - recalled(at, plan.goal)).across(UP).length() > OPEN_MARGIN:
+    margin = _FITTED_MARGIN + at.velocity.length() * at.seconds if plan.fitted else OPEN_MARGIN
+    if not plan.made or (aim - recalled(at, plan.goal)).across(UP).length() > margin:
         plan_step(at, survey, plan, leg, Step(recalled(at, foot.start), aim, heading, 0.0))
     goal = _goal_of(at, plan, aim)
     miss = (goal - last).length() if plan.fitted else 0.5 * abs(goal.y - last.y)
-    if miss > 2.0 * _ARRIVED and not at.is_fresh:
+    if miss > 2.0 * _ARRIVED + at.velocity.length() * at.seconds and not at.is_fresh:
         foot.stepping = _HASTY_STEP
         return
     foot.locked, foot.place, foot.normal = True, remembered(at, goal), plan.normal
