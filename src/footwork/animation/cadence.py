@@ -14,7 +14,7 @@ _BETWEEN_LOOKS = 0.07  # In s.
 _GRADE_HALFLIFE = 0.2  # In m gone.
 _CADENCE_HALFLIFE = 0.06
 _STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and these seconds.
-_MOST_RISE = 0.4  # In one step, as a share of the leg.
+_MOST_RISE = 0.42  # In one step, as a share of the leg.
 _SIDEWAYS, _BACKWARD, _MOST_CADENCE = 0.35, 0.15, 0.9
 _NONE = 1e-3
 

@@ -32,7 +32,7 @@ _STEEPEST = 0.9  # Of stairs, as rise over run.
 _MOST_SHIFT = 0.45  # Of a foothold, as a share of the leg. Further, the foot steps on air.
 _UPHILL = 0.12  # Feet land this share of the leg uphill of the clip's, for a grade of 1.
 _TIPTOE = 0.6  # In radians, to step down a riser.
-_ARCH_TO_SPARE, _LEAST_RAMP = 1.08, 1.8  # The second is its length, in arches.
+_ARCH_TO_SPARE, _LEAST_RAMP = 1.08, 1.2  # The second is its length, in arches.
 _GLANCING = 0.35  # The least cosine between a step and an edge's normal that is reckoned with.
 
 
@@ -294,7 +294,7 @@ def _fitted_goal(
     way = (step.aim - step.start).across(UP)
     along, length = way.unit() if way.length() > 1e-3 else step.heading, way.length()
     _survey(at, survey, step.start, along, length + _BEYOND)
-    grade = min(max(rise / (0.4 * at.leg_length), -_STEEPEST), 0.5)
+    grade = min(max(rise / (0.4 * at.leg_length), -_STEEPEST), 0.0)
     wanted = length + _UPHILL * at.leg_length * grade * min(at.velocity.length(), 1.0)
     kept = recalled(at, plan.goal).y
     distance, height = _best_tread(survey, leg, step, along, wanted, kept)

@@ -19,11 +19,11 @@ from footwork.movement.steering import capped, toward
 
 _LINE_HALFLIFE = 0.125  # Of each of two springs in a row, which smooth the stairs away.
 _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
-_HALF_A_STANCE = 0.12  # As a share of the leg.
+_HALF_A_STANCE = 0.05  # As a share of the leg.
 _MOST_RISE = 0.7  # Of the hips either way, likewise.
 _DROP_RATE, _BOB_HALFLIFE = 7.0, 0.3
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
-_LEAN_HALFLIFE, _MOST_LEAN = 0.14, math.radians(11)
+_LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
 
 
@@ -44,6 +44,7 @@ class Pelvis(Record):
     calm_rate: float
 
     velocity: Vec3
+    acceleration: Vec3  # Eased, in the character's axes.
     lean: Vec3  # Level; radians toward it.
     lean_rate: Vec3
 
@@ -128,9 +129,11 @@ def lean_over(at: Bearings, pelvis: Pelvis, share: float, grade: float) -> None:
     change = at.velocity - recalled_way(at, pelvis.velocity)
     pelvis.velocity = remembered_way(at, at.velocity)
     if at.is_fresh:
-        pelvis.lean = pelvis.lean_rate = ZERO
+        pelvis.lean = pelvis.lean_rate = pelvis.acceleration = ZERO
     elif at.seconds > 0.0:
-        goal = capped(change * (share * _INTO_ACCELERATION / at.seconds), _MOST_LEAN)
+        now = capped(change / at.seconds, _MOST_ACCELERATION)
+        pelvis.acceleration = now + (pelvis.acceleration - now) * decay(0.04, at.seconds)
+        goal = now * (share * _INTO_ACCELERATION)
         goal += capped(at.velocity, 1.0) * (_UPHILL * max(grade, 0.0))
         behind, pelvis.lean_rate = spring(
             pelvis.lean - goal, pelvis.lean_rate, _LEAN_HALFLIFE, at.seconds

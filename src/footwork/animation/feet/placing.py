@@ -61,7 +61,7 @@ from footwork.math.springs import decay, smoothstep
 
 _FADING_HALFLIFE = 0.05
 _STRIDING_SPEED = 0.3  # From it on, heels lift to reach. Standing, soles stay flat.
-_MOST_FOLDED = 0.12  # As a share of the leg's length.
+_MOST_FOLDED, _SOFT_REACH = 0.12, 0.8  # As shares of the leg's length.
 _BOW = 1.5  # Radians of lean for each leg's length that the hips are down by.
 _CLEAR = 0.05  # Of a swinging foot over the ground, in m.
 _FORESIGHT = 0.5  # In s.
@@ -116,16 +116,18 @@ def _aim_foot(
     side: int,
 ) -> Aim:
     foot, strides, model = footing.feet[side], footing.strides, figure.model
+    below = footing.pelvis.level - recalled(at, foot.place).y
+    grade = max(abs(gait.grade), (below - 0.03) / at.leg_length)
     toe, (planted, since, until, landing) = (
         warped(at, strides, model[leg.toe].translation),
-        reachable(foot, _footfall_for(footing, gait, side)),
+        reachable(foot, _footfall_for(footing, gait, side), grade),
     )
     landing = warped(at, strides, turned(landing, UP, strides.yaw))
     heading, other = turned(heading_of(leg, model), UP, strides.foot_turn), footing.feet[1 - side]
     may_step = other.locked and is_planted(_footfall_for(footing, gait, 1 - side))
     may_step &= footing.leap.gathering == 0.0
     stride = Stride(toe, heading, Footfall(planted, since, until, landing), may_step)
-    move_foot(at, survey, foot, leg, stride)
+    move_foot(at, survey, foot, leg, stride, footing.pelvis.acceleration)
     foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 
     footfall = own_footfall(foot, stride)
@@ -255,14 +257,14 @@ def _sink_to_reach(
 @routine
 def _bend_leg(
     at: Bearings,
+    foot: Foot,
     figure: Figure,
     leg: BakedLeg,
     aim: Aim,
     turn: Quaternion,
     shift: Vec3,
     striding: float,
-) -> bool:
-    """Returns whether the body is about to go out of its reach."""
+) -> None:
     model, limb = figure.model, leg.limb
     hip = rotated(turn, model[limb.top].translation) + shift
     tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, striding)
@@ -271,12 +273,18 @@ def _bend_leg(
     own = model[limb.end].translation.y - model[limb.top].translation.y
     way = Vec3(way.x, min(way.y, max(own + 0.3 * lower, -_MOST_FOLDED * (upper + lower))), way.z)
     bend = turned(kept_bend(limb, model, way), way.unit(), -0.8 * aim.yaw)
-    shin = bend_limb(figure, limb, turn, way, bend, easy_reach(limb, model))
+    # A straight knee darts forward as its foot comes nearer, so a lifted leg is kept from that.
+    easy, softness = (
+        easy_reach(limb, model),
+        (1.0 - foot.contact) * min(abs(foot.shift.y - shift.y) / 0.1, 1.0),
+    )
+    easy += min(_SOFT_REACH * (upper + lower) - easy, 0.0) * softness * foot.known
+    shin = bend_limb(figure, limb, turn, way, bend, easy)
     turn_joint(figure, limb.end, shin, tilt)
     if leg.toe != limb.end:
         turn_joint(figure, leg.toe, tilt, aim.toes)
     leaving = -way.unit().dot(at.velocity) * at.seconds
-    return leaving > 0.0 and way.length() + 0.7 * leaving > upper + lower
+    foot.is_strained = leaving > 0.0 and way.length() + 0.7 * leaving > upper + lower
 
 
 @routine
@@ -361,6 +369,6 @@ def place_feet(
     shift -= UP * footing.pelvis.drop
     moved = shift.length() + 1.0 - turn.w + leap.lag + leap.reach + footing.strides.stretch.length()
     if feet[0].known or moved + feet[0].shift.length() + feet[1].shift.length() > _NOTHING:
-        feet[0].is_strained = _bend_leg(at, figure, legs[0], left, turn, shift, footing.striding)
-        feet[1].is_strained = _bend_leg(at, figure, legs[1], right, turn, shift, footing.striding)
+        _bend_leg(at, feet[0], figure, legs[0], left, turn, shift, footing.striding)
+        _bend_leg(at, feet[1], figure, legs[1], right, turn, shift, footing.striding)
         move_whole(figure, turn, shift - UP * leap.lag)

@@ -29,8 +29,8 @@ from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import to_local
 from footwork.math.rotations import angle_about, turned
-from footwork.math.springs import decay, smoothstep, spring
-from footwork.movement.steering import toward
+from footwork.math.springs import smoothstep, spring
+from footwork.movement.steering import capped, toward
 
 STEP_TIME = 0.26
 """Of a step that the clip does not have, in s."""
@@ -39,10 +39,12 @@ STEP_TIME = 0.26
 _STANDING_RANGE, _MOVING_RANGE, _WAITING_RANGE = 0.2, 0.5, 0.65
 _MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
 _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
-_SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.08, 0.14  # In s.
-_SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.04, 0.06
+_SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.12, 0.14  # In s.
+_SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
 _LONGEST_STANCE, _EARLIEST_LIFT = 0.7, 0.2  # In s.
-_BETWEEN_CHECKS = 0.06  # In s.
+_BETWEEN_CHECKS, _STEADY_AFTER = 0.06, 0.12  # In s.
+_FOLDING, _MOST_EVENING = 0.3, 0.6
+_HEAD_START = 0.25  # As a share of its contact.
 _ARRIVED = 0.03  # In m.
 
 
@@ -59,12 +61,14 @@ class Foot(Record):
     offset: Vec3  # Level, from the pose's toe.
     offset_rate: Vec3
     slack: Vec3  # What a change of plan has moved its way by, fading.
+    slack_rate: Vec3
     heading: Vec3  # As it was put down.
     twist: float  # Radians from the pose's heading.
     twist_rate: float
     is_strained: bool  # The leg will not reach it in the next pose.
     left_early: bool  # For that reason, before the clip lifts it.
     unchecked: float  # Seconds since the ground under it was felt.
+    progress: float  # Through its swing, by time.
     aloft: float  # Seconds since it was last locked.
     stood: float  # The clip's seconds for which it has been locked,
     stance: float  # and for which it was, the last time.
@@ -106,7 +110,7 @@ def _put_down(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: S
     foot.normal = foot.start_normal = foot.plan.normal
     foot.offset, foot.offset_rate = (goal - stride.toe).across(UP), ZERO
     foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall), False
-    foot.stepping = foot.twist = foot.twist_rate = foot.arch = 0.0
+    foot.progress = foot.stepping = foot.twist = foot.twist_rate = foot.arch = 0.0
     foot.heading, foot.slack = remembered_way(at, stride.heading), ZERO
 
 
@@ -152,8 +156,9 @@ def _stay_on_the_ground(at: Bearings, foot: Foot, place: Vec3, heading: Vec3) ->
 
 @routine
 def _lift(foot: Foot, stepping: float) -> None:
-    foot.locked, foot.plan.made, foot.stepping, foot.slack = False, False, stepping, ZERO
-    foot.start, foot.start_normal = foot.place, foot.normal
+    foot.locked, foot.plan.made, foot.stepping = False, False, stepping
+    foot.slack = foot.slack_rate = ZERO
+    foot.start, foot.start_normal, foot.progress = foot.place, foot.normal, 0.0
     foot.stance, foot.stood = min(foot.stood, _LONGEST_STANCE), 0.0
 
 
@@ -164,10 +169,13 @@ def _way_at(at: Bearings, foot: Foot, free: Vec3, goal: Vec3) -> tuple[Vec3, flo
     level = (goal - start).across(UP)
     if level.length() < 0.01:
         return free + UP * goal.y, 1.0, 0.0
-    share = (free - start).dot(level) / level.dot(level)
+    # A leg that is folded up would whip its knee round in the middle of the clip's swing.
+    own = (free - start).dot(level) / level.dot(level)
+    evenness = min((foot.plan.arch + abs(goal.y - start.y)) / _FOLDING, 1.0) * _MOST_EVENING
+    share = own + (smoothstep(foot.progress) - own) * evenness
     gone, arch = level_share(foot.plan, share), arch_at(foot.plan, share)
     height = start.y + (goal.y - start.y) * min(max(gone, 0.0), 1.0)
-    return free + level * (gone - share) + UP * (height + arch), min(max(gone, 0.0), 1.0), arch
+    return free + level * (gone - own) + UP * (height + arch), min(max(gone, 0.0), 1.0), arch
 
 
 @routine
@@ -202,11 +210,11 @@ def _swing(
     at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride, ahead: Vec3
 ) -> None:
     """`ahead` is how far the body will go before it lands."""
-    plan, toe, (_, since, until, landing) = foot.plan, stride.toe.across(UP), stride.footfall
+    plan, toe, (_, _, until, landing) = foot.plan, stride.toe.across(UP), stride.footfall
     aim, free = (landing + ahead).across(UP), toe + foot.offset
+    foot.progress += (1.0 - foot.progress) * at.seconds / max(until + at.seconds, 1e-9)
     if not plan.made or _is_stale(at, plan, leg, aim, stride.heading):
-        progress = since / max(since + until, 1e-9) if since > 0.0 else 0.0
-        loyalty, was_made = (0.03 + 0.3 * progress * progress) * plan.made, plan.made
+        loyalty, was_made = (0.03 + 0.3 * foot.progress**2) * plan.made, plan.made
         before = _way_at(at, foot, free, _goal_of(at, plan, aim))[0]
         step = Step(recalled(at, foot.start), aim, stride.heading, loyalty)
         plan_step(at, survey, plan, leg, step)
@@ -216,7 +224,7 @@ def _swing(
     left = max(until + at.seconds, _SHORTEST_APPROACH)
     _approach(foot, (goal - aim).across(UP), left, at.seconds)
     place, share, foot.arch = _way_at(at, foot, toe + foot.offset, goal)
-    foot.slack *= decay(_SLACK_HALFLIFE, at.seconds)
+    foot.slack, foot.slack_rate = spring(foot.slack, foot.slack_rate, _SLACK_HALFLIFE, at.seconds)
     place += foot.slack
     if plan.fitted:
         place += (goal - place) * smoothstep(1.0 - until / _HOMING_TIME) * smoothstep(5 * share - 4)
@@ -249,11 +257,15 @@ def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Strid
 
 
 @routine
-def reachable(foot: Foot, footfall: Footfall) -> Footfall:
-    """Late in a contact, a foot that is left behind lifts, and does not drag the hips down."""
+def reachable(foot: Foot, footfall: Footfall, grade: float) -> Footfall:
+    """Late in a contact, a foot that is left behind lifts, and does not drag the hips down.
+
+    On a slope it always lifts a little early, since it has further to go.
+    """
     _, since, until, landing = footfall
     is_late = is_planted(footfall) and since <= 0.0 and since > -_EARLIEST_LIFT and until > 0.0
-    foot.left_early = is_late and (foot.left_early or (foot.locked and foot.is_strained))
+    is_due = foot.is_strained or -since < _HEAD_START * foot.stood * min(grade / 0.15, 1.0)
+    foot.left_early = is_late and (foot.left_early or (foot.locked and is_due))
     aloft = foot.aloft * (not foot.locked)
     if foot.left_early or (foot.known and not foot.locked and not is_planted(footfall)):
         return Footfall(-max(min(aloft, until), 1e-6), aloft, until, landing)
@@ -270,7 +282,18 @@ def own_footfall(foot: Foot, stride: Stride) -> Footfall:
 
 
 @routine
-def move_foot(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
+def _travel(at: Bearings, acceleration: Vec3, seconds: float) -> Vec3:
+    """How far the body will go. Its speed changes as it does now, but only for a while."""
+    change = acceleration * min(0.5 * seconds, _STEADY_AFTER)
+    if change.dot(at.velocity) < 0.0:
+        change = capped(change, 0.7 * at.velocity.length())
+    return (at.velocity + change) * seconds
+
+
+@routine
+def move_foot(
+    at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride, acceleration: Vec3
+) -> None:
     """Leaves `foot.place`."""
     planted = is_planted(stride.footfall)
     foot.stepping = max(foot.stepping - at.seconds, 0.0) * planted
@@ -290,4 +313,4 @@ def move_foot(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: S
         until = min(max(footfall.until, 0.0), 1.0)
         footfall = Footfall(footfall.planted, footfall.since, until, footfall.landing)
         own = Stride(stride.toe, stride.heading, footfall, False)
-        _swing(at, survey, foot, leg, own, at.velocity * until)
+        _swing(at, survey, foot, leg, own, _travel(at, acceleration, until))
