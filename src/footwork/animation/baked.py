@@ -23,6 +23,10 @@ class Whole(Record):
     value: int
 
 
+class Flag(Record):
+    value: bool
+
+
 class Vector(Record):
     value: Vec3
 

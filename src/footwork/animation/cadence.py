@@ -9,6 +9,9 @@ from footwork.math import ZERO, Vec3
 from footwork.math.springs import decay
 from footwork.movement.mover import Mover
 
+TIGHT_CURVE = 0.15
+"""From this curvature on, a stride goes so far round that nothing is planned ahead."""
+
 _LOOK_AHEAD, _LEVEL = 0.5, 0.05  # In s and m.
 _BETWEEN_LOOKS = 0.07  # In s.
 _GRADE_HALFLIFE = 0.2  # In m gone.
@@ -17,6 +20,16 @@ _STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and
 _MOST_RISE = 0.42  # In one step, as a share of the leg.
 _SIDEWAYS, _BACKWARD, _MOST_CADENCE = 0.35, 0.15, 0.9
 _NONE = 1e-3
+
+
+@routine
+def curvature_of(mover: Mover) -> float:
+    """Of the ground, as its gravity shows it: 1 over a planet's radius, or less than 0 inside."""
+    body = mover.body
+    if body.up == body.previous_up:
+        return 0.0
+    turned = (body.up - body.previous_up).dot(body.velocity) / mover.work.seconds
+    return turned / max(body.velocity.dot(body.velocity), 0.1)
 
 
 @routine
@@ -36,9 +49,11 @@ def note_the_grade(playback: Playback, mover: Mover, leg_length: float) -> None:
         return
     body, seconds, grade = mover.body, every * mover.work.seconds, 0.0
     speed = body.velocity.length()
-    if body.floor.found and speed > 0.0:
+    curvature = curvature_of(mover)
+    if body.floor.found and speed > 0.0 and abs(curvature) < TIGHT_CURVE:
         run = max(leg_length, _LOOK_AHEAD * speed)
         ahead = _ground_at(mover, body.velocity * (run / speed), 1.2 * run)
+        ahead += 0.5 * curvature * run * run
         if abs(ahead) > _LEVEL:  # On stairs the capsule rides on the nosings, over the treads.
             grade = (ahead - _ground_at(mover, ZERO, 0.5 * run)) / run
     left = decay(_GRADE_HALFLIFE, max(speed, 1.0) * seconds)

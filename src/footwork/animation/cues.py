@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from footwork.animation.baked import Number, table_of
+from footwork.animation.baked import Flag, Number, table_of
 from footwork.animation.states import State
 from footwork.errors import InputError, unknown_name
 from footwork.jit import Record, Table, routine
@@ -13,10 +13,6 @@ _FLAGS = ("crouched", "moving", "rising", "climbing")
 _TRAVELS = ("forward", "leftward", "upward")
 _CROUCHED, _MOVING, _RISING, _CLIMBING, _FORWARD, _LEFTWARD, _UPWARD, _FIELD = range(1, 9)
 _SLOWEST = 0.3  # That counts as moving, in m/s.
-
-
-class Flag(Record):
-    value: bool
 
 
 class Cue(Record):

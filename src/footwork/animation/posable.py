@@ -146,10 +146,7 @@ class Posable:
     @property
     def planted(self) -> NDArray[np.bool_]:
         """Whether the left and the right toe are down, by the clips' contacts and its own steps."""
-        memories = self._posed.memories.array
-        return np.asarray(
-            self._own(np.column_stack([memories["planted_left"], memories["planted_right"]]))
-        )
+        return np.asarray(self._own(self._posed.memories.array["planted"]["value"].copy()))
 
     @property
     def holding(self) -> NDArray[np.bool_]:

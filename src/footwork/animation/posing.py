@@ -6,6 +6,7 @@ from footwork.animation.baked import (
     RATE_WARPED,
     UNEXTRACTED,
     BakedMachine,
+    Flag,
     FootKey,
     Key,
     Vector,
@@ -84,8 +85,7 @@ class Memory(Record):
     stages: int
     piece: int  # What it stands on, or holds.
     ground: Pose  # In that piece: the coordinates that places are remembered in.
-    planted_left: bool
-    planted_right: bool
+    planted: Annotated[Table[Flag], 2]
     footing: Footing
     grips: Grips
     holds: Annotated[Table[Vector], 2]  # Of the hands, in the world.
@@ -274,8 +274,10 @@ def _place_feet(
     )
     if places or warps or feet[0].known:
         place_feet(at, poser.machine, poser.survey, memory.footing, _figure_of(poser), gait)
-    memory.planted_left = feet[0].locked if feet[0].known else plants and is_planted(footfalls[0])
-    memory.planted_right = feet[1].locked if feet[1].known else plants and is_planted(footfalls[1])
+    for side in range(2):
+        by_the_clip = plants and is_planted(footfalls[side])
+        memory.planted[side].value = feet[side].locked if feet[side].known else by_the_clip
+        feet[side].is_held = False
 
 
 @routine
@@ -298,8 +300,11 @@ def _place_hands(poser: Poser, memory: Memory, at: Bearings) -> None:
     for side in range(2):
         hold = recalled(at, memory.grips.limbs[side].point)
         memory.holds[side].value = memory.root.translation + rotated(memory.root.rotation, hold)
-    memory.planted_left |= memory.grips.limbs[FEET].bears
-    memory.planted_right |= memory.grips.limbs[FEET + 1].bears
+        foot, grip = memory.footing.feet[side], memory.grips.limbs[FEET + side]
+        foot.is_held = grip.weight == 1.0 and not foot.known
+        foot.place = grip.point if foot.is_held else foot.place
+        if grip.weight > 0.0 and not foot.known:
+            memory.planted[side].value = grip.bears
 
 
 @routine

@@ -41,6 +41,18 @@ _COLUMNS = {
     "toe_depth": ("toe depth m", ".3f"),
     "pops": ("pops", ".2f"),
 }
+_DETAILS = {
+    "sole_depth": ("sole depth m", ".3f"),
+    "planted_height": ("planted height m", ".3f"),
+    "foot_twist": ("twist deg", ".0f"),
+    "knee_kinks": ("kinks/min", ".0f"),
+    "hips_acceleration": ("hips m/s2", ".0f"),
+    "landing_gap": ("landing gap m", ".3f"),
+    "facing_error": ("facing deg", ".1f"),
+    "hand_error": ("hand error m", ".3f"),
+    "hand_depth": ("hand depth m", ".3f"),
+    "head_depth": ("head depth m", ".3f"),
+}
 
 
 def animate(
@@ -59,7 +71,10 @@ def animate(
     ] = None,
     course: Annotated[
         str | None,
-        typer.Option(metavar="flat|steps|rough", help="The ground to idle, walk, run and stop on."),
+        typer.Option(
+            help="The ground to idle, walk, run and stop on: flat, steps or rough. "
+            "Or a drill: stairs, jumps, strafes or traversal."
+        ),
     ] = None,
     level: Annotated[
         Path | None, typer.Option(help="A level file, in place of that ground.")
@@ -89,14 +104,20 @@ def animate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Animate a character over a course, and measure how its feet slide."""
+    """Animate a character over a course, and measure how its feet and hands meet the world."""
     from footwork.matching.repertoire import ALL_DRIVERS, driver_of
     from footwork.trials.comparing import Trial  # SciPy is slow to import.
     from footwork.trials.course import Ground
+    from footwork.trials.drills import DRILLS
+    from footwork.trials.figures import figures_of, own_figures
     from footwork.trials.performance import save_performance
 
     driver = driver and checks.choice(driver, "--driver", (*ALL_DRIVERS, "all"))
-    ground: Any = checks.choice(course or "flat", "--course", get_args(Ground))
+    ground = checks.choice(course or "flat", "--course", (*get_args(Ground), *DRILLS))
+    if ground in DRILLS and (script or at):
+        raise InputError(
+            f"the course {ground!r} has its own start and inputs, so no --script or --at"
+        )
     if course and level:
         raise InputError("--course and --level both give the ground; choose one")
     figure = figure_from(clips, None, clip_up, clip_scale, joint, onto, onto_joint, hide)
@@ -130,6 +151,7 @@ def animate(
             trial.machine = repertoire.machine(each)
             if not (each == "unextracted" and placed and results and foot_placement is None):
                 run, figures = trial.run(each, placed, stride_warping)
+                figures |= dict.fromkeys(_DETAILS) | figures_of(run)
                 results.append(
                     {"driver": each, "foot_placement": placed and each != "unextracted", **figures}
                 )
@@ -153,35 +175,44 @@ def animate(
         "flag": trial.flag and round(trial.flag, 4),
         **(results[0] if len(results) == 1 else {}),
         "results": results,
+        "source": own_figures(trial.source),
     }
     print(json.dumps(summary, indent=2)) if as_json else _show(summary, written(out, plot))
 
 
-def _show(summary: dict[str, Any], files: str) -> None:
-    header = ["driver", "feet", *(label for label, _ in _COLUMNS.values())]
+def _table(results: list[dict[str, Any]], columns: dict[str, tuple[str, str]]) -> list[str]:
+    header = ["driver", "feet", *(label for label, _ in columns.values())]
     rows = [
-        [each["driver"], "placed" if each["foot_placement"] else "-"]
+        [each["driver"], "placed" if each.get("foot_placement") else "-"]
         + [
-            "-" if each[key] is None else format(each[key], style)
-            for key, (_, style) in _COLUMNS.items()
+            "-" if each.get(key) is None else format(each[key], style)
+            for key, (_, style) in columns.items()
         ]
-        for each in summary["results"]
+        for each in results
     ]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    table = [
+    return [
         "  ".join(
             cell.ljust(width) if column < 2 else cell.rjust(width)
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         for row in [header, *rows]
     ]
+
+
+def _show(summary: dict[str, Any], files: str) -> None:
+    results, flag = summary["results"], summary["flag"]
     lines = {
         "clips": ", ".join(
             f"{clip['name']!r} {clip['speed']:.2f} m/s" for clip in summary["clips"]
         ),
         "course": summary["course"]
-        and f"{summary['course']}, with the flag at {summary['flag']:.2f} m",
+        and summary["course"] + (f", with the flag at {flag:.2f} m" if flag else ""),
         "wrote": files,
     }
     print_lines(lines)
-    print("", *table, sep="\n")
+    print("", *_table(results, _COLUMNS), sep="\n")
+    details = {k: v for k, v in _DETAILS.items() if any(each[k] is not None for each in results)}
+    if details:
+        source = [{"driver": "the source", **summary["source"]}] * bool(summary["source"])
+        print("", *_table(results + source, details), sep="\n")

@@ -1,5 +1,6 @@
 """Runs a state machine with one driver after another, over the course or by a script."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,14 @@ from footwork.animation import Animator, Clip, StateMachine
 from footwork.animation.pops import Peaks
 from footwork.errors import InputError
 from footwork.level.level import Level
+from footwork.matching.matcher import FramePlayer
 from footwork.matching.repertoire import driver_of, settings_for
 from footwork.math import ZERO, Vec3
 from footwork.modes.settings import Settings
 from footwork.replay.script import ScriptPlayer
 from footwork.rig.root_motion import mean_velocity
-from footwork.trials.course import Course, Ground, course_level, plan_course
+from footwork.trials.course import Course, course_level, plan_course, usual_speeds
+from footwork.trials.drills import DRILLS, Drills
 from footwork.trials.performance import Performance, measure, perform
 from footwork.world.world import World
 
@@ -24,10 +27,13 @@ _AFTER_A_SCRIPT = 2.0
 
 @dataclass
 class Trial:
-    """With no `script`, it is the course: on `ground`, or along +X through a `level`."""
+    """With no `script`, it is the course: on `ground`, or along +X through a `level`.
+
+    One of `DRILLS` in place of a ground has its own level and inputs.
+    """
 
     machine: StateMachine
-    ground: Ground = "flat"
+    ground: str = "flat"
     level: Level | None = None
     start: Vec3 = ZERO
     script: list[dict[str, Any]] | None = None
@@ -53,7 +59,7 @@ class Trial:
 
     @property
     def flag(self) -> float | None:
-        return None if self.script else self.course.flag
+        return None if self.script or self.ground in DRILLS else self.course.flag
 
     def run(
         self, driver: str, foot_placement: bool, stride_warping: bool
@@ -61,6 +67,12 @@ class Trial:
         """A machine with a matching driver keeps it."""
         course, fastest, matcher = self.course, max(self.speeds), driver_of(self.machine)
         blending: Any = None if matcher else driver
+        if self.ground in DRILLS:
+            machine = self.machine.with_driver(blending) if blending else self.machine
+            speeds = usual_speeds(self.speeds, machine.skeleton._stature)
+            drills = Drills(machine, speeds, self.settings, foot_placement, stride_warping)
+            run = getattr(drills, self.ground)()
+            return run, measure(run, self._peaks, None)
         world = World(self.level or course_level(self.ground, course.flag), _TICK_RATE, threads=1)
         # On the course the stick is the velocity, so any miss of the flag is the driver's.
         usual = (
@@ -97,5 +109,20 @@ class Trial:
                 "start elsewhere with --at, or steer with --script"
             )
         flag = None if self.script else self.start + (course.flag, 0, 0)
-        peaks = matcher._performer.peaks if matcher else Peaks.of_strides(self.strides)
-        return run, measure(run, peaks, flag)
+        return run, measure(run, self._peaks, flag)
+
+    @property
+    def _peaks(self) -> Peaks:
+        matcher = driver_of(self.machine)
+        return matcher._performer.peaks if matcher else Peaks.of_strides(self.strides)
+
+    @property
+    def source(self) -> list[Clip]:
+        """The clips that it walks with, as far as it keeps any."""
+        driver = driver_of(self.machine)
+        if not isinstance(driver, FramePlayer):
+            return [] if driver else list(self.machine.states[-1]._space.clips)
+        database = driver.database
+        is_played = database._spans(*driver._wanted)[0] >= 0
+        is_whole = np.logical_and.reduceat(is_played, database._starts[:-1])
+        return list(itertools.compress(database.takes, is_whole))

@@ -23,11 +23,16 @@ class Course(NamedTuple):
     flag: float  # Metres from the start.
 
 
-def plan_course(clip_speeds: list[float], tick_rate: float, stature: float) -> Course:
-    """Within the speeds that the clips have. The flag is where those that are asked for lead."""
+def usual_speeds(clip_speeds: list[float], stature: float) -> tuple[float, float]:
+    """A walk and a run, within the speeds that the clips have."""
     slowest, fastest = min(clip_speeds), max(clip_speeds)
     walk, run = (min(max(stature * usual, slowest), fastest) for usual in (_WALK, _RUN))
-    walk = slowest if slowest < stature * _WALK < 1.5 * slowest else walk
+    return slowest if slowest < stature * _WALK < 1.5 * slowest else walk, run
+
+
+def plan_course(clip_speeds: list[float], tick_rate: float, stature: float) -> Course:
+    """The flag is where the speeds that are asked for lead."""
+    walk, run = usual_speeds(clip_speeds, stature)
     pieces, before = [], 0.0
     for speed, seconds in zip((0.0, walk, run, walk, 0.0), _HOLDS, strict=True):
         ticks = round(abs(speed - before) / (stature * _ACCELERATION) * tick_rate)
@@ -41,7 +46,7 @@ def plan_course(clip_speeds: list[float], tick_rate: float, stature: float) -> C
     return Course(speeds, float(speeds.sum() / tick_rate))
 
 
-def course_level(ground: Ground, flag: float) -> Level:
+def course_level(ground: str, flag: float) -> Level:
     builder, end = LevelBuilder(), _OVERSHOOT * flag + _MARGIN
     if ground == "rough":
         x, z = np.meshgrid(

@@ -10,12 +10,14 @@ from footwork.animation import Animator, StateMachine
 from footwork.level.builder import LevelBuilder
 from footwork.level.level import Level
 from footwork.matching.repertoire import driver_of
+from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.trials.figures import RATE
 from footwork.trials.performance import Performance, perform
 from footwork.world.character import Character
 from footwork.world.world import World
 
+DRILLS = ("stairs", "jumps", "strafes", "traversal")
 FLIGHT = 12
 """Steps up, and then as many down."""
 LEAD_IN = 2.5
@@ -48,13 +50,19 @@ class Drills(NamedTuple):
     machine: StateMachine
     speeds: tuple[float, float]
     settings: Settings | None = None
-    options: dict[str, bool] | None = None  # For the `Animator`.
+    foot_placement: bool = True
+    stride_warping: bool = True
 
     def stairs(
-        self, speed: float, riser: float = 0.17, tread: float = 0.28, angle: float = 0.0
+        self,
+        speed: float | None = None,
+        riser: float = 0.17,
+        tread: float = 0.28,
+        angle: float = 0.0,
     ) -> Performance:
         """Up a flight and down another, at `angle` degrees to them. A riser of 0 is the flat."""
-        way = np.array([math.cos(math.radians(angle)), 0.0, math.sin(math.radians(angle))])
+        speed = speed or (self.settings and self.settings.walk.max_speed) or self.speeds[0]
+        way = _turned(-angle)
         foot, run, landing = LEAD_IN * speed * way[0], FLIGHT * tread, _LANDING * speed
         end, builder = foot + 2 * run + landing, _ground()
         if riser:
@@ -64,7 +72,7 @@ class Drills(NamedTuple):
             builder.stairs((end, 0, 0), (end - run, top, 0), 60, FLIGHT)
         world, hero, animator = self._begin(builder.build(), speed, way)
         ticks = round((end / way[0] / speed + 1.5) * RATE)
-        return perform(world, hero, animator, (hero.move(way) for _ in range(ticks)))
+        return perform(world, hero, animator, map(hero.move, [way] * ticks))
 
     def jumps(self) -> Performance:
         """From standing, walking and running, two of each."""
@@ -74,7 +82,9 @@ class Drills(NamedTuple):
             for speed in np.repeat((0, *self.speeds), 2):
                 for tick in range(round(2.9 * RATE)):
                     hero.move(_X * speed / self.speeds[1])
-                    yield hero.jump() if tick == round(1.4 * RATE) else None
+                    if tick == round(1.4 * RATE):
+                        hero.jump()
+                    yield
 
         return perform(world, hero, animator, inputs())
 
@@ -91,7 +101,8 @@ class Drills(NamedTuple):
             for facing, way in legs:
                 hero.look(_turned(facing))
                 for _ in range(round(_FACING_TIME * RATE)):
-                    yield hero.move(0 * _X if way is None else 0.85 * _turned(way))
+                    hero.move(0 * _X if way is None else 0.85 * _turned(way))
+                    yield
 
         return perform(world, hero, animator, inputs())
 
@@ -117,12 +128,13 @@ class Drills(NamedTuple):
                 gaps = np.subtract(walls, hero.position.x) - settings.capsule.radius
                 if hero.mode == "walk" and ((gaps > -0.01) & (gaps < 0.15)).any():
                     hero.jump()
-                yield hero.move(_X)
+                hero.move(_X)
+                yield
 
         return perform(world, hero, animator, inputs())
 
     def _begin(
-        self, level: Level, speed: float, facing: np.typing.ArrayLike = _X
+        self, level: Level, speed: float, facing: Floats = _X
     ) -> tuple[World, Character, Animator]:
         usual = Settings("realistic" if driver_of(self.machine) else "smooth")
         settings = self.settings or usual
@@ -132,13 +144,22 @@ class Drills(NamedTuple):
             settings.replace(walk={"max_speed": speed}) if speed else settings,
             facing=facing,
         )
-        return world, hero, Animator(hero, self.machine, **self.options or {})
+        return (
+            world,
+            hero,
+            Animator(
+                hero,
+                self.machine,
+                foot_placement=self.foot_placement,
+                stride_warping=self.stride_warping,
+            ),
+        )
 
 
 def _ground() -> LevelBuilder:
     return LevelBuilder().box((-100, -1, -100), (200, 0, 100), name="ground")
 
 
-def _turned(degrees: float) -> np.typing.NDArray[np.float64]:
+def _turned(degrees: float) -> Floats:
     """From +X, to its left."""
     return np.array([math.cos(math.radians(degrees)), 0.0, -math.sin(math.radians(degrees))])

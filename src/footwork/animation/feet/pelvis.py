@@ -11,6 +11,7 @@ from footwork.animation.bearings import (
     remembered_way,
     step_reach,
 )
+from footwork.animation.cadence import TIGHT_CURVE, curvature_of
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
@@ -66,13 +67,14 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.level
         pelvis.near = pelvis.far = pelvis.lead = pelvis.line = remembered(at, UP * start)
         pelvis.lead_rate = pelvis.line_rate = 0.0
-    ahead = at.velocity * _LINE_LAG
-    half = capped(at.velocity * 0.2, _HALF_A_STANCE * at.leg_length)
+    curvature = curvature_of(at.mover)
+    ahead = at.velocity * (_LINE_LAG * (abs(curvature) < TIGHT_CURVE))
+    half = capped(ahead * 0.5, _HALF_A_STANCE * at.leg_length)
     far = _ground_ahead(at, pelvis.far, ahead + half)
     near = ahead - half + UP * far.y
     if half != ZERO and abs(recalled(at, pelvis.near).y - far.y) > 1e-3:
         near = _ground_ahead(at, pelvis.near, ahead - half)
-    goal = min(near.y, far.y)
+    goal = min(near.y, far.y) + 0.5 * curvature * ahead.dot(ahead)
     if half == ZERO:  # A capsule can stand on a rim, with its axis over the drop.
         goal = max(goal, -0.25 * at.leg_length)
     lead, pelvis.lead_rate = spring(

@@ -120,7 +120,7 @@ def _aim_foot(
     grade = max(abs(gait.grade), (below - 0.03) / at.leg_length)
     toe, (planted, since, until, landing) = (
         warped(at, strides, model[leg.toe].translation),
-        reachable(foot, _footfall_for(footing, gait, side), grade),
+        reachable(at, foot, _footfall_for(footing, gait, side), grade),
     )
     landing = warped(at, strides, turned(landing, UP, strides.yaw))
     heading, other = turned(heading_of(leg, model), UP, strides.foot_turn), footing.feet[1 - side]
@@ -181,11 +181,12 @@ def _reaching_down(
 ) -> Aim:
     """Both feet go down by what the lower one has to spare."""
     foot, reach = footing.feet[side], min(footing.leap.reach, 1.0)
-    clearance = max(_spare_height(at, foot, leg, aim) - by * reach, 0.0)
+    height = _spare_height(at, foot, leg, aim) + leg.depth
+    clearance = max(height - leg.depth - by * reach, 0.0)
     sole = lay_sole(at, foot, leg, figure.model, clearance, 1.0)
     ground = composed(turn_between(UP, UP + foot.slope), turn_by(UP * aim.yaw))
     return Aim(
-        aim.toe - UP * (by * reach),
+        aim.toe + UP * (sole.height - height),
         mixed_turn(aim.foot, composed(ground, sole.foot), reach),
         mixed_turn(aim.toes, composed(ground, sole.toes), reach),
         aim.yaw,

@@ -13,6 +13,7 @@ from footwork.animation.bearings import (
     remembered_way,
     step_reach,
 )
+from footwork.animation.cadence import TIGHT_CURVE, curvature_of
 from footwork.animation.feet.footholds import (
     OPEN_MARGIN,
     Plan,
@@ -41,10 +42,11 @@ _MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
 _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
 _SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.12, 0.14  # In s.
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
-_LONGEST_STANCE, _EARLIEST_LIFT = 0.7, 0.2  # In s.
+_LONGEST_STANCE, _EARLIEST_LIFT, _SHORTEST_SWING = 0.7, 0.2, 0.15  # In s.
 _BETWEEN_CHECKS, _STEADY_AFTER = 0.06, 0.12  # In s.
 _FOLDING, _MOST_EVENING = 0.3, 0.6
 _HEAD_START = 0.25  # As a share of its contact.
+_TOO_LATE = 0.1  # Seconds before it lands, to choose another tread.
 _ARRIVED = 0.03  # In m.
 
 
@@ -53,6 +55,7 @@ class Foot(Record):
 
     known: bool
     locked: bool
+    is_held: bool  # At `place` by a climb, from which it is taken over.
     place: Vec3  # Under the toe, at the height that stands for the ground.
     start: Vec3  # Of its swing.
     start_normal: Vec3
@@ -101,7 +104,7 @@ def is_planted(footfall: Footfall) -> bool:
 @routine
 def _put_down(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
     """It has no past on the ground, so its foothold is found from the capsule's."""
-    aim = (stride.toe + foot.shift).across(UP)
+    aim = (recalled(at, foot.place) if foot.is_held else stride.toe + foot.shift).across(UP)
     floor = to_local(at.axes, at.mover.body.floor.point)
     start = ground_near(at, floor, step_reach(at)).point if at.mover.body.floor.found else ZERO
     plan_step(at, survey, foot.plan, leg, Step(start, aim, stride.heading, 0.0))
@@ -187,9 +190,13 @@ def _goal_of(at: Bearings, plan: Plan, aim: Vec3) -> Vec3:
 
 
 @routine
-def _is_stale(at: Bearings, plan: Plan, leg: BakedLeg, aim: Vec3, heading: Vec3) -> bool:
+def _is_stale(
+    at: Bearings, plan: Plan, leg: BakedLeg, aim: Vec3, heading: Vec3, until: float
+) -> bool:
     moved = (aim - recalled(at, plan.aim)).across(UP).length()
     swung = leg.back * (heading - recalled_way(at, plan.heading)).length()
+    if plan.fitted and until < _TOO_LATE:
+        return moved > _MOVING_RANGE * at.leg_length
     if plan.fitted:
         return moved > _FITTED_MARGIN or swung > 0.03
     return moved + 0.5 * swung > OPEN_MARGIN
@@ -213,7 +220,7 @@ def _swing(
     plan, toe, (_, _, until, landing) = foot.plan, stride.toe.across(UP), stride.footfall
     aim, free = (landing + ahead).across(UP), toe + foot.offset
     foot.progress += (1.0 - foot.progress) * at.seconds / max(until + at.seconds, 1e-9)
-    if not plan.made or _is_stale(at, plan, leg, aim, stride.heading):
+    if not plan.made or _is_stale(at, plan, leg, aim, stride.heading, until):
         loyalty, was_made = (0.03 + 0.3 * foot.progress**2) * plan.made, plan.made
         before = _way_at(at, foot, free, _goal_of(at, plan, aim))[0]
         step = Step(recalled(at, foot.start), aim, stride.heading, loyalty)
@@ -228,12 +235,31 @@ def _swing(
     place += foot.slack
     if plan.fitted:
         place += (goal - place) * smoothstep(1.0 - until / _HOMING_TIME) * smoothstep(5 * share - 4)
+        # A cut can bring its landing nearer at a stroke. It then arrives late, and does not jump.
+        way, most = (
+            place - recalled(at, foot.place),
+            (2.0 + 3.5 * at.velocity.length()) * at.seconds,
+        )
+        held_back = (capped(way, most) - way) * (not at.is_fresh)
+        place, foot.slack = place + held_back, foot.slack + held_back
         away = recalled_way(at, plan.wall_normal)
         depth = extent(leg, stride.heading, -away) - (place - recalled(at, plan.wall)).dot(away)
         place += away * max(depth, 0.0)
     foot.place = remembered(at, place)
     foot.normal = foot.start_normal + (plan.normal - foot.start_normal) * share
     foot.twist, foot.twist_rate = spring(foot.twist, foot.twist_rate, _TWIST_HALFLIFE, at.seconds)
+
+
+@routine
+def _skim(at: Bearings, foot: Foot, stride: Stride) -> None:
+    """With no plan, over whatever is under it."""
+    _approach(foot, ZERO, max(stride.footfall.until + at.seconds, _SHORTEST_APPROACH), at.seconds)
+    place = (stride.toe + foot.offset).across(UP)
+    _, place, normal = ground_near(at, place, step_reach(at) + place.length())
+    foot.place = foot.start = remembered(at, place)
+    foot.normal = foot.start_normal = remembered_way(at, normal)
+    foot.plan.made = foot.plan.fitted = False
+    foot.plan.tiptoe = foot.arch = foot.progress = 0.0
 
 
 @routine
@@ -257,19 +283,24 @@ def _land(at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Strid
 
 
 @routine
-def reachable(foot: Foot, footfall: Footfall, grade: float) -> Footfall:
+def reachable(at: Bearings, foot: Foot, footfall: Footfall, grade: float) -> Footfall:
     """Late in a contact, a foot that is left behind lifts, and does not drag the hips down.
 
     On a slope it always lifts a little early, since it has further to go.
     """
-    _, since, until, landing = footfall
-    is_late = is_planted(footfall) and since <= 0.0 and since > -_EARLIEST_LIFT and until > 0.0
-    is_due = foot.is_strained or -since < _HEAD_START * foot.stood * min(grade / 0.15, 1.0)
-    foot.left_early = is_late and (foot.left_early or (foot.locked and is_due))
+    planted, since, until, landing = footfall
+    is_behind = recalled(at, foot.place).dot(at.velocity) < 0.0
+    is_late = is_planted(footfall) and planted < _EARLIEST_LIFT and (since < until or is_behind)
+    is_due = foot.is_strained or planted < _HEAD_START * foot.stood * min(grade / 0.15, 1.0)
+    foot.left_early = is_late and (foot.left_early or (foot.locked and is_behind and is_due))
     aloft = foot.aloft * (not foot.locked)
-    if foot.left_early or (foot.known and not foot.locked and not is_planted(footfall)):
-        return Footfall(-max(min(aloft, until), 1e-6), aloft, until, landing)
-    return footfall
+    if foot.left_early:
+        until = max(until, planted + _SHORTEST_SWING)
+    elif foot.known and not foot.locked and not is_planted(footfall):
+        until = max(until, -planted)  # A network's times need not agree with each other.
+    else:
+        return footfall
+    return Footfall(-max(min(aloft, until), 1e-6), aloft, until, landing)
 
 
 @routine
@@ -313,4 +344,7 @@ def move_foot(
         until = min(max(footfall.until, 0.0), 1.0)
         footfall = Footfall(footfall.planted, footfall.since, until, footfall.landing)
         own = Stride(stride.toe, stride.heading, footfall, False)
-        _swing(at, survey, foot, leg, own, _travel(at, acceleration, until))
+        if abs(curvature_of(at.mover)) < TIGHT_CURVE:
+            _swing(at, survey, foot, leg, own, _travel(at, acceleration, until))
+        else:
+            _skim(at, foot, own)

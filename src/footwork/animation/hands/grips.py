@@ -37,14 +37,18 @@ from footwork.math.poses import (
     rotation_of,
     turn_by,
 )
+from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import decay, smoothstep
 from footwork.movement.steering import capped, toward
 
 FEET = 2
 """Where the feet's grips begin, after the hands'."""
 
-_TAKING, _LETTING_GO = 0.07, 0.12  # In s.
+_TAKING, _CATCHING, _LETTING_GO = 0.08, 0.14, 0.14  # In s.
 _SLACK_HALFLIFE, _SHIFT_HALFLIFE, _SETTLED = 0.02, 0.05, 0.004
+_FASTEST = 14.0  # In m/s. A hold that moves faster is another hold.
+_BEND_HALFLIFE = 0.025
+_OUT_OF_REACH = 0.05  # In m. A small body can be too short for two holds at once.
 _COMFORT = 0.97  # The share of an arm's length past which the body comes nearer.
 _MOST_SHIFT = 1.2  # Of the body, as a share of its leg. A hold that is further is not taken.
 _ARC = 0.1  # In m. A hand comes to its hold from this far off it.
@@ -76,6 +80,7 @@ class Grip(Record):
     bears: bool
     source: int
     slack: Vec3
+    bend: Vec3  # The way that its elbow or knee pointed, in the character's axes.
 
 
 class Grips(Record):
@@ -91,13 +96,16 @@ class Grips(Record):
 
 @routine
 def offer(at: Bearings, grip: Grip, grasp: Grasp) -> None:
-    rate = at.seconds / (_TAKING if grasp.weight > grip.weight else _LETTING_GO)
+    taking = _TAKING if at.mover.body.hold.climb.active else _CATCHING
+    rate = at.seconds / (taking if grasp.weight > grip.weight else _LETTING_GO)
     was_held = grip.weight > 0.0 and not at.is_fresh
     grip.weight = grasp.weight if at.is_fresh else toward(grip.weight, grasp.weight, rate)
+    grip.bend *= was_held
     grip.slack *= decay(_SLACK_HALFLIFE, at.seconds) * was_held
     if grasp.weight > 0.0:
         point, left = remembered(at, grasp.point), decay(0.03, at.seconds) * was_held
-        if was_held and grasp.source != grip.source:
+        has_jumped = (point - grip.point).length() > _FASTEST * at.seconds + _SETTLED
+        if was_held and (has_jumped or grasp.source != grip.source):
             grip.slack = (grip.slack + grip.point - point) * decay(_SLACK_HALFLIFE, at.seconds)
         ahead, facing = remembered_way(at, grasp.ahead), remembered_way(at, grasp.facing)
         grip.ahead = ahead + (grip.ahead - ahead) * left
@@ -159,6 +167,20 @@ def bow_by(machine: BakedMachine, figure: Figure, turn: Vec3) -> None:
 
 
 @routine
+def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> Vec3:
+    """From the pose's `own` toward a `pole`, round the limb, and never flipping over."""
+    line, weight = way.unit(), smoothstep(grip.weight)
+    bend = turned(own, line, angle_about(line, own, pole.across(line)) * weight)
+    if grip.bend != ZERO and not at.is_fresh:
+        behind = angle_about(line, bend, grip.bend.across(line))
+        bend = turned(
+            bend, line, behind * decay(_BEND_HALFLIFE, at.seconds) * min(4.0 * weight, 1.0)
+        )
+    grip.bend = bend
+    return bend
+
+
+@routine
 def _place_hand(at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward: Vec3) -> None:
     model, limb, weight = figure.model, arm.limb, smoothstep(grip.weight)
     (wrist, rotation), own = _wrist_for(at, grip, arm), model[limb.end]
@@ -168,11 +190,11 @@ def _place_hand(at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward
     way = wrist - model[limb.top].translation
     # Reaching up, an elbow points out and down; pressing down, it points back.
     pole = outward * 0.6 - AHEAD * 0.6 + way.unit().cross(LEFT) * -0.5
-    bend = kept_bend(limb, model, way)
-    bend += (pole.across(way.unit()).unit() - bend) * weight
+    bend = _eased_bend(at, grip, way, kept_bend(limb, model, way), pole)
     easy = easy_reach(limb, model)
     easy += (max(0.985 * arm.reach, easy) - easy) * weight
     forearm = bend_limb(figure, limb, UNTURNED, way, bend, easy)
+    grip.bears &= way.length() < arm.reach + _OUT_OF_REACH
     turn = mixed_turn(forearm, composed(rotation, inverse_of(own.rotation)), weight)
     turn_joint(figure, limb.end, forearm, turn)
     for index in range(len(arm.knuckles)):
@@ -198,8 +220,10 @@ def _place_foot(
     way = own.translation + (ankle - own.translation) * weight - model[limb.top].translation
     # The knee goes out, as well as ahead, where the wall would be in its way.
     pole = ahead.across(UP).unit() + UP * 0.7 + outward * 0.7
-    bend, (upper, lower) = kept_bend(limb, model, way), bone_lengths(limb, model)
-    bend += (pole.across(way.unit()).unit() - bend) * weight
+    bend, (upper, lower) = (
+        _eased_bend(at, grip, way, kept_bend(limb, model, way), pole),
+        bone_lengths(limb, model),
+    )
     shin = bend_limb(figure, limb, UNTURNED, way, bend, 0.98 * STRAIGHTEST * (upper + lower))
     wanted = composed(composed(held, stance[limb.end].rotation), inverse_of(own.rotation))
     turn_joint(figure, limb.end, shin, mixed_turn(shin, wanted, weight))

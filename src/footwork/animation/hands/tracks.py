@@ -17,6 +17,7 @@ from footwork.math.springs import smoothstep
 from footwork.movement.spots import Spot, spot_at, track_of
 
 LADDER, LEDGE = key_of("ladder"), key_of("ledge")
+_POLE, _BAR = key_of("vertical_pole"), key_of("horizontal_pole")
 
 _KEPT = 0.62  # The share of a cycle for which a hold is kept.
 _CYCLE = 0.9  # Hand over hand, as a share of the arm.
@@ -94,7 +95,9 @@ def _on_a_ledge(at: Bearings, spot: Spot, off: float) -> Grasp:
 
 
 @routine
-def _round_a_bar(at: Bearings, spot: Spot, shoulder: Vec3, outward: Vec3, off: float) -> Grasp:
+def _round_a_bar(
+    at: Bearings, spot: Spot, shoulder: Vec3, outward: Vec3, off: float, weight: float
+) -> Grasp:
     """The fingers go on from the arm, and the palm faces the bar."""
     row = track_of(at.mover, spot.track)
     fingers = (spot.point - shoulder).across(spot.tangent).unit()
@@ -104,7 +107,7 @@ def _round_a_bar(at: Bearings, spot: Spot, shoulder: Vec3, outward: Vec3, off: f
         1.0, facing.dot(AHEAD + fingers.cross(LEFT) * -2.0 if is_across else -outward)
     )
     point = spot.point - facing * (max(row.radius, _THINNEST) + _LIFT * off)
-    return Grasp(point, fingers, facing, _CLOSED, 1.0, off == 0.0, row.kind)
+    return Grasp(point, fingers, facing, _CLOSED, weight, off == 0.0, row.kind)
 
 
 @shared
@@ -116,8 +119,11 @@ def hand_hold(
     kind, here = track_of(at.mover, body.hold.track).kind, _spot_here(at, body.hold.distance)
     if kind == LADDER:
         return rung_for(at, shoulder + UP * (0.3 * reach), side, False, settled)
-    is_upright = abs(here.tangent.y) > 0.7 and kind != LEDGE
-    if not is_upright and body.hold.offset.dot(body.up) > -0.3 * body.height:
+    is_upright = kind == _POLE or (abs(here.tangent.y) > 0.9 and kind != LEDGE)
+    # One that is neither beside it nor overhead, as a rail or a rope can be, is stood on.
+    weight = smoothstep((here.point.y / body.height - 0.6) / 0.3)
+    weight = 1.0 if is_upright or kind in (LEDGE, _BAR) else weight
+    if weight == 0.0:
         return NO_GRASP
     cycle = _CYCLE * reach
     if is_upright:
@@ -139,4 +145,4 @@ def hand_hold(
     spot = _spot_here(at, distance)
     if kind == LEDGE:
         return _on_a_ledge(at, spot, off)
-    return _round_a_bar(at, spot, shoulder, outward, off)
+    return _round_a_bar(at, spot, shoulder, outward, off, weight)
