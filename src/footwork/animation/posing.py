@@ -271,6 +271,7 @@ def _place_feet(
         state.is_given,
         state.event != 0,
         places,
+        memory.grips.pushing > 0.0,
     )
     if places or warps or feet[0].known:
         place_feet(at, poser.machine, poser.survey, memory.footing, _figure_of(poser), gait)
@@ -285,11 +286,12 @@ def _find_holds(
     poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahead: float
 ) -> None:
     machine, grips, body, figure = poser.machine, memory.grips, at.mover.body, _figure_of(poser)
+    pushed = pushed_normal(at, playback.asked)
     if body.hold.climb.active:
         fits = state_of(machine, playback.now).fits_obstacles
         pose_the_climb(at, machine, poser.motions, poser.motion, grips, figure, ahead, fits)
-    elif body.hold.held or is_gripping(grips) or pushed_normal(at.mover) != ZERO:
-        choose_holds(at, machine, grips, figure)
+    elif body.hold.held or is_gripping(grips) or grips.pushing > 0.0 or pushed != ZERO:
+        choose_holds(at, machine, grips, figure, pushed)
     else:
         grips.motion, grips.shift = 0, ZERO
 

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from footwork.animation.baked import BakedLeg, BakedMachine
 from footwork.animation.bearings import Bearings, recalled, recalled_way
+from footwork.animation.cadence import TIGHT_CURVE, curvature_of
 from footwork.animation.feet import pelvis as hips
 from footwork.animation.feet.footholds import Survey
 from footwork.animation.feet.leaping import Leap, crouch_of, follow_the_leap
@@ -29,10 +30,12 @@ from footwork.animation.feet.strides import (
     Strides,
     fit_strides,
     note_the_hips,
+    stand_back,
     turn_on_the_spot,
     warped,
 )
 from footwork.animation.limbs import (
+    AHEAD,
     UP,
     Figure,
     bend_limb,
@@ -89,6 +92,7 @@ class Gait(NamedTuple):
     is_captured: bool  # By a source, whose starts and turns have their own lean.
     has_a_landing: bool
     places_feet: bool
+    is_pushing: bool
 
 
 class Aim(NamedTuple):
@@ -122,12 +126,14 @@ def _aim_foot(
         warped(at, strides, model[leg.toe].translation),
         reachable(at, foot, _footfall_for(footing, gait, side), grade),
     )
-    landing = warped(at, strides, turned(landing, UP, strides.yaw))
+    landing = warped(at, strides, turned(landing, UP, strides.yaw) - AHEAD * strides.back)
     heading, other = turned(heading_of(leg, model), UP, strides.foot_turn), footing.feet[1 - side]
     may_step = other.locked and is_planted(_footfall_for(footing, gait, 1 - side))
     may_step &= footing.leap.gathering == 0.0
     stride = Stride(toe, heading, Footfall(planted, since, until, landing), may_step)
-    move_foot(at, survey, foot, leg, stride, footing.pelvis.acceleration)
+    # Round a small planet, or behind a prop, what is ahead now will not be there when it lands.
+    plans = abs(curvature_of(at.mover)) < TIGHT_CURVE and not gait.is_pushing
+    move_foot(at, survey, foot, leg, stride, footing.pelvis.acceleration, plans)
     foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 
     footfall = own_footfall(foot, stride)
@@ -305,7 +311,7 @@ def _carry(
         gait.grade * gait.leans,
     )
     crouch = crouch_of(at, footing.leap)
-    lean = pelvis.lean + Vec3(0.0, 0.0, _BOW * crouch / at.leg_length)
+    lean = pelvis.lean + AHEAD * ((_BOW * crouch + 0.8 * footing.strides.back) / at.leg_length)
     turn = turn_by(UP.cross(lean))
     shift = hips.calmed(at, pelvis, own, max(gait.cadence, abs(gait.grade))) + pelvis.lean * (
         0.25 * at.leg_length
@@ -342,8 +348,10 @@ def place_feet(
     if gait.places_feet:
         follow_the_leap(at, leap, was_on, gait.has_a_landing)
         turn_on_the_spot(at, footing.strides, figure, gait.plants)
+        stand_back(at, footing.strides, figure, gait.is_pushing)
     else:
-        leap.gathering = leap.lag = leap.reach = leap.give = footing.strides.yaw = 0.0
+        leap.gathering = leap.lag = leap.reach = leap.give = 0.0
+        footing.strides.yaw = footing.strides.back = 0.0
     at, legs = _lowered(at, leap.lag), machine.legs
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     thighs = figure.model[legs[0].limb.top], figure.model[legs[1].limb.top]

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from footwork.animation.baked import BakedLeg
 from footwork.animation.bearings import (
     Bearings,
+    feel,
     ground_near,
+    is_floor,
     recalled,
     recalled_way,
     remembered,
     remembered_way,
     step_reach,
 )
-from footwork.animation.cadence import TIGHT_CURVE, curvature_of
 from footwork.animation.feet.footholds import (
     OPEN_MARGIN,
     Plan,
@@ -38,6 +39,7 @@ STEP_TIME = 0.26
 
 # As shares of the leg's length. A foot that is further from its pose takes a step of its own.
 _STANDING_RANGE, _MOVING_RANGE, _WAITING_RANGE = 0.2, 0.5, 0.65
+_ON_A_TREAD = 0.3  # More, since it was put there and not where the pose has it.
 _MOST_TWIST, _MOST_TWIST_ON_A_TREAD = math.radians(32), math.radians(20)
 _FITTED_MARGIN = 0.08  # In m. The aim can wander this far before a tread is chosen again.
 _SHORTEST_APPROACH, _HOMING_TIME, _HASTY_STEP = 0.12, 0.12, 0.14  # In s.
@@ -126,7 +128,7 @@ def _hold(at: Bearings, foot: Foot, stride: Stride) -> bool:
         (place - stride.toe).across(UP),
         angle_about(UP, stride.heading, recalled_way(at, foot.heading)),
     )
-    most_gap = _MOVING_RANGE
+    most_gap = _MOVING_RANGE + _ON_A_TREAD * foot.plan.fitted
     if is_standing:
         most_gap = _STANDING_RANGE if stride.may_step else _WAITING_RANGE
     if gap.length() > most_gap * at.leg_length:
@@ -251,10 +253,17 @@ def _swing(
 
 
 @routine
-def _skim(at: Bearings, foot: Foot, stride: Stride) -> None:
+def _skim(at: Bearings, foot: Foot, leg: BakedLeg, stride: Stride) -> None:
     """With no plan, over whatever is under it."""
     _approach(foot, ZERO, max(stride.footfall.until + at.seconds, _SHORTEST_APPROACH), at.seconds)
     place = (stride.toe + foot.offset).across(UP)
+    wall = feel(at, UP * step_reach(at), place + place.unit() * leg.front)
+    if wall.found and not is_floor(at, wall.normal):
+        away = wall.normal.across(UP).unit()
+        place += away * max(
+            extent(leg, stride.heading, -away) - (place - wall.point).dot(away), 0.0
+        )
+        foot.offset = (place - stride.toe).across(UP)
     _, place, normal = ground_near(at, place, step_reach(at) + place.length())
     foot.place = foot.start = remembered(at, place)
     foot.normal = foot.start_normal = remembered_way(at, normal)
@@ -290,7 +299,7 @@ def reachable(at: Bearings, foot: Foot, footfall: Footfall, grade: float) -> Foo
     """
     planted, since, until, landing = footfall
     is_behind = recalled(at, foot.place).dot(at.velocity) < 0.0
-    is_late = is_planted(footfall) and planted < _EARLIEST_LIFT and (since < until or is_behind)
+    is_late = is_planted(footfall) and planted < _EARLIEST_LIFT and since < 0.05 < until
     is_due = foot.is_strained or planted < _HEAD_START * foot.stood * min(grade / 0.15, 1.0)
     foot.left_early = is_late and (foot.left_early or (foot.locked and is_behind and is_due))
     aloft = foot.aloft * (not foot.locked)
@@ -323,11 +332,24 @@ def _travel(at: Bearings, acceleration: Vec3, seconds: float) -> Vec3:
 
 @routine
 def move_foot(
-    at: Bearings, survey: Survey, foot: Foot, leg: BakedLeg, stride: Stride, acceleration: Vec3
+    at: Bearings,
+    survey: Survey,
+    foot: Foot,
+    leg: BakedLeg,
+    stride: Stride,
+    acceleration: Vec3,
+    plans: bool,
 ) -> None:
     """Leaves `foot.place`."""
     planted = is_planted(stride.footfall)
-    foot.stepping = max(foot.stepping - at.seconds, 0.0) * planted
+    if foot.stepping > 0.0 and not planted:  # The clip's own step takes over from here.
+        foot.plan.made, foot.progress, foot.stepping = False, 0.0, 0.0
+        foot.start = remembered(at, ground_near(at, recalled(at, foot.place), step_reach(at)).point)
+        foot.slack, foot.slack_rate = (
+            UP * (recalled(at, foot.place) - recalled(at, foot.start)).y,
+            ZERO,
+        )
+    foot.stepping = max(foot.stepping - at.seconds, 0.0)
     foot.aloft = (
         min(foot.aloft * (not foot.locked) + at.seconds, 1.0)
         if foot.known
@@ -344,7 +366,7 @@ def move_foot(
         until = min(max(footfall.until, 0.0), 1.0)
         footfall = Footfall(footfall.planted, footfall.since, until, footfall.landing)
         own = Stride(stride.toe, stride.heading, footfall, False)
-        if abs(curvature_of(at.mover)) < TIGHT_CURVE:
+        if plans:
             _swing(at, survey, foot, leg, own, _travel(at, acceleration, until))
         else:
-            _skim(at, foot, own)
+            _skim(at, foot, leg, own)

@@ -11,11 +11,12 @@ from footwork.animation.driving import LONGEST_STRIDE
 from footwork.animation.limbs import AHEAD, LEFT, UP, Figure, move_whole
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
-from footwork.math.poses import direction_to_local, turn_by
+from footwork.math.poses import UNTURNED, direction_to_local, turn_by
 from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import decay, smoothstep, spring
 from footwork.movement.steering import toward
 
+_PUSHING_ROOM = 0.72  # From the hips to a prop, as a share of the leg.
 _HALFLIFE = 0.05
 _SLOWEST = 0.2  # In m/s. Below it, warping fades.
 _BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
@@ -39,6 +40,8 @@ class Strides(Record):
     facing: Vec3  # Remembered.
     yaw: float  # Of the body, from the capsule's facing.
     yaw_rate: float
+    back: float  # In m, from a prop that it pushes.
+    back_rate: float
     askew: float  # The mean yaw of the clips' own hips.
 
 
@@ -66,10 +69,20 @@ def fit_strides(at: Bearings, strides: Strides, own: Vec3) -> None:
 @routine
 def warped(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
     """About where the toes are when the ankles are under the hips."""
-    way = toe - AHEAD * (0.1 * at.leg_length)
+    way = toe - AHEAD * (0.1 * at.leg_length - strides.back)
     return (
         toe + strides.stretch * way.dot(strides.ahead) + strides.spread * strides.ahead.cross(way).y
     )
+
+
+@routine
+def stand_back(at: Bearings, strides: Strides, figure: Figure, is_pushing: bool) -> None:
+    """The capsule touches what it pushes, which would leave no room for arms and legs."""
+    goal = max(_PUSHING_ROOM * at.leg_length - at.mover.body.radius, 0.0) * is_pushing
+    behind, strides.back_rate = spring(strides.back - goal, strides.back_rate, 0.12, at.seconds)
+    strides.back = goal + behind * (not at.is_fresh)
+    if strides.back > 1e-4:
+        move_whole(figure, UNTURNED, AHEAD * -strides.back)
 
 
 @routine
@@ -88,7 +101,7 @@ def turn_on_the_spot(at: Bearings, strides: Strides, figure: Figure, is_on_foot:
         strides.yaw = strides.yaw_rate = 0.0
     elif is_on_foot:
         turn = angle_about(UP, recalled_way(at, strides.facing), AHEAD)
-        standing = 1.0 - smoothstep((at.velocity + body.stick).length() / 0.5)
+        standing = 1.0 - smoothstep(at.velocity.length() / 0.5)
         excess = turn - toward(0.0, turn, _SPOT_SPEED * at.seconds)
         strides.yaw = toward(0.0, strides.yaw - excess * standing, _MOST_LAG)
         if body.look != ZERO:

@@ -85,7 +85,7 @@ class Grip(Record):
 
 class Grips(Record):
     limbs: Annotated[Table[Grip], 4]
-    hangs: bool  # From its hands, so that the body goes to where they reach.
+    hangs: bool  # The body goes to where its hands reach, and not the other way round.
     shift: Vec3  # By which it has.
     bow: float  # In radians, to reach something low.
     settled: float  # 1 at rest on a track, where no limb stays between two holds.
@@ -181,7 +181,9 @@ def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> V
 
 
 @routine
-def _place_hand(at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward: Vec3) -> None:
+def _place_hand(
+    at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward: Vec3, hangs: bool
+) -> None:
     model, limb, weight = figure.model, arm.limb, smoothstep(grip.weight)
     (wrist, rotation), own = _wrist_for(at, grip, arm), model[limb.end]
     off = max(4.0 * weight * (1.0 - weight), min(grip.slack.length() / _ARC, 1.0))
@@ -194,7 +196,7 @@ def _place_hand(at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward
     easy = easy_reach(limb, model)
     easy += (max(0.985 * arm.reach, easy) - easy) * weight
     forearm = bend_limb(figure, limb, UNTURNED, way, bend, easy)
-    grip.bears &= way.length() < arm.reach + _OUT_OF_REACH
+    grip.bears &= way.length() < arm.reach + _OUT_OF_REACH * hangs
     turn = mixed_turn(forearm, composed(rotation, inverse_of(own.rotation)), weight)
     turn_joint(figure, limb.end, forearm, turn)
     for index in range(len(arm.knuckles)):
@@ -237,6 +239,10 @@ def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if grips.bow > 0.0:
         bow_by(machine, figure, LEFT * grips.bow)
+        if len(machine.trunk.neck):  # It still looks where it goes.
+            turn_joint(
+                figure, machine.trunk.neck[0].value, UNTURNED, turn_by(LEFT * (-0.6 * grips.bow))
+            )
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if len(machine.arms):
         grips.shift = _shift_to_reach(at, machine, grips, figure)
@@ -245,6 +251,6 @@ def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure
     for side in range(2):
         outward = LEFT * (1.0 - 2.0 * side)
         if len(machine.arms) and grips.limbs[side].weight > 0.0:
-            _place_hand(at, figure, machine.arms[side], grips.limbs[side], outward)
+            _place_hand(at, figure, machine.arms[side], grips.limbs[side], outward, grips.hangs)
         if grips.limbs[FEET + side].weight > 0.0:
             _place_foot(at, machine, figure, machine.legs[side], grips.limbs[FEET + side], outward)

@@ -9,24 +9,27 @@ from footwork.collision.pieces import is_added, piece_of
 from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import UNTURNED, direction_to_local
-from footwork.movement.mover import Mover
 from footwork.movement.spots import track_of
-from footwork.movement.steering import ground_stick, toward
+from footwork.movement.steering import toward
 
 _STILL, _SETTLING_TIME = 0.1, 0.12  # In m/s and s.
 _REMEMBERED = 0.3  # In s. One who pushes a prop loses touch with it again and again.
-_LOWEST_PUSH, _PUSH_HEIGHTS = 0.75, 6  # The first is a share of the leg.
-_BOW, _MOST_BOW, _BOW_SPEED = 1.5, 1.1, 4.0  # Radians for each leg that a hold is low; a second.
+_LOWEST_PUSH = 0.8  # As a share of the leg.
+_ON_ITS_SIDE, _ON_ITS_TOP = -1, -2  # Sources of grasps.
+_BOW, _MOST_BOW, _BOW_SPEED = 2.5, 0.9, 4.0  # Radians for each leg that a hold is low; a second.
 
 
 @routine
-def pushed_normal(mover: Mover) -> Vec3:
-    """Of a prop that the stick presses it against, in the world; or zero."""
-    body, work, found = mover.body, mover.work, ZERO
+def pushed_normal(at: Bearings, asked: Vec3) -> Vec3:
+    """Of a prop that it faces, and that the velocity `asked` presses it against; or zero."""
+    body, work, found = at.mover.body, at.mover.work, ZERO
     for index in range(body.contact_count if len(work.touches) and body.floor.found else 0):
         touch = work.touches[work.nearby.row].rows[index]
-        piece, normal = piece_of(touch.triangle), touch.normal.across(body.up)
-        is_pressed = normal.dot(ground_stick(body).unit()) < -0.6 and normal.dot(body.facing) < -0.6
+        piece, normal = (
+            piece_of(touch.triangle),
+            direction_to_local(at.axes, touch.normal).across(UP),
+        )
+        is_pressed = normal.dot(asked) < -0.6 * asked.length() - _STILL and normal.z < -0.6
         if is_pressed and is_added(piece) and work.scene[0].setups[piece].is_prop:
             found = normal.unit()
     return found
@@ -34,27 +37,31 @@ def pushed_normal(mover: Mover) -> Vec3:
 
 @routine
 def _against_a_prop(at: Bearings, machine: BakedMachine, grips: Grips, side: int) -> Grasp:
-    """At the height of the chest, or as near to it as the prop comes."""
+    """On its side at the height of the chest, or else on its top."""
     trunk, arm, inward = machine.trunk, machine.arms[side], -recalled_way(at, grips.pushed)
     shoulder = trunk.stance[arm.limb.top].translation - trunk.stance[trunk.hips].translation
-    highest = trunk.hips_height + shoulder.y - 0.2 * arm.reach
-    aside = UP.cross(inward) * shoulder.x
-    for index in range(_PUSH_HEIGHTS):
-        height = highest + (_LOWEST_PUSH * at.leg_length - highest) * index / (_PUSH_HEIGHTS - 1)
-        way = inward * (at.mover.body.radius + 0.4 * arm.reach)
-        found, point, normal = feel(at, aside + UP * height, way)
-        if found and not is_floor(at, normal):
-            return Grasp(point, UP.across(normal).unit(), -normal, 0.0, 1.0, True, -1 - index)
+    chest = UP.cross(inward) * shoulder.x + UP * (trunk.hips_height + shoulder.y - 0.35 * arm.reach)
+    radius = at.mover.body.radius
+    found, point, normal = feel(at, chest, inward * (radius + 0.5 * arm.reach))
+    if found and not is_floor(at, normal):
+        return Grasp(point, UP.across(normal).unit(), -normal, 0.0, 1.0, True, _ON_ITS_SIDE)
+    down = UP * min(_LOWEST_PUSH * at.leg_length - chest.y, 0.0)
+    found, point, normal = feel(at, chest + inward * (radius + 0.5 * arm.length), down)
+    if found and is_floor(at, normal):
+        return Grasp(point, inward.across(normal).unit(), -normal, 0.0, 1.0, True, _ON_ITS_TOP)
     return NO_GRASP
 
 
 @shared
-def choose_holds(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> None:
-    body, model, normal = at.mover.body, figure.model, pushed_normal(at.mover)
+def choose_holds(
+    at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure, pushed: Vec3
+) -> None:
+    """`pushed` is from `pushed_normal`."""
+    body, model = at.mover.body, figure.model
     grips.pushing = max(grips.pushing - at.seconds, 0.0) * body.floor.found * (not at.is_fresh)
-    if normal != ZERO:
+    if pushed != ZERO:
         grips.pushing = _REMEMBERED
-        grips.pushed = remembered_way(at, direction_to_local(at.axes, normal))
+        grips.pushed = remembered_way(at, pushed)
     grips.pushing *= recalled_way(at, grips.pushed).dot(AHEAD) < -0.5
     is_still = 1.0 * (body.velocity.length() < _STILL)
     grips.settled = toward(
@@ -73,9 +80,8 @@ def choose_holds(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figu
         elif len(machine.arms) and grips.pushing > 0.0:
             arm, grasp = machine.arms[side], _against_a_prop(at, machine, grips, side)
             way = grasp.point - model[arm.limb.top].translation
-            grasp = grasp if way.length() < 1.6 * arm.reach else NO_GRASP
-            low = (-way.y - 0.3 * arm.reach) / at.leg_length
-            bow = max(bow, min(_BOW * low + 0.15, _MOST_BOW) * grasp.weight)
+            low = (-way.y - 0.75 * arm.reach) / at.leg_length
+            bow = max(bow, min(_BOW * low, _MOST_BOW) * grasp.weight)
         offer(at, grips.limbs[side], grasp)
         grasp = NO_GRASP
         if is_a_ladder:
