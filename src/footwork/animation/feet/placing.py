@@ -290,6 +290,11 @@ def _bend_leg(
     turn_joint(figure, limb.end, shin, tilt)
     if leg.toe != limb.end:
         turn_joint(figure, leg.toe, tilt, aim.toes)
+    if foot.known and not (foot.locked or foot.plan.fitted) and way.dot(at.velocity) > 0.0:
+        # It lands where the leg reaches, or it would slide on to its place after landing.
+        level = math.sqrt(max(easy_reach(limb, model) ** 2 - way.y * way.y, 0.0))
+        excess = min(max(way.across(UP).length() - level, 0.0), 1.5 * at.seconds)
+        foot.offset -= way.across(UP).unit() * (excess * foot.nearness)
     leaving = -way.unit().dot(at.velocity) * at.seconds
     foot.is_strained = leaving > 0.0 and way.length() + 0.7 * leaving > upper + lower
 

@@ -15,7 +15,7 @@ from footwork.math.springs import smoothstep
 from footwork.movement.steering import toward
 
 _LANDING_TIME, _TOUCHING_TIME = 0.15, 0.045  # Before and after a contact, in s.
-_STEP_LIFT = 0.06  # Of a step of its own, as a share of the leg.
+_STEP_LIFT = 0.05  # Of a step of its own, as a share of the leg.
 _LEAST_LIFT, _LIFTING_TIME, _LIFTING_SPEED = 0.04, 0.07, 0.6
 _RESTING = 0.006  # The most that a planted ball is over the ground, in m.
 _TIPTOE_SPEED = 5.0  # In radians a second.

@@ -34,7 +34,7 @@ from footwork.math.rotations import angle_about, turned
 from footwork.math.springs import smoothstep, spring
 from footwork.movement.steering import capped, toward
 
-STEP_TIME = 0.26
+STEP_TIME = 0.3
 """Of a step that the clip does not have, in s."""
 
 # As shares of the leg's length. A foot that is further from its pose takes a step of its own.
@@ -299,7 +299,7 @@ def reachable(at: Bearings, foot: Foot, footfall: Footfall, grade: float) -> Foo
     """
     planted, since, until, landing = footfall
     is_behind = recalled(at, foot.place).dot(at.velocity) < 0.0
-    is_late = is_planted(footfall) and planted < _EARLIEST_LIFT and since < 0.05 < until
+    is_late = is_planted(footfall) and planted < _EARLIEST_LIFT and max(since, 0.05) < until
     is_due = foot.is_strained or planted < _HEAD_START * foot.stood * min(grade / 0.15, 1.0)
     foot.left_early = is_late and (foot.left_early or (foot.locked and is_behind and is_due))
     aloft = foot.aloft * (not foot.locked)
