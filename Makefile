@@ -38,6 +38,7 @@ bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/scene.py
 	.venv-bench/bin/python benchmarks/props.py
 	.venv-bench/bin/python benchmarks/animation.py
+	.venv-bench/bin/python benchmarks/posing.py
 	.venv-bench/bin/python benchmarks/retargeting.py
 	.venv-bench/bin/python benchmarks/matching.py $(MODEL)
 	.venv-bench/bin/python benchmarks/play.py

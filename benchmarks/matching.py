@@ -25,7 +25,7 @@ from footwork.math import quaternions
 from footwork.trials.steering import random_sticks, steer
 
 SEEDS = range(100, 140)  # The defaults were chosen on other seeds.
-LIMITS = {"slide": 1, "pops": 1.25, "walking_velocity_error": 0.3, "velocity_error": 0.55}
+LIMITS = {"slide": 0.5, "pops": 1.25, "walking_velocity_error": 0.3, "velocity_error": 0.55}
 
 
 def real_queries(driver: Matcher) -> tuple[np.ndarray, np.ndarray]:

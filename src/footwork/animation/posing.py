@@ -277,7 +277,8 @@ def _place_feet(
         place_feet(at, poser.machine, poser.survey, memory.footing, _figure_of(poser), gait)
     for side in range(2):
         by_the_clip = plants and is_planted(footfalls[side])
-        memory.planted[side].value = feet[side].locked if feet[side].known else by_the_clip
+        is_down = feet[side].locked and not feet[side].plan.is_on_air
+        memory.planted[side].value = is_down if feet[side].known else by_the_clip
         feet[side].is_held = False
 
 

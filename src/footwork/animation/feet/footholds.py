@@ -41,6 +41,7 @@ class Plan(Record):
 
     made: bool
     fitted: bool  # To edges, so that the goal stays put while the aim wanders.
+    is_on_air: bool  # Past a drop, which the capsule's rim still stands on.
     aim: Vec3  # Where the clip would land.
     heading: Vec3
     goal: Vec3  # On the ground, under the toe.
@@ -304,6 +305,7 @@ def _fitted_goal(
             plan.wall = remembered(at, step.start + along * last.distance)
             plan.wall_normal = remembered_way(at, last.normal)
         elif last.after == -math.inf and wanted - distance > _MOST_SHIFT * at.leg_length:
+            plan.is_on_air = True
             return step.aim.across(UP) + UP * last.before
     else:
         distance = length
@@ -324,6 +326,7 @@ def plan_step(at: Bearings, survey: Survey, plan: Plan, leg: BakedLeg, step: Ste
     plan.aim, plan.heading = remembered(at, aim), remembered_way(at, step.heading)
     plan.arch = plan.slow_start = plan.slow_end = plan.tiptoe = 0.0
     found, goal, normal = ground_near(at, aim, step_reach(at) + _STEEPEST * (aim - start).length())
+    plan.is_on_air = False
     plan.wall_normal, plan.normal = ZERO, remembered_way(at, normal)
     plan.made, plan.fitted = True, not (found and _is_open(at, leg, step, goal, normal))
     if plan.fitted:
