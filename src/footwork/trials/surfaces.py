@@ -16,7 +16,6 @@ _WAYS = quaternions.unit(np.array([w for w in itertools.product(range(-2, 3), re
 _WAYS_OUT = quaternions.unit(
     np.array([w for w in itertools.product((-1, 0, 1), repeat=3) if any(w)])
 )
-_DEEPEST = 0.5  # In m.
 
 
 def points_on(skeleton: Skeleton, joint: int, pose: Pose) -> Floats:
@@ -25,7 +24,10 @@ def points_on(skeleton: Skeleton, joint: int, pose: Pose) -> Floats:
     matrices = quaternions.to_matrices(*pose)
     for mesh in extremities.meshes_of(skeleton, joint):
         own = np.flatnonzero(extremities.vertices_of(skeleton, mesh, joint))
-        own = own[np.unique((skinned(mesh, stance)[own] @ _WAYS.T).argmax(axis=0))]
+        reach, main = skinned(mesh, stance)[own] @ _WAYS.T, mesh.weights[own].argmax(axis=1)
+        is_its_own = mesh.joints[own, main] == joint  # A sole bends, so each half has its own.
+        halves = [np.where(half[:, None], reach, -np.inf) for half in (is_its_own, ~is_its_own)]
+        own = own[np.unique(np.argmax(halves, axis=1))]
         moves = (matrices @ mesh.bind)[:, mesh.joints[own], :3]
         corners = np.pad(mesh.vertices[own], ((0, 0), (0, 1)), constant_values=1)
         found.append(np.einsum("fvwij,vw,vj->fvi", moves, mesh.weights[own], corners))
@@ -60,19 +62,23 @@ def depths_in(level: Level, points: Floats, outside: Floats) -> Floats:
 
     A point is inside if the line to it from there, or from above, crosses one surface.
     """
-    flat, is_inside = points.reshape(-1, 3), np.zeros(points.shape[:2], bool).ravel()
+    flat = points.reshape(-1, 3)
+    depths = np.full(len(flat), np.inf)
     for start in (outside.repeat(points.shape[1], axis=0), flat + (0, 0.3, 0)):
         ways, lengths = quaternions.unit(flat - start), np.linalg.norm(flat - start, axis=1)
         there, back = level.raycast_many(start, ways), level.raycast_many(flat, -ways)
-        with np.errstate(invalid="ignore"):
-            is_one = np.abs(there.distance + back.distance - lengths) < 1e-6
-        is_inside |= there.found & back.found & is_one
-    depths = np.zeros(len(flat))
-    if is_inside.any():
-        ways_out = _WAYS_OUT[_WAYS_OUT[:, 1] >= 0]  # What it stands on may have a face below.
-        hits = [level.raycast_many(flat[is_inside], way, _DEEPEST) for way in ways_out]
-        gaps = [np.where(hit.found, hit.distance, _DEEPEST) for hit in hits]
-        depths[is_inside] = np.min(gaps, axis=0)
+        crosses_one = there.found & back.found
+        crosses_one[crosses_one] = (
+            np.abs(there.distance + back.distance - lengths)[crosses_one] < 1e-6
+        )
+        depths = np.minimum(depths, np.where(crosses_one, back.distance, np.inf))
+    is_inside = np.isfinite(depths)
+    for way in _WAYS_OUT[_WAYS_OUT[:, 1] >= 0] if is_inside.any() else ():  # Not down, to a floor.
+        hits = level.raycast_many(flat[is_inside], way)
+        depths[is_inside] = np.minimum(
+            depths[is_inside], np.where(hits.found, hits.distance, np.inf)
+        )
+    depths[~is_inside] = 0
     return np.asarray(depths.reshape(points.shape[:2]).max(axis=1))
 
 

@@ -169,8 +169,9 @@ def _room_from(leg: BakedLeg, heading: Vec3, along: Vec3, edge: Edge, is_low: bo
     if is_low:
         is_met_by_the_toe = heading.dot(edge.normal) < 0.0 and along.dot(edge.normal) < 0.0
         room = extent(leg, heading, -edge.normal) + (_TOE_GAP if is_met_by_the_toe else _HEEL_GAP)
-    else:  # A heel may hang over, if the ball and the arch are borne.
-        room = max(-0.4 * leg.back * heading.dot(edge.normal), _HEEL_GAP)
+    else:  # A heel or the toes may hang over, if the ball is well borne.
+        outward = heading.dot(edge.normal)
+        room = max(-0.4 * leg.back * outward, 0.4 * leg.front * outward, _HEEL_GAP)
     return room / max(abs(along.dot(edge.normal)), _GLANCING)
 
 

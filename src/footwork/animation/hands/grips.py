@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from footwork.animation.baked import BakedArm, BakedLeg, BakedMachine
 from footwork.animation.bearings import (
     Bearings,
+    feel,
     recalled,
     recalled_way,
     remembered,
@@ -49,6 +50,7 @@ _SLACK_HALFLIFE, _SHIFT_HALFLIFE, _SETTLED = 0.02, 0.05, 0.004
 _FASTEST = 14.0  # In m/s. A hold that moves faster is another hold.
 _BEND_HALFLIFE = 0.025
 _OUT_OF_REACH = 0.05  # In m. A small body can be too short for two holds at once.
+_HEAD_GAP = 0.01  # In m.
 _COMFORT = 0.97  # The share of an arm's length past which the body comes nearer.
 _MOST_SHIFT = 1.2  # Of the body, as a share of its leg. A hold that is further is not taken.
 _ARC = 0.1  # In m. A hand comes to its hold from this far off it.
@@ -167,6 +169,22 @@ def bow_by(machine: BakedMachine, figure: Figure, turn: Vec3) -> None:
 
 
 @routine
+def _draw_the_head_back(at: Bearings, machine: BakedMachine, figure: Figure) -> None:
+    """From the wall that it hangs on. It may have come to it leaning forward."""
+    trunk, head, depth = machine.trunk, figure.model[machine.trunk.head], 0.0
+    middle, radius = head.translation + rotated(head.rotation, trunk.head_middle), trunk.head_radius
+    for drop in (0.0, 0.6):
+        ahead = radius * math.sqrt(1.0 - drop * drop) + _HEAD_GAP
+        start = middle - UP * (drop * radius) - AHEAD * radius
+        wall = feel(at, start, AHEAD * (radius + ahead))
+        depth = max(depth, (middle.z + ahead - wall.point.z) * (wall.normal.z < -0.5))
+    if depth > 1e-6 and len(trunk.spine):
+        lever = (middle - figure.model[trunk.spine[0].value].translation).length()
+        bow_by(machine, figure, LEFT * -min(1.3 * depth / lever, 0.5))
+        put_together(figure, ZERO, UNTURNED, figure.model, 0)
+
+
+@routine
 def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> Vec3:
     """From the pose's `own` toward a `pole`, round the limb, and never flipping over."""
     line, weight = way.unit(), smoothstep(grip.weight)
@@ -244,6 +262,8 @@ def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure
                 figure, machine.trunk.neck[0].value, UNTURNED, turn_by(LEFT * (-0.6 * grips.bow))
             )
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    if grips.hangs and machine.trunk.head >= 0:
+        _draw_the_head_back(at, machine, figure)
     if len(machine.arms):
         grips.shift = _shift_to_reach(at, machine, grips, figure)
         move_whole(figure, UNTURNED, grips.shift)
