@@ -284,7 +284,7 @@ class TestFootPlacement:
         world, hero, animator = on_the_ground(scene=scene, at=0.1 * Y)
         pose = play(world, hero, animator, 90)[-1]
         for leg in animator.skeleton.legs:
-            assert pose[leg.toe] @ normal == approx(0.03 * normal[1], abs=0.001)
+            assert pose[leg.toe] @ normal == approx(0.03, abs=0.001)
             assert Rotation.from_quat(animator.rotations[leg.ankle]).apply(Y) == approx(
                 normal, abs=0.02
             )

@@ -67,6 +67,12 @@ def the_dodge_ends_at_its_target(s):
     assert s.hero.position == approx((-1.5, SKIN, 1)) and s.hero.facing == approx((0, 0, 1))
 
 
+@claim("posing-0")
+def both_hands_are_on_the_top(s):
+    assert s.animator.traversal == "mantle"
+    assert s.animator.holds[:, :2] == approx(np.tile((1.03, 1.7), (2, 1)), abs=0.01)
+
+
 @claim("props-0")
 def it_pushes_a_crate_falls_back_and_begins_to_get_up(s):
     assert s.crate.position.z > 4 and s.hero.position.z < s.crate.position.z - 1
