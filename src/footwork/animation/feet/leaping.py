@@ -19,7 +19,7 @@ _STANDING = 0.6  # In m/s. From this speed on, a jump springs from the stride.
 _CATCH_UP_HALFLIFE = 0.08
 _SPRINGING = 0.6  # The share of a running jump's speed that the body gains only gradually.
 _REACHING, _RELEASING = 0.2, 0.12  # Seconds before a landing, and after it.
-_GIVE_HALFLIFE, _MOST_GIVE = 0.11, 0.3  # The second is a share of the leg.
+_GIVE_HALFLIFE, _MOST_GIVE = 0.15, 0.36  # The second is a share of the leg.
 
 
 class Leap(Record):
@@ -64,7 +64,7 @@ def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: 
     elif leap.is_in_the_air and body.floor.found:
         most = _MOST_GIVE * at.leg_length * math.e * 2.0 * LN2 / _GIVE_HALFLIFE
         leap.give_rate = most * math.tanh(max(leap.falling, 0.0) / most)
-        leap.give_rate *= 0.4 if has_a_landing else 0.85
+        leap.give_rate *= 0.35 if has_a_landing else 1.0
         leap.reach = 1.0 + seconds / _RELEASING
 
     leap.risen += (0.5 * (rising - leap.falling) if leap.is_in_the_air else rising) * seconds

@@ -3,7 +3,7 @@
 from footwork.animation.baked import BakedMachine
 from footwork.animation.bearings import Bearings, feel, is_floor, recalled_way, remembered_way
 from footwork.animation.hands.grips import FEET, NO_GRASP, Grasp, Grips, is_in_reach, offer
-from footwork.animation.hands.tracks import LADDER, hand_hold, rung_for
+from footwork.animation.hands.tracks import FOOT_DROP, LADDER, hand_hold, rung_for
 from footwork.animation.limbs import AHEAD, UP, Figure, put_together
 from footwork.collision.pieces import is_added, piece_of
 from footwork.jit import routine, shared
@@ -85,7 +85,9 @@ def choose_holds(
         offer(at, grips.limbs[side], grasp)
         grasp = NO_GRASP
         if is_a_ladder:
-            wanted = model[machine.legs[side].limb.top].translation - UP * (0.68 * at.leg_length)
+            wanted = model[machine.legs[side].limb.top].translation - UP * (
+                FOOT_DROP * at.leg_length
+            )
             grasp = rung_for(at, wanted, side, True, grips.settled)
         offer(at, grips.limbs[FEET + side], grasp)
     grips.bow = toward(grips.bow, bow, _BOW_SPEED * at.seconds)

@@ -19,6 +19,9 @@ from footwork.movement.spots import Spot, spot_at, track_of
 LADDER, LEDGE = key_of("ladder"), key_of("ledge")
 _POLE, _BAR = key_of("vertical_pole"), key_of("horizontal_pole")
 
+FOOT_DROP = 0.68
+"""From a hip to its foot on a ladder, on average, as a share of the leg."""
+
 _KEPT = 0.62  # The share of a cycle for which a hold is kept.
 _CYCLE = 0.9  # Hand over hand, as a share of the arm.
 _LIFT = 0.06  # Off the track between two holds, in m.

@@ -16,7 +16,7 @@ from footwork.animation.hands.grips import (
     offer,
 )
 from footwork.animation.hands.motions import KEYS, MotionKey
-from footwork.animation.hands.tracks import LADDER, LEDGE, hand_hold, rung_for
+from footwork.animation.hands.tracks import FOOT_DROP, LADDER, LEDGE, hand_hold, rung_for
 from footwork.animation.limbs import (
     AHEAD,
     LEFT,
@@ -49,7 +49,8 @@ _LOW, _THIN = 0.8, 0.55  # As shares of the leg: a top to step up on, and one to
 _ARRIVING = 0.93  # The hips' height as it ends, as a share of their usual; then if it ducks.
 _DUCKING = 0.55
 _ON_THE_TOP, _AT_THE_WALL = 1, 2  # Sources of grasps.
-_HEAD_GAP = 0.02
+_HEAD_GAP = 0.02  # In m.
+_CHANGING_HANDS = 0.25  # The share of a ladder's top that it takes.
 
 
 class Obstacle(NamedTuple):
@@ -251,8 +252,10 @@ def _foot_grasp(
     below = Vec3(hip.x, min(floor, -0.05), min(hip.z + 0.2 * size, -leg.front - 0.03))
     done, bears, source = key.lead if side else key.trail, False, _AT_THE_WALL
     if motion == motions.LADDER_TOP:
-        wanted = to_world(edge, Vec3(below.x, min(below.y, -0.45 * size), below.z))
-        rung = rung_for(at, wanted, side, True, 0.0)
+        # The feet stay on their rungs until the hands have gone over to the top.
+        first = obstacle.start.y + machine.trunk.hips_height - (0.08 + FOOT_DROP) * size
+        height = first if obstacle.share < _CHANGING_HANDS else min(below.y, -0.45 * size)
+        rung = rung_for(at, to_world(edge, Vec3(below.x, height, below.z)), side, True, 0.0)
         below, bears = to_local(edge, rung.point), rung.bears and done == 0.0
     aside = (0.42 if motion == motions.VAULT and side else 0.13) * size * outward
     inward = 0.22 * size if side else obstacle.end.z + 0.12 * size

@@ -1,0 +1,231 @@
+"""Holds, climbs, pushing and looking."""
+
+import pickle
+
+import numpy as np
+import pytest
+from acrobatics import X, Y, Z, ground
+from pytest import approx
+from rigs import QUATERNIUS, skeleton_in, with_other_axes
+from scipy.spatial.transform import Rotation
+
+import footwork as fw
+from footwork.animation import Animator, Skeleton, State, StateMachine, mannequin, mannequin_clips
+from footwork.rig.skin import skinned
+
+SKELETON = mannequin().skeleton
+HANDS, HEAD = [SKELETON.index(side + "Hand") for side in ("Left", "Right")], SKELETON.index("Head")
+WEAK = fw.Settings(jump={"speed": 2.6}, mantle={"max_height": 2.3}, walk={"max_speed": 2})
+
+
+def palms(matrices):
+    """The mannequin's hand is 0.108 m long and 0.03 m to its palm. It bears 45 % along."""
+    return np.stack(
+        [
+            (matrices[:, hand] @ (x, -0.03, 0, 1))[:, :3]
+            for hand, x in zip(HANDS, (0.0486, -0.0486), strict=True)
+        ],
+        axis=1,
+    )
+
+
+def depth_in(points, low, high):
+    return np.minimum(points - low, np.subtract(high, points)).min(axis=-1)
+
+
+class Climb:
+    """Up to a wall at x = 1, and onto its top."""
+
+    def __init__(self, height, depth=3.0, track=None, machine=None, way=X):
+        self.box = (1, 0, -3), (1 + depth, height, 3)
+        scene = ground().box(*self.box)
+        if track == "ledge":
+            scene.track("ledge", [(1, height, -3), (1, height, 3)])
+        elif track == "ladder":
+            scene.track("ladder", [(0.88, 0, 0), (0.88, height, 0)], front=-X)
+        world = fw.World(scene.build())
+        hero, rows = world.spawn((0, 0.005, 0), WEAK, facing=way), []
+        animator = Animator(hero, machine)
+        while not (hero.grounded and hero.position.y > 0.4) and world.time < 6:
+            if hero.mode == "walk" and hero.position.x > 0.6 and track != "ladder":
+                hero.jump()
+            hero.move(way)
+            world.step()
+            rows.append((animator.matrices, animator.holding, animator.planted, animator.traversal))
+        self.matrices, self.holding, self.planted, self.motions = map(
+            np.array, zip(*rows, strict=True)
+        )
+        assert hero.position.y == approx(height, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("height", "depth", "track", "motion"),
+    [
+        (0.5, 3, None, "step_up"),
+        (0.9, 0.2, None, "vault"),
+        (1.3, 0.3, None, "vault"),
+        (1.1, 3, None, "mantle"),
+        (1.6, 3, None, "mantle"),
+        (2.2, 3, None, "mantle"),
+        (2.2, 3, "ledge", "ledge_climb"),
+        (2.2, 3, "ladder", "ladder_top"),
+    ],
+)
+@pytest.mark.parametrize("degrees", [0, 20])
+def test_a_climb_fits_its_obstacle(height, depth, track, motion, degrees):
+    way = Rotation.from_euler("y", degrees * (track != "ladder"), degrees=True).apply(X)
+    climb = Climb(height, depth, track, way=way)
+    during = climb.motions != ""
+    assert {*climb.motions[during]} == {motion}
+    # It has come to the obstacle through the air, and takes a tenth of a second to get hold.
+    assert (climb.holding | climb.planted).any(axis=1)[during][6:].all()
+
+    places, holding = palms(climb.matrices)[during], climb.holding[during]
+    moves = np.linalg.norm(np.diff(places, axis=0), axis=2)[holding[1:] & holding[:-1]]
+    assert holding.any() != (motion == "step_up") and moves.sum() < 0.02
+    assert places[holding][:, 1] == approx(height, abs=0.02)
+    assert (places[holding][:, 0] > 1).all() and (places[holding][:, 0] < 1 + depth).all()
+    skull = (climb.matrices[:, HEAD] @ (0, 0.104, 0, 1))[:, :3]
+    outside = np.linalg.norm(skull - np.clip(skull, *climb.box), axis=1)
+    assert outside.min() > 0.104 - 0.02 and depth_in(palms(climb.matrices), *climb.box).max() < 0.02
+
+
+def test_a_skinned_model_s_hands_and_head_stay_out_of_what_it_climbs(data):
+    skeleton = skeleton_in(data / QUATERNIUS)
+    climb, parts = Climb(1.5, machine=skeleton), skeleton.humanoid
+    wanted = [
+        j for part, j in parts.items() if any(w in part for w in ("head", "hand", "_1", "_2", "_3"))
+    ]
+    deepest = []
+    for mesh in skeleton.skin._meshes:
+        own = np.isin(mesh.joints[np.arange(len(mesh.joints)), mesh.weights.argmax(axis=1)], wanted)
+        deepest += [
+            depth_in(skinned(mesh, m)[own], *climb.box).max() for m in climb.matrices[-45::2]
+        ]
+    assert max(deepest) == approx(0, abs=0.02)
+
+
+def test_a_climb_is_the_same_on_a_rig_with_other_axes():
+    other = with_other_axes(mannequin_clips()["idle"], np.random.default_rng(5)).skeleton
+    own, theirs = (Climb(1.6, machine=each) for each in (SKELETON, other))
+    ends = [
+        [each.humanoid[p] for p in ("head", "left_hand", "right_toe")] for each in (SKELETON, other)
+    ]
+    assert theirs.matrices[-20:, ends[1], :3, 3] == approx(
+        own.matrices[-20:, ends[0], :3, 3], abs=0.03
+    )
+
+
+def test_a_climbing_clip_of_your_own_keeps_its_pose_and_gets_its_hands_placed():
+    clips = mannequin_clips()
+    states = [
+        State("up", clips["vault"], when="climbing", driver="root-motion"),
+        State("on", clips["idle"]),
+    ]
+    climb = Climb(1.6, machine=StateMachine(states))
+    assert climb.holding.any() and not climb.planted[climb.motions != ""].any()
+    assert palms(climb.matrices)[climb.holding][:, 1] == approx(1.6, abs=0.02)
+
+
+def held(scene, at, stick, seconds, machine=None, jumps=False):
+    world = fw.World(scene.build())
+    hero, rows = world.spawn(at, facing=X), []
+    animator = Animator(hero, machine)
+    if jumps:
+        hero.jump()
+    for tick in range(round(60 * seconds)):
+        hero.move(stick(tick))
+        world.step()
+        rows.append((animator.matrices, animator.holding, animator.planted))
+    return hero, *map(np.array, zip(*rows, strict=True))
+
+
+def test_hands_and_feet_keep_to_a_ladder_s_rungs_and_rest_on_them():
+    scene = ground().track(
+        "ladder", [(1, 0, 0), (1, 6.3, 0)], front=-X
+    )  # 21 rungs divide it in 22.
+    hero, matrices, holding, planted = held(
+        scene, (0.5, 0, 0), lambda tick: 0.6 * X * (tick < 130), 3
+    )
+    toes, gap = matrices[40:, :, :3, 3][:, SKELETON._toes], 6.3 / 22
+    for places, bearing, over in (
+        (palms(matrices)[40:], holding[40:], 0),
+        (toes, planted[40:], 0.05),
+    ):
+        off = (places[bearing][:, 1] - over + gap / 2) % gap - gap / 2
+        assert np.abs(off).max() < 0.02 and places[bearing][:, 0] == approx(1, abs=0.03)
+        assert bearing.any(axis=1).all() and bearing[-1].all()
+    assert hero.mode == "ladder" and hero.position.y > 2
+
+
+@pytest.mark.parametrize("size", [1.0, 0.7])
+def test_hands_go_along_a_ledge_in_turn_and_no_bone_stretches(size):
+    skeleton = Skeleton(SKELETON.names, SKELETON.parents, SKELETON.offsets * size)
+    scene = ground().box((0.4, 0, -9), (3, 2.6, 9)).track("ledge", [(0.4, 2.6, -9), (0.4, 2.6, 9)])
+    hero, matrices, holding, _ = held(
+        scene, (0, 0, 0), lambda tick: 0.6 * Z * (tick > 70), 3, skeleton, True
+    )
+    places, holding = matrices[70:, :, :3, 3], holding[70:]
+    moves = np.linalg.norm(np.diff(places[:, HANDS], axis=0), axis=2)[holding[1:] & holding[:-1]]
+    assert hero.position.z > 1 and holding.any(axis=1).all() and moves.max() < 0.005
+    assert places[:, HANDS][holding][:, 1] == approx(2.6 + 0.03 * size, abs=0.02)
+    bones = np.linalg.norm(places[:, 1:] - places[:, list(SKELETON.parents[1:])], axis=2)
+    assert np.abs(bones - np.linalg.norm(skeleton.offsets[1:], axis=1)).max() < 1e-6
+
+
+@pytest.mark.parametrize("kind", ["vertical_pole", "horizontal_pole"])
+def test_palms_are_on_a_pole(kind):
+    is_upright = kind == "vertical_pole"
+    line = np.array([(0.6, 0, 0), (0.6, 9, 0)] if is_upright else [(0.2, 2.9, -3), (0.2, 2.9, 3)])
+    scene = ground().track(kind, line, radius=0.04)
+    hero, matrices, holding, _ = held(
+        scene, (0, 0, 0), lambda tick: 0.8 * X, 2.5, None, not is_upright
+    )
+    away = np.cross(palms(matrices)[holding] - line[0], Y if is_upright else Z)
+    assert hero.mode == kind and holding[80:].any(axis=1).all()
+    assert np.linalg.norm(away, axis=1) == approx(0.04, abs=0.01)
+
+
+@pytest.mark.parametrize("height", [0.45, 0.9, 1.7])
+def test_palms_are_on_a_pushed_prop_unless_it_is_out_of_reach(height):
+    pytest.importorskip("rapier3d")
+    world = fw.World(ground().build())
+    shape = fw.LevelBuilder().box((0, 0, -1), (2, height, 1)).build()
+    crate = world.add_prop(shape, (1, 0, 0), mass=30)
+    hero = world.spawn((0, 0, 0), fw.Settings(walk={"max_speed": 1.2}), facing=X)
+    animator, rows = Animator(hero), []
+    for _ in range(180):
+        hero.move(X)
+        world.step()
+        rows.append((animator.matrices, animator.holding, np.array(crate.position)))
+    matrices, holding, places = (np.array(each)[90:] for each in zip(*rows, strict=True))
+    gaps = depth_in(palms(matrices) - places[:, None], (0, 0, -1), (2, height, 1))
+    assert places[-1, 0] > 2 and holding.mean() == (height > 0.5)
+    assert np.abs(gaps[holding]).max(initial=0) < 0.02
+    assert (matrices[..., 0, 3][:, SKELETON._toes] - places[:, :1]).max() < 0
+
+
+class TestLooking:
+    def gazes(self, point, ticks=60):
+        world = fw.World(ground().build())
+        crowd = world.spawn_many([(0, 0.005, 0)] * 2, facing=Z)
+        animator = Animator(crowd)
+        animator.look_at(point, [True, False])
+        world, animator = pickle.loads(pickle.dumps((world, animator)))
+        for _ in range(ticks):
+            world.step()
+            heads = animator.matrices[:, HEAD]
+        return heads[:, :3, 2], (heads[0] @ (0, 0.104, 0, 1))[:3], world, animator
+
+    @pytest.mark.parametrize("point", [(3, 1.6, 3), (-1, 0.5, 2), (0.3, 3, 2)])
+    def test_the_head_points_at_it(self, point):
+        gazes, eyes, *_ = self.gazes(point)
+        assert gazes[0] == approx((point - eyes) / np.linalg.norm(point - eyes), abs=0.03)
+        assert gazes[1] == approx(Z, abs=0.03)
+
+    def test_it_turns_no_further_than_a_neck_and_comes_back(self):
+        gazes, _, world, animator = self.gazes((1, 1.66, -5))
+        assert np.degrees(np.arctan2(*gazes[0, ::2])) == approx(80, abs=1)
+        animator.look_at(None)
+        poses = [(world.step(), animator.positions)[1] for _ in range(30)]
+        assert poses[-1][0] == approx(poses[-1][1])
