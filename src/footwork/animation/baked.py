@@ -27,7 +27,7 @@ class Flag(Record):
     value: bool
 
 
-class Vector(Record):
+class Triple(Record):
     value: Vec3
 
 

@@ -24,7 +24,7 @@ class Bearings(NamedTuple):
     is_fresh: bool  # It has no last pose, or has been teleported since.
 
 
-class Surface(NamedTuple):
+class Felt(NamedTuple):
     found: bool
     point: Vec3
     normal: Vec3
@@ -51,12 +51,12 @@ def remembered_way(at: Bearings, direction: Vec3) -> Vec3:
 
 
 @outlined
-def feel(at: Bearings, start: Vec3, move: Vec3) -> Surface:
+def feel(at: Bearings, start: Vec3, move: Vec3) -> Felt:
     axes = at.axes
     hit = cast_ray_among(
         at.mover.work.nearby, to_world(axes, start), direction_to_world(axes, move)
     )
-    return Surface(hit.found, start + move * hit.fraction, direction_to_local(axes, hit.normal))
+    return Felt(hit.found, start + move * hit.fraction, direction_to_local(axes, hit.normal))
 
 
 @inlined
@@ -71,7 +71,7 @@ def step_reach(at: Bearings) -> float:
 
 
 @outlined
-def ground_near(at: Bearings, point: Vec3, reach: float) -> Surface:
+def ground_near(at: Bearings, point: Vec3, reach: float) -> Felt:
     """Within `reach` above or below a point. Where there is none, the point itself."""
     found, place, normal = feel(at, point + UP * reach, UP * (-2.0 * reach))
-    return Surface(found, place if found else point, normal if is_floor(at, normal) else UP)
+    return Felt(found, place if found else point, normal if is_floor(at, normal) else UP)

@@ -22,7 +22,7 @@ STRAIGHTEST = 0.995  # As a share of the limb's length.
 _NEARLY_STRAIGHT = 0.15  # The middle joint off the limb's line, as a share of the upper bone.
 
 
-class Figure(NamedTuple):
+class Workpiece(NamedTuple):
     """The character in hand."""
 
     parents: Table[Whole]
@@ -32,7 +32,7 @@ class Figure(NamedTuple):
 
 @routine
 def put_together(
-    figure: Figure, origin: Vec3, turn: Quaternion, whole: Table[Key], first: int
+    figure: Workpiece, origin: Vec3, turn: Quaternion, whole: Table[Key], first: int
 ) -> None:
     pose = figure.pose
     for joint in range(len(pose)):
@@ -44,7 +44,7 @@ def put_together(
 
 
 @routine
-def move_whole(figure: Figure, turn: Quaternion, shift: Vec3) -> None:
+def move_whole(figure: Workpiece, turn: Quaternion, shift: Vec3) -> None:
     """Turn the pose about the origin, and then shift it. `model` is left as it was."""
     for joint in range(len(figure.pose)):
         if figure.parents[joint].value < 0:
@@ -54,7 +54,7 @@ def move_whole(figure: Figure, turn: Quaternion, shift: Vec3) -> None:
 
 
 @routine
-def turn_joint(figure: Figure, joint: int, above: Quaternion, own: Quaternion) -> None:
+def turn_joint(figure: Workpiece, joint: int, above: Quaternion, own: Quaternion) -> None:
     """Turn it by `own` in the whole, where its parent has been turned by `above`."""
     parent = composed(above, figure.model[figure.parents[joint].value].rotation)
     turned = composed(own, figure.model[joint].rotation)
@@ -112,7 +112,7 @@ def _bone_turn(old: Vec3, old_hinge: Vec3, new: Vec3, new_hinge: Vec3) -> Quater
 
 @shared
 def bend_limb(
-    figure: Figure, limb: BakedLimb, above: Quaternion, way: Vec3, bend: Vec3, easy: float
+    figure: Workpiece, limb: BakedLimb, above: Quaternion, way: Vec3, bend: Vec3, easy: float
 ) -> Quaternion:
     """Put its end at `way` from its top, which `above` has turned. Returns the lower bone's turn.
 

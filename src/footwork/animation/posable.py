@@ -14,6 +14,7 @@ from footwork.animation.given import Given
 from footwork.animation.hands import motions
 from footwork.animation.inertia import Offset
 from footwork.animation.machine import StateMachine
+from footwork.animation.poser import HANDS, STAGES, Memory, Poser
 from footwork.animation.ragdolls import Ragdolls
 from footwork.animation.shaking import shakes
 from footwork.animation.socket import Socket
@@ -58,7 +59,7 @@ class Posable:
         memories = self._poser.memories.array
         changed = places[memories["stages"][places] != bits]
         memories["stages"][changed], self._posed_for = bits, None
-        if not bits & posing.HANDS:
+        if not bits & HANDS:
             memories["grips"][changed] = 0
 
     def look_at(self, point: ArrayLike | None, mask: ArrayLike | None = None) -> None:
@@ -188,17 +189,17 @@ class Posable:
         keys = poser.world.array.reshape(self._count, -1)[places]
         return keys["translation"], keys["rotation"]
 
-    def _new_poser(self) -> posing.Poser:
+    def _new_poser(self) -> Poser:
         joints, slots = len(self.skeleton), 2 * self._count * bool(self._machine._sources)
         self._sourced: tuple[int, list[tuple[Source, SourceRows]]] = -1, []
-        poser = posing.Poser.new(
+        poser = Poser.new(
             machine=self._machine._baked,
             given=Given.new(
                 joints=joints, keys=Table(Key, slots * joints), feet=Table(FootKey, 2 * slots)
             ),
             rows=Table(Whole, self._count),
             motions=motions.motion_keys(),
-            memories=Table(posing.Memory, self._count),
+            memories=Table(Memory, self._count),
             world=Table(Key, self._count * joints),
             shown=Table(Key, 2 * self._count * joints),
             offsets=Table(Offset, self._count * joints),
@@ -232,7 +233,7 @@ class Posable:
         return self._members.read(*path, table=TABLE)
 
     @property
-    def _posed(self) -> posing.Poser:
+    def _posed(self) -> Poser:
         simulation, _ = simulation_of(self.characters), self._table
         moment = simulation.tick, simulation.blend, simulation.edits
         if moment != self._posed_for:
@@ -240,7 +241,7 @@ class Posable:
             self._posed_for = moment
         return self._poser
 
-    def _pose(self, poser: posing.Poser, blend: float) -> None:
+    def _pose(self, poser: Poser, blend: float) -> None:
         simulation = simulation_of(self.characters)
         poser.playbacks, poser.blend = self._table, blend
         poser.rows.array["value"] = self._members.rows
@@ -259,7 +260,7 @@ class Posable:
         has_mode = "ragdoll" in self._members.roster.modes and not lacking(self.skeleton.humanoid)
         return has_mode and bool(self._members.read("first", table="state.ragdoll").any())
 
-    def _ask_the_sources(self, poser: posing.Poser, seconds: float) -> None:
+    def _ask_the_sources(self, poser: Poser, seconds: float) -> None:
         roster, given = self._members.roster, poser.given
         given.seconds = seconds
         if self._sourced[0] != roster.layout:
@@ -299,4 +300,4 @@ class Posable:
 
 def _bits_of(stages: Iterable[str]) -> int:
     given = [stages] if isinstance(stages, str) else checks.items(stages, "stages")
-    return sum({1 << posing.STAGES.index(checks.choice(s, "stage", posing.STAGES)) for s in given})
+    return sum({1 << STAGES.index(checks.choice(s, "stage", STAGES)) for s in given})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from footwork.animation.baked import BakedLeg, Key
 from footwork.animation.bearings import Bearings
-from footwork.animation.feet.stepping import STEP_TIME, Foot
+from footwork.animation.feet.foot import STEP_TIME, Foot
 from footwork.animation.limbs import UP, easy_reach
 from footwork.animation.sampling import Footfall
 from footwork.jit import Table, routine

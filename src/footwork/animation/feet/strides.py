@@ -1,4 +1,4 @@
-"""Stride and orientation warping: steps are stretched and turned to go the way the body goes.
+"""FootPose and orientation warping: steps are stretched and turned to go the way the body goes.
 
 The hips keep their facing. Sideways the feet pass one behind the other, and backward the stride
 is mirrored from front to back, so a take that only goes forward can strafe at any angle.
@@ -8,7 +8,7 @@ import math
 
 from footwork.animation.bearings import Bearings, recalled_way, remembered_way
 from footwork.animation.driving import LONGEST_STRIDE
-from footwork.animation.limbs import AHEAD, LEFT, UP, Figure, move_whole
+from footwork.animation.limbs import AHEAD, LEFT, UP, Workpiece, move_whole
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import UNTURNED, direction_to_local, turn_by
@@ -76,7 +76,7 @@ def warped(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
 
 
 @routine
-def stand_back(at: Bearings, strides: Strides, figure: Figure, is_pushing: bool) -> None:
+def stand_back(at: Bearings, strides: Strides, figure: Workpiece, is_pushing: bool) -> None:
     """The capsule touches what it pushes, which would leave no room for arms and legs."""
     goal = max(_PUSHING_ROOM * at.leg_length - at.mover.body.radius, 0.0) * is_pushing
     behind, strides.back_rate = spring(strides.back - goal, strides.back_rate, 0.12, at.seconds)
@@ -94,7 +94,7 @@ def note_the_hips(at: Bearings, strides: Strides, across: Vec3) -> None:
 
 
 @routine
-def turn_on_the_spot(at: Bearings, strides: Strides, figure: Figure, is_on_foot: bool) -> None:
+def turn_on_the_spot(at: Bearings, strides: Strides, figure: Workpiece, is_on_foot: bool) -> None:
     """The body turns no faster than its feet can step round, and starts early for a `look`."""
     body, goal = at.mover.body, 0.0
     if at.is_fresh:

@@ -5,11 +5,11 @@ What is inside the capsule is clear already, so only what sticks out of it costs
 
 from typing import Annotated, NamedTuple
 
-from footwork.animation.baked import BakedLimb, BakedMachine, Key, Vector
+from footwork.animation.baked import BakedLimb, BakedMachine, Key, Triple
 from footwork.animation.bearings import Bearings
 from footwork.animation.hands.grips import FEET, Grips, bow_by
 from footwork.animation.limbs import (
-    Figure,
+    Workpiece,
     bend_limb,
     easy_reach,
     kept_bend,
@@ -40,7 +40,7 @@ class Placed(NamedTuple):
 
 
 class Recoils(Record):
-    parts: Annotated[Table[Vector], 5]  # Of hands, feet and head, in the world.
+    parts: Annotated[Table[Triple], 5]  # Of hands, feet and head, in the world.
     wary: float  # Seconds for which every part is still checked in every pose.
     turn: int  # Otherwise they take turns.
 
@@ -66,7 +66,7 @@ def _push_out(
 
 
 @routine
-def _ease(recoil: Vector, push: Vec3, left: float) -> float:
+def _ease(recoil: Triple, push: Vec3, left: float) -> float:
     """It comes at once, and fades."""
     faded = recoil.value * left
     recoil.value = faded + push.unit() * max(push.length() - faded.dot(push.unit()), 0.0)
@@ -106,7 +106,7 @@ def _limb_push(
 
 
 @routine
-def _draw_back(figure: Figure, limb: BakedLimb, push: Vec3) -> None:
+def _draw_back(figure: Workpiece, limb: BakedLimb, push: Vec3) -> None:
     model = figure.model
     way = model[limb.end].translation + push - model[limb.top].translation
     bend, easy = kept_bend(limb, model, way), easy_reach(limb, model)
@@ -119,7 +119,7 @@ def keep_clear(
     machine: BakedMachine,
     recoils: Recoils,
     grips: Grips,
-    figure: Figure,
+    figure: Workpiece,
     placed: Placed,
     feet_are_free: bool,
 ) -> None:

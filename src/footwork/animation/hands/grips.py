@@ -17,7 +17,7 @@ from footwork.animation.limbs import (
     LEFT,
     STRAIGHTEST,
     UP,
-    Figure,
+    Workpiece,
     bend_limb,
     bone_lengths,
     easy_reach,
@@ -138,13 +138,13 @@ def _wrist_for(at: Bearings, grip: Grip, arm: BakedArm) -> tuple[Vec3, Quaternio
 
 
 @routine
-def is_in_reach(at: Bearings, figure: Figure, arm: BakedArm, point: Vec3, hangs: bool) -> bool:
+def is_in_reach(at: Bearings, figure: Workpiece, arm: BakedArm, point: Vec3, hangs: bool) -> bool:
     gap = (point - figure.model[arm.limb.top].translation).length()
     return gap < arm.reach + (_MOST_SHIFT * at.leg_length if hangs else 0.0)
 
 
 @routine
-def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> Vec3:
+def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece) -> Vec3:
     """Up or down if that will do, since the wall is ahead."""
     shift = grips.shift * (decay(_SHIFT_HALFLIFE, at.seconds) * (not at.is_fresh))
     for attempt in range(6 * grips.hangs):
@@ -159,7 +159,7 @@ def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: F
 
 
 @routine
-def bow_by(machine: BakedMachine, figure: Figure, turn: Vec3) -> None:
+def bow_by(machine: BakedMachine, figure: Workpiece, turn: Vec3) -> None:
     """Bend the spine, evenly along it."""
     spine, above = machine.trunk.spine, UNTURNED
     for index in range(len(spine)):
@@ -169,7 +169,7 @@ def bow_by(machine: BakedMachine, figure: Figure, turn: Vec3) -> None:
 
 
 @routine
-def _draw_the_head_back(at: Bearings, machine: BakedMachine, figure: Figure) -> None:
+def _draw_the_head_back(at: Bearings, machine: BakedMachine, figure: Workpiece) -> None:
     """From the wall that it hangs on. It may have come to it leaning forward."""
     trunk, head, depth = machine.trunk, figure.model[machine.trunk.head], 0.0
     middle, radius = head.translation + rotated(head.rotation, trunk.head_middle), trunk.head_radius
@@ -200,7 +200,7 @@ def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> V
 
 @routine
 def _place_hand(
-    at: Bearings, figure: Figure, arm: BakedArm, grip: Grip, outward: Vec3, hangs: bool
+    at: Bearings, figure: Workpiece, arm: BakedArm, grip: Grip, outward: Vec3, hangs: bool
 ) -> None:
     model, limb, weight = figure.model, arm.limb, smoothstep(grip.weight)
     (wrist, rotation), own = _wrist_for(at, grip, arm), model[limb.end]
@@ -225,7 +225,7 @@ def _place_hand(
 
 @routine
 def _place_foot(
-    at: Bearings, machine: BakedMachine, figure: Figure, leg: BakedLeg, grip: Grip, outward: Vec3
+    at: Bearings, machine: BakedMachine, figure: Workpiece, leg: BakedLeg, grip: Grip, outward: Vec3
 ) -> None:
     model, limb, weight, stance = (
         figure.model,
@@ -253,7 +253,7 @@ def _place_foot(
 
 
 @shared
-def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure) -> None:
+def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece) -> None:
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if grips.bow > 0.0:
         bow_by(machine, figure, LEFT * grips.bow)

@@ -4,7 +4,7 @@ from footwork.animation.baked import BakedMachine
 from footwork.animation.bearings import Bearings, feel, is_floor, recalled_way, remembered_way
 from footwork.animation.hands.grips import FEET, NO_GRASP, Grasp, Grips, is_in_reach, offer
 from footwork.animation.hands.tracks import FOOT_DROP, LADDER, hand_hold, rung_for
-from footwork.animation.limbs import AHEAD, UP, Figure, put_together
+from footwork.animation.limbs import AHEAD, UP, Workpiece, put_together
 from footwork.collision.pieces import is_added, piece_of
 from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
@@ -54,7 +54,7 @@ def _against_a_prop(at: Bearings, machine: BakedMachine, grips: Grips, side: int
 
 @shared
 def choose_holds(
-    at: Bearings, machine: BakedMachine, grips: Grips, figure: Figure, pushed: Vec3
+    at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece, pushed: Vec3
 ) -> None:
     """`pushed` is from `pushed_normal`."""
     body, model = at.mover.body, figure.model

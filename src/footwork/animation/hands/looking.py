@@ -3,7 +3,7 @@
 import math
 
 from footwork.animation.baked import BakedTrunk, Key
-from footwork.animation.limbs import AHEAD, UP, Figure, put_together, turn_joint
+from footwork.animation.limbs import AHEAD, UP, Workpiece, put_together, turn_joint
 from footwork.jit import Record, routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import UNTURNED, composed, inverse_of, rotated, turn_by
@@ -29,7 +29,7 @@ def _angles_of(way: Vec3) -> Vec3:
 
 
 @shared
-def look(gaze: Gaze, trunk: BakedTrunk, figure: Figure, root: Key, seconds: float) -> None:
+def look(gaze: Gaze, trunk: BakedTrunk, figure: Workpiece, root: Key, seconds: float) -> None:
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     head = figure.model[trunk.head]
     own = _angles_of(rotated(head.rotation, trunk.gaze))

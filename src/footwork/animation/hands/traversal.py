@@ -1,10 +1,9 @@
-"""Poses a climb: chooses a motion by the obstacle's height and depth, and fits it to the edge."""
+"""Poses a climb: fits the keys of its motion to the body and to the edge."""
 
 import math
-from typing import NamedTuple
 
 from footwork.animation.baked import BakedMachine
-from footwork.animation.bearings import Bearings, feel, ground_near, is_floor
+from footwork.animation.bearings import Bearings
 from footwork.animation.hands import motions
 from footwork.animation.hands.grips import (
     FEET,
@@ -16,12 +15,13 @@ from footwork.animation.hands.grips import (
     offer,
 )
 from footwork.animation.hands.motions import KEYS, MotionKey
-from footwork.animation.hands.tracks import FOOT_DROP, LADDER, LEDGE, hand_hold, rung_for
+from footwork.animation.hands.obstacles import Climbed, motion_for, on_the_top, survey_obstacle
+from footwork.animation.hands.tracks import FOOT_DROP, hand_hold, rung_for
 from footwork.animation.limbs import (
     AHEAD,
     LEFT,
     UP,
-    Figure,
+    Workpiece,
     bend_limb,
     move_whole,
     put_together,
@@ -42,64 +42,12 @@ from footwork.math.poses import (
 )
 from footwork.math.rotations import angle_about
 from footwork.math.springs import smoothstep
-from footwork.movement.climbing import climb_point
-from footwork.movement.spots import track_of
 
-_LOW, _THIN = 0.8, 0.55  # As shares of the leg: a top to step up on, and one to vault.
 _ARRIVING = 0.93  # The hips' height as it ends, as a share of their usual; then if it ducks.
 _DUCKING = 0.55
 _ON_THE_TOP, _AT_THE_WALL = 1, 2  # Sources of grasps.
 _HEAD_GAP = 0.02  # In m.
-_CHANGING_HANDS = 0.25  # The share of a ladder's top that it takes.
-
-
-class Obstacle(NamedTuple):
-    edge: Pose  # On its top, with Z inward.
-    depth: float
-    start: Vec3  # The capsule's feet at the bottom and on the top, seen from the edge.
-    end: Vec3
-    share: float  # Of the way from the one to the other.
-    is_upward: bool
-
-
-@routine
-def _survey_obstacle(at: Bearings, ahead_of_the_tick: float) -> Obstacle:
-    mover, climb = at.mover, at.mover.body.hold.climb
-    low, high = (
-        to_local(at.axes, climb_point(mover, 0.0)),
-        to_local(at.axes, climb_point(mover, 1.0)),
-    )
-    share = min(max(climb.share + ahead_of_the_tick / climb.duration, 0.0), 1.0)
-    is_upward = high.y >= low.y
-    if not is_upward:
-        low, high, share = high, low, 1.0 - share
-    way, radius = (high - low).across(UP), mover.body.radius
-    inward = way.unit() if way.length() > 1e-3 else AHEAD
-    brink = high - inward * (0.5 * radius - 0.025)
-    top = ground_near(at, brink, radius).point.y
-    face = feel(at, low.across(UP) + UP * (top - 0.02), way + inward * radius)
-    if face.found and not is_floor(at, face.normal):
-        inward, brink = -face.normal.across(UP).unit(), face.point
-    origin, probe = brink.across(UP) + UP * top, _THIN * at.leg_length
-    depth = math.inf
-    if not ground_near(at, origin + inward * probe, 0.6 * probe).found:
-        back = feel(at, origin + inward * probe - UP * 0.02, inward * -probe)
-        depth = (back.point - origin).dot(inward)
-    edge = Pose(origin, UP.cross(inward), UP, inward)
-    return Obstacle(edge, depth, to_local(edge, low), to_local(edge, high), share, is_upward)
-
-
-@routine
-def _motion_for(at: Bearings, machine: BakedMachine, obstacle: Obstacle) -> int:
-    track = at.mover.body.hold.track
-    kind = track_of(at.mover, track).kind if track else 0
-    if kind == LADDER:
-        return motions.LADDER_TOP
-    if kind == LEDGE:
-        return motions.LEDGE_CLIMB
-    if obstacle.depth < math.inf and -obstacle.start.y > 0.5 * _LOW * at.leg_length:
-        return motions.VAULT
-    return motions.STEP_UP if -obstacle.start.y < _LOW * at.leg_length else motions.MANTLE
+_CHANGING_HANDS = 0.22  # The share of a ladder's top that it takes.
 
 
 @routine
@@ -110,7 +58,7 @@ def _unit_of(machine: BakedMachine, motion: int) -> float:
 
 
 @routine
-def _anchor_of(machine: BakedMachine, figure: Figure, motion: int, in_the_stance: bool) -> Vec3:
+def _anchor_of(machine: BakedMachine, figure: Workpiece, motion: int, in_the_stance: bool) -> Vec3:
     """The hips, or else between the shoulders."""
     keys, trunk = machine.trunk.stance if in_the_stance else figure.model, machine.trunk
     if motion == motions.STEP_UP:
@@ -147,7 +95,7 @@ def _read_key(
 
 
 @routine
-def _pose_trunk(machine: BakedMachine, figure: Figure, key: MotionKey, yaw: float) -> None:
+def _pose_trunk(machine: BakedMachine, figure: Workpiece, key: MotionKey, yaw: float) -> None:
     trunk, pose, model = machine.trunk, figure.pose, figure.model
     tilt = turn_by(Vec3(math.radians(key.lean), 0.0, -math.radians(key.roll)))
     whole, above = composed(turn_by(UP * yaw), tilt), figure.parents[trunk.hips].value
@@ -172,8 +120,8 @@ def _pose_trunk(machine: BakedMachine, figure: Figure, key: MotionKey, yaw: floa
 def _shift_for(
     at: Bearings,
     machine: BakedMachine,
-    figure: Figure,
-    obstacle: Obstacle,
+    figure: Workpiece,
+    obstacle: Climbed,
     motion: int,
     key: MotionKey,
 ) -> Vec3:
@@ -196,7 +144,7 @@ def _shift_for(
 
 
 @routine
-def _free_arms(machine: BakedMachine, figure: Figure, edge: Pose) -> None:
+def _free_arms(machine: BakedMachine, figure: Workpiece, edge: Pose) -> None:
     """Out for balance, where they hold nothing."""
     for side in range(len(machine.arms)):
         arm, outward = machine.arms[side], 1.0 - 2.0 * side
@@ -206,21 +154,13 @@ def _free_arms(machine: BakedMachine, figure: Figure, edge: Pose) -> None:
 
 
 @routine
-def _on_the_top(at: Bearings, obstacle: Obstacle, aside: float, inward: float) -> tuple[Vec3, Vec3]:
-    """A place and its normal. On a narrow top it is nearer to the middle."""
-    edge, inward = obstacle.edge, min(inward, 0.6 * obstacle.depth)
-    for share in (1.0, 0.6, 0.25):
-        found, point, normal = ground_near(
-            at, to_world(edge, Vec3(aside * share, 0.0, inward)), 0.25
-        )
-        if found:
-            return point, normal
-    return to_world(edge, AHEAD * inward), UP
-
-
-@routine
 def _hand_grasp(
-    at: Bearings, machine: BakedMachine, figure: Figure, obstacle: Obstacle, motion: int, side: int
+    at: Bearings,
+    machine: BakedMachine,
+    figure: Workpiece,
+    obstacle: Climbed,
+    motion: int,
+    side: int,
 ) -> Grasp:
     arm = machine.arms[side]
     if motion == motions.LEDGE_CLIMB:
@@ -230,7 +170,7 @@ def _hand_grasp(
         stance[machine.arms[0].limb.top].translation - stance[machine.arms[1].limb.top].translation
     ).length()
     aside = (0.5 * apart + 0.12 * arm.reach) * (1.0 - 2.0 * side)
-    point, normal = _on_the_top(at, obstacle, aside, 0.03)
+    point, normal = on_the_top(at, obstacle, aside, 0.03)
     fingers = obstacle.edge.z.across(normal).unit()
     return Grasp(point, fingers, -normal, 0.0, 1.0, True, _ON_THE_TOP)
 
@@ -239,8 +179,8 @@ def _hand_grasp(
 def _foot_grasp(
     at: Bearings,
     machine: BakedMachine,
-    figure: Figure,
-    obstacle: Obstacle,
+    figure: Workpiece,
+    obstacle: Climbed,
     motion: int,
     key: MotionKey,
     side: int,
@@ -255,11 +195,12 @@ def _foot_grasp(
         # The feet stay on their rungs until the hands have gone over to the top.
         first = obstacle.start.y + machine.trunk.hips_height - (0.08 + FOOT_DROP) * size
         height = first if obstacle.share < _CHANGING_HANDS else min(below.y, -0.45 * size)
-        rung = rung_for(at, to_world(edge, Vec3(below.x, height, below.z)), side, True, 0.0)
+        rung = rung_for(at, to_world(edge, Vec3(below.x, height, below.z)), side, True, 1.0)
+        done *= smoothstep((obstacle.share - _CHANGING_HANDS) / 0.15)
         below, bears = to_local(edge, rung.point), rung.bears and done == 0.0
     aside = (0.42 if motion == motions.VAULT and side else 0.13) * size * outward
     inward = 0.22 * size if side else obstacle.end.z + 0.12 * size
-    point, normal = _on_the_top(at, obstacle, aside, inward)
+    point, normal = on_the_top(at, obstacle, aside, inward)
     top, up, over = to_local(edge, point), smoothstep(done / 0.7), smoothstep((done - 0.45) / 0.55)
     arch = 0.11 * size * math.sin(math.pi * min(max((done - 0.3) / 0.7, 0.0), 1.0))
     wide = 0.15 * size * outward * math.sin(math.pi * done) * side
@@ -278,13 +219,13 @@ def pose_the_climb(
     keys: Table[MotionKey],
     key: MotionKey,
     grips: Grips,
-    figure: Figure,
+    figure: Workpiece,
     ahead_of_the_tick: float,
     replaces_the_pose: bool,
 ) -> None:
     """Offers holds. A clip of the user's own keeps its pose, and gets only its hands placed."""
-    obstacle, trunk = _survey_obstacle(at, ahead_of_the_tick), machine.trunk
-    motion = grips.motion - 1 if grips.motion else _motion_for(at, machine, obstacle)
+    obstacle, trunk = survey_obstacle(at, ahead_of_the_tick), machine.trunk
+    motion = grips.motion - 1 if grips.motion else motion_for(at, machine, obstacle)
     anchor = _anchor_of(machine, figure, motion, True) - trunk.stance[trunk.hips].translation
     start = (obstacle.start.y + trunk.hips_height + anchor.y) / _unit_of(machine, motion)
     _read_key(keys, motion, start, obstacle.share, key)
