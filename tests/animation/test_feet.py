@@ -159,6 +159,22 @@ def test_feet_keep_to_the_top_at_the_edge_of_a_drop():
     assert planted[-1].all() and (matrices[-1, TOES, 0, 3] < 0.05).all()
 
 
+@pytest.mark.parametrize("edge", [-0.15, -0.05, 0.05])
+def test_it_stands_still_on_a_rim(edge):
+    world, hero, animator = spawned(fw.LevelBuilder().box((-3, -9, -3), (edge, 0, 3)))
+    _, planted = played(world, hero, animator, 150)
+    assert hero.mode == "walk" and planted[60:].all()
+
+
+def test_soles_stay_out_of_stairs_that_it_stops_and_starts_on():
+    flights = Flights(0.18, 0.28)
+    world, hero, animator = spawned(flights.scene())
+    sticks = [0.3 * X, 0 * X] * 9
+    matrices = np.concatenate([next(played(world, hero, animator, 37, each)) for each in sticks])
+    assert hero.position.x > flights.end
+    assert (flights.gaps(soles(matrices)).min(axis=(1, 2)) < -0.02).mean() <= 0.01
+
+
 def facing_of(matrices, skeleton=SKELETON):
     left, right = (matrices[:, leg.thigh, :3, 3] for leg in skeleton.legs)
     return np.cross(left - right, Y) / np.linalg.norm(left - right, axis=1, keepdims=True)
@@ -233,6 +249,32 @@ def test_a_landing_has_a_foot_down_and_knees_that_give(forward_only, speed, drop
     after, _ = played(world, hero, animator, 20, X * speed / 5)
     assert soles(matrices)[..., 1].min() == approx(0, abs=0.03)
     assert after[:, 0, 1, 3].min() < before[45:, 0, 1, 3].min() - 0.05
+
+
+@pytest.mark.parametrize("degrees", [15, 25])
+def test_a_running_landing_downhill_slows_the_hips_and_keeps_them_up(degrees):
+    slope = np.tan(np.radians(degrees))
+    corners = np.array([(x, -slope * x, z) for x in (-5, 40) for z in (-5, 5)])
+    world, hero, animator = spawned(fw.LevelBuilder().triangles(corners[[[0, 1, 2], [2, 1, 3]]]))
+    played(world, hero, animator, 80, X)
+    hero.jump()
+    played(world, hero, animator, 2, X)
+    while hero.mode == "fall":
+        speed, (landed, _) = -hero.velocity.y, played(world, hero, animator, 1, X)
+    hips = np.concatenate([landed, next(played(world, hero, animator, 40, X))])[:, 0, :3, 3]
+    assert -np.diff(hips[:, 1]).min() < speed / 60 and (hips[:, 1] + slope * hips[:, 0]).min() > 0.5
+
+
+@pytest.mark.parametrize("rate", [60, 144])
+def test_a_gathering_is_as_deep_at_any_frame_rate(rate):
+    def deepest(go):
+        world, hero, animator = spawned()
+        heights = [(go(world), animator.positions[0, 1])[1] for _ in range(30)]
+        hero.jump()
+        return heights[-1] - min((go(world), animator.positions[0, 1])[1] for _ in range(20))
+
+    drawn = deepest(lambda world: world.advance(1 / rate))
+    assert drawn == approx(deepest(fw.World.step), abs=0.015) and drawn > 0.08
 
 
 def test_a_rig_with_no_toes_or_hands_says_so_once_and_still_walks_stairs(data, caplog):

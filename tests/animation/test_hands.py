@@ -223,6 +223,12 @@ class TestLooking:
         assert gazes[0] == approx((point - eyes) / np.linalg.norm(point - eyes), abs=0.03)
         assert gazes[1] == approx(Z, abs=0.03)
 
+    def test_a_point_that_sways_behind_it_is_looked_for_over_one_shoulder(self):
+        *_, world, animator = self.gazes((0.2, 1.66, -5))
+        animator.look_at((-0.2, 1.66, -5))
+        heads = [(world.step(), animator.matrices[0, HEAD])[1] for _ in range(30)]
+        assert heads[-1][0, 2] > 0.9
+
     def test_it_turns_no_further_than_a_neck_and_comes_back(self):
         gazes, _, world, animator = self.gazes((1, 1.66, -5))
         assert np.degrees(np.arctan2(*gazes[0, ::2])) == approx(80, abs=1)

@@ -6,7 +6,7 @@ from footwork.animation.playback import Playback
 from footwork.collision.queries import cast_ray_among
 from footwork.jit import routine
 from footwork.math import ZERO, Vec3
-from footwork.math.springs import decay
+from footwork.math.springs import decay, smoothstep
 from footwork.movement.mover import Mover
 
 TIGHT_CURVE = 0.15
@@ -18,6 +18,8 @@ _GRADE_HALFLIFE = 0.2  # In m gone.
 _CADENCE_HALFLIFE = 0.06
 _STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and these seconds.
 _MOST_RISE = 0.42  # In one step, as a share of the leg.
+_ONE_RISER, _BRISK = 0.22, 2.6  # As a share of the leg; and in steps a second.
+_STEEP = 0.47  # The grade from which two risers in a step are too many.
 _SIDEWAYS, _BACKWARD, _MOST_CADENCE = 0.35, 0.15, 0.9
 _NONE = 1e-3
 
@@ -69,11 +71,14 @@ def usual_step(leg_length: float, speed: float) -> float:
 
 @routine
 def quicken(
-    playback: Playback, leg_length: float, step: float, swerve: float, seconds: float
+    playback: Playback, leg_length: float, step: float, speed: float, swerve: float, seconds: float
 ) -> None:
     """`step` is the length of one, and `swerve` the angle from the clip's way to the body's."""
     rise = abs(playback.grade) * step
     goal = max(rise / (_MOST_RISE * leg_length) - 1.0, 0.0)
+    # A slow walker on steep stairs has the time to take them one by one.
+    singly = min(rise / (_ONE_RISER * leg_length), _BRISK * step / max(speed, 1e-9)) - 1.0
+    goal = max(goal, singly * smoothstep((abs(playback.grade) - _STEEP) / 0.1))
     goal += _SIDEWAYS * math.sin(swerve) ** 2 + _BACKWARD * max(-math.cos(swerve), 0.0)
     goal = min(goal, _MOST_CADENCE)
     cadence = goal + (playback.cadence - goal) * decay(_CADENCE_HALFLIFE, seconds)

@@ -102,12 +102,12 @@ def _fit_the_cadence(
         playback.cadence = 0.0
     elif state.is_given:
         step = usual_step(leg_length, velocity.length())
-        quicken(playback, leg_length, step, playback.swerve, mover.work.seconds)
+        quicken(playback, leg_length, step, velocity.length(), playback.swerve, mover.work.seconds)
     elif state.driver == RATE_WARPED:
         swerve = angle_about(UP, own, velocity) * (own.length() * velocity.length() > 1e-6)
         steps = playback.now.phase_rate / (1.0 + playback.cadence)  # A second.
         step = velocity.length() / steps if steps > 0.0 else 0.0
-        quicken(playback, leg_length, step, swerve, mover.work.seconds)
+        quicken(playback, leg_length, step, velocity.length(), swerve, mover.work.seconds)
     else:
         playback.cadence = 0.0
 

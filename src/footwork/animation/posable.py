@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -66,7 +66,11 @@ class Posable:
         """Turn the head toward a point in the world, as far as a neck goes. `None` ends that."""
         places, gazes = self._chosen(mask)[0], self._poser.memories.array["gaze"]
         if point is not None:
-            gazes["target"][places] = checks.vectors(point, "point", self._count)[places]
+            gazes["target"][places] = (
+                checks.vector(cast(VectorLike, point), "point")
+                if self._is_one
+                else checks.vectors(point, "point", self._count)[places]
+            )
         if self._machine._baked.trunk.head >= 0:
             gazes["is_on"][places] = point is not None
         elif point is not None:

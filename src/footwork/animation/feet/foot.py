@@ -27,6 +27,7 @@ class Foot(Record):
     stepping: float  # Seconds left of a step of its own.
     offset: Vec3  # Level, from the pose's toe.
     offset_rate: Vec3
+    settled: Vec3  # The offset that the ground forced on a step of its own.
     slack: Vec3  # What a change of plan has moved its way by, fading.
     slack_rate: Vec3
     heading: Vec3  # As it was put down.

@@ -5,9 +5,10 @@ The capsule leaves at once, so for the gathering the body stays behind it, and t
 
 import math
 
-from footwork.animation.bearings import Bearings, feel, is_floor
+from footwork.animation.bearings import Bearings, feel, is_floor, recalled, remembered
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
+from footwork.math import ZERO, Vec3
 from footwork.math.poses import direction_to_local
 from footwork.math.springs import LN2, decay, smoothstep, spring
 from footwork.movement.body import FALL
@@ -28,7 +29,7 @@ class Leap(Record):
     gathering: float  # Seconds for which the feet still stay down.
     lag: float  # Of the body, below the capsule.
     lag_rate: float
-    risen: float  # By the capsule, since it left.
+    take_off: Vec3  # Remembered.
     reach: float  # From 0 to 1: how far the legs have gone down to the ground.
     give: float  # Of the knees, in m.
     give_rate: float
@@ -60,20 +61,21 @@ def follow_the_leap(at: Bearings, leap: Leap, was_on_foot: bool, has_a_landing: 
     elif is_in_the_air and not leap.is_in_the_air:
         has_jumped = was_on_foot and (body.jumping or had_event(body, JUMP_EVENT))
         leap.gathering = _GATHERING * (has_jumped and at.velocity.length() < _STANDING)
-        leap.risen, leap.lag_rate = 0.0, _SPRINGING * rising * has_jumped
+        leap.lag_rate = _SPRINGING * rising * has_jumped
     elif leap.is_in_the_air and body.floor.found:
         most = _MOST_GIVE * at.leg_length * math.e * 2.0 * LN2 / _GIVE_HALFLIFE
         leap.give_rate = most * math.tanh(max(leap.falling, 0.0) / most)
         leap.give_rate *= 0.35 if has_a_landing else 1.0
         leap.reach = 1.0 + seconds / _RELEASING
 
-    leap.risen += (0.5 * (rising - leap.falling) if leap.is_in_the_air else rising) * seconds
+    leap.take_off = leap.take_off if is_in_the_air and not at.is_fresh else remembered(at, ZERO)
+    risen = max(-recalled(at, leap.take_off).y, 0.0)
     if is_in_the_air and leap.gathering > 0.0:
-        leap.lag, leap.lag_rate = leap.risen, 0.3 * rising
+        leap.lag, leap.lag_rate = risen, 0.3 * rising
         leap.gathering = max(leap.gathering - seconds, 0.0)
     elif is_in_the_air:
         leap.lag, leap.lag_rate = spring(leap.lag, leap.lag_rate, _CATCH_UP_HALFLIFE, seconds)
-        leap.lag = min(leap.lag, max(leap.risen, 0.0))
+        leap.lag = min(leap.lag, risen)
     else:
         leap.lag, leap.lag_rate, leap.gathering = leap.lag * decay(0.025, seconds), 0.0, 0.0
 

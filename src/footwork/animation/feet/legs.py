@@ -32,7 +32,7 @@ from footwork.math.springs import smoothstep
 _MOST_FOLDED, _SOFT_REACH = 0.12, 0.8  # As shares of the leg's length.
 _FORESIGHT = 0.5  # In s.
 # The share of a foot that adds to its leg, and the most drop for each metre that it is low.
-_LANDING, _LEAVING = (0.1, 1.6), (0.9, 0.8)
+_LANDING, _LEAVING = (0.3, 1.3), (0.9, 0.8)
 
 
 @routine
@@ -74,7 +74,7 @@ def sink_to_reach(
     turn: Quaternion,
     shift: Vec3,
 ) -> None:
-    needed, model = 0.0, figure.model
+    needed, foreseen, model = 0.0, 0.0, figure.model
     for side in range(2):
         leg, aim, foot = machine.legs[side], aims[side], footing.feet[side]
         hip = rotated(turn, model[leg.limb.top].translation) + shift
@@ -86,8 +86,8 @@ def sink_to_reach(
         if foot.known and (foot.plan.made or foot.locked) and abs(footing.pelvis.lead_rate) > 1e-3:
             thigh = model[leg.limb.top].translation - model[machine.trunk.hips].translation
             usual = footing.pelvis.mean + thigh
-            needed = max(needed, _drop_foreseen(at, footing, gait, leg, side, usual))
-    hips.sink(at, footing.pelvis, needed, footing.leap.reach > 0.0)
+            foreseen = max(foreseen, _drop_foreseen(at, footing, gait, leg, side, usual))
+    hips.sink(at, footing.pelvis, max(needed, foreseen), needed * (footing.leap.reach > 0.0))
 
 
 @routine

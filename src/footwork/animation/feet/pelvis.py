@@ -15,6 +15,7 @@ from footwork.animation.cadence import TIGHT_CURVE, curvature_of
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_local
 from footwork.math.springs import LN2, decay, spring
 from footwork.movement.steering import capped, toward
 
@@ -23,6 +24,7 @@ _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
 _HALF_A_STANCE = 0.05  # As a share of the leg.
 _MOST_RISE = 0.7  # Of the hips either way, likewise.
 _DROP_RATE, _BOB_HALFLIFE = 7.0, 0.3
+_LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
@@ -65,8 +67,12 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
     """The springs are fed the ground as far ahead as they lag, and the lower end of a stance."""
     if not was_on_it:
         start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.level
-        pelvis.near = pelvis.far = pelvis.lead = pelvis.line = remembered(at, UP * start)
-        pelvis.lead_rate = pelvis.line_rate = 0.0
+        pelvis.line = remembered(at, UP * start)
+        # On a slope it is already going down or up, and the springs must not start from rest.
+        face = direction_to_local(at.axes, at.mover.body.floor.face)
+        pelvis.lead_rate = pelvis.line_rate = -face.dot(at.velocity) / max(face.y, 0.5)
+        pelvis.lead = remembered(at, UP * (start + 0.5 * _LINE_LAG * pelvis.lead_rate))
+        pelvis.near = pelvis.far = remembered(at, UP * (start + _LINE_LAG * pelvis.lead_rate))
     curvature = curvature_of(at.mover)
     ahead = at.velocity * (_LINE_LAG * (abs(curvature) < TIGHT_CURVE))
     half = capped(ahead * 0.5, _HALF_A_STANCE * at.leg_length)
@@ -109,16 +115,21 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 
 
 @routine
-def sink(at: Bearings, pelvis: Pelvis, needed: float, is_landing: bool) -> None:
-    """Toward the drop at which both legs reach. Only a landing may jolt it."""
+def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
+    """Toward the drop at which both legs reach. A landing may jolt it, as far as `at_once`."""
     goal = min(max(needed, 0.0), _MOST_RISE * at.leg_length)
     is_standing = max(1.0 - at.velocity.length(), 0.0)
     most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * is_standing
     gap = goal - pelvis.drop
     # No faster than it can stop from, or it would overshoot.
     rate = toward(0.0, gap * _DROP_RATE, math.sqrt(1.5 * most * abs(gap)))
-    if at.is_fresh or (is_landing and gap > 0.0):
+    if at.is_fresh:
         pelvis.drop, pelvis.drop_rate = goal, 0.0
+    elif at_once > max(pelvis.drop, 0.0):
+        pelvis.drop, pelvis.drop_rate = (
+            toward(pelvis.drop, at_once, _LANDING_SPEED * at.seconds),
+            0.0,
+        )
     else:
         rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
         pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)

@@ -1,7 +1,7 @@
 """The lower body, in order: leap, turn, strides, feet, hips, and then the legs between them."""
 
 from footwork.animation.baked import BakedMachine
-from footwork.animation.bearings import Bearings
+from footwork.animation.bearings import Bearings, recalled
 from footwork.animation.feet import pelvis as hips
 from footwork.animation.feet.aiming import aim_foot, free_foot, reaching_down, spare_height
 from footwork.animation.feet.footing import FADING_HALFLIFE, Footing, Legwork
@@ -104,6 +104,8 @@ def place_feet(
     striding = max(min(at.velocity.length() / _STRIDING_SPEED, 1.0), min(leap.reach, 1.0))
     footing.striding = max(striding, footing.striding * decay(0.1, at.seconds))
 
+    if was_on and gait.plants and leap.gathering == 0.0:  # The root has moved since.
+        footing.pelvis.level = recalled(at, footing.pelvis.line).y
     if gait.places_feet and (gait.plants or leap.gathering > 0.0):
         left = aim_foot(at, survey, footing, legs[0], figure, gait, 0)
         right = aim_foot(at, survey, footing, legs[1], figure, gait, 1)

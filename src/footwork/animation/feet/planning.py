@@ -106,7 +106,7 @@ def _best_tread(
 
 
 @routine
-def _out_of_risers(at: Bearings, leg: BakedLeg, goal: Vec3, heading: Vec3) -> Vec3:
+def out_of_risers(at: Bearings, leg: BakedLeg, goal: Vec3, heading: Vec3) -> Vec3:
     """Those beside the line of the step, which a survey along it misses."""
     for index in range(4):
         hit = feel(at, goal + UP * _SKIM, _corner(leg, heading, index, _HEEL_GAP))
@@ -128,10 +128,11 @@ def _fitted_goal(
     distance, height = _best_tread(survey, leg, step, along, wanted, kept)
     if survey.edge_count:
         last = survey.edges[survey.edge_count - 1]
+        most = _MOST_SHIFT * (2.0 - min(at.velocity.length(), 1.0))
         if last.after == math.inf:
             plan.wall = remembered(at, step.start + along * last.distance)
             plan.wall_normal = remembered_way(at, last.normal)
-        elif last.after == -math.inf and wanted - distance > _MOST_SHIFT * at.leg_length:
+        elif last.after == -math.inf and wanted - distance > most * at.leg_length:
             plan.is_on_air = True
             return step.aim.across(UP) + UP * last.before
     else:
@@ -142,9 +143,7 @@ def _fitted_goal(
     goal = (step.start + along * distance).across(UP) + UP * height
     _, goal, normal = ground_near(at, goal, step_reach(at))
     plan.normal = remembered_way(at, normal)
-    return (
-        _out_of_risers(at, leg, goal, step.heading) if survey.edge_count or normal == UP else goal
-    )
+    return out_of_risers(at, leg, goal, step.heading)
 
 
 @shared
@@ -154,7 +153,10 @@ def plan_step(
     start, aim = step.start, step.aim.across(UP) + UP * step.start.y
     plan.aim, plan.heading = remembered(at, aim), remembered_way(at, step.heading)
     plan.arch = plan.slow_start = plan.slow_end = plan.tiptoe = 0.0
-    found, goal, normal = ground_near(at, aim, step_reach(at) + _STEEPEST * (aim - start).length())
+    reach = step_reach(at) + _STEEPEST * (aim - start).length()
+    found, goal, normal = feel(at, aim + UP * reach, UP * (-2.0 * reach))
+    if not (found and is_floor(at, normal)):
+        found, goal, normal = False, aim, UP
     plan.is_on_air = False
     plan.wall_normal, plan.normal = ZERO, remembered_way(at, normal)
     plan.made, plan.fitted = True, not (found and _is_open(at, leg, step, goal, normal))

@@ -13,7 +13,7 @@ from footwork.animation.bearings import (
     step_reach,
 )
 from footwork.animation.feet.foot import FITTED_MARGIN, STEP_TIME, Foot, FootPose, is_planted
-from footwork.animation.feet.planning import OPEN_MARGIN, plan_step
+from footwork.animation.feet.planning import OPEN_MARGIN, out_of_risers, plan_step
 from footwork.animation.feet.step_plan import Footstep
 from footwork.animation.feet.survey import GroundSurvey
 from footwork.animation.feet.swinging import goal_of, skim, swing, travel
@@ -48,6 +48,7 @@ def _put_down(
     foot.place = foot.start = foot.plan.goal
     foot.normal = foot.start_normal = foot.plan.normal
     foot.offset, foot.offset_rate = (goal - stride.toe).across(UP), ZERO
+    foot.settled = (goal - aim).across(UP)
     foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall), False
     foot.progress = foot.stepping = foot.twist = foot.twist_rate = foot.arch = 0.0
     foot.heading, foot.slack = remembered_way(at, stride.heading), ZERO
@@ -65,14 +66,16 @@ def _hold(at: Bearings, foot: Foot, stride: FootPose) -> bool:
     most_gap = _MOVING_RANGE + _ON_A_TREAD * foot.plan.fitted
     if is_standing:
         most_gap = _STANDING_RANGE if stride.may_step else _WAITING_RANGE
-    if gap.length() > most_gap * at.leg_length:
+    if min(gap.length(), (gap - foot.settled).length()) > most_gap * at.leg_length:
         return False
     if is_standing and stride.may_step and abs(twist) > _MOST_TWIST:
         return False
     if at.seconds > 0.0:
         foot.offset_rate = (gap - foot.offset) / at.seconds
     # On the move it pivots on its ball, unless that would swing its heel into a riser.
-    most = _MOST_TWIST * max(1.0 - at.velocity.length() / 0.5, 0.0)
+    most = (_MOST_TWIST + _MOST_TWIST * foot.plan.fitted) * max(
+        1.0 - at.velocity.length() / 0.5, 0.0
+    )
     most = max(most, _MOST_TWIST_ON_A_TREAD * foot.plan.fitted)
     foot.offset, foot.twist, foot.twist_rate = gap, toward(0.0, twist, most), 0.0
 
@@ -124,10 +127,12 @@ def _land(at: Bearings, survey: GroundSurvey, foot: Foot, leg: BakedLeg, stride:
     if miss > 2.0 * _ARRIVED + at.velocity.length() * at.seconds and not at.is_fresh:
         foot.stepping = _HASTY_STEP
         return
+    goal = out_of_risers(at, leg, goal, heading) if plan.fitted else goal
     foot.locked, foot.place, foot.normal = True, remembered(at, goal), plan.normal
     foot.heading, foot.arch = remembered_way(at, heading), 0.0
     foot.unchecked = 0.0 if plan.fitted else _BETWEEN_CHECKS
     foot.offset = (goal - stride.toe).across(UP)
+    foot.settled = foot.offset * (plan.fitted and at.velocity.length() < 0.05)
 
 
 @routine

@@ -6,7 +6,6 @@ from typing import Annotated
 from footwork.animation.bearings import (
     Bearings,
     feel,
-    ground_near,
     is_floor,
     step_reach,
 )
@@ -20,7 +19,7 @@ SPACING, LEAST_RISER = 0.15, 0.03
 GLANCING = 0.35
 """The least cosine between a step and an edge's normal that is reckoned with."""
 
-_MOST_SAMPLES, _MOST_EDGES = 24, 12
+_MOST_SAMPLES, _MOST_EDGES, _MOST_SKIPPED = 24, 12, 1
 
 
 class Brink(Record):
@@ -69,10 +68,17 @@ def survey_along(
 ) -> None:
     """Heights by rays from above; then each riser by a ray just under its nosing."""
     count = min(math.ceil(length / SPACING), _MOST_SAMPLES)
-    last, stride = start, along * (length / count)
+    last, skipped = start, 0
     for sample in range(count):
-        found, point, _ = ground_near(at, last + stride, step_reach(at))
-        gone, rise = sample * length / count, point.y - last.y
+        stride, reach = along * ((skipped + 1) * length / count), step_reach(at)
+        found, point, normal = feel(at, last + stride + UP * reach, UP * (-2.0 * reach))
+        is_steep = found and not is_floor(at, normal)
+        if is_steep and skipped < _MOST_SKIPPED and sample < count - 1:
+            skipped += 1  # It may be a bevelled riser, with a tread beyond.
+            continue
+        if is_steep or not found:
+            found, point = False, last + stride
+        gone, rise, skipped = sample * length / count, point.y - last.y, 0
         wall = feel(at, last + UP * (max(rise, 0.0) + LEAST_RISER), stride)
         if wall.found and not is_floor(at, wall.normal):
             _add_edge(survey, (wall.point - start).dot(along), last.y, math.inf, wall.normal)
@@ -80,7 +86,9 @@ def survey_along(
         if not found or abs(rise) > LEAST_RISER:
             high, low = (point, last) if rise > 0.0 else (last, point)
             riser = feel(at, low.across(UP) + UP * (high.y - 0.01), (high - low).across(UP))
-            distance = (riser.point - start).dot(along) if riser.found else gone
+            distance = (
+                (riser.point - start).dot(along) if riser.found else (last - start).dot(along)
+            )
             if not found:
                 normal = riser.normal if riser.found else along
                 _add_edge(survey, distance, last.y, -math.inf, normal)

@@ -1,5 +1,7 @@
 """A lifted foot's way: the clip's own, bent to arrive at its foothold."""
 
+import math
+
 from footwork.animation.baked import BakedLeg
 from footwork.animation.bearings import (
     Bearings,
@@ -27,6 +29,7 @@ _SHORTEST_APPROACH, _HOMING_TIME, _STEADY_AFTER = 0.12, 0.12, 0.12  # In s.
 _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread but for legs of miss.
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
+_GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
 _FOLDING, _MOST_EVENING = 0.3, 0.6  # By this rise, in m, a swing goes this much by time.
 
 
@@ -78,6 +81,23 @@ def _approach(foot: Foot, goal: Vec3, left: float, seconds: float) -> None:
 
 
 @routine
+def _over_what_is_there(
+    at: Bearings, foot: Foot, leg: BakedLeg, heading: Vec3, place: Vec3
+) -> Vec3:
+    """A start or a turn can take it off its planned way. At a riser it waits, and rises."""
+    last, depth = recalled(at, foot.place), 0.0
+    for length, raised in ((leg.front, 0.0), (-leg.back, leg.back * math.sin(foot.tiptoe))):
+        found, ground, _ = ground_near(at, place + heading * (0.9 * length), step_reach(at))
+        slope = recalled_way(at, foot.normal)
+        expected = place.y - length * heading.dot(slope) / max(slope.y, 0.5)
+        depth = max(depth, (ground.y - expected - raised - _GRAZING) * found)
+    if depth <= 0.0:
+        return place
+    risen = max(place.y, min(place.y + depth, last.y + _HURRY * at.seconds))
+    return (place if risen >= place.y + depth else last).across(UP) + UP * risen
+
+
+@routine
 def swing(
     at: Bearings, survey: GroundSurvey, foot: Foot, leg: BakedLeg, stride: FootPose, ahead: Vec3
 ) -> None:
@@ -105,6 +125,8 @@ def swing(
         most = (_HURRY + _HURRY_FOR_SPEED * speed) * at.seconds
         held_back = (capped(way, most) - way) * (not at.is_fresh)
         place, foot.slack = place + held_back, foot.slack + held_back
+        cleared = _over_what_is_there(at, foot, leg, stride.heading, place)
+        place, foot.slack = cleared, foot.slack + cleared - place
         wall, away = recalled(at, plan.wall), recalled_way(at, plan.wall_normal)
         place = clear_of(leg, place, stride.heading, wall, away)
     foot.place = remembered(at, place)

@@ -3,12 +3,14 @@
 What is inside the capsule is clear already, so only what sticks out of it costs a ray.
 """
 
+import math
 from typing import Annotated, NamedTuple
 
 from footwork.animation.baked import BakedLimb, BakedMachine, Key, Triple
 from footwork.animation.bearings import Bearings
 from footwork.animation.hands.grips import FEET, Grips, bow_by
 from footwork.animation.limbs import (
+    UP,
     Workpiece,
     bend_limb,
     easy_reach,
@@ -27,7 +29,8 @@ from footwork.movement.steering import capped
 _HEAD = 4
 _HALFLIFE, _WARY_TIME = 0.05, 0.3
 _WARNING = 0.25  # Rays go this far past a part, in m.
-_MOST_RECOIL = 0.9  # Of the spine, in radians.
+_HEAD_GAP = 0.02  # In m.
+_MOST_RECOIL = 1.1  # Of the spine, in radians.
 _NOTHING = 1e-4  # In m.
 
 
@@ -84,7 +87,19 @@ def _head_push(
     axis = mover.body.position + up * (middle - mover.body.position).dot(up)
     if (middle - axis).length() + trunk.head_radius < mover.body.radius:
         return ZERO
-    return _push_out(mover, recoils, axis, middle, middle, trunk.head_radius).across(up)
+    push = ZERO
+    for rise in (0.0, 0.7, -0.7):  # A lintel or a table meets it above or below its middle.
+        at, radius = (
+            up * (rise * trunk.head_radius),
+            trunk.head_radius * math.sqrt(1.0 - rise * rise),
+        )
+        own = _push_out(
+            mover, recoils, axis + at, middle + at, middle + at, radius + _HEAD_GAP
+        ).across(up)
+        push = own if own.length() > push.length() else push
+        if recoils.wary <= 0.0 and mover.body.height == mover.rules.height:
+            break
+    return push
 
 
 @routine
@@ -140,7 +155,9 @@ def keep_clear(
         lever = (
             figure.model[trunk.head].translation - figure.model[trunk.spine[0].value].translation
         )
-        turn = lever.cross(rotated(back, parts[_HEAD].value)) * (1.3 / max(lever.dot(lever), 1e-6))
+        turn = UP.cross(rotated(back, parts[_HEAD].value)) * (
+            1.4 / max(lever.y, 0.4 * lever.length(), 1e-3)
+        )
         bow_by(machine, figure, capped(turn, _MOST_RECOIL))
         put_together(figure, root.translation, root.rotation, world, first)
 

@@ -170,7 +170,7 @@ def bow_by(machine: BakedMachine, figure: Workpiece, turn: Vec3) -> None:
 
 @routine
 def _draw_the_head_back(at: Bearings, machine: BakedMachine, figure: Workpiece) -> None:
-    """From the wall that it hangs on. It may have come to it leaning forward."""
+    """From what it hangs on or pushes. It may have come to it leaning forward."""
     trunk, head, depth = machine.trunk, figure.model[machine.trunk.head], 0.0
     middle, radius = head.translation + rotated(head.rotation, trunk.head_middle), trunk.head_radius
     for drop in (0.0, 0.6):
@@ -262,7 +262,7 @@ def take_grips(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpi
                 figure, machine.trunk.neck[0].value, UNTURNED, turn_by(LEFT * (-0.6 * grips.bow))
             )
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
-    if grips.hangs and machine.trunk.head >= 0:
+    if machine.trunk.head >= 0:
         _draw_the_head_back(at, machine, figure)
     if len(machine.arms):
         grips.shift = _shift_to_reach(at, machine, grips, figure)

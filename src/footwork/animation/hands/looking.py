@@ -12,6 +12,7 @@ from footwork.math.springs import smoothstep, spring
 from footwork.movement.steering import toward
 
 _MOST_YAW, _MOST_PITCH = math.radians(80), math.radians(55)
+_BEHIND = math.radians(130)
 _HALFLIFE, _FADING_TIME = 0.08, 0.25
 
 
@@ -41,7 +42,13 @@ def look(gaze: Gaze, trunk: BakedTrunk, figure: Workpiece, root: Key, seconds: f
     middle = rotated(trunk.stance[trunk.head].rotation, trunk.head_middle)
     eyes = head.translation + rotated(turned, middle)
     wanted = _angles_of(rotated(inverse_of(root.rotation), gaze.target - root.translation) - eyes)
-    goal = Vec3(toward(0.0, wanted.x, _MOST_PITCH), toward(0.0, wanted.y, _MOST_YAW), 0.0)
+    yaw = wanted.y  # Behind its back, a point is looked for over the same shoulder as before.
+    yaw = (
+        math.copysign(yaw, gaze.angles.y)
+        if abs(yaw) > _BEHIND and abs(gaze.angles.y) > 0.5
+        else yaw
+    )
+    goal = Vec3(toward(0.0, wanted.x, _MOST_PITCH), toward(0.0, yaw, _MOST_YAW), 0.0)
     behind, gaze.rates = spring(gaze.angles - goal, gaze.rates, _HALFLIFE, seconds)
     gaze.angles, above = goal + behind, UNTURNED
 

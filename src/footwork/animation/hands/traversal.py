@@ -199,11 +199,11 @@ def _foot_grasp(
         done *= smoothstep((obstacle.share - _CHANGING_HANDS) / 0.15)
         below, bears = to_local(edge, rung.point), rung.bears and done == 0.0
     aside = (0.42 if motion == motions.VAULT and side else 0.13) * size * outward
-    inward = 0.22 * size if side else obstacle.end.z + 0.12 * size
+    inward = 0.3 * size if side else obstacle.end.z + 0.12 * size
     point, normal = on_the_top(at, obstacle, aside, inward)
     top, up, over = to_local(edge, point), smoothstep(done / 0.7), smoothstep((done - 0.45) / 0.55)
     arch = 0.11 * size * math.sin(math.pi * min(max((done - 0.3) / 0.7, 0.0), 1.0))
-    wide = 0.15 * size * outward * math.sin(math.pi * done) * side
+    wide = 0.28 * size * outward * math.sin(math.pi * done) * side
     place = (
         below + (top - below).across(UP) * over + UP * ((top.y - below.y) * up + arch) + LEFT * wide
     )

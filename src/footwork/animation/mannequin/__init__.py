@@ -98,7 +98,7 @@ def _machine_of(
     shimmy, rungs = ("leftward", 0, size * poses.SHIMMY / 2), ("upward", 0, size * poses.RUNGS)
     on_foot: dict[str, Any] = {"driver": "rate-warped", "plants_feet": True}
     rope_step = ("forward", 0, size * gaits.BALANCE.speed * gaits.BALANCE.seconds)
-    take_off = 0.11 if "jump" in (captured or {}) else 0.08  # A person's arms are already up.
+    take_off = 0.13 if "jump" in (captured or {}) else 0.08  # A person's arms are already up.
     states = [
         state("vault", when="climbing", driver="root-motion", fits_obstacles=True),
         state("jump", modes="fall", when="rising", halflife=take_off),
