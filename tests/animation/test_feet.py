@@ -153,6 +153,19 @@ def test_feet_and_hands_stay_out_of_a_wall_that_it_runs_into():
         assert max(soles(matrices)[..., 0].max(), hands.max() + 0.02) < distance + 0.02
 
 
+@pytest.mark.parametrize("degrees", [15, 25, 35])
+def test_the_hips_stay_up_when_a_wall_stops_a_run_uphill(degrees):
+    slope, lowest = np.tan(np.radians(degrees)), []
+    ramp = np.array([(5 + x, slope * x, z) for x in (0, 9) for z in (-5, 5)])
+    for distance in np.arange(5.6, 8, 0.3):
+        scene = ground().triangles(ramp[[[0, 1, 2], [2, 1, 3]]]).box((distance, 0, -3), (9, 9, 3))
+        world, hero, animator = spawned(scene)
+        played(world, hero, animator, 90, X)
+        hips = next(played(world, hero, animator, 90, X))[:, 0, :3, 3]
+        lowest.append((hips[:, 1] - slope * np.maximum(hips[:, 0] - 5, 0)).min())
+    assert min(lowest) > 0.55
+
+
 def test_feet_keep_to_the_top_at_the_edge_of_a_drop():
     world, hero, animator = spawned(fw.LevelBuilder().box((-3, -9, -3), (0.05, 0, 3)))
     matrices, planted = played(world, hero, animator, 60)

@@ -36,6 +36,7 @@ _MOST_DRIFT = 0.35  # In m. Foot placement lets go not far beyond.
 _SWAY = 0.3  # In m/s.
 _SWERVE_HALFLIFE = 0.04
 _FOR_AHEAD = 0.15  # The share by which a way ahead counts as nearer than it is.
+_OVERTURNING = 0.25  # The share of the half-life of its turn that is then left.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 
 
@@ -287,9 +288,12 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     adjusted = capped(shift - capped(pull, following.max_pull * own.length()), following.max_shift)
     root.drag = turned(adjusted - shift, UP, -yaw - aside) / seconds
     most = following.max_pull * abs(turn) + following.steering * max(own.length(), moved.length())
-    if body.velocity.length() < _SWAY * following.stature or _is_strafing(mover_of(work, row)):
+    is_slow, halflife = body.velocity.length() < _SWAY * following.stature, following.turn_halflife
+    if is_slow or _is_strafing(mover_of(work, row)):
         most += following.spot_turn * seconds  # Its feet step round by themselves.
-    yaw -= min(max(yaw * (1.0 - decay(following.turn_halflife, seconds)), -most), most)
+    if is_slow and body.look != ZERO and turn * yaw > 0.0:  # A take turns further than was asked.
+        halflife *= _OVERTURNING
+    yaw -= min(max(yaw * (1.0 - decay(halflife, seconds)), -most), most)
     _put(root.offset, adjusted, math.copysign(min(abs(yaw), following.max_turn), yaw))
 
 

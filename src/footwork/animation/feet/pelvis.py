@@ -22,8 +22,8 @@ from footwork.movement.steering import capped, toward
 _LINE_HALFLIFE = 0.125  # Of each of two springs in a row, which smooth the stairs away.
 _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
 _HALF_A_STANCE = 0.05  # As a share of the leg.
-_MOST_RISE = 0.7  # Of the hips either way, likewise.
-_DROP_RATE, _BOB_HALFLIFE = 7.0, 0.3
+_MOST_RISE = 0.6  # Of the hips either way from their usual place on the capsule, likewise.
+_DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
@@ -42,6 +42,7 @@ class Pelvis(Record):
     level: float  # The line's height over the capsule's feet.
     drop: float  # From the line, for the legs to reach.
     drop_rate: float
+    briskness: float  # The most that that rate changes by, in m/s².
     mean: Vec3  # Of the pose's own hips.
     calm: float
     calm_rate: float
@@ -91,6 +92,13 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         recalled(at, pelvis.line).y - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds
     )
     pelvis.level = toward(0.0, line + lead, _MOST_RISE * at.leg_length)
+    # After a sudden stop it has risen toward ground that never comes, and the hips sunk as far.
+    needless = min(pelvis.level - max(goal, 0.0), pelvis.drop)
+    if needless > 0.0:
+        pelvis.level, pelvis.drop = pelvis.level - needless, pelvis.drop - needless
+        common = max(min(pelvis.line_rate, pelvis.drop_rate), 0.0)
+        pelvis.line_rate, pelvis.drop_rate = pelvis.line_rate - common, pelvis.drop_rate - common
+        lead, pelvis.lead_rate = min(lead, pelvis.level), min(pelvis.lead_rate, 0.0)
     pelvis.near, pelvis.far = remembered(at, near), remembered(at, far)
     pelvis.lead, pelvis.line = remembered(at, UP * lead), remembered(at, UP * pelvis.level)
 
@@ -117,9 +125,12 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 @routine
 def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
     """Toward the drop at which both legs reach. A landing may jolt it, as far as `at_once`."""
-    goal = min(max(needed, 0.0), _MOST_RISE * at.leg_length)
+    deepest = pelvis.level + _MOST_RISE * at.leg_length
+    goal, at_once = min(max(needed, 0.0), deepest), min(at_once, deepest)
     is_standing = max(1.0 - at.velocity.length(), 0.0)
     most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * is_standing
+    # A wall can stop the body while they sink as fast as a run lets them.
+    most = pelvis.briskness = max(most, pelvis.briskness * decay(_SLOWING_HALFLIFE, at.seconds))
     gap = goal - pelvis.drop
     # No faster than it can stop from, or it would overshoot.
     rate = toward(0.0, gap * _DROP_RATE, math.sqrt(1.5 * most * abs(gap)))

@@ -141,16 +141,10 @@ def keep_clear(
     """Changes the pose, and its whole in `world`."""
     mover, (root, world, first), parts, trunk = at.mover, placed, recoils.parts, machine.trunk
     left = decay(_HALFLIFE, at.seconds) * (not at.is_fresh)
-    back, is_holding = (
-        inverse_of(root.rotation),
-        grips.limbs[0].weight + grips.limbs[1].weight > 0.0,
-    )
-    push = (
-        _head_push(mover, recoils, machine, world, first)
-        if trunk.head >= 0 and not is_holding
-        else ZERO
-    )
-    if _ease(parts[_HEAD], push, left) > 0.0 and len(trunk.spine):
+    back, held = inverse_of(root.rotation), max(grips.limbs[0].weight, grips.limbs[1].weight)
+    is_watched = trunk.head >= 0 and held == 0.0  # A recoil would pull the hands off their holds.
+    push = _head_push(mover, recoils, machine, world, first) if is_watched else ZERO
+    if _ease(parts[_HEAD], push, left * (1.0 - held**4)) > 0.0 and len(trunk.spine):
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
         lever = (
             figure.model[trunk.head].translation - figure.model[trunk.spine[0].value].translation
