@@ -152,7 +152,7 @@ def test_animate_writes_one_motion_three_ways(footwork, data):
 
 def test_animate_compares_all_drivers_and_follows_a_script(footwork, tmp_path):
     code, out, _ = footwork("animate", "--driver", "all", "--no-foot-placement", "--plot", "a.png")
-    assert code == 0 and [line.split()[0] for line in out.splitlines()[-5:]] == list(DRIVERS)
+    assert code == 0 and [line.split()[0] for line in out.splitlines()[-6:-1]] == list(DRIVERS)
     assert matplotlib.image.imread("a.png").std() > 0.05
     (tmp_path / "s.toml").write_text(
         "[[input]]\nat = 0\nmove = [1, 0, 0]\n[[input]]\nat = 1\njump = true"

@@ -124,7 +124,8 @@ def test_a_sharp_change_of_stick_does_not_wait_for_the_edge_s_end():
 def test_it_stops_at_the_flag(graph):
     run, figures = Trial(graph.machine).run("graph", True, True)
     assert figures["distance_from_flag"] < 0.01
-    assert np.linalg.norm(run.paths[-1].velocity) < 0.1
+    assert np.linalg.norm(np.mean([path.velocity for path in run.paths[-60:]], axis=0)) < 0.1
+    assert np.ptp(run.positions[-60:, run.animator.skeleton.hips], axis=0).max() < 0.1
 
 
 def test_when_it_leads_it_keeps_to_the_stick_s_velocity(graph):

@@ -105,6 +105,7 @@ def test_the_menu_s_keys_and_the_settings_file_act_on_a_running_game(screen, yar
 
 def test_with_no_display_one_line_says_so():
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    bare["DISPLAY"] = ":4095"  # With none, Panda3D tries :0, where another test can have a screen.
     done = subprocess.run(
         [sys.executable, "-m", "footwork", "play"], env=bare, capture_output=True, text=True
     )

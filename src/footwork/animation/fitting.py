@@ -40,6 +40,7 @@ from footwork.math.rotations import turned
 from footwork.movement.body import Body
 from footwork.movement.mover import Mover, colliders_of
 from footwork.movement.support import pose_of_piece
+from footwork.physics.limbs import GET_UP, RAGDOLL
 
 
 @routine
@@ -168,7 +169,12 @@ def fit_hands(poser: Poser, memory: Memory, at: Bearings) -> None:
 @routine
 def clear_walls(poser: Poser, index: int, playback: Playback, at: Bearings) -> None:
     memory, machine, first = poser.memories[index], poser.machine, index * len(poser.pose)
-    if state_of(machine, playback.now).driver != UNEXTRACTED:
+    if (
+        at.mover.body.mode == RAGDOLL or at.mover.body.mode == GET_UP
+    ):  # It lies outside its capsule.
+        for part in range(len(memory.recoils.parts)):
+            memory.recoils.parts[part].value = ZERO
+    elif state_of(machine, playback.now).driver != UNEXTRACTED:
         keep_clear(
             at,
             machine,

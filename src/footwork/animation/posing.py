@@ -29,7 +29,6 @@ from footwork.math.poses import (
 )
 from footwork.movement.drawing import drawn_position, drawn_rotation
 from footwork.movement.mover import Mover, Workspace, focus, mover_of
-from footwork.physics.limbs import RAGDOLL
 from footwork.rig.root_motion import root_in_lap
 
 _LONGEST_GAP = 0.25  # In s. After longer, what was last shown is forgotten.
@@ -143,7 +142,7 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
         drawn = Drawn(memory.root, poser.blend, now.ahead)
         go_limp(poser.limpness[0], machine.parents, mover.body, row, drawn, pose)
     _put_in_the_world(poser, index, playback, now.ahead)
-    if has_hands and mover.body.mode != RAGDOLL:
+    if has_hands:
         clear_walls(poser, index, playback, at)
     memory.known, memory.time = True, poser.time
 

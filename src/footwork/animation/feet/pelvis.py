@@ -119,7 +119,8 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
     pelvis.mean = hips + (pelvis.mean - hips) * left
     behind, pelvis.calm_rate = spring(pelvis.calm - cadence, pelvis.calm_rate, 0.06, at.seconds)
     pelvis.calm = cadence + behind * (not at.is_fresh)
-    return (pelvis.mean - hips) * (1.0 - 1.0 / (1.0 + pelvis.calm) ** 3)
+    kept = 1.0 / (1.0 + pelvis.calm)
+    return (pelvis.mean - hips) * (1.0 - kept * kept * kept)
 
 
 @routine

@@ -56,7 +56,8 @@ def _carry(
     leans = gait.leans and gait.plants and not gait.is_captured
     hips.lean_over(at, pelvis, 1.0 * leans, gait.grade * gait.leans)
     crouch = crouch_of(at, footing.leap)
-    lean = pelvis.lean + AHEAD * ((_BOW * crouch + 0.8 * footing.strides.back) / at.leg_length)
+    bow = _BOW * crouch * min(crouch / (0.2 * at.leg_length), 1.0)  # The trunk follows the knees.
+    lean = pelvis.lean + AHEAD * ((bow + 0.8 * footing.strides.back) / at.leg_length)
     turn = turn_by(UP.cross(lean))
     shift = hips.calmed(at, pelvis, own, max(gait.cadence, abs(gait.grade)))
     shift += pelvis.lean * (0.25 * at.leg_length)

@@ -144,7 +144,7 @@ def keep_clear(
     back, held = inverse_of(root.rotation), max(grips.limbs[0].weight, grips.limbs[1].weight)
     is_watched = trunk.head >= 0 and held == 0.0  # A recoil would pull the hands off their holds.
     push = _head_push(mover, recoils, machine, world, first) if is_watched else ZERO
-    if _ease(parts[_HEAD], push, left * (1.0 - held**4)) > 0.0 and len(trunk.spine):
+    if _ease(parts[_HEAD], push, left * (1.0 - (held * held) ** 2)) > 0.0 and len(trunk.spine):
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
         lever = (
             figure.model[trunk.head].translation - figure.model[trunk.spine[0].value].translation

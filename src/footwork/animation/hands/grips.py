@@ -154,7 +154,8 @@ def _shift_to_reach(at: Bearings, machine: BakedMachine, grips: Grips, figure: W
             reach = _COMFORT * arm.reach
             level = capped(way.across(UP), 0.85 * reach)
             rise = toward(0.0, way.y, math.sqrt(reach * reach - level.dot(level)))
-            shift += (way - level - UP * rise) * (smoothstep(grip.weight) ** 6)
+            weight = smoothstep(grip.weight)
+            shift += (way - level - UP * rise) * (weight * weight * weight) ** 2
     return shift
 
 
