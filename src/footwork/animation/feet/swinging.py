@@ -30,7 +30,7 @@ _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread bu
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
 _GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
-_FOLDING, _MOST_EVENING = 0.3, 0.6  # By this rise, in m, a swing goes this much by time.
+_FOLDING, _MOST_EVENING = 0.4, 0.6  # By this rise, in m, a swing goes this much by time.
 
 
 @routine
