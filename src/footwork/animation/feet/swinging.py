@@ -30,6 +30,7 @@ _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread bu
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
 _GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
+_TREAD = math.cos(math.radians(2))  # Only such level ground has risers near, as a rule.
 _FOLDING, _MOST_EVENING = 0.4, 0.6  # By this rise, in m, a swing goes this much by time.
 
 
@@ -125,8 +126,9 @@ def swing(
         most = (_HURRY + _HURRY_FOR_SPEED * speed) * at.seconds
         held_back = (capped(way, most) - way) * (not at.is_fresh)
         place, foot.slack = place + held_back, foot.slack + held_back
-        cleared = _over_what_is_there(at, foot, leg, stride.heading, place)
-        place, foot.slack = cleared, foot.slack + cleared - place
+        if recalled_way(at, plan.normal).y > _TREAD:
+            cleared = _over_what_is_there(at, foot, leg, stride.heading, place)
+            place, foot.slack = cleared, foot.slack + cleared - place
         wall, away = recalled(at, plan.wall), recalled_way(at, plan.wall_normal)
         place = clear_of(leg, place, stride.heading, wall, away)
     foot.place = remembered(at, place)
