@@ -24,7 +24,7 @@ from footwork.matching import (
 from footwork.math import quaternions
 from footwork.trials.steering import random_sticks, steer
 
-SEEDS = range(100, 140)  # The defaults were chosen on other seeds.
+SEEDS = range(200, 240)  # The defaults were chosen on other seeds.
 LIMITS = {"slide": 0.5, "pops": 1.25, "walking_velocity_error": 0.3, "velocity_error": 0.55}
 
 

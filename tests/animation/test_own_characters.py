@@ -208,6 +208,7 @@ class TestCommands:
         code, _, errors = footwork("retarget", takes, "--onto", data / FOX, "--out", "b.glb")
         assert code == 2 and "lacks arms" in errors
 
+    @pytest.mark.soak
     def test_bake_onto_a_model_and_animate_it(self, data, footwork):
         takes = data / "mocap/accad_male1"
         assert not footwork("bake", takes, "--only", "*_B*", "--onto", data / KNIGHT)[0]

@@ -53,11 +53,12 @@ def matcher(accad):
 
 def test_a_minute_of_random_sticks(accad, matcher):
     figures = typical(matcher)
-    assert figures["pops"] <= 1.25 and figures["slide"] <= 1 and figures["planted_share"] > 0.45
+    assert figures["pops"] <= 1.25 and figures["slide"] <= 0.5 and figures["planted_share"] > 0.45
     assert figures["skating"] <= source_skating(accad)
     assert figures["walking_velocity_error"] <= 0.3 and figures["velocity_error"] <= 0.55
 
 
+@pytest.mark.soak
 def test_other_performers_with_the_same_defaults(data):
     database = Database.bake(load_clips(data / "mocap" / "cmu"))
     figures = typical(Matcher(database))
@@ -372,7 +373,7 @@ def test_a_database_mixes_sources_and_keeps_their_tags(data):
     assert other.root_velocities[:, :2] == approx(own.root_velocities[:, :2] * size, abs=1e-6)
 
 
-@pytest.mark.parametrize("kind", [Matcher, MotionGraph])
+@pytest.mark.parametrize("kind", [Matcher, pytest.param(MotionGraph, marks=pytest.mark.soak)])
 def test_footsteps_come_from_the_takes(accad, kind):
     world = fw.World(fw.playground())
     hero = world.spawn((0, 0, 0), fw.Settings("realistic"), facing=(0, 0, 1))
