@@ -32,7 +32,7 @@ class Features:
     """Seconds ahead at which the path and the facing are compared."""
     joints: Sequence[str] = ()
     """Whose positions and velocities are compared; by default, both ankles and the head."""
-    path: float = 4.0
+    path: float = 3.0
     """The weight of where the root will be."""
     facing: float = 0.7
     """The weight of which way it will face."""

@@ -100,7 +100,7 @@ class Matcher(FramePlayer):
         require: Tags = (),
         avoid: Tags = FOUND_TAGS,
         interval: float = 0.1,
-        halflife: float = 0.15,
+        halflife: float = 0.12,
         loyalty: float = 0.15,
         rates: Sequence[float] = (0.7, 1.25),
     ) -> None:
