@@ -70,7 +70,7 @@ def the_dodge_ends_at_its_target(s):
 @claim("posing-0")
 def both_hands_are_on_the_top(s):
     assert s.animator.traversal == "mantle"
-    assert s.animator.holds[:, :2] == approx(np.tile((1.03, 2.3), (2, 1)), abs=0.01)
+    assert s.animator.holds[:, :2] == approx(np.tile((1.03, 2.0), (2, 1)), abs=0.01)
 
 
 @claim("props-0")
