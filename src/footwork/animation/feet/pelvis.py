@@ -128,8 +128,8 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
     """Toward the drop at which both legs reach. A landing may jolt it, as far as `at_once`."""
     deepest = pelvis.level + _MOST_RISE * at.leg_length
     goal, at_once = min(max(needed, 0.0), deepest), min(at_once, deepest)
-    is_standing = max(1.0 - at.velocity.length(), 0.0)
-    most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * is_standing
+    stillness = max(1.0 - at.velocity.length(), 0.0)
+    most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * stillness
     # A wall can stop the body while they sink as fast as a run lets them.
     most = pelvis.briskness = max(most, pelvis.briskness * decay(_SLOWING_HALFLIFE, at.seconds))
     gap = goal - pelvis.drop
@@ -138,10 +138,8 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
     if at.is_fresh:
         pelvis.drop, pelvis.drop_rate = goal, 0.0
     elif at_once > max(pelvis.drop, 0.0):
-        pelvis.drop, pelvis.drop_rate = (
-            toward(pelvis.drop, at_once, _LANDING_SPEED * at.seconds),
-            0.0,
-        )
+        pelvis.drop = toward(pelvis.drop, at_once, _LANDING_SPEED * at.seconds)
+        pelvis.drop_rate = 0.0
     else:
         rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
         pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)

@@ -89,13 +89,10 @@ def _head_push(
         return ZERO
     push = ZERO
     for rise in (0.0, 0.7, -0.7):  # A lintel or a table meets it above or below its middle.
-        at, radius = (
-            up * (rise * trunk.head_radius),
-            trunk.head_radius * math.sqrt(1.0 - rise * rise),
-        )
-        own = _push_out(
-            mover, recoils, axis + at, middle + at, middle + at, radius + _HEAD_GAP
-        ).across(up)
+        lift = up * (rise * trunk.head_radius)
+        radius = trunk.head_radius * math.sqrt(1.0 - rise * rise) + _HEAD_GAP
+        point = middle + lift
+        own = _push_out(mover, recoils, axis + lift, point, point, radius).across(up)
         push = own if own.length() > push.length() else push
         if recoils.wary <= 0.0 and mover.body.height == mover.rules.height:
             break
