@@ -1,6 +1,7 @@
 """Character movement for Python: from a stick input to a capsule that walks, runs and jumps."""
 
 from footwork import modes
+from footwork.camera.follow import FollowCamera
 from footwork.errors import FileError, FootworkError, InputError
 from footwork.input import ActionEvent, Actions, Button, Stick, camera_relative
 from footwork.level.builder import LevelBuilder
@@ -46,6 +47,7 @@ __all__ = [
     "Events",
     "FileError",
     "Floor",
+    "FollowCamera",
     "FootworkError",
     "Hinge",
     "Hit",

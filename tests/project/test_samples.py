@@ -67,6 +67,12 @@ def the_dodge_ends_at_its_target(s):
     assert s.hero.position == approx((-1.5, SKIN, 1)) and s.hero.facing == approx((0, 0, 1))
 
 
+@claim("camera-0")
+def it_has_turned_a_quarter_to_the_right(s):
+    assert s.camera.heading == approx((-1, 0, 0)) and s.hero.velocity.unit().x < -0.9
+    assert s.camera.position.x > s.hero.position.x
+
+
 @claim("posing-0")
 def both_hands_are_on_the_top(s):
     assert s.animator.traversal == "mantle"

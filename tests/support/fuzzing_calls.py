@@ -68,6 +68,7 @@ def scene():
     small = fw.World(fw.Level.from_triangles(np.multiply(TRIANGLE, 4)), threads=1)
     walkers, navigator = small.spawn_many([(1, 0, 1), (2, 0, 1)]), navigation.Navigator(small)
     holders += [navigator, navigator.field(X), navigation.Trajectories(walkers)]
+    holders += [fw.FollowCamera(hero)]
     vectors = "position direction directions velocity velocities impulse impulses force forces "
     vectors += "goal goals starts "
     vectors += "target center point move moves high end gravity camera_forward"
@@ -96,7 +97,8 @@ def scene():
         "settings": fw.Settings(),
         "values": {},
         "bindings": {},
-        "characters": hero,
+        **dict.fromkeys(("character", "characters"), hero),
+        **dict.fromkeys(("horizontal", "vertical"), 60),
         "snapshot": world.snapshot(),
         "data": b"",
         "stick": (0, 1),

@@ -8,6 +8,7 @@ from footwork.movement.body import Body
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.members import Members
+from footwork.world.queries import Queries
 from footwork.world.simulation import Simulation
 from footwork.world.world import World
 
@@ -16,6 +17,13 @@ def simulation_of(handle: Any) -> Simulation:
     """Of a world, a character, a crowd or a piece. A `System` joins the tick through this."""
     simulation: Simulation = handle._simulation
     return simulation
+
+
+def queries_of(handle: Any) -> Queries:
+    """The rays, sweeps and overlaps of the world that it is in."""
+    queries = Queries()
+    queries._simulation, queries._crowd_class = handle._simulation, Crowd
+    return queries
 
 
 def members_of(characters: Character | Crowd) -> Members:

@@ -1,0 +1,1 @@
+"""A camera that follows a character, for any engine."""

@@ -1,0 +1,344 @@
+"""`FollowCamera`: a ball on an arm, which reaches from a character's head as far as it is free."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, overload
+
+import numpy as np
+
+from footwork import checks
+from footwork.camera.focus import SEARCH, free_focus, head_of
+from footwork.camera.obstacles import Obstacles
+from footwork.errors import InputError
+from footwork.input import camera_relative
+from footwork.level.frames import as_quaternion
+from footwork.level.hits import Hit
+from footwork.math import ZERO, Vec3, VectorLike
+from footwork.math.poses import Quaternion
+from footwork.math.rotations import Floats, angle_about, carried, turned
+from footwork.math.springs import LN2, decay
+from footwork.world.character import Character
+from footwork.world.crowd import Crowd
+from footwork.world.inside import body_of, members_of, queries_of, simulation_of
+from footwork.world.piece import Prop
+
+View = Literal["orbit", "shoulder", "first_person"]
+
+
+class _Framing(NamedTuple):
+    """Lengths are from the head, in heights of the standing character. Angles are in degrees."""
+
+    side: float
+    rise: float
+    distance: float
+    pitch: float  # At first.
+    lowest: float
+    highest: float
+    lags: bool
+
+
+_VIEWS = {
+    "orbit": _Framing(0.0, -0.15, 2.6, -16, -85, 60, True),
+    "shoulder": _Framing(0.3, 0.05, 1.3, -5, -75, 60, True),
+    "first_person": _Framing(0.0, 0.07, 0.0, 0, -89, 89, False),
+}
+_RADIUS = 0.15
+_STANCE_HALFLIFE, _FRAMING_HALFLIFE, _UP_HALFLIFE = 0.06, 0.08, 0.15
+_MOST_LAG = 0.2  # As a share of the distance, so that a fast character stays in the picture.
+_LEFT_ALONE = 1.0  # Seconds after the player turns it, before it swings by itself.
+_GONE, _WHOLE = 0.2, 0.45  # From a capsule to the camera, in its heights.
+_LIFTS = np.arange(0, 60, 0.5)  # In degrees.
+
+
+class FollowCamera:
+    """Follows a character as it is drawn, and is never inside or behind a piece.
+
+    `view` is "orbit", "shoulder" or "first_person". `distance` is how far back it is and `side`
+    how far to the right, in m; by default they suit the view and the character's height. It
+    catches up with the character with a half-life of `halflife` s. It moves in at once when
+    something is in the way, and back out with a half-life of `retreat_halflife` s. With `swing`,
+    it turns after the character by that many degrees for each metre gone sideways. It keeps out
+    of the pieces on `layers`: by default those that the character collides with, and "camera".
+    """
+
+    def __init__(
+        self,
+        character: Character,
+        view: View = "orbit",
+        *,
+        distance: float | None = None,
+        side: float | None = None,
+        halflife: float = 0.06,
+        retreat_halflife: float = 0.25,
+        swing: float = 0.0,
+        layers: str | Iterable[str] | None = None,
+    ) -> None:
+        self._character = checks.instance(character, "character", Character)
+        self._halflife = checks.number(halflife, "halflife", 0, 100)
+        self._retreat_halflife = checks.number(retreat_halflife, "retreat_halflife", 0, 100)
+        self._swing = math.radians(checks.number(swing, "swing", 0, 360))
+        self._layers = None if layers is None else checks.names(layers, "layers")
+        simulation_of(character).scene.layers.bits_of(self._layers or ())
+        self._pitch, self.view = 0.0, view
+        self.distance, self.side = distance, side
+        self.reset()
+
+    @property
+    def character(self) -> Character:
+        """The one that it follows."""
+        return self._character
+
+    @property
+    def view(self) -> str:
+        """Assign to change it. The camera glides there, with that view's `distance` and `side`."""
+        return self._view
+
+    @view.setter
+    def view(self, view: View) -> None:
+        self._view = checks.choice(view, "view", _VIEWS)
+        self._distance: float | None = None
+        self._side: float | None = None
+        self.pitch = self._pitch
+
+    @property
+    def distance(self) -> float:
+        """How far back it is when nothing is in the way, in m. Assign to zoom."""
+        usual = _VIEWS[self._view].distance * self._size
+        return usual if self._distance is None else self._distance
+
+    @distance.setter
+    def distance(self, metres: float | None) -> None:
+        self._distance = None if metres is None else checks.number(metres, "distance", 0, 10_000)
+
+    @property
+    def side(self) -> float:
+        """How far to the right it is, in m. Assign its negative to change shoulders."""
+        return _VIEWS[self._view].side * self._size if self._side is None else self._side
+
+    @side.setter
+    def side(self, metres: float | None) -> None:
+        self._side = None if metres is None else checks.number(metres, "side", -10_000, 10_000)
+
+    @property
+    def heading(self) -> Vec3:
+        """The unit direction along the ground in which it looks. Assign to turn it."""
+        return self._heading
+
+    @heading.setter
+    def heading(self, direction: VectorLike) -> None:
+        along = checks.direction(direction, "heading").across(self._up)
+        if along.length() < 1e-9:
+            raise InputError("heading must not be straight up or down; set pitch for that")
+        self._heading = along.unit()
+
+    @property
+    def pitch(self) -> float:
+        """Degrees above the horizon at which it looks. Assign to tilt it, within its limits."""
+        return self._pitch
+
+    @pitch.setter
+    def pitch(self, degrees: float) -> None:
+        framing = _VIEWS[self._view]
+        self._pitch = min(max(checks.number(degrees, "pitch"), framing.lowest), framing.highest)
+
+    @property
+    def position(self) -> Vec3:
+        """Where the last `update` put it, in m."""
+        return self._position
+
+    @property
+    def rotation(self) -> Quaternion:
+        """(x, y, z, w), for a camera that looks along -Z with Y up, or +Y in a world with Z up."""
+        axes = np.array([self.right, self.up, -self.forward]).T
+        return as_quaternion(axes @ simulation_of(self._character).rest_axes.T)
+
+    @property
+    def forward(self) -> Vec3:
+        """The unit direction of the middle of the picture."""
+        return self._forward
+
+    @property
+    def right(self) -> Vec3:
+        """The unit direction of the picture's right."""
+        return self._right
+
+    @property
+    def up(self) -> Vec3:
+        """The unit direction of the picture's top."""
+        return self._right.cross(self._forward)
+
+    @property
+    def focus(self) -> Vec3:
+        """The point in the character's head to which it always has a clear line."""
+        return self._focus
+
+    @property
+    def radius(self) -> float:
+        """How far it keeps from everything, in m: 0.15, or half a thinner capsule's radius."""
+        return min(_RADIUS, self._character.radius / 2)
+
+    @property
+    def fade(self) -> float:
+        """From 0 to 1, as it comes so close that its character should be hidden."""
+        return self.fade_of(self._character)
+
+    @overload
+    def fade_of(self, characters: Character) -> float: ...
+    @overload
+    def fade_of(self, characters: Crowd) -> Floats: ...
+    def fade_of(self, characters: Character | Crowd) -> float | Floats:
+        """`fade` for any character, or (n,) for a crowd. Characters never push the camera."""
+        if isinstance(characters, Crowd):
+            capsules = characters.ups, characters.heights, members_of(characters).read("radius")
+            return _fades(-characters.draw_positions + self._position, *capsules)
+        one = checks.instance(characters, "characters", Character)
+        capsule = self._position - one.draw_position, one.up, one.height, one.radius
+        return float(_fades(*(np.array([each]) for each in capsule))[0])
+
+    def near_plane(self, horizontal: float, vertical: float) -> float:
+        """The distance in m for a near plane that cuts nothing, at fields of view in degrees."""
+        halves = (
+            math.radians(checks.positive(angle, "a field of view", 179)) / 2
+            for angle in (horizontal, vertical)
+        )
+        return self.radius / math.hypot(1, *map(math.tan, halves))
+
+    def relative(self, stick: Sequence[float]) -> Vec3:
+        """The direction for `move` that a stick (right, forward) means in this picture."""
+        return camera_relative(stick, self.forward, self.up, self._character.up)
+
+    def target(self, max_distance: float = 100.0) -> Hit | None:
+        """The piece or character in the middle of the picture, beyond the character itself."""
+        character, load = self._character, self._character.carrying
+        own: list[Character | Prop] = [character, load] if load else [character]
+        return queries_of(character).raycast(self._level, self._forward, max_distance, ignore=own)
+
+    def aim(self, origin: VectorLike | None = None, max_distance: float = 100.0) -> Vec3:
+        """The unit direction from `origin`, by default the `focus`, to what `target` meets."""
+        start = self._focus if origin is None else checks.vector(origin, "origin")
+        hit = self.target(max_distance)
+        goal = hit.point if hit else self._level + self._forward * min(max_distance, checks.LARGEST)
+        return self._forward if goal == start else (goal - start).unit()
+
+    def reset(self) -> None:
+        """Jump to behind the character."""
+        self._up, self._heading = self._character.up, self._character.facing
+        self._pitch, self._untouched = float(_VIEWS[self._view].pitch), math.inf
+        self._offset = self._wanted_offset
+        self._settle()
+        self._place(0.0)
+
+    def update(self, seconds: float, turn: Sequence[float] = (0.0, 0.0)) -> None:
+        """Call it every frame, after the world has advanced. `turn` is degrees (right, up)."""
+        seconds = checks.number(seconds, "seconds", 0)
+        yaw, pitch = checks.floats(turn, "turn", 2).tolist()
+        self._heading = turned(self._heading, self._up, -math.radians(yaw))
+        self.pitch += pitch
+        self._untouched = 0.0 if yaw or pitch else self._untouched + seconds
+        self._follow(seconds)
+        self._place(seconds)
+
+    @property
+    def _size(self) -> float:
+        return self._character.settings.capsule.height
+
+    @property
+    def _wanted_offset(self) -> Vec3:
+        """Right, up and back."""
+        return Vec3(self.side, _VIEWS[self._view].rise * self._size, self.distance)
+
+    @property
+    def _level(self) -> Vec3:
+        """The point on the line of sight that is level with the character."""
+        ahead = max((self._focus - self._position).dot(self._forward), 0.0)
+        return self._position + self._forward * ahead
+
+    def _settle(self) -> None:
+        character = self._character
+        self._feet, self._facing, self._speed = character.draw_position, character.facing, 0.0
+        self._lag, self._height, self._lift = ZERO, character.height, 0.0
+        self._pivot_share = self._arm_share = 1.0
+
+    def _follow(self, seconds: float) -> None:
+        """Eases what trails the character. Each damper is solved exactly over the frame."""
+        character, body = self._character, body_of(self._character)
+        shift, feet = character.draw_position - self._feet, character.draw_position
+        step = body.position - body.previous_position
+        speed = step.length() * simulation_of(character).tick_rate
+        if shift.length() > 2 * max(speed, self._speed) * seconds + self._size / 2:
+            self._come_along()
+            return
+        self._feet, self._facing, self._speed = feet, character.facing, speed
+        self._turn_up(character.up, 1 - decay(_UP_HALFLIFE, seconds))
+        if self._untouched > _LEFT_ALONE and not body.hold.held:
+            sideways = shift.dot(self._up.cross(self._heading))
+            self._heading = turned(self._heading, self._up, self._swing * sideways)
+
+        halflife = self._halflife * _VIEWS[self._view].lags
+        left = decay(halflife, seconds)
+        unmatched = (1 - left) * halflife / (LN2 * seconds) if seconds else float(halflife > 0)
+        self._lag = self._lag * left - shift * unmatched
+        self._height += (character.height - self._height) * (1 - decay(_STANCE_HALFLIFE, seconds))
+        self._offset = self._wanted_offset.lerp(self._offset, decay(_FRAMING_HALFLIFE, seconds))
+
+    def _come_along(self) -> None:
+        """After a teleport it sees the character from the same side as before."""
+        up, facing = self._character.up, self._character.facing
+        bearing = angle_about(self._up, self._facing.across(self._up), self._heading)
+        self._up, self._heading = up, turned(facing, up, bearing)
+        self._settle()
+
+    def _turn_up(self, goal: Vec3, share: float) -> None:
+        axis = self._up.cross(goal)
+        axis = axis.unit() if axis.length() > 1e-9 else self._heading
+        up = turned(self._up, axis, angle_about(axis, self._up, goal) * share).unit()
+        self._heading, self._up = carried(self._heading, self._up, up).across(up).unit(), up
+
+    def _place(self, seconds: float) -> None:
+        """From the focus to the pivot that it turns about, and from there back along its arm."""
+        character, (side, rise, distance) = self._character, self._offset
+        self._right = self._heading.cross(self._up)
+        lag = self._lag * min(1.0, _MOST_LAG * distance / max(self._lag.length(), 1e-9))
+        stance = character.up * (self._height - character.height)
+        pivot = lag + stance + self._right * side + self._up * rise
+        reach = SEARCH + pivot.length() + distance
+        obstacles = Obstacles(
+            simulation_of(character), self._layer_bits, self.radius, head_of(character), reach
+        )
+        self._focus, left = free_focus(character, obstacles), decay(self._retreat_halflife, seconds)
+
+        # Against a wall it gives up its shoulder, and keeps its distance.
+        free = obstacles.free_share(self._focus, pivot)
+        self._pivot_share = min(free, free + (self._pivot_share - free) * left)
+        pivot *= self._pivot_share
+        needed = self._lift_over_load(obstacles, pivot, distance)
+        self._lift = max(needed, needed + (self._lift - needed) * left)
+        pitch = math.radians(max(self._pitch - self._lift, _VIEWS[self._view].lowest))
+        self._forward = turned(self._heading, self._right, pitch)
+
+        arm = pivot - self._forward * distance
+        free = obstacles.free_share(self._focus, arm)
+        self._arm_share = min(free, free + (self._arm_share - free) * left)
+        self._position = self._focus + arm * self._arm_share
+
+    def _lift_over_load(self, obstacles: Obstacles, pivot: Vec3, distance: float) -> float:
+        """Degrees to rise by, to see over a prop that the character carries toward it."""
+        if not (load := self._character.carrying):
+            return 0.0
+        pitches = np.radians(self._pitch - _LIFTS)[:, None]
+        arms = pivot - (self._heading * np.cos(pitches) + self._up * np.sin(pitches)) * distance
+        is_hidden = obstacles.would_meet(load._plan.slot, self._focus, np.asarray(arms))
+        return float(_LIFTS[is_hidden.argmin()])
+
+    @property
+    def _layer_bits(self) -> int:
+        known = simulation_of(self._character).scene.layers
+        usual = {*self._character.settings.capsule.collides_with, "camera"} & {*known.names}
+        return known.bits_of(usual if self._layers is None else self._layers)
+
+
+def _fades(to_camera: Floats, ups: Floats, heights: Floats, radii: Floats) -> Floats:
+    """By the gap from each capsule. The ways to the camera are from the feet."""
+    along = (to_camera * ups).sum(axis=1).clip(radii, heights - radii)
+    gaps = np.linalg.norm(to_camera - ups * along[:, None], axis=1) - radii
+    return np.asarray(((_WHOLE - gaps / heights) / (_WHOLE - _GONE)).clip(0, 1))
