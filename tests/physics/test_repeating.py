@@ -239,3 +239,18 @@ def test_props_that_are_held_stay_so_in_a_copy():
             each.characters.move(X)
             each.step()
         assert each.props[0].position == (2, 1, 0) and each.characters[0].position.x < 1.25
+
+
+def test_props_are_not_shown_platforms_that_have_all_gone():
+    """They would read them from past the end of tables that have shrunk."""
+    world = fw.World(fw.LevelBuilder().box((-9, -1, -9), (9, 0, 9)).build(), threads=1)
+    empty, cube = world.snapshot(), fw.BoxVolume((0, 0, 0), (1, 1, 1))
+    for height in range(20):
+        world.add_platform(world.level, (0, 5 + height, 0))
+    world.step()
+    world.restore(empty)
+    crate = world.add_prop(cube, (0, 0.5, 0))
+    assert not len(world._simulation.scene.tables.platforms)
+    for _ in range(60):
+        world.step()
+    assert abs(crate.position.y) < 0.01

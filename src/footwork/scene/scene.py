@@ -367,6 +367,8 @@ class Scene:
             ]
 
     def _trim(self) -> None:
+        if not self._moving:  # No tick will list them again, and props read the list.
+            self.tables.platforms = Table(Slot, 0)
         while self.pieces[-1] is None:
             self.pieces.pop()
         if len(self.states) > 8 * len(self.pieces) + _FEWEST_SLOTS:
