@@ -1,33 +1,33 @@
-"""A mannequin in a Panda3D scene. WASD moves and space jumps."""
+"""A mannequin in a Panda3D scene. WASD moves, the arrows turn the camera, and space jumps."""
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ClockObject, DirectionalLight
 
 import footwork as fw
 from footwork.animation import Animator
-from footwork.integrations.panda3d import Puppet, actor_from, level_from
+from footwork.integrations.panda3d import Lighting, Puppets, WorldView, level_from, place_camera
 
 app = ShowBase()
 app.disableMouse()
 scene = app.loader.loadModel("models/environment")
-scene.reparentTo(app.render)
 scene.setPosHprScale((-3, 16, 0), (0, 0, 0), (0.1, 0.1, 0.1))
 
 world = fw.World(level_from(scene))
-hero = world.spawn((0, 0, 1))
-animator = Animator(hero)
-puppet = Puppet(actor_from(animator.skeleton), animator)  # Or an Actor of your own.
-puppet.actor.reparentTo(app.render)
-puppet.actor.setLight(app.camera.attachNewNode(DirectionalLight("lamp")))
+hero = world.spawn((0, 0, 1), facing=(0, 1, 0))
+camera, lighting = fw.FollowCamera(hero), Lighting(app.render)
+view = WorldView(world, app.render, {"level": scene})
+puppets = Puppets(Animator(hero), app.render)
 
 
 def frame(task):
-    held = app.mouseWatcherNode.isButtonDown
-    hero.move((held("d") - held("a"), held("w") - held("s"), 0))
-    world.advance(ClockObject.getGlobalClock().dt)
-    puppet.update()
-    app.camera.setPos(hero.draw_position + (0, -7, 3))
-    app.camera.lookAt(hero.draw_position + (0, 0, 1))
+    held, seconds = app.mouseWatcherNode.isButtonDown, app.clock.dt
+    hero.move(camera.relative((held("d") - held("a"), held("w") - held("s"))))
+    world.advance(seconds)
+    turn = held("arrow_right") - held("arrow_left"), held("arrow_up") - held("arrow_down")
+    camera.update(seconds, [120 * seconds * each for each in turn])
+    place_camera(app.camera, camera)
+    lighting.center_on(hero.draw_position)
+    view.update()
+    puppets.update(camera)
     return task.cont
 
 

@@ -141,13 +141,13 @@ def test_the_examples_are_short(name):
 
 WATCHED = """
 import runpy, sys
-from footwork.integrations.panda3d import Puppet
+from footwork.integrations.panda3d import Puppets
 
-def update(puppet, update=Puppet.update):
-    update(puppet)
-    print("@", *puppet.actor.getPos(), puppet._hero.mode)
+def update(puppets, camera=None, update=Puppets.update):
+    update(puppets, camera)
+    print("@", *puppets[0].actor.getPos(), puppets[0]._hero.mode)
 
-Puppet.update = update
+Puppets.update = update
 runpy.run_path(sys.argv[1])
 """
 

@@ -7,19 +7,18 @@ from types import SimpleNamespace
 import matplotlib.image
 import numpy as np
 import pytest
+from courtyard import courtyard
 from panda3d.core import GamepadButton, InputDevice
 from pytest import approx
 from windows import Window
 
 import footwork as fw
-from footwork.play.camera import RADIUS, OrbitCamera
 from footwork.play.controls import new_actions, pad_states
 from footwork.play.session import Session
 from footwork.play.tuning import SettingsFile
 from footwork.replay.figure import Figure
 from footwork.replay.replay import Replay
 from footwork.replay.starting import roomy_place
-from footwork.replay.tour import Tour
 
 X = fw.Vec3(1.0, 0.0, 0.0)
 
@@ -101,6 +100,54 @@ def test_the_menu_s_keys_and_the_settings_file_act_on_a_running_game(screen, yar
         assert game.wait_for("0.25 ['trail']", 60).startswith(f"@ {tick + 1} ")
         game.do("keydown", "BackSpace")
         game.wait_for("@ 0 True", 60)
+
+
+REPLAYED = """
+from footwork.cli import main
+from footwork.play.window import Game
+
+def frame(game, seconds, frame=Game.frame):
+    session = game._session
+    print("@", session.is_replaying, *session.hero.position, game._view.grey, game.camera.fade)
+    return frame(game, seconds)
+
+Game.frame = frame
+main()
+"""
+
+
+def test_a_replay_is_watched_in_the_level_s_materials_and_then_taken_over(screen, tmp_path):
+    level = courtyard().saved(tmp_path)
+    session = Session(fw.Level.load(level), Replay(level, start=fw.Vec3(-6.0, 0.0, -6.0)))
+    for tick in range(90):
+        session.hold(X * (tick < 30), False)
+        session.give(jump=tick == 5)
+        session.step()
+    session.recording().save(tmp_path / "run.toml")
+
+    def share_of_bricks(number):
+        game.do("key", "F12")
+        path = tmp_path / f"footwork-{number}.png"
+        next(line for line in game.lines(60) if path.exists())
+        red, green, _ = matplotlib.image.imread(path).T
+        return (red > 2 * green).mean()
+
+    options = "--replay", "run.toml", "--size", "320x240"
+    with Window(screen, "-c", REPLAYED, "play", *options, cwd=tmp_path) as game:
+        game.wait_for("@ True")
+        ended = game.wait_for("@ False", 60).split()
+        assert [*map(float, ended[2:5])] == approx(session.hero.position, abs=1e-3)
+        assert session.hero.position.x > -5
+        game.focus()
+        assert share_of_bricks(1) > 0.03
+        game.do("key", "t")
+        game.wait_for("True 0.0", 60)
+        assert share_of_bricks(2) < 0.002
+        game.do("key", "v", "sleep", 0.5, "key", "v", "keydown", "w")
+        game.wait_for("True 1.0", 60)
+        next(line for line in game.lines(60) if float(line.split()[4]) > -5)
+        game.do("keyup", "w", "key", "Escape")
+        assert game.process.wait(60) == 0
 
 
 def test_with_no_display_one_line_says_so():
@@ -233,26 +280,6 @@ def test_a_file_that_is_being_saved_is_not_read_half_way(tmp_path):
     file.write_text("[walk]\nmax_speed = 4.5\n")
     assert watched.poll() is None and not watched.problem
     assert watched.poll().walk.max_speed == 4.5 and watched.poll() is None
-
-
-def test_the_camera_stays_clear_of_everything_and_follows_up_over_the_tour():
-    world = fw.World(fw.playground())
-    hero = world.spawn((0, 0, 0))
-    camera, eyes, lowest_up, arms = OrbitCamera(world, hero), [], 1, []
-    for tick in Tour(world, hero).ticks():
-        world.step()
-        camera.orbit(0.02, 0.02 * np.sin(tick / 50))
-        camera.update(1 / 60)
-        eyes.append(camera.eye)
-        arms.append((camera._chest, camera.eye - camera._chest))
-        lowest_up = min(lowest_up, camera.up.y)
-        lift = world.platform("lift")
-        assert not lift.shape.overlap(camera.eye - lift.position - (0, 0.1, 0), 0.1, 0.2)
-    starts, ways = np.array(arms).swapaxes(0, 1)
-    lengths, near = np.linalg.norm(ways, axis=1), 0.99 * RADIUS
-    assert (world.level.raycast_many(starts, ways).distance > lengths).all() and lengths.min() < 1
-    assert not world.level.overlap_many(np.subtract(eyes, (0, near, 0)), near, 2 * near).found.any()
-    assert lowest_up < -0.95 and camera.up == approx((0, 1, 0), abs=1e-3)
 
 
 def test_a_gamepad_steers_and_jumps():

@@ -21,6 +21,7 @@ BY_PROCESSOR |= {"arccos", "arcsin", "arctan", "arctan2", "cbrt", "exp", "log", 
 BY_PROCESSOR |= {"einsum", "convolve", "correlate", "polyfit", "expm1", "log1p", "log2", "tanh"}
 EXEMPT = {
     "only draws or measures": (
+        "camera/",
         "fitting/",
         "plots/",
         "trials/",
@@ -30,7 +31,7 @@ EXEMPT = {
         "testing.py",
         "animation/sliding.py",
         "integrations/gymnasium/rendering.py",
-        "integrations/panda3d/actors.py",
+        *(f"integrations/panda3d/{name}.py" for name in ("actors", "lighting", "materials")),
         "playtest/maps.py",
         "rig/flesh.py",
         "world/debug.py",

@@ -123,8 +123,9 @@ def the_profile_has_the_sweeps_of_each_mode(s):
 
 @claim("engines-0")
 def the_actor_is_where_the_hero_is(s):
-    assert tuple(s.puppet.actor.getPos()) == approx(s.hero.draw_position, abs=1e-5)
+    assert tuple(s.puppets[0].actor.getPos()) == approx(s.hero.draw_position, abs=1e-5)
     assert s.hero.position.x > 3 and s.hero.position.z == approx(SKIN)
+    assert not s.coin.alive and not s.render.find("coin") and s.render.find("level")
 
 
 @claim("fitting-0")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, cast, overload
 
 import numpy as np
 
@@ -89,13 +89,13 @@ class FollowCamera:
         return self._character
 
     @property
-    def view(self) -> str:
+    def view(self) -> View:
         """Assign to change it. The camera glides there, with that view's `distance` and `side`."""
         return self._view
 
     @view.setter
     def view(self, view: View) -> None:
-        self._view = checks.choice(view, "view", _VIEWS)
+        self._view = cast(View, checks.choice(view, "view", _VIEWS))
         self._distance: float | None = None
         self._side: float | None = None
         self.pitch = self._pitch

@@ -94,7 +94,7 @@ def play(
         from footwork.net import Invitation
 
         invitation, scenery = Invitation.load(connect), load_level(level, file_up, scale)
-        plan = Replay(level, settings=load_settings(settings or "smooth"))
+        plan = Replay(level, file_up, scale, settings=load_settings(settings or "smooth"))
     elif replay:
         if has_a_figure or settings or at:
             raise InputError("--replay has its own --character, --driver, --settings and --at")
@@ -114,6 +114,7 @@ def play(
         warn_about(scenery, level, start)
         plan = Replay(level, file_up, scale, figure, start, facing, tuning, props=props)
 
+    from footwork.integrations.panda3d.loading import read_materials
     from footwork.play.online import OnlineSession
     from footwork.play.overlay import Overlay
     from footwork.play.session import Session
@@ -126,6 +127,8 @@ def play(
     overlay.notify("Getting ready.")
     for _ in range(2):
         base.graphicsEngine.renderFrame()
+    if plan.level:
+        read_materials(scenery, plan.level, plan.file_up, plan.scale)
     session = (
         OnlineSession(scenery, plan.settings, invitation) if connect else Session(scenery, plan)
     )
@@ -135,7 +138,7 @@ def play(
     try:
         if isinstance(session, OnlineSession):
             session.connection.join()
-            game.aim_camera()
+            game.camera.reset()
         overlay.notify("")
         _run(game, session, session.world.time + longest, verbose)
     finally:

@@ -23,7 +23,7 @@ from footwork.formats.gltf_scene import (
     placed_nodes,
 )
 from footwork.formats.gltf_schema import Animation, Node, Primitive
-from footwork.formats.gltf_skins import attribute, influences, inverse_binds, paint_of
+from footwork.formats.gltf_skins import attribute, influences, inverse_binds, paint_of, uvs_of
 from footwork.formats.motion import (
     About,
     Bones,
@@ -196,7 +196,7 @@ def _part(gltf: Gltf, primitive: Primitive, joints: NDArray[np.int64], bind: Flo
         weights,
         bind,
         color,
-        attribute(gltf, primitive, "TEXCOORD_0", "VEC2") if is_textured else None,
+        uvs_of(gltf, primitive) if is_textured else None,
         image,
         finish=finish,
     )

@@ -70,9 +70,8 @@ def read_gltf(gltf: Gltf) -> MeshFile:
             called = "".join(each.name or "" for each in material)
             marked = [(called, own) for each in material if (own := _properties(each))]
             surface = _surface_tag([node, mesh, *material]) or called
-            part = Part(
-                _placed(shape, matrices), name, surface, nodes=lineage, alias=nodes[-1].name
-            )
+            part = Part(_placed(shape, matrices), name, surface, nodes=lineage)
+            part = part._replace(alias=nodes[-1].name, source=(primitive, matrices))
             parts.append(part._replace(material=marked[0]) if marked else part)
     return MeshFile(parts, nodes, tuple(lines))
 

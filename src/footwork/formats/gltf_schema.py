@@ -101,6 +101,14 @@ class Instancing(_Item):
 
 class TextureUse(_Item):
     index: Index
+    tex_coord: Any = 0
+
+
+class TextureTransform(_Item):
+    offset: tuple[FiniteFloat, FiniteFloat] = (0, 0)
+    rotation: FiniteFloat = 0
+    scale: tuple[FiniteFloat, FiniteFloat] = (1, 1)
+    tex_coord: Index | None = None
 
 
 class Paint(_Item):
@@ -124,6 +132,15 @@ class Material(_Item):
 
 class Texture(_Item):
     source: Index | None = None
+    sampler: Any = None
+
+
+class Sampler(_Item):
+    """It is checked only when a level is drawn, so that a bad one refuses no file."""
+
+    mag_filter: int = 0
+    wrap_s: int = 0
+    wrap_t: int = 0
 
 
 class Image(_Item):
@@ -174,6 +191,7 @@ class Document(_Item):
     meshes: Many[Mesh] = []
     materials: Many[Material] = []
     textures: Many[Texture] = []
+    samplers: Many[Any] = []
     images: Many[Image] = []
     skins: Many[Skin] = []
     animations: Many[Animation] = []

@@ -1,5 +1,6 @@
-"""The meshes that a glTF file's joints move."""
+"""What a glTF primitive has besides its shape: the joints that move it, and its paint."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,8 @@ from numpy.typing import NDArray
 from pydantic.alias_generators import to_camel
 
 from footwork.errors import InputError
-from footwork.formats.gltf import Gltf, pick
-from footwork.formats.gltf_schema import Primitive, Skin, TextureUse
+from footwork.formats.gltf import Gltf, pick, validated
+from footwork.formats.gltf_schema import Material, Primitive, Skin, TextureTransform, TextureUse
 from footwork.formats.motion import Finish
 from footwork.math.rotations import Floats
 
@@ -58,10 +59,41 @@ def paint_of(
         return (0.8, 0.8, 0.8, 1.0), None, None
     material = pick(gltf.document.materials, primitive.material, "material")
     paint = material.pbr_metallic_roughness
+    uses = _textures_of(material)
     images = {
         to_camel(key): image
-        for key, use in (*material, *paint)
-        if isinstance(use, TextureUse) and (image := gltf.image(use.index))
+        for key, use in uses.items()
+        # A mesh keeps one set of texture coordinates.
+        if use.tex_coord == next(iter(uses.values())).tex_coord and (image := gltf.image(use.index))
     }
     values = material.model_dump(include=_FINISH, by_alias=True, exclude_defaults=True)
     return paint.base_color_factor, images.pop("baseColorTexture", None), Finish(values, images)
+
+
+def main_texture(gltf: Gltf, primitive: Primitive) -> TextureUse | None:
+    """That of its base colour, or else any other."""
+    if primitive.material is None:
+        return None
+    material = pick(gltf.document.materials, primitive.material, "material")
+    return next(iter(_textures_of(material).values()), None)
+
+
+def uvs_of(gltf: Gltf, primitive: Primitive) -> Floats | None:
+    """Each vertex's place in its main texture, from the top left."""
+    if not (use := main_texture(gltf, primitive)):
+        return None
+    change = validated(TextureTransform, use.extensions.get("KHR_texture_transform", {}))
+    number = use.tex_coord if change.tex_coord is None else change.tex_coord
+    if (uvs := attribute(gltf, primitive, f"TEXCOORD_{number}", "VEC2")) is None:
+        return None
+    (u, v), cosine, sine = (
+        (uvs * change.scale).T,
+        math.cos(change.rotation),
+        math.sin(change.rotation),
+    )
+    return np.asarray(np.stack([u * cosine + v * sine, v * cosine - u * sine], 1) + change.offset)
+
+
+def _textures_of(material: Material) -> dict[str, TextureUse]:
+    fields = *material.pbr_metallic_roughness, *material
+    return {key: use for key, use in fields if isinstance(use, TextureUse)}

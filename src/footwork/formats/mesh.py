@@ -30,6 +30,7 @@ class Part(NamedTuple):
     nodes: tuple[int, ...] = ()  # In a glTF file: its node and all that node's ancestors.
     alias: str = ""  # Its group or its mesh. Where markup names that, it is an object of its own.
     material: tuple[str, dict[str, Any]] | None = None  # With custom properties of footwork's.
+    source: tuple[Any, Floats] | None = None  # Its glTF primitive, and the matrix of each copy.
 
 
 class Lines(NamedTuple):

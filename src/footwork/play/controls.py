@@ -31,6 +31,8 @@ def new_actions() -> Actions:
             "carry": ["g", "pad_dpad_up"],
             "ragdoll": ["x", "pad_rstick"],
             "restart": ["r", "pad_back"],
+            "view": ["v", "pad_lstick"],
+            "grey": "t",
             "menu": "tab",
             "hints": "h",
             **LAYERS,

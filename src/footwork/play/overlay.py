@@ -97,10 +97,12 @@ def hints_for(buttons: tuple[str, ...], label: Callable[[str], str], has_pad: bo
         ("".join(map(label, "wasd")), "L stick", "move"),
         ("Shift", "", "walk"),
         ("drag", "R stick", "look"),
+        (label("v"), "L3", "change view"),
         ("Space", "A", "jump"),
         (label("c"), "B", "crouch"),
         *((label(key), pad, what) for b, (key, pad, what) in _OTHERS_HINTS.items() if b in buttons),
         (label("r"), "Back", "restart"),
+        (label("t"), "", "grey view"),
         ("Tab", "", "debug menu"),
         (label("h"), "", "hide this"),
     ]

@@ -5,10 +5,10 @@ from typing import Any
 
 from panda3d import core
 
+from footwork.integrations.panda3d.lighting import unlit
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import forward_for
 from footwork.modes.mode import Shape
-from footwork.play.lighting import unlit
 from footwork.plots.outlines import capsule_loops
 
 _COLORS = {

@@ -11,15 +11,14 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d import core
 
 from footwork import files
+from footwork.camera.follow import FollowCamera, View
 from footwork.errors import FileError, InputError
-from footwork.input import camera_relative
-from footwork.integrations.panda3d import Puppet, actor_from
+from footwork.integrations.panda3d import Lighting, Puppets, WorldView, place_camera
+from footwork.integrations.panda3d.lighting import HAZE
+from footwork.integrations.panda3d.marks import marks_in
 from footwork.play import overlay
-from footwork.play.camera import RADIUS, OrbitCamera
 from footwork.play.company import Company
 from footwork.play.controls import BUTTONS, LAYERS, Devices, new_actions
-from footwork.play.level_view import LevelView, marks_in
-from footwork.play.lighting import HAZE, Lighting
 from footwork.play.online import OnlineSession
 from footwork.play.playing import Playing
 from footwork.play.session import Session
@@ -32,7 +31,10 @@ from footwork.world.world import World
 
 _PACES = (1.0, 0.25, 0.1)
 _WALKING = 0.3  # Of full speed.
-_DRAG_TURN, _STICK_TURN, _NOTCH = 3.5, 2.5, 1.15  # Radians a window's height, and a second.
+_DRAG_TURN, _STICK_TURN = 200, 145  # In degrees for a window's height, and for a second.
+_NOTCH, _NEAREST, _FURTHEST = 1.15, 0.9, 15.0  # The last two are in the character's heights.
+_VIEWS: tuple[View, ...] = "orbit", "shoulder", "first_person"
+_SWING = 6.0
 _BETWEEN_POLLS = 0.2
 
 
@@ -68,22 +70,19 @@ class Game:
     ) -> None:
         self._base, self._overlay, self._session, self._tuning = base, text, session, tuning
         self._devices, self._actions = Devices(base), new_actions()
-        self.aim_camera()
+        self.camera = FollowCamera(session.hero, swing=_SWING)
         self.layers: set[str] = set()
         self.shows_menu, self.shows_hints, self.is_over = False, True, False
         self._costs, self._next_poll = deque([0.0], maxlen=60), 0.0
 
         stage = base.render.attachNewNode("stage")
         stage.setP(90)  # The world has Y up, and Panda3D has Z.
-        stage.setAntialias(core.AntialiasAttrib.M_multisample)
         base.camera.reparentTo(stage)
         base.camLens.setMinFov(50)
-        base.camLens.setNearFar(min(RADIUS, session.hero.settings.capsule.radius / 2) / 2, 2000)
-        self._lighting = Lighting(stage)
-        self._level_view = LevelView(stage, session.world, session.hero)
+        base.camLens.setFar(2000)
+        self._lighting, self._view = Lighting(stage, "y"), WorldView(session.world, stage)
         self._sketch, self._ways = Sketch(stage, base.camera), Sketch(stage, base.camera)
-        self._puppet = Puppet(actor_from(session.animator.skeleton, up="y"), session.animator)
-        self._puppet.actor.reparentTo(stage)
+        self._hero = Puppets(session.animator, stage)
         self._company = (
             Company(stage, session.client) if isinstance(session, OnlineSession) else None
         )
@@ -99,22 +98,18 @@ class Game:
         self._legend = overlay.legend_for(marks_in(session.world))
         base.exitFunc = base.finalizeExit = self.end
 
-    def aim_camera(self) -> None:
-        """From behind the character, as it now stands."""
-        self.camera = OrbitCamera(self._session.world, self._session.hero)
-
     def frame(self, seconds: float) -> list[Event]:
         self._actions.update(self._devices.states())
-        self._steer(seconds)
+        self._steer()
         self._use_the_menu()
         self._reload_settings()
         began = time.perf_counter()
         events = self._pass_time(seconds)
-        self._puppet.update()
+        self._look(seconds)
+        self._hero.update(self.camera)
         if self._company:
-            self._company.update()
+            self._company.update(self.camera)
         self._costs.append(time.perf_counter() - began)
-        self.camera.update(seconds)
         self._draw()
         self._write()
         try:
@@ -138,13 +133,21 @@ class Game:
     def end(self) -> None:
         self.is_over = True
 
-    def _steer(self, seconds: float) -> None:
-        actions, session, camera = self._actions, self._session, self.camera
-        (right, down), (x, y) = self._devices.drag(), actions.value("orbit")
+    def _look(self, seconds: float) -> None:
+        camera, height = self.camera, self._session.hero.settings.capsule.height
+        if self._actions.started("view"):
+            camera.view = _VIEWS[(_VIEWS.index(camera.view) + 1) % len(_VIEWS)]
+            self._overlay.notify(f"{camera.view.replace('_', ' ')} view")
+        if (notches := self._devices.wheel()) and camera.distance:
+            wanted = camera.distance * _NOTCH**notches
+            camera.distance = min(max(wanted, _NEAREST * height), _FURTHEST * height)
+        (right, down), (x, y) = self._devices.drag(), self._actions.value("orbit")
         turn = _STICK_TURN * seconds
-        camera.orbit(right * _DRAG_TURN + x * turn, down * _DRAG_TURN - y * turn / 2)
-        camera.zoom(_NOTCH ** self._devices.wheel())
-        way = camera_relative(actions.value("move"), camera.forward, camera.up, session.hero.up)
+        camera.update(seconds, (right * _DRAG_TURN + x * turn, y * turn / 2 - down * _DRAG_TURN))
+
+    def _steer(self) -> None:
+        actions, session = self._actions, self._session
+        way = self.camera.relative(actions.value("move"))
         session.hold(way * (_WALKING if actions.value("walk") else 1), actions.triggered("crouch"))
         if actions.started("jump") or actions.completed("jump"):
             session.give(jump=actions.started("jump"))
@@ -164,6 +167,8 @@ class Game:
         self.shows_menu ^= started("menu")
         self.shows_hints ^= started("hints")
         self.is_over |= started("quit")
+        if started("grey"):
+            self._view.grey = not self._view.grey
         if session:
             session.paused = (session.paused ^ started("pause")) or started("step")
         elif any(map(started, ("pause", "step", "slow", "rewind"))):
@@ -195,14 +200,10 @@ class Game:
         return self._session.advance(seconds)
 
     def _draw(self) -> None:
-        hero, camera, eye = self._session.hero, self.camera, self._base.camera
-        eye.setPos(camera.eye)
-        turn = core.Quat()
-        core.lookAt(turn, core.Vec3(camera.forward), core.Vec3(camera.up))
-        eye.setQuat(turn)
-        (self._puppet.actor.hide if camera.is_inside else self._puppet.actor.show)()
+        hero, camera = self._session.hero, self.camera
+        place_camera(self._base.camera, camera)
         self._lighting.center_on(hero.draw_position)
-        self._level_view.update()
+        self._view.update()
         self._sketch.clear()
         if self.layers - {"state panel", "navigation"}:
             shapes = [each for each in self._session.shapes() if layer_of(each) in self.layers]
@@ -217,7 +218,7 @@ class Game:
         self._overlay.show_hints(hints * self.shows_hints, self._legend * self.shows_hints)
         cost, pace = 1000 * statistics.median(self._costs), self._own.pace if self._own else 1.0
         self._overlay.show_debugging(
-            overlay.menu_for(self.layers, pace, cost, label) if self.shows_menu else "",
+            overlay.menu_for(self.layers, pace, cost, label) * self.shows_menu,
             session.panel() if "state panel" in self.layers else "",
         )
         is_rewinding = bool(self._own) and self._actions.triggered("rewind")

@@ -10,8 +10,11 @@ from panda3d import core
 from footwork import checks
 from footwork.animation import Animator, Skeleton, Socket
 from footwork.errors import InputError, unknown_name
+from footwork.formats.gltf_looks import Material
 from footwork.formats.motion import SkinPart
-from footwork.integrations.panda3d.nodes import follow, geom_of, vertex_data
+from footwork.integrations.panda3d.materials import paint
+from footwork.integrations.panda3d.meshes import geom_of, vertex_data
+from footwork.integrations.panda3d.nodes import follow
 from footwork.level.frames import Frame
 from footwork.math import quaternions
 from footwork.math.rotations import UP_OF, Axis, Floats
@@ -121,9 +124,13 @@ def _bind_pose(skeleton: Skeleton) -> Floats:
 
 
 def actor_from(skeleton: Skeleton, up: Axis = "z") -> Any:
-    """An `Actor` with the skin that a skeleton was loaded with, or else a plain one."""
+    """An `Actor` with the skin and materials that a skeleton was loaded with, or a plain skin."""
     turn = Frame.between("y", checks.choice(up, "up axis", UP_OF)).turn
-    rest = _turned(_bind_pose(checks.instance(skeleton, "skeleton", Skeleton)), turn)
+    return turned_actor(checks.instance(skeleton, "skeleton", Skeleton), turn)
+
+
+def turned_actor(skeleton: Skeleton, turn: Floats) -> Any:
+    rest = _turned(_bind_pose(skeleton), turn)
     character, joints = core.Character("character"), list[Any]()
     bundle = character.getBundle(0)
     top = core.PartGroup(bundle, "<skeleton>")
@@ -156,13 +163,7 @@ def _skin_node(part: SkinPart, rest: Floats, moves: list[Any]) -> Any:
 
     node = core.NodePath(core.GeomNode(part.name))
     node.node().addGeom(geom_of(data, part.faces))
-    node.setColor(*np.power(part.color[:3], 1 / 2.2), 1)
-    image = core.PNMImage()
-    if part.image and image.read(core.StringStream(part.image)):
-        texture = core.Texture()
-        texture.load(image)
-        node.setTexture(texture)
-    return node
+    return paint(node, Material(part.color, part.image, part.finish))
 
 
 def _bind(data: Any, joints: Any, weights: Floats, moves: list[Any]) -> None:

@@ -9,6 +9,7 @@ from panda3d import core
 from footwork import checks
 from footwork.errors import InputError
 from footwork.formats.mesh import Part
+from footwork.integrations.panda3d.nodes import checked_node
 from footwork.level.level import Level
 from footwork.math import Vec3, portable
 from footwork.math.rotations import Axis, Floats
@@ -29,8 +30,7 @@ def level_from(
     It is made of the `visible` meshes, or of the `collision` solids. Objects are named after their
     nodes, and a node's tag `surface` names its surface. A unit is a metre.
     """
-    if not isinstance(node, core.NodePath) or node.isEmpty():
-        raise InputError(f"node must be a NodePath that is not empty, not {node!r}")
+    checked_node(node, "node")
     is_visible = checks.choice(source, "source", ("visible", "collision")) == "visible"
     kind, parts = core.GeomNode if is_visible else core.CollisionNode, []
     for each in [node, *node.findAllMatches("**/*")]:
