@@ -1,7 +1,9 @@
 """Ursina changes Panda3D's axes for a whole process, so each test has its own."""
 
+import json
 from pathlib import Path
 
+import numpy as np
 from pytest import approx
 from windows import Window
 
@@ -69,7 +71,8 @@ Entity(model="quad", parent=camera.ui, collider="box")
 assert run(0.5)[-1] == approx(0.5, abs=0.011) and player.grounded
 
 player.input("space")
-assert max(run(1.5)) - player.y == approx(player.jump_height, abs=0.01)
+leap = max(run(1.5)) - player.y
+assert 0.9 * player.jump_height < leap < player.jump_height
 
 player.rotation_y, held_keys["w"] = 90, 1  # Left-handed: that faces +x, with -z to the right.
 run(1)
@@ -102,7 +105,8 @@ def wind():
     player.x += 0.01
 player.rotation_y, held_keys["w"], player.position = 0, 1, (0, 0.5, 0)
 player.input("space")
-assert max(run(1.5, wind)) > 2.4 and player.z > 10 and player.x == approx(0.9, abs=0.02)
+assert max(run(1.5, wind)) == approx(0.5 + leap, abs=0.02)
+assert player.z > 10 and player.x == approx(0.9, abs=0.02)
 held_keys["w"] = 0
 run(1)
 Entity(model="cube", position=player.position + Vec3(0.3, 0.5, 0), collider="box")
@@ -111,12 +115,17 @@ assert run(1)[-1] == approx(1.5, abs=0.02)
 falls, player.land = [], lambda: falls.append(player.air_time)
 player.world, player.settings = "overworld", {"volume": 1}
 player.jump()
-run(0.5)
+run(0.3)
 player.grounded = True
 player.jump()
-assert max(run(2)) == approx(5.5, abs=0.1) and falls[0] > 1.5
+assert max(run(2)) == approx(1.5 + 2 * leap, abs=0.02) and falls[0] > 0.9
+player.jump()
+run(0.05)
+player.start_fall()
+assert max(run(1)) < 2.6
 player.jump()
 run(0.2)
+player.start_fall()
 height, player.gravity = player.character.position.y, 0  # What is drawn is a tick behind.
 assert height > 2 and run(1)[-1] == approx(height, abs=0.01)
 destroy(player)
@@ -128,3 +137,63 @@ def test_it_stands_in_for_ursina_s_controller_in_a_changing_scene(screen, tmp_pa
     (tmp_path / "game.py").write_text(SCENES)
     with Window(screen, "game.py", cwd=tmp_path) as game:
         assert game.wait_for("all done")
+
+
+SIDE_BY_SIDE = """
+import json, time
+from ursina import Entity, Ursina, application, held_keys
+from ursina.prefabs.first_person_controller import FirstPersonController as Reference
+from footwork.integrations.ursina import FirstPersonController
+
+app, application.calculate_dt = Ursina(size=(80, 60)), False
+app.win.setActive(False)
+Entity(model="cube", scale=(900, 1, 900), y=-0.5, collider="box")
+players = Reference(), FirstPersonController()
+
+def run(name, frames):
+    paths = []
+    for _ in range(frames):
+        time.dt = time.dt_unscaled = 1 / 60
+        app.step()
+        paths.append([tuple(player.position) for player in players])
+    print("@", json.dumps([name, paths]))
+
+others = {"speed": 9, "gravity": 0.5, "jump_height": 4, "jump_up_duration": 0.8, "fall_after": 0.5}
+for options in ({}, others, {"jump_up_duration": 0.4, "fall_after": 0.6}):
+    for player in players:
+        player.mouse_sensitivity, player.position = (0, 0), (0, 0, 0)
+        for name, value in options.items():
+            setattr(player, name, value)
+    run("standing", 5)
+    held_keys["w"] = 1
+    run("starting", 15)
+    held_keys["w"] = 0
+    run("stopping", 15)
+    for player in players:
+        player.jump()
+    held_keys["d"] = 1
+    run("jump", 80)
+    held_keys["d"] = 0
+    for player in players:
+        player.y = 10
+    run("fall", 90)
+print("all done")
+"""
+
+
+def test_it_starts_stops_jumps_and_falls_as_ursina_s_own_does(screen, tmp_path):
+    (tmp_path / "game.py").write_text(SIDE_BY_SIDE)
+    with Window(screen, "game.py", cwd=tmp_path) as game:
+        game.wait_for("all done")
+    runs = [json.loads(line[1:]) for line in game.seen if line.startswith("@")]
+    assert len(runs) == 15
+    for name, paths in runs:
+        theirs, ours = np.swapaxes(paths, 0, 1)
+        # Nowhere is it as much as a frame ahead or behind, and along the ground, a quarter of one.
+        a_frame = np.abs(np.diff(theirs[:, 1], prepend=theirs[0, 1])).max()
+        assert ours[:, 1] == approx(theirs[:, 1], abs=a_frame + 0.01), name
+        assert ours[:, ::2] == approx(theirs[:, ::2], abs=9 / 240 + 1e-3), name
+        assert ours[:, 1].max() == approx(theirs[:, 1].max(), abs=0.02), name
+        in_the_air = [np.count_nonzero(path[:, 1] > 0.02) for path in (theirs, ours)]
+        assert in_the_air[1] == approx(in_the_air[0], abs=1), name
+        assert (in_the_air[0] > 30) == (name in ("jump", "fall"))

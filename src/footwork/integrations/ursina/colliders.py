@@ -17,6 +17,7 @@ from footwork.world.world import World
 
 _MIRROR = np.array([1.0, 1.0, -1.0])
 _RIGID = 1e-4
+_TICK_RATE = 240  # What is drawn is a tick behind, and Ursina's own controller has no delay.
 
 
 def mirrored(vector: VectorLike) -> Vec3:
@@ -35,7 +36,7 @@ class Colliders:
     """An entity is a static piece until it is seen to move, and from then on a platform."""
 
     def __init__(self) -> None:
-        self.world = World(Level([], "y"), threads=1)
+        self.world = World(Level([], "y"), _TICK_RATE, threads=1)
         self._solids: dict[Any, _Solid] = {}
 
     def update(self, entities: Iterable[Any], scene: Any) -> bool:

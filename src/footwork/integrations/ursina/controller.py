@@ -11,6 +11,7 @@ from ursina import Entity, camera, held_keys, mouse, scene
 
 from footwork import checks
 from footwork.integrations.ursina.colliders import Colliders, mirrored
+from footwork.integrations.ursina.jumping import JUMP, PULL, jump_move
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 from footwork.movement.steering import set_velocity
@@ -18,18 +19,17 @@ from footwork.world.inside import body_of
 
 # As shares of `height`. It fits through a gap of that height, and its eye stays under a ceiling.
 _CAPSULE, _EYE, _RADIUS, _STEP = 0.95, 0.87, 0.18, 0.25
-_FEEL = {"gravity_scale": 1.0, "air_control": 1.0, "air_braking": 1.0}
 
 
 class FirstPersonController(Entity):
     """An entity that walks with WASD and jumps with space, among all that has a collider.
 
-    `speed`, `height`, `gravity`, `jump_height` and `jump_up_duration` may be changed at any time,
-    and so may `position`. `settings` replaces the first five, but for `gravity`. `world` and
-    `character` are footwork's, in right-handed axes. Each collider is a piece of that world.
+    It starts, stops, jumps and falls as Ursina's own does. `speed`, `height`, `gravity`,
+    `jump_height`, `jump_up_duration` and `fall_after` may be changed at any time, and so may
+    `position`. `settings` replaces the first six, but for `gravity`. `world` and `character` are
+    footwork's, in right-handed axes. Each collider is a piece of that world.
     As in Ursina's own, it has `camera_pivot`, `cursor`, `mouse_sensitivity`, `direction`,
     `grounded`, `jumping`, `air_time` (in s), `world_position`, `traverse_target` and `ignore_list`.
-    `fall_after` has no effect, since a jump is a parabola.
     """
 
     world_position: Any
@@ -49,6 +49,7 @@ class FirstPersonController(Entity):
         self._colliders = Colliders()
         self._tuned_for: object = None
         self._placed_at: Any = None
+        self._will_jump = False
         self.world, self._height = self._colliders.world, height
         self.character = self._hero = self.world.spawn((0, 0, 0))
         for name, value in options.items():
@@ -63,6 +64,8 @@ class FirstPersonController(Entity):
         self.direction = ursina.Vec3(self.forward * ahead + self.right * aside).normalized()
 
         self._follow_the_scene()
+        if self._will_jump:
+            self._jump_as_ursina_does()
         self._hero.move(mirrored(self.direction))
         seconds: float = vars(time)["dt"]
         events = self._colliders.world.advance(seconds)
@@ -70,6 +73,7 @@ class FirstPersonController(Entity):
         self._placed_at, self.grounded = self.world_position, self._hero.grounded
         self.jumping = not self.grounded and self._hero.velocity.y > 0
         if any(event.kind == "land" for event in events):
+            self._hero.cancel_move(JUMP)
             self.land()
         self.air_time = 0.0 if self.grounded else self.air_time + seconds
 
@@ -81,7 +85,9 @@ class FirstPersonController(Entity):
     def jump(self) -> None:
         """Setting `grounded` first jumps from the air."""
         hero = self._hero
-        if self.grounded and not hero.grounded:
+        if not isinstance(self.settings, Settings):
+            self._will_jump |= bool(self.grounded)  # After a new position has been taken in.
+        elif self.grounded and not hero.grounded:
             hero.launch((hero.velocity.x, hero.settings.jump.speed, hero.velocity.z))
         else:
             hero.jump()
@@ -89,6 +95,7 @@ class FirstPersonController(Entity):
     def start_fall(self) -> None:
         """Cut a jump short."""
         self._hero.stop_jumping()
+        self._hero.cancel_move(JUMP)
 
     def land(self) -> None:
         """Called on landing, for a subclass to use."""
@@ -109,6 +116,16 @@ class FirstPersonController(Entity):
     def on_destroy(self) -> None:
         """As `on_disable`."""
         self.on_disable()
+
+    def _jump_as_ursina_does(self) -> None:
+        hero, body, self._will_jump = self._hero, body_of(self._hero), False
+        height = checks.number(self.jump_height, "jump_height", 0)
+        rising = checks.positive(self.jump_up_duration, "jump_up_duration")
+        fall_after = checks.number(self.fall_after, "fall_after", 0)
+        if height and fall_after:
+            hero.cancel_move(JUMP)
+            set_velocity(body, body.velocity.across((0, 1, 0)))
+            hero.add_move(jump_move(height, rising, fall_after, PULL * self.gravity))
 
     def _obstacles(self) -> Iterator[Any]:
         ignored, under = set(self.ignore_list), self.traverse_target.isAncestorOf
@@ -150,25 +167,18 @@ class FirstPersonController(Entity):
         return Vec3(*places[is_free.argmax()].tolist())
 
     def _tune(self) -> None:
-        height, jump, rising = self.height, self.jump_height, self.jump_up_duration
+        height, jump = self.height, self.jump_height
         own = self.settings if isinstance(self.settings, Settings) else None
-        wanted = self.speed, height, self.gravity, jump, rising, own
+        wanted = self.speed, height, self.gravity, jump, own
         if wanted == self._tuned_for:
             return
-        pull = (
-            2
-            * checks.number(jump, "jump_height", 0)
-            / checks.positive(rising, "jump_up_duration") ** 2
-        )
-        pull = (9.81 if own else pull or 9.81) * checks.number(self.gravity, "gravity", 0)
+        pull = (9.81 if own else PULL) * checks.number(self.gravity, "gravity", 0)
         self._hero.settings = own or Settings(
-            "arcade",
+            "instant",
             capsule={"radius": _RADIUS * height, "height": _CAPSULE * height},
             crouch={"height": _CAPSULE * height * 0.6},
             walk={"max_speed": self.speed, "step_height": _STEP * height},
-            jump={"speed": math.sqrt(2 * pull * jump)},
-            fall=_FEEL,
-            mantle={"max_height": 0.0},
+            jump={"speed": math.sqrt(2 * pull * checks.number(jump, "jump_height", 0))},
         )
         self._colliders.world.gravity, self._tuned_for = (0, -pull, 0), wanted
         if math.isclose(self.camera_pivot.y, self._height * _EYE, abs_tol=1e-4):
