@@ -1,12 +1,13 @@
-"""What moving and posing cost in a frame of `footwork play`, over the tour of every mode."""
+"""What a frame of `footwork play` costs before it is drawn, over the tour of every mode."""
 
 import time
 from collections import defaultdict
 
 import numpy as np
+from panda3d.core import NodePath
 
 import footwork as fw
-from footwork.integrations.panda3d import Puppet, actor_from
+from footwork.integrations.panda3d import Puppets, WorldView
 from footwork.play.session import Session
 from footwork.replay.figure import Figure
 from footwork.replay.replay import Replay
@@ -42,17 +43,24 @@ def main():
     session = Session(fw.playground(), Replay(figure=Figure()))
     session.warm_up()
     player = Player(session)
-    puppet = Puppet(actor_from(session.animator.skeleton, up="y"), session.animator)
-    costs = defaultdict(list)
+    scene, camera = NodePath("scene"), fw.FollowCamera(session.hero)
+    puppets, view = Puppets(session.animator, scene), WorldView(session.world, scene)
+    costs, parts = defaultdict(list), defaultdict(list)
     for _ in Tour(session.world, player).ticks():
-        began = time.perf_counter()
         session.hold(player.stick, player.crouching)
-        session.step()
-        puppet.update()
-        costs[session.hero.mode].append(1000 * (time.perf_counter() - began))
+        for name, work in {
+            "moving": session.step,
+            "camera": lambda: camera.update(1 / 60, (1, 0)),
+            "posing": lambda: puppets.update(camera),
+            "pieces": view.update,
+        }.items():
+            began = time.perf_counter()
+            work()
+            parts[name].append(1000 * (time.perf_counter() - began))
+        costs[session.hero.mode].append(sum(times[-1] for times in parts.values()))
 
     print(f"{'ms a frame':<18}{'median':>8}{'first':>8}{'worst':>8}")
-    for mode, times in {**costs, "all": np.concatenate([*costs.values()])}.items():
+    for mode, times in {**costs, "all": np.concatenate([*costs.values()]), **parts}.items():
         print(f"{mode:<18}{np.median(times):8.2f}{times[0]:8.2f}{max(times):8.2f}")
 
 

@@ -8,6 +8,7 @@ from footwork.integrations.panda3d import Lighting, Puppets, WorldView, level_fr
 
 app = ShowBase()
 app.disableMouse()
+app.camLens.setMinFov(50)
 scene = app.loader.loadModel("models/environment")
 scene.setPosHprScale((-3, 16, 0), (0, 0, 0), (0.1, 0.1, 0.1))
 

@@ -13,7 +13,7 @@ from views import drawn_triangles
 from windows import Window
 
 import footwork as fw
-from footwork.animation import Animator
+from footwork.animation import Animator, load_clips, machine_from
 from footwork.integrations.panda3d import (
     Puppets,
     WorldView,
@@ -22,6 +22,7 @@ from footwork.integrations.panda3d import (
     node_from,
     place_camera,
 )
+from footwork.rig.skin import skinned
 
 CRATE = fw.BoxVolume((-0.5,) * 3, (0.5,) * 3)
 
@@ -260,6 +261,25 @@ def test_puppets_come_and_go_with_their_characters_and_fade_near_the_camera():
     assert drawn() == [False, False, True]
     puppets.update(mask=[True, True, False])
     assert drawn() == [True, False, False] and puppets[0].actor.getSa() == 1
+
+
+@pytest.mark.parametrize("file", ["khronos_fox.glb", "godot_robot.glb"])
+def test_the_camera_is_never_in_the_skin_of_a_model_that_is_shown(data, file):
+    machine = machine_from(load_clips(data / "characters" / file))
+    height = machine.skeleton.height
+    hero = yard().spawn((0, 0, 0), fw.Settings(capsule={"height": height, "radius": height / 6}))
+    animator, scene, gaps = Animator(hero, machine), core.NodePath("scene"), []
+    puppets, camera = Puppets(animator, scene), fw.FollowCamera(hero)
+    skin = np.concatenate([skinned(mesh, animator.matrices) for mesh in machine.skeleton._meshes])
+    for yaw, pitch, distance in np.random.default_rng(0).uniform(
+        (0, -60, 0), (360, 30, 2), (150, 3)
+    ):
+        camera.distance, camera.pitch = distance * height, pitch
+        camera.update(10, (yaw, 0))
+        puppets.update(camera)
+        if scene.isAncestorOf(puppets[0].actor):
+            gaps.append(np.linalg.norm(skin - camera.position, axis=1).min())
+    assert 0 < len(gaps) < 150 and min(gaps) > camera.radius
 
 
 def test_panda3d_s_camera_sees_what_a_follow_camera_does():

@@ -9,24 +9,17 @@ from footwork.math import Vec3
 from footwork.world.character import Character
 from footwork.world.inside import simulation_of
 
-SEARCH = 2.0
-"""How far from the head a free place is looked for, in m."""
-
+_FURTHEST = 2.0  # From the head, in m, when a free place is looked for.
 _SHARES = np.linspace(0, 1, 9)[:, None]
 _WAYS = np.array([way for way in itertools.product((1, 0, -1), repeat=3) if any(way)])
 _AROUND = np.concatenate(
-    [_WAYS / np.linalg.norm(_WAYS, axis=1)[:, None] * (SEARCH * share) for share in _SHARES[1:]]
+    [_WAYS / np.linalg.norm(_WAYS, axis=1)[:, None] * (_FURTHEST * share) for share in _SHARES[1:]]
 )
-
-
-def head_of(character: Character) -> Vec3:
-    """The middle of the top of its capsule, as drawn."""
-    return character.draw_position + character.up * (character.height - character.radius)
 
 
 def free_focus(character: Character, obstacles: Obstacles) -> Vec3:
     """Its head; or if that is drawn inside something, the next best place that is not."""
-    head = head_of(character)
+    head = character.draw_position + character.up * (character.height - character.radius)
     places, is_clear = obstacles.pushed_out(np.array([head]))
     if is_clear[0] and not obstacles.hold(places)[0]:
         return Vec3(*places[0].tolist())

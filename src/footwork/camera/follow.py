@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, cast, overload
 import numpy as np
 
 from footwork import checks
-from footwork.camera.focus import SEARCH, free_focus, head_of
+from footwork.camera.focus import free_focus
 from footwork.camera.obstacles import Obstacles
 from footwork.errors import InputError
 from footwork.input import camera_relative
@@ -183,17 +183,26 @@ class FollowCamera:
         return self.fade_of(self._character)
 
     @overload
-    def fade_of(self, characters: Character) -> float: ...
+    def fade_of(self, characters: Character, width: float = 0.0) -> float: ...
     @overload
-    def fade_of(self, characters: Crowd) -> Floats: ...
-    def fade_of(self, characters: Character | Crowd) -> float | Floats:
-        """`fade` for any character, or (n,) for a crowd. Characters never push the camera."""
+    def fade_of(self, characters: Crowd, width: float = 0.0) -> Floats: ...
+    def fade_of(self, characters: Character | Crowd, width: float = 0.0) -> float | Floats:
+        """`fade` for any character, or (n,) for a crowd. Characters never push the camera.
+
+        For a model that is wider or longer than its capsule, give that `width` in m.
+        """
+        reach = checks.number(width, "width", 0) / 2
         if isinstance(characters, Crowd):
-            capsules = characters.ups, characters.heights, members_of(characters).read("radius")
-            return _fades(-characters.draw_positions + self._position, *capsules)
-        one = checks.instance(characters, "characters", Character)
-        capsule = self._position - one.draw_position, one.up, one.height, one.radius
-        return float(_fades(*(np.array([each]) for each in capsule))[0])
+            feet, members = characters.draw_positions, members_of(characters)
+        else:
+            one = checks.instance(characters, "characters", Character)
+            feet, members = np.array([one.draw_position]), members_of(one)
+        ups, heights, radii = map(members.read, ("up", "height", "radius"))
+        ways = np.subtract(self._position, feet)
+        along = (ways * ups).sum(axis=1).clip(radii, heights - radii)
+        gaps = np.linalg.norm(ways - ups * along[:, None], axis=1) - np.maximum(radii, reach)
+        fades = ((_WHOLE - gaps / np.maximum(heights, 1e-9)) / (_WHOLE - _GONE)).clip(0, 1)
+        return fades if isinstance(characters, Crowd) else float(fades[0])
 
     def near_plane(self, horizontal: float, vertical: float) -> float:
         """The distance in m for a near plane that cuts nothing, at fields of view in degrees."""
@@ -301,10 +310,7 @@ class FollowCamera:
         lag = self._lag * min(1.0, _MOST_LAG * distance / max(self._lag.length(), 1e-9))
         stance = character.up * (self._height - character.height)
         pivot = lag + stance + self._right * side + self._up * rise
-        reach = SEARCH + pivot.length() + distance
-        obstacles = Obstacles(
-            simulation_of(character), self._layer_bits, self.radius, head_of(character), reach
-        )
+        obstacles = Obstacles(simulation_of(character), self._layer_bits, self.radius)
         self._focus, left = free_focus(character, obstacles), decay(self._retreat_halflife, seconds)
 
         # Against a wall it gives up its shoulder, and keeps its distance.
@@ -335,10 +341,3 @@ class FollowCamera:
         known = simulation_of(self._character).scene.layers
         usual = {*self._character.settings.capsule.collides_with, "camera"} & {*known.names}
         return known.bits_of(usual if self._layers is None else self._layers)
-
-
-def _fades(to_camera: Floats, ups: Floats, heights: Floats, radii: Floats) -> Floats:
-    """By the gap from each capsule. The ways to the camera are from the feet."""
-    along = (to_camera * ups).sum(axis=1).clip(radii, heights - radii)
-    gaps = np.linalg.norm(to_camera - ups * along[:, None], axis=1) - radii
-    return np.asarray(((_WHOLE - gaps / heights) / (_WHOLE - _GONE)).clip(0, 1))

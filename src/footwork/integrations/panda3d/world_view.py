@@ -88,7 +88,8 @@ class WorldView:
                 self._draw(plan)
         # One that moved in the last tick is drawn elsewhere in each frame until the next.
         count = len(self._plans)
-        states, moved = scene.states.raw[:count], scene.colliders.rows.array["moved"][:count]
+        states = scene.states.raw[:count].view(np.uint64)
+        moved = scene.colliders.rows.array["moved"][:count]
         for slot in np.flatnonzero(moved | (states != self._states).any(axis=1)).tolist():
             if changed := self._plans[slot]:
                 follow(self._shown[changed].node, self._shown[changed].piece)
@@ -121,7 +122,7 @@ class WorldView:
             self._draw(plan)
             follow(node, piece)
         if len(plans) != len(self._plans):
-            self._states = np.zeros_like(scene.states.raw[: len(plans)])
+            self._states = np.zeros_like(scene.states.raw[: len(plans)]).view(np.uint64)
         self._plans = plans
 
     def _draw(self, plan: Plan) -> None:
