@@ -125,7 +125,6 @@ player.start_fall()
 assert max(run(1)) < 2.6
 player.jump()
 run(0.2)
-player.start_fall()
 height, player.gravity = player.character.position.y, 0  # What is drawn is a tick behind.
 assert height > 2 and run(1)[-1] == approx(height, abs=0.01)
 destroy(player)

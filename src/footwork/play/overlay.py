@@ -118,7 +118,7 @@ def menu_for(layers: Set[str], pace: float, cost: float, label: Callable[[str], 
         ("Bksp", "rewind"),
         ("F12", "screenshot"),
     ]
-    return "\n".join([*(f"{key:<6}{what}" for key, what in rows), f"moving, posing: {cost:.2f} ms"])
+    return "\n".join([*(f"{key:<6}{what}" for key, what in rows), f"before drawing: {cost:.2f} ms"])
 
 
 def legend_for(marks: Mapping[str, tuple[float, ...]]) -> str:

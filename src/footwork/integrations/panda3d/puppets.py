@@ -56,16 +56,15 @@ class Puppets:
 
         With a `mask`, only those rows are drawn.
         """
-        characters, count = self._animator.characters, self._animator._count
-        is_shown = checks.mask(mask, "mask", count) & members_of(characters).read("alive")
-        fades = np.zeros(count)
-        if camera is not None and is_shown.any():
-            fades += checks.instance(camera, "camera", FollowCamera).fade_of(
-                characters, self._width
-            )
+        characters, (rows, _) = self._animator.characters, self._animator._chosen(mask)
+        rows = rows[members_of(characters).read("alive")[rows]]
+        fades = np.zeros(self._animator._count)
+        if camera is not None and len(rows):
+            checks.instance(camera, "camera", FollowCamera)
+            fades += camera.fade_of(characters, self._width)
         self.clear()
-        pose = self._animator.local_transforms if is_shown.any() else ()
-        for row in np.flatnonzero(is_shown).tolist():
+        pose = self._animator.local_transforms if len(rows) else ()
+        for row in rows.tolist():
             puppet = self[row]
             puppet._take(*pose)
             puppet.actor.setAlphaScale(1 - fades[row])

@@ -122,7 +122,7 @@ class FirstPersonController(Entity):
         height = checks.number(self.jump_height, "jump_height", 0)
         rising = checks.positive(self.jump_up_duration, "jump_up_duration")
         fall_after = checks.number(self.fall_after, "fall_after", 0)
-        if height and fall_after:
+        if height and fall_after and self.gravity:
             hero.cancel_move(JUMP)
             set_velocity(body, body.velocity.across((0, 1, 0)))
             hero.add_move(jump_move(height, rising, fall_after, PULL * self.gravity))
@@ -146,7 +146,8 @@ class FirstPersonController(Entity):
         elif is_new:  # It may be inside the new piece, or stand on one that has been replaced.
             hero.teleport(self._clear_above(hero.position), keep_velocity=True)
         if not self.gravity:
-            set_velocity(body_of(hero), hero.velocity.across((0, 1, 0)))
+            hero.cancel_move(JUMP)
+            set_velocity(body_of(hero), body_of(hero).velocity.across((0, 1, 0)))
 
     def _out_of_the_ground(self, feet: Vec3) -> Vec3:
         """Ursina's own is put on whatever is between its head and its feet."""
