@@ -232,7 +232,7 @@ def test_it_stays_out_of_what_its_character_goes_through(view):
     world.add_static(slab, one_way=True)
     world.add_static(block)
     hero.launch((0, 11, 0))
-    assert faults_in(world, camera, run(world, camera, 2)) <= {"hidden"}
+    assert faults_in(world, camera, run(world, camera, 2)) == set()
     assert hero.position.y == approx(2.6, abs=0.01)
     hero.set_mode("external")
     for x in np.linspace(0, 3, 30):

@@ -43,6 +43,10 @@ class ViewJudge:
         def gap(starts, ends):
             return min(judge.distances(starts, ends, 1.0).min() for judge in judges)
 
+        # Nothing can see a head that is inside a piece, as when a lift crushes it.
+        is_buried = any(is_enclosed(head, shape) for shape in shapes)
+        spine = np.linspace(head, hero.draw_position + hero.up * hero.radius, 9 if is_buried else 1)
+
         x, y = np.tan(np.radians(LENS) / 2)
         own = [(x, y, -1), (-x, y, -1), (-x, -y, -1), (x, -y, -1)]
         own = own if self.world.level.up == "y" else [(x, -z, y) for x, y, z in own]
@@ -52,7 +56,7 @@ class ViewJudge:
         found = {
             "touches": gap(eye, eye) < min(0.15, hero.radius / 2) - ROUNDING,
             "inside": any(is_enclosed(eye, shape) for shape in shapes),
-            "hidden": gap(head, eye) < ROUNDING,
+            "hidden": all(gap(point, eye) < ROUNDING for point in spine),
             "near plane cuts": gap(*frame) < 1e-8,
         }
         return [kind for kind, holds in found.items() if holds]
