@@ -95,6 +95,14 @@ class TestWhatIsLeftOut:
         assert "mended    walk: glitch at 5.00 s" in text
         assert "avoided   stand: jump from 7.00 to 8.00 s" in text
 
+    def test_so_does_one_that_bakes_for_itself(self, footwork, clips, caplog):
+        clips[1].save("walk.bvh")
+        assert footwork("animate", "walk.bvh", "--driver", "matching")[0] == 0
+        assert [line for line in caplog.messages if "walk:" in line] == [
+            "footwork: left out: walk: t-pose from 2.00 to 2.97 s",
+            "footwork: mended: walk: glitch at 5.00 s",
+        ]
+
     @pytest.mark.parametrize(
         ("times", "cause"),
         [("1", "Run@1.5-3"), ("1-x", "number"), (".5-.2", "end"), ("9-10", "start")],

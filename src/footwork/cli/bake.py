@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
@@ -102,7 +102,7 @@ def bake(
 
 
 def show_database(facts: dict[str, Any], *files: Path | None) -> None:
-    from footwork.matching.curating import Action
+    from footwork.matching.curating import Finding, account_of
 
     tags = (f"{tag!r} {seconds:g} s" for tag, seconds in facts["tags"].items() if seconds)
     print_lines(
@@ -112,20 +112,11 @@ def show_database(facts: dict[str, Any], *files: Path | None) -> None:
             ),
             "size": "{joints} joints and {features} features".format(**facts),
             "tags": ", ".join(tags),
-            **{action: _by_take(facts["findings"], action) for action in get_args(Action)},
+            **account_of(Finding(**each) for each in facts["findings"]),
             "lacks": "; ".join(facts["lacks"]),
             "wrote": written(*files),
         }
     )
-
-
-def _by_take(findings: list[dict[str, Any]], action: str) -> list[str]:
-    from footwork.matching import Finding
-
-    takes: dict[str, list[str]] = {}
-    for finding in (Finding(**each) for each in findings if each["action"] == action):
-        takes.setdefault(finding.take, []).append(finding._what)
-    return [f"{take}: {', '.join(found)}" for take, found in takes.items()]
 
 
 def _with_its_times(text: str) -> str | tuple[str, float, float]:

@@ -1,6 +1,6 @@
 """Chooses what of the clips goes into a database, and keeps an account of all that does not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, cast, get_args
 
 import numpy as np
@@ -47,6 +47,17 @@ class Finding(NamedTuple):
         times = checks.number(start, "a finding's start"), checks.number(end, "a finding's end")
         checks.choice(action, "a finding's action", get_args(Action))
         return cls(str(take), str(kind), *times, cast(Action, action))
+
+
+def account_of(findings: Iterable[Finding]) -> dict[str, list[str]]:
+    """For each action, a line for each take that it befell."""
+    found: dict[str, dict[str, list[str]]] = {action: {} for action in get_args(Action)}
+    for finding in findings:
+        found[finding.action].setdefault(finding.take, []).append(finding._what)
+    return {
+        action: [f"{take}: {', '.join(each)}" for take, each in takes.items()]
+        for action, takes in found.items()
+    }
 
 
 def is_long_enough(clip: Clip) -> bool:

@@ -23,6 +23,7 @@ from footwork.matching import (
     train,
 )
 from footwork.matching.base import MatchingSource
+from footwork.matching.curating import account_of
 from footwork.modes.settings import Settings
 from footwork.rig.humanoid import lacking
 from footwork.rig.loading import NO_ANIMATION
@@ -152,7 +153,11 @@ class Repertoire:
         # An artist's file has all sorts of clips, and only its idle and strides are for walking.
         takes = [clip for clip in self.clips if clip.origin == "captured"]
         skeleton = self.onto or (self.clips[0].skeleton if self.clips else None)
-        return Database.bake(takes or self._blending.states[-1]._space.clips, onto=skeleton)
+        database = Database.bake(takes or self._blending.states[-1]._space.clips, onto=skeleton)
+        for action, lines in account_of(database.findings).items():
+            for line in lines:
+                logging.getLogger("footwork").warning("footwork: %s: %s", action, line)
+        return database
 
     @cached_property
     def _blending(self) -> StateMachine:
