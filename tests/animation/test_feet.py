@@ -13,6 +13,7 @@ import footwork as fw
 from footwork.animation import (
     Animator,
     BlendSpace,
+    Clip,
     Skeleton,
     load_clips,
     machine_from,
@@ -128,6 +129,20 @@ def test_stairs_are_climbed_alike_on_a_rig_with_other_axes():
         return matrices[..., :3, 3][:, skeleton._toes]
 
     assert toes(other_axes()) == approx(toes(SKELETON), abs=0.02)
+
+
+@pytest.mark.parametrize(("standing", "side"), [(20, 1), (-30, -1)])
+def test_a_knee_past_straight_bends_the_way_that_it_stands(standing, side):
+    rotations = np.tile([0.0, 0, 0, 1], (61, len(SKELETON), 1))
+    bends = np.interp(np.arange(61), (0, 30, 60), np.radians((standing, -35, standing)))
+    thigh, knee, ankle, _ = SKELETON.legs[0]
+    for joint, share in ((thigh, -0.5), (knee, 1), (ankle, -0.5)):
+        rotations[:, joint] = Rotation.from_rotvec(np.outer(share * bends, X)).as_quat()
+    translations = mannequin_clips()["idle"].translations[[0] * 61]
+    clip = Clip(SKELETON, rotations, translations, frame_rate=60, loop=True)
+    places = next(played(*spawned(None, clip, facing=Z), 60))[..., :3, 3]
+    ahead = (places[:, knee] - (places[:, thigh] + places[:, ankle]) / 2) @ Z
+    assert (side * ahead).min() > -0.005 and (side * ahead).max() > 0.05
 
 
 def other_axes():

@@ -28,21 +28,28 @@ from footwork.rig.skeleton import Skeleton
 from footwork.rig.stance import AHEAD, LEFT, UP
 
 _MOST_SLANT = math.radians(12)  # A standing heel that is higher is meant to be.
+# As shares of the thigh. A knee that stands as far back as the second is meant to bend that way.
+_OVERSHOOT, _BIRD_LEG = 0.45, 0.1
 _PALM = 0.45  # Where a hand bears, as a share of its length.
 
 _TOLD = weakref.WeakKeyDictionary[Skeleton, set[str]]()
 
 
 def baked_legs(skeleton: Skeleton, standing: Clip) -> Table[BakedLeg]:
-    legs = []
+    legs, (places, turns) = [], skeleton._posed(standing._translations[0], standing._rotations[0])
     for side, (thigh, knee, ankle, toe) in enumerate(skeleton.legs):
         low, high = extremities.foot_of(skeleton, side)
         ahead = _in_joint(skeleton, ankle, AHEAD)
         # A capture's foot at rest is seldom its flat foot, so its heels would never come down.
-        turn = skeleton._posed(standing._translations[0], standing._rotations[0])[1][ankle]
-        slant = -math.asin(np.clip(quaternions.rotate(turn, ahead)[1], -1, 1))
+        slant = -math.asin(np.clip(quaternions.rotate(turns[ankle], ahead)[1], -1, 1))
         is_off = standing.origin == "captured" and abs(slant) < _MOST_SLANT
         limb = BakedLimb.new(top=thigh, middle=knee, end=ankle, bend_joint=ankle, bend=ahead)
+        hip, middle, end = places[[thigh, knee, ankle]]
+        upper, forward = (
+            portable.length(middle - hip),
+            portable.dot(middle - (hip + end) / 2, AHEAD),
+        )
+        limb.overshoot = float(_OVERSHOOT * upper * (forward > -_BIRD_LEG * upper))
         legs.append(
             BakedLeg.new(
                 limb=limb,

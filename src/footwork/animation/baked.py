@@ -100,6 +100,7 @@ class BakedLimb(Record):
     end: int
     bend_joint: int
     bend: Vec3  # The way that its middle points when it is straight, in that joint's axes.
+    overshoot: float  # Up to this far the other way, in m, it has only gone past straight.
 
 
 class BakedLeg(Record):

@@ -94,6 +94,8 @@ def bend_of(limb: BakedLimb, model: Table[Key]) -> Vec3:
     )
     bend, slight = upper.across(line), _NEARLY_STRAIGHT * upper.length()
     usual = rotated(model[limb.bend_joint].rotation, limb.bend).across(line).unit()
+    if bend.length() < limb.overshoot:  # A cut carries a knee that was straightening on past it.
+        bend -= usual * (2.0 * min(bend.dot(usual), 0.0))
     return (bend + usual * (2.0 * max(slight - bend.length(), 0.0))).unit()
 
 
