@@ -90,7 +90,9 @@ def note_the_hips(at: Bearings, strides: Strides, across: Vec3) -> None:
     """`across` is from the right one to the left."""
     if at.mover.body.look != ZERO:
         own = angle_about(UP, LEFT, across) - strides.yaw
-        strides.askew = own + (strides.askew - own) * decay(_ASKEW_HALFLIFE, at.seconds)
+        # Standing, there is no sway to average out, and a turn's lag must not outlast the turn.
+        halflife = _ASKEW_HALFLIFE * min(max(at.velocity.length() / 0.5, 0.15), 1.0)
+        strides.askew = own + (strides.askew - own) * decay(halflife, at.seconds)
 
 
 @routine
