@@ -19,6 +19,7 @@ class Bearings(NamedTuple):
     axes: Pose  # The character's, in the world,
     on_base: Pose  # and in what it stands on.
     velocity: Vec3  # Level.
+    curvature: float  # Of the ground: 1 over the radius of a planet.
     leg_length: float
     seconds: float  # Since the last pose.
     is_fresh: bool  # It has no last pose, or has been teleported since.

@@ -6,6 +6,7 @@ from footwork.animation.baked import (
     FootKey,
 )
 from footwork.animation.bearings import Bearings, recalled
+from footwork.animation.cadence import curvature_of
 from footwork.animation.driving import own_velocity
 from footwork.animation.feet.foot import is_planted
 from footwork.animation.feet.footing import Legwork
@@ -106,8 +107,8 @@ def bearings_of(poser: Poser, memory: Memory, mover: Mover, now: Moment) -> Bear
     memory.piece, memory.ground = piece, Pose(ground.origin + belt, ground.x, ground.y, ground.z)
     axes = pose_of(origin, memory.root.rotation)
     on_base = _seen_from(memory.ground, _seen_from(base, axes))
-    size = poser.machine.leg_length
-    return Bearings(mover, axes, on_base, own_velocity(body), size, now.seconds, now.is_fresh)
+    velocity, curvature, size = own_velocity(body), curvature_of(mover), poser.machine.leg_length
+    return Bearings(mover, axes, on_base, velocity, curvature, size, now.seconds, now.is_fresh)
 
 
 @routine
@@ -146,7 +147,7 @@ def find_holds(
     pushed = pushed_normal(at, playback.asked)
     if body.hold.climb.active:
         fits = state_of(machine, playback.now).fits_obstacles
-        pose_the_climb(at, machine, poser.motions, poser.motion, grips, figure, ahead, fits)
+        pose_the_climb(at, machine, poser.motions, grips, figure, ahead, fits)
     elif body.hold.held or is_gripping(grips) or grips.pushing > 0.0 or pushed != ZERO:
         choose_holds(at, machine, grips, figure, pushed)
     else:

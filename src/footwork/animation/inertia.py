@@ -6,6 +6,9 @@ from footwork.math import Vec3
 from footwork.math.poses import composed, inverse_of, spin_of, turn_by
 from footwork.math.springs import spring
 
+HALFLIVES = 12.0
+"""After these, an offset is nothing."""
+
 
 class Offset(Record):
     shift: Vec3

@@ -16,7 +16,7 @@ from footwork.animation.inertia import Offset
 from footwork.animation.machine import StateMachine
 from footwork.animation.poser import HANDS, STAGES, Memory, Poser
 from footwork.animation.ragdolls import Ragdolls
-from footwork.animation.shaking import shakes
+from footwork.animation.shaking import strike
 from footwork.animation.socket import Socket
 from footwork.animation.source import Source, SourceRows
 from footwork.animation.system import TABLE, AnimationSystem, Part
@@ -82,25 +82,13 @@ class Posable:
         It gives way, as do the limbs that it hangs from, and springs back. Only the pose changes,
         so the character walks on.
         """
-        skeleton, joints = self.skeleton, len(self.skeleton)
+        skeleton, (places, rows) = self.skeleton, self._chosen(mask)
         struck = skeleton.humanoid[checks.known(part, "part of the body", skeleton.humanoid)]
-        impulses, (places, rows) = (
-            checks.vectors(impulse, "impulse", self._count),
-            self._chosen(mask),
-        )
-        poser, roster = self._posed, self._members.roster
+        impulses, roster = checks.vectors(impulse, "impulse", self._count), self._members.roster
         masses = roster.shared_settings.array["capsule"]["mass"][
             roster.bodies.array["settings_row"][rows]
         ]
-        keys = poser.world.array.reshape(-1, joints)[places]
-        spins = shakes(
-            skeleton, struck, (keys["translation"], keys["rotation"]), impulses[places], masses
-        )
-        if not len(poser.shakes):
-            poser.shakes = Table(Offset, self._count * joints)
-        for joint, spin in spins.items():
-            poser.shakes.array["turn_rate"][places * joints + joint] += spin
-        poser.memories.array["shake_left"][places] = posing.SHAKE_LASTS
+        strike(self._posed, skeleton, struck, places, impulses[places], masses)
 
     def socket(
         self, joint: str, offset: VectorLike = ZERO, rotation: Iterable[float] | None = None
@@ -202,7 +190,7 @@ class Posable:
                 joints=joints, keys=Table(Key, slots * joints), feet=Table(FootKey, 2 * slots)
             ),
             rows=Table(Whole, self._count),
-            motions=motions.motion_keys(),
+            motions=motions.new_motions(),
             memories=Table(Memory, self._count),
             world=Table(Key, self._count * joints),
             shown=Table(Key, 2 * self._count * joints),

@@ -15,7 +15,7 @@ from footwork.animation.given import Given
 from footwork.animation.hands.clearing import Recoils
 from footwork.animation.hands.grips import Grips
 from footwork.animation.hands.looking import Gaze
-from footwork.animation.hands.motions import MotionKey
+from footwork.animation.hands.motions import Motions
 from footwork.animation.inertia import Offset
 from footwork.animation.limbs import Workpiece
 from footwork.animation.limpness import Limpness
@@ -58,7 +58,7 @@ class Poser(Record):
     rows: Table[Whole]  # Each character's, or -1.
     time: float
     blend: float  # From the last tick's start to its end.
-    motions: Table[MotionKey]
+    motions: Motions
     memories: Table[Memory]
     world: Table[Key]  # These three go by character, and then by joint.
     shown: Table[Key]
@@ -68,7 +68,6 @@ class Poser(Record):
     pose: Table[Key]  # The rest are for the character in hand.
     model: Table[Key]
     survey: GroundSurvey
-    motion: MotionKey
 
 
 class Moment(NamedTuple):

@@ -8,7 +8,7 @@ from footwork.animation.baked import (
 from footwork.animation.fitting import bearings_of, clear_walls, find_holds, fit_feet, fit_hands
 from footwork.animation.hands.grips import is_gripping
 from footwork.animation.hands.looking import look
-from footwork.animation.inertia import add_offsets, start_offset
+from footwork.animation.inertia import HALFLIVES, add_offsets, start_offset
 from footwork.animation.limbs import UP, put_together
 from footwork.animation.limpness import Drawn, go_limp
 from footwork.animation.playback import Playback, mix_of, state_of
@@ -17,6 +17,7 @@ from footwork.animation.sampling import (
     sample,
     time_in,
 )
+from footwork.animation.shaking import shake
 from footwork.jit import Table, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
@@ -33,9 +34,6 @@ from footwork.rig.root_motion import root_in_lap
 
 _LONGEST_GAP = 0.25  # In s. After longer, what was last shown is forgotten.
 _MOMENT = 1 / 120
-_HALFLIVES = 12.0  # After these, an offset is nothing.
-_SHAKE_HALFLIFE = 0.2
-SHAKE_LASTS = _HALFLIVES * _SHAKE_HALFLIFE
 
 
 @routine
@@ -59,7 +57,7 @@ def _inertialize(
                 pose[joint] if is_fitted else poser.model[joint],
                 _MOMENT,
             )
-        memory.offset_left = _HALFLIVES * playback.halflife + _MOMENT
+        memory.offset_left = HALFLIVES * playback.halflife + _MOMENT
         add_offsets(poser.offsets, index * count, pose, playback.halflife, 0.0)
     elif memory.offset_left > 0.0:
         memory.offset_left -= seconds
@@ -100,14 +98,6 @@ def _begin(poser: Poser, memory: Memory, mover: Mover) -> Moment:
 
 
 @routine
-def _shake(poser: Poser, index: int, memory: Memory) -> None:
-    seconds = poser.time - memory.time
-    seconds = seconds if seconds >= 0.0 else SHAKE_LASTS  # A restore has gone back in time.
-    memory.shake_left -= seconds
-    add_offsets(poser.shakes, index * len(poser.pose), poser.pose, _SHAKE_HALFLIFE, seconds)
-
-
-@routine
 def _put_in_the_world(poser: Poser, index: int, playback: Playback, ahead: float) -> None:
     root, machine = poser.memories[index].root, poser.machine
     origin, turn = root.translation, root.rotation
@@ -137,7 +127,7 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
     if memory.gaze.is_on or memory.gaze.weight > 0.0:
         look(memory.gaze, machine.trunk, figure, memory.root, now.seconds)
     if memory.shake_left > 0.0:
-        _shake(poser, index, memory)
+        shake(poser, index, memory)
     if len(poser.limpness):
         drawn = Drawn(memory.root, poser.blend, now.ahead)
         go_limp(poser.limpness[0], machine.parents, mover.body, row, drawn, pose)

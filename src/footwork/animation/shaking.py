@@ -1,7 +1,11 @@
 """A hit that shakes a body without felling it. Its muscles are a spring in each joint."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from footwork.animation.inertia import HALFLIVES, Offset, add_offsets
+from footwork.animation.poser import Memory, Poser
+from footwork.jit import Table, routine
 from footwork.math import quaternions
 from footwork.math.portable import dot
 from footwork.math.rotations import Floats
@@ -10,9 +14,38 @@ from footwork.rig.limb_shapes import limb_shapes
 from footwork.rig.skeleton import Skeleton
 
 _FASTEST = 14.0  # In radians a second, at one joint. That turns it by about 40 degrees.
+_HALFLIFE = 0.2
+_LASTS = HALFLIVES * _HALFLIFE
 
 
-def shakes(
+def strike(
+    poser: Poser,
+    skeleton: Skeleton,
+    struck: int,
+    places: NDArray[np.intp],
+    impulses: Floats,
+    masses: Floats,
+) -> None:
+    """Hit the joint `struck` of the characters at `places`, as they were last posed."""
+    joints = len(skeleton)
+    keys = poser.world.array.reshape(-1, joints)[places]
+    spins = _spins(skeleton, struck, (keys["translation"], keys["rotation"]), impulses, masses)
+    if not len(poser.shakes):
+        poser.shakes = Table(Offset, len(poser.world))
+    for joint, spin in spins.items():
+        poser.shakes.array["turn_rate"][places * joints + joint] += spin
+    poser.memories.array["shake_left"][places] = _LASTS
+
+
+@routine
+def shake(poser: Poser, index: int, memory: Memory) -> None:
+    seconds = poser.time - memory.time
+    seconds = seconds if seconds >= 0.0 else _LASTS  # A restore has gone back in time.
+    memory.shake_left -= seconds
+    add_offsets(poser.shakes, index * len(poser.pose), poser.pose, _HALFLIFE, seconds)
+
+
+def _spins(
     skeleton: Skeleton, struck: int, pose: tuple[Floats, Floats], impulses: Floats, masses: Floats
 ) -> dict[int, Floats]:
     """For the joints from the struck limb to the pelvis: their spins, in their parents' axes.

@@ -4,7 +4,7 @@ import math
 
 from footwork.animation.baked import BakedLeg
 from footwork.animation.bearings import Bearings, recalled, recalled_way
-from footwork.animation.cadence import TIGHT_CURVE, curvature_of
+from footwork.animation.cadence import TIGHT_CURVE
 from footwork.animation.feet.foot import Foot, FootPose, is_planted
 from footwork.animation.feet.footing import FADING_HALFLIFE, Aim, Footing, Legwork
 from footwork.animation.feet.soles import (
@@ -51,7 +51,7 @@ def _stride_of(
     at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, gait: Legwork, side: int
 ) -> FootPose:
     foot, strides, other = footing.feet[side], footing.strides, footing.feet[1 - side]
-    below = footing.pelvis.level - recalled(at, foot.place).y
+    below = footing.pelvis.line - recalled(at, foot.place).y
     grade = max(abs(gait.grade), (below - _LEVEL) / at.leg_length)
     planted, since, until, landing = reachable(at, foot, _footfall_for(footing, gait, side), grade)
     landing = turned(landing, UP, strides.yaw) - AHEAD * strides.back
@@ -71,7 +71,7 @@ def _lift_of(at: Bearings, footing: Footing, foot: Foot, lift: float, cadence: f
     Otherwise the leg would fold up, and its knee whip round.
     """
     lift /= (1.0 + cadence) ** 2
-    excess = recalled(at, foot.place).y - footing.pelvis.level + footing.pelvis.drop
+    excess = recalled(at, foot.place).y - footing.pelvis.line + footing.pelvis.drop
     if lift > _CLEAR and excess > 0.0:
         lift -= (lift - _CLEAR) * math.tanh(excess / (lift - _CLEAR))
     return lift
@@ -90,7 +90,7 @@ def aim_foot(
     foot, strides, leap, model = footing.feet[side], footing.strides, footing.leap, figure.model
     stride = _stride_of(at, footing, leg, figure, gait, side)
     # Round a small planet, or behind a prop, what is ahead now will not be there when it lands.
-    plans = abs(curvature_of(at.mover)) < TIGHT_CURVE and not gait.is_pushing
+    plans = abs(at.curvature) < TIGHT_CURVE and not gait.is_pushing
     move_foot(at, survey, foot, leg, stride, footing.pelvis.acceleration, plans)
     foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 

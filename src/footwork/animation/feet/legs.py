@@ -55,7 +55,7 @@ def _drop_foreseen(
     leaves = -footfall.since if foot.locked and footfall.since <= 0.0 else leaves
     needed = 0.0
     for seconds, (instep, share) in ((lands, _LANDING), (leaves, _LEAVING)):
-        level = hips.level_after(at, footing.pelvis, seconds)
+        level = hips.line_after(footing.pelvis, seconds)
         reach = 0.985 * at.leg_length + instep * leg.instep
         drop = _drop_needed(hip + at.velocity * seconds + UP * level, toe, reach)
         weight = smoothstep((_FORESIGHT - seconds) / 0.1) * (seconds > 0.0)

@@ -11,7 +11,7 @@ from footwork.animation.bearings import (
     remembered_way,
     step_reach,
 )
-from footwork.animation.cadence import TIGHT_CURVE, curvature_of
+from footwork.animation.cadence import TIGHT_CURVE
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
@@ -35,11 +35,11 @@ class Pelvis(Record):
 
     near: Vec3  # On the ground ahead.
     far: Vec3
-    lead: Vec3  # Under the body, at the height of the first spring.
+    root: Vec3  # The capsule's feet at the last pose, which the next two are heights over.
+    lead: float  # The first spring.
     lead_rate: float
-    line: Vec3  # And at that of the second.
+    line: float  # The second.
     line_rate: float
-    level: float  # The line's height over the capsule's feet.
     drop: float  # From the line, for the legs to reach.
     drop_rate: float
     briskness: float  # The most that that rate changes by, in m/s².
@@ -64,51 +64,57 @@ def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Vec3:
 
 
 @routine
+def note_the_root(at: Bearings, pelvis: Pelvis, is_on_the_ground: bool) -> None:
+    """On the ground the line stays put as the capsule goes up or down. In the air it goes along."""
+    fall, pelvis.root = recalled(at, pelvis.root).y, remembered(at, ZERO)
+    pelvis.lead += fall
+    pelvis.line += fall * is_on_the_ground
+
+
+@routine
 def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
     """The springs are fed the ground as far ahead as they lag, and the lower end of a stance."""
     if not was_on_it:
-        start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.level
-        pelvis.line = remembered(at, UP * start)
+        start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.line
+        pelvis.line = start
         # On a slope it is already going down or up, and the springs must not start from rest.
         face = direction_to_local(at.axes, at.mover.body.floor.face)
         pelvis.lead_rate = pelvis.line_rate = -face.dot(at.velocity) / max(face.y, 0.5)
-        pelvis.lead = remembered(at, UP * (start + 0.5 * _LINE_LAG * pelvis.lead_rate))
+        pelvis.lead = start + 0.5 * _LINE_LAG * pelvis.lead_rate
         pelvis.near = pelvis.far = remembered(at, UP * (start + _LINE_LAG * pelvis.lead_rate))
-    curvature = curvature_of(at.mover)
-    ahead = at.velocity * (_LINE_LAG * (abs(curvature) < TIGHT_CURVE))
+    ahead = at.velocity * (_LINE_LAG * (abs(at.curvature) < TIGHT_CURVE))
     half = capped(ahead * 0.5, _HALF_A_STANCE * at.leg_length)
     far = _ground_ahead(at, pelvis.far, ahead + half)
     near = ahead - half + UP * far.y
     if half != ZERO and abs(recalled(at, pelvis.near).y - far.y) > 1e-3:
         near = _ground_ahead(at, pelvis.near, ahead - half)
-    goal = min(near.y, far.y) + 0.5 * curvature * ahead.dot(ahead)
+    goal = min(near.y, far.y) + 0.5 * at.curvature * ahead.dot(ahead)
     if half == ZERO:  # A capsule can stand on a rim, with its axis over the drop.
         goal = max(goal, -0.25 * at.leg_length)
     lead, pelvis.lead_rate = spring(
-        recalled(at, pelvis.lead).y - goal, pelvis.lead_rate, _LINE_HALFLIFE, at.seconds
+        pelvis.lead - goal, pelvis.lead_rate, _LINE_HALFLIFE, at.seconds
     )
-    lead += goal
+    pelvis.lead = lead = lead + goal
     line, pelvis.line_rate = spring(
-        recalled(at, pelvis.line).y - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds
+        pelvis.line - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds
     )
-    pelvis.level = toward(0.0, line + lead, _MOST_RISE * at.leg_length)
+    pelvis.line = toward(0.0, line + lead, _MOST_RISE * at.leg_length)
     # After a sudden stop it has risen toward ground that never comes, and the hips sunk as far.
-    needless = min(pelvis.level - max(goal, 0.0), pelvis.drop)
+    needless = min(pelvis.line - max(goal, 0.0), pelvis.drop)
     if needless > 0.0:
-        pelvis.level, pelvis.drop = pelvis.level - needless, pelvis.drop - needless
+        pelvis.line, pelvis.drop = pelvis.line - needless, pelvis.drop - needless
         common = max(min(pelvis.line_rate, pelvis.drop_rate), 0.0)
         pelvis.line_rate, pelvis.drop_rate = pelvis.line_rate - common, pelvis.drop_rate - common
-        lead, pelvis.lead_rate = min(lead, pelvis.level), min(pelvis.lead_rate, 0.0)
+        pelvis.lead, pelvis.lead_rate = min(lead, pelvis.line), min(pelvis.lead_rate, 0.0)
     pelvis.near, pelvis.far = remembered(at, near), remembered(at, far)
-    pelvis.lead, pelvis.line = remembered(at, UP * lead), remembered(at, UP * pelvis.level)
 
 
 @routine
-def level_after(at: Bearings, pelvis: Pelvis, seconds: float) -> float:
+def line_after(pelvis: Pelvis, seconds: float) -> float:
     """The line's height then. The first spring is where the second will be in half their lag."""
-    lead, half = recalled(at, pelvis.lead).y, 0.5 * _LINE_LAG
+    lead, half = pelvis.lead, 0.5 * _LINE_LAG
     if seconds < half:
-        return pelvis.level + (lead - pelvis.level) * (seconds / half)
+        return pelvis.line + (lead - pelvis.line) * (seconds / half)
     return lead + pelvis.lead_rate * (seconds - half)
 
 
@@ -126,7 +132,7 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 @routine
 def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
     """Toward the drop at which both legs reach. A landing may jolt it, as far as `at_once`."""
-    deepest = pelvis.level + _MOST_RISE * at.leg_length
+    deepest = pelvis.line + _MOST_RISE * at.leg_length
     goal, at_once = min(max(needed, 0.0), deepest), min(at_once, deepest)
     stillness = max(1.0 - at.velocity.length(), 0.0)
     most = _SINKING + 0.5 * at.velocity.dot(at.velocity) + 2.0 * stillness

@@ -1,7 +1,7 @@
 """The lower body, in order: leap, turn, strides, feet, hips, and then the legs between them."""
 
 from footwork.animation.baked import BakedMachine
-from footwork.animation.bearings import Bearings, recalled
+from footwork.animation.bearings import Bearings
 from footwork.animation.feet import pelvis as hips
 from footwork.animation.feet.aiming import aim_foot, free_foot, reaching_down, spare_height
 from footwork.animation.feet.footing import FADING_HALFLIFE, Footing, Legwork
@@ -52,7 +52,7 @@ def _carry(
     if footing.feet[0].known and footing.leap.gathering == 0.0:
         hips.follow_the_ground(at, pelvis, was_on)
     else:
-        pelvis.level *= decay(FADING_HALFLIFE, at.seconds)
+        pelvis.line *= decay(FADING_HALFLIFE, at.seconds)
     leans = gait.leans and gait.plants and not gait.is_captured
     hips.lean_over(at, pelvis, 1.0 * leans, gait.grade * gait.leans)
     crouch = crouch_of(at, footing.leap)
@@ -61,7 +61,7 @@ def _carry(
     turn = turn_by(UP.cross(lean))
     shift = hips.calmed(at, pelvis, own, max(gait.cadence, abs(gait.grade)))
     shift += pelvis.lean * (0.25 * at.leg_length)
-    return turn, own - rotated(turn, own) + shift + UP * (pelvis.level - crouch)
+    return turn, own - rotated(turn, own) + shift + UP * (pelvis.line - crouch)
 
 
 @routine
@@ -72,6 +72,7 @@ def _lowered(at: Bearings, by: float) -> Bearings:
         Pose(axes.origin - axes.y * by, axes.x, axes.y, axes.z),
         Pose(base.origin - base.y * by, base.x, base.y, base.z),
         at.velocity,
+        at.curvature,
         at.leg_length,
         at.seconds,
         at.is_fresh,
@@ -105,8 +106,7 @@ def place_feet(
     striding = max(min(at.velocity.length() / _STRIDING_SPEED, 1.0), min(leap.reach, 1.0))
     footing.striding = max(striding, footing.striding * decay(0.1, at.seconds))
 
-    if was_on and gait.plants and leap.gathering == 0.0:  # The root has moved since.
-        footing.pelvis.level = recalled(at, footing.pelvis.line).y
+    hips.note_the_root(at, footing.pelvis, was_on and gait.plants and leap.gathering == 0.0)
     if gait.places_feet and (gait.plants or leap.gathering > 0.0):
         left = aim_foot(at, survey, footing, legs[0], figure, gait, 0)
         right = aim_foot(at, survey, footing, legs[1], figure, gait, 1)

@@ -8,7 +8,9 @@ import functools
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from footwork.jit import Record, Table
+from footwork.animation.baked import Number
+from footwork.jit import Record, Table, routine
+from footwork.math.rotations import Floats
 
 NAMES = ("step_up", "vault", "mantle", "ledge_climb", "ladder_top")
 STEP_UP, VAULT, MANTLE, LEDGE_CLIMB, LADDER_TOP = range(len(NAMES))
@@ -31,6 +33,11 @@ class MotionKey(Record):
     lead: float  # The right foot's way from the wall, at 0, to the top, at 1.
     trail: float
     tuck: float  # How far a foot at the wall is drawn up, in legs.
+
+
+class Motions(Record):
+    keys: Table[MotionKey]  # Motion by motion, and then a row to mix two of them in.
+    numbers: Table[Number]  # The same memory, a number at a time.
 
 
 # fmt: off
@@ -83,10 +90,29 @@ _MOTIONS = (
 
 
 @functools.cache
-def motion_keys() -> Table[MotionKey]:
-    """Motion by motion."""
-    table, shares = Table(MotionKey, len(NAMES) * KEYS), np.linspace(0, 1, KEYS)
+def _curves() -> Floats:
+    shares = np.linspace(0, 1, KEYS)
     curves = [PchipInterpolator(list(keys), list(keys.values()))(shares) for keys in _MOTIONS]
-    for name, column in zip(MotionKey._writers, np.concatenate(curves).T, strict=True):
-        table.array[name] = column.round(9)
-    return table
+    return np.concatenate(curves).round(9)
+
+
+def new_motions() -> Motions:
+    keys = Table(MotionKey, len(NAMES) * KEYS + 1)
+    for name, column in zip(MotionKey._writers, _curves().T, strict=True):
+        keys.array[name][:-1] = column
+    return Motions.new(keys=keys, numbers=keys.seen_as(Number))
+
+
+@routine
+def key_at(motions: Motions, motion: int, start: float, share: float) -> MotionKey:
+    """It joins the motion where that is as high as the body was at the `start`."""
+    keys, numbers, first, joined = motions.keys, motions.numbers, motion * KEYS, 0
+    while joined < LATEST_START * (KEYS - 1) and keys[first + joined].rise < start:
+        joined += 1
+    place = min(joined + share * (KEYS - 1 - joined), KEYS - 1 - 1e-9)
+    size, mixed = len(numbers) // len(keys), len(keys) - 1
+    for field in range(size):
+        before = (first + int(place)) * size + field
+        a, b = numbers[before].value, numbers[before + size].value
+        numbers[mixed * size + field].value = a + (b - a) * (place % 1.0)
+    return keys[mixed]

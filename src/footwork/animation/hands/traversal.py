@@ -14,7 +14,7 @@ from footwork.animation.hands.grips import (
     is_in_reach,
     offer,
 )
-from footwork.animation.hands.motions import KEYS, MotionKey
+from footwork.animation.hands.motions import MotionKey, Motions
 from footwork.animation.hands.obstacles import Climbed, motion_for, on_the_top, survey_obstacle
 from footwork.animation.hands.tracks import FOOT_DROP, hand_hold, rung_for
 from footwork.animation.limbs import (
@@ -27,7 +27,7 @@ from footwork.animation.limbs import (
     put_together,
     turn_joint,
 )
-from footwork.jit import Table, routine, shared
+from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
     UNTURNED,
@@ -68,30 +68,6 @@ def _anchor_of(machine: BakedMachine, figure: Workpiece, motion: int, in_the_sta
         return (keys[left].translation + keys[right].translation) * 0.5
     chest = trunk.spine[len(trunk.spine) - 1].value if len(trunk.spine) else trunk.hips
     return keys[chest].translation
-
-
-@routine
-def _read_key(
-    keys: Table[MotionKey], motion: int, start: float, share: float, key: MotionKey
-) -> None:
-    """It joins the motion where that is as high as the body was at the `start`."""
-    first, joined = motion * KEYS, 0
-    while joined < motions.LATEST_START * (KEYS - 1) and keys[first + joined].rise < start:
-        joined += 1
-    place = min(joined + share * (KEYS - 1 - joined), KEYS - 1 - 1e-9)
-    a, b, part = keys[first + int(place)], keys[first + int(place) + 1], place % 1.0
-    key.rise = a.rise + (b.rise - a.rise) * part
-    key.forward = a.forward + (b.forward - a.forward) * part
-    key.aside = a.aside + (b.aside - a.aside) * part
-    key.lean = a.lean + (b.lean - a.lean) * part
-    key.bow = a.bow + (b.bow - a.bow) * part
-    key.roll = a.roll + (b.roll - a.roll) * part
-    key.upright = a.upright + (b.upright - a.upright) * part
-    key.tuck = a.tuck + (b.tuck - a.tuck) * part
-    key.lead = a.lead + (b.lead - a.lead) * part
-    key.trail = a.trail + (b.trail - a.trail) * part
-    key.left_hand = a.left_hand + (b.left_hand - a.left_hand) * part
-    key.right_hand = a.right_hand + (b.right_hand - a.right_hand) * part
 
 
 @routine
@@ -216,8 +192,7 @@ def _foot_grasp(
 def pose_the_climb(
     at: Bearings,
     machine: BakedMachine,
-    keys: Table[MotionKey],
-    key: MotionKey,
+    climbs: Motions,
     grips: Grips,
     figure: Workpiece,
     ahead_of_the_tick: float,
@@ -228,7 +203,7 @@ def pose_the_climb(
     motion = grips.motion - 1 if grips.motion else motion_for(at, machine, obstacle)
     anchor = _anchor_of(machine, figure, motion, True) - trunk.stance[trunk.hips].translation
     start = (obstacle.start.y + trunk.hips_height + anchor.y) / _unit_of(machine, motion)
-    _read_key(keys, motion, start, obstacle.share, key)
+    key = motions.key_at(climbs, motion, start, obstacle.share)
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if replaces_the_pose:
         # To go down a ladder it turns round first.
