@@ -24,7 +24,7 @@ from footwork.matching import (
 from footwork.math import quaternions
 from footwork.trials.steering import random_sticks, steer
 
-SEEDS = range(200, 240)  # The defaults were chosen on other seeds.
+SEEDS = range(300, 340)  # The defaults were chosen on other seeds.
 LIMITS = {"slide": 0.5, "pops": 1.25, "walking_velocity_error": 0.3, "velocity_error": 0.55}
 
 
@@ -135,7 +135,8 @@ def main() -> None:
         drivers["learned"] = LearnedMatcher(LearnedModel.load(sys.argv[1]))
     crowd(drivers)
     drivers |= {"matching, CMU": Matcher(cmu), "graph, CMU": MotionGraph(cmu)}
-    steering(drivers)
+    one_take = load_clips(DATA / "bvh_formats" / "pymo_figure8_walk.bvh")
+    steering(drivers | {"matching, PyMO": Matcher(Database.bake(one_take))})
     about("ACCAD", drivers["graph"])
     about("CMU", drivers["graph, CMU"])
 

@@ -8,8 +8,8 @@ from matching_scenes import moving, on_the_flat, push
 from pytest import approx
 
 import footwork as fw
-from footwork.animation import Clip
-from footwork.matching import Database, Features, Matcher
+from footwork.animation import Animator, Clip, load_clips
+from footwork.matching import Database, Features, Following, Matcher
 
 
 def full_scan(database, queries, **tags):
@@ -105,6 +105,10 @@ class TestScalingAndSearch:
             other_costs == approx(costs, rel=1e-4, abs=1e-6) and (winners == others).mean() > 0.99
         )
 
+    def test_each_of_the_path_s_times_has_the_group_s_weight(self, accad):
+        path = accad.scaled(accad.values)[:, accad.features.groups["path"]]
+        assert path.std(axis=0).reshape(3, 2).mean(axis=1) == approx([accad.features.path] * 3)
+
     def test_the_search_equals_a_full_scan(self, database):
         queries = random_queries(database, 1000)
         assert database.search(queries)[1] == approx(full_scan(database, queries)[1], rel=1e-9)
@@ -134,3 +138,39 @@ class TestScalingAndSearch:
         assert driver.explain(animator).take == "run"
         list(ticks)
         assert animator._playbacks["cuts"][0] == cuts
+
+
+@pytest.mark.parametrize("leads", [False, True])
+def test_the_play_rate_follows_the_controller_between_searches(leads):
+    database = Database.bake([moving("walk", 1.5, 61, True)], mirror=False)
+    driver = Matcher(database, Following(leads=leads), interval=10)
+    world, hero, animator = on_the_flat(driver, fw.Settings("instant", walk={"max_speed": 3}))
+    for speed, played in ((1.5, 1.5), (1.8, 1.8), (1.2, 1.2), (0.9, 0.7 * 1.5)):
+        list(push(world, hero, (0, 0, speed / 3), 0.6))
+        assert driver.roots(animator).velocity == approx((0, 0, played), abs=0.01)
+
+
+def test_takes_with_few_turns_do_not_leave_it_going_sideways(data):
+    driver = Matcher(Database.bake(load_clips(data / "mocap/cmu")))
+    world = on_the_flat(driver)[0]
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    ways = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
+    people = world.spawn_many(5 * ways, fw.Settings("realistic", walk={"max_speed": 1.5}))
+    animator = Animator(people, driver)
+    list(push(world, people, 0 * ways, 1))
+    list(push(world, people, ways, 2))
+    left, right = (animator.positions[:, leg.thigh] for leg in driver.skeleton.legs)
+    across = (left - right) / np.linalg.norm(left - right, axis=1, keepdims=True)
+    assert np.degrees(np.arcsin(np.abs(np.vecdot(across, ways)))).max() < 40
+
+
+def test_a_turn_on_the_spot_by_any_angle_does_not_overshoot(accad):
+    driver, random = Matcher(accad), np.random.default_rng(0)
+    world, places = on_the_flat(driver)[0], random.normal(0, 9, (100, 3)) * (1, 0, 1)
+    people = world.spawn_many(places, fw.Settings("realistic"))
+    animator, thighs = Animator(people, driver), [leg.thigh for leg in driver.skeleton.legs]
+    for angles in random.uniform(0, 2 * np.pi, (3, 100)):
+        people.look(np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)]))
+        hips = np.array([animator.positions[:, thighs] for _ in push(world, people, 0 * places, 3)])
+        x, _, z = (hips[90:, :, 0] - hips[90:, :, 1]).T
+        assert (np.cos(np.arctan2(-z, x).T - angles) > np.cos(np.radians(10))).all()

@@ -46,7 +46,10 @@ class Following:
     max_pull: float = 0.5
     """As a share of the root's own speed, so that a standing character does not glide."""
     steering: float = 45.0
-    """Degrees more that it may be turned by for each metre, which makes up for missing turns."""
+    """Degrees more that it may be turned by for each metre, which makes up for missing turns.
+
+    Both this and that share grow with the angle from the capsule's facing, to twice at 19°.
+    """
     spot_turn: float = 180.0
     """Degrees a second more while it stands or strafes, when its feet step round by themselves."""
     max_shift: float = 0.15

@@ -32,7 +32,7 @@ class Features:
     """Seconds ahead at which the path and the facing are compared."""
     joints: Sequence[str] = ()
     """Whose positions and velocities are compared; by default, both ankles and the head."""
-    path: float = 3.0
+    path: float = 4.0
     """The weight of where the root will be."""
     facing: float = 0.7
     """The weight of which way it will face."""
@@ -105,11 +105,15 @@ class Features:
         return np.hstack([part.reshape(take.frames, -1) for part in parts])
 
     def _factors(self, values: Floats) -> Floats:
-        """What gives each group its weight for its spread."""
+        """What gives each group its weight for its spread.
+
+        The path has a spread at each time, or its far end would outweigh the way it goes now.
+        """
         factors, spreads = np.empty(self.size), values.std(axis=0)
         for name, columns in self.groups.items():
-            spread = spreads[columns].mean()
-            factors[columns] = getattr(self, name) / (spread if spread > _CONSTANT else 1.0)
+            parts = spreads[columns].reshape(len(self.times) if name == "path" else 1, -1)
+            spread = parts.mean(axis=1).repeat(parts.shape[1])
+            factors[columns] = getattr(self, name) / np.where(spread > _CONSTANT, spread, 1.0)
         return factors
 
 

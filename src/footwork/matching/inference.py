@@ -104,9 +104,6 @@ def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_ne
         code[index].value = _held_in(ranges[index], values[index].value)
     # Projected again and again, a slow walk would stay at the start of its step.
     root.wait += _COMMITMENT * is_better
-    x, z = data.asking.scales[0], data.asking.scales[1]
-    reach = math.hypot(code[0].value / x.factor + x.mean, code[1].value / z.factor + z.mean)
-    root.pace = matching.pace_for(data.asking, root, reach) if x.factor > 0.0 else 1.0
     return is_better
 
 
@@ -141,9 +138,9 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
         rooting.look_ahead(ensemble, root, mover, is_new)
         has_switched = _project(data, root, now, desk, is_new)
 
-    root.pace = min(root.pace, data.asking.fastest) if root.pace > 0.0 else 1.0
-    velocity = Vec3(float(now[facts].value), 0.0, float(now[facts + 1].value)) * root.pace
-    turn_rate = now[facts + 2].value * root.pace
+    own = Vec3(float(now[facts].value), 0.0, float(now[facts + 1].value))
+    rooting.keep_pace(ensemble, root, mover, own, data.asking.slowest, data.asking.fastest)
+    velocity, turn_rate = own * root.pace, now[facts + 2].value * root.pace
     if has_switched:
         rooting.cut(ensemble, root, row, velocity, turn_rate)
     _step(

@@ -157,7 +157,6 @@ class Matcher(FramePlayer):
             "frames": database._frames,
             "spans": spans,
             "index": database._index(*self._wanted),
-            "values": column_of(Number, np.hypot(*database.values[:, :2].T)),
             "loyalty": self._loyalty,
         }
 

@@ -4,6 +4,7 @@ import math
 
 from footwork.animation.baked import Number, Whole
 from footwork.animation.given import Given
+from footwork.animation.limbs import UP
 from footwork.animation.source import SourceRows
 from footwork.jit import Record, Table, kernel, routine
 from footwork.matching import rooting
@@ -12,15 +13,16 @@ from footwork.matching.predicting import waypoint_at
 from footwork.matching.rooting import Ensemble, Root
 from footwork.matching.search import Index, Searcher, cost_of, nearest
 from footwork.matching.takes import RATE
+from footwork.math.rotations import turned
 from footwork.movement.mover import Workspace, mover_of
 
 BEHIND, AHEAD = 32, 12
 """Frames this near the playing one are not switched to; that would stutter."""
 LEFT_FOOT, RIGHT_FOOT, HIPS = 1, 2, 3
 
+_STEERED = 0.5  # The share of a wrong facing that is gone, on average, along a path.
 _REMEMBERED = 0.5  # In s.
 _WRENCHING = 0.25  # In m.
-_SLOWEST_PACED = 0.3  # In m/s.
 
 
 class Scale(Record):
@@ -51,15 +53,19 @@ class Matching(Record):
     spans: Table[Span]  # By frame.
     index: Index
     searchers: Table[Searcher]  # By thread.
-    values: Table[Number]  # The unscaled path's length to its first sample, by frame.
     loyalty: float
 
 
 @routine
 def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
+    """As the root will see it, once it is partly steered back to the capsule's facing.
+
+    A root that is turned would otherwise ask for side steps, which keep it turned.
+    """
     count = len(asking.times)
     for sample in range(count):
         place, yaw = waypoint_at(root.path, root.start, asking.times[sample].value)
+        place = turned(place, UP, -_STEERED * root.start.yaw)
         values = place.x, place.z, math.sin(yaw), math.cos(yaw)
         for part in range(4):
             feature = 2 * sample + part % 2 + 2 * count * (part // 2)
@@ -75,15 +81,6 @@ def ask_for_what_is_shown(asking: Asking, root: Root, query: Table[Number]) -> N
         if scale.part:
             change = root.shown[scale.part - LEFT_FOOT].place
             query[feature].value += change[scale.axis] * scale.factor
-
-
-@routine
-def pace_for(asking: Asking, root: Root, own: float) -> float:
-    """The play rate that makes up for a speed that the data lacks. `own` is its first sample's."""
-    time = asking.times[0].value
-    wanted = waypoint_at(root.path, root.start, time)[0].length()
-    ratio = (wanted + _SLOWEST_PACED * time) / (own + _SLOWEST_PACED * time)
-    return min(max(ratio, asking.slowest), asking.fastest)
 
 
 @routine
@@ -136,7 +133,6 @@ def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: 
         visit.first, visit.last = max(min(root.entered, playing), playing - BEHIND), playing
         visit.tick, root.entered = work.tick, found
     root.playing, root.chosen = -1 if is_new else playing, playing if found < 0 else found
-    root.pace = pace_for(data.asking, root, data.values[root.chosen].value)
     return found >= 0
 
 
@@ -164,7 +160,9 @@ def lead(work: Workspace, data: Matching, row: int) -> None:
         has_switched = _search(data, root, work, is_new, is_over)
         root.frame = float(root.chosen) if has_switched else root.frame
 
-    span, step, rate = data.spans[int(root.frame)], frames.steps[int(root.frame)], root.pace * RATE
+    span, step, asking = data.spans[int(root.frame)], frames.steps[int(root.frame)], data.asking
+    rooting.keep_pace(ensemble, root, mover, step.move * RATE, asking.slowest, asking.fastest)
+    rate = root.pace * RATE
     if has_switched:
         rooting.cut(ensemble, root, row, step.move * rate, step.turn * rate)
     root.previous_frame, frame = root.frame, root.frame + stride * root.pace

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 
 from footwork.jit import Record, Table, inlined, kernel, routine, shared
 from footwork.matching.predicting import Waypoint, waypoint_at
+from footwork.matching.rooting import most_steering
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP
 from footwork.math import Vec3
@@ -192,7 +193,7 @@ def _play(
     askew = yaw + stretch.turn - goal.yaw
     askew -= math.tau * math.floor(askew / math.tau + 0.5)
     length = goal.seconds * max(stretch.speed, goal.speed)
-    most = leeway.max_pull * abs(stretch.turn) + leeway.steering * length
+    most = most_steering(leeway.max_pull * abs(stretch.turn) + leeway.steering * length, askew)
     steered = askew - min(max(askew * goal.ease, -most), most)
     turn = stretch.turn - askew + min(max(steered, -leeway.max_turn), leeway.max_turn)
 

@@ -37,6 +37,9 @@ _SWAY = 0.3  # In m/s.
 _SWERVE_HALFLIFE = 0.04
 _FOR_AHEAD = 0.15  # The share by which a way ahead counts as nearer than it is.
 _OVERTURNING = 0.25  # The share of the half-life of its turn that is then left.
+_URGENCY = 3.0  # Times more steering for each radian that the root is turned from the capsule.
+_PACE_HALFLIFE = 0.03
+_SLOWEST_PACED = 0.2  # In m/s. Slower frames play at about their own rate.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 
 
@@ -210,6 +213,20 @@ def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> No
 
 
 @routine
+def keep_pace(
+    ensemble: Ensemble, root: Root, mover: Mover, own: Vec3, slowest: float, fastest: float
+) -> None:
+    """Eases the play rate to that which brings the frame's `own` velocity nearest the capsule's."""
+    aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
+    wanted = turned(own_velocity(mover.body), UP, -root.offset.yaw - aside)
+    least = (_SLOWEST_PACED * ensemble.following.stature) ** 2
+    goal = (own.dot(wanted) + least) / (own.dot(own) + least)
+    goal = min(max(goal, slowest), fastest)
+    pace = goal + (root.pace - goal) * decay(_PACE_HALFLIFE, mover.work.seconds)
+    root.pace = min(max(pace, slowest), fastest)  # Whatever a stored snapshot says.
+
+
+@routine
 def note_step(ensemble: Ensemble, mover: Mover, row: int, side: int, is_planted: bool) -> None:
     lock = ensemble.roots[row].locks[side]
     is_step, lock.lifted = is_planted and lock.lifted, not is_planted
@@ -260,6 +277,12 @@ def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate
         body.added_velocity += direction_to_world(root.axes, own) - body.velocity
 
 
+@routine
+def most_steering(usual: float, yaw: float) -> float:
+    """More when it is far round, or takes that turn the other way could hold it there."""
+    return usual * (1.0 + _URGENCY * abs(yaw))
+
+
 @kernel
 def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     """After the capsule has moved and turned: adjust the root toward it, and clamp it."""
@@ -287,7 +310,8 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     pull = shift * (1.0 - decay(following.shift_halflife, seconds))
     adjusted = capped(shift - capped(pull, following.max_pull * own.length()), following.max_shift)
     root.drag = turned(adjusted - shift, UP, -yaw - aside) / seconds
-    most = following.max_pull * abs(turn) + following.steering * max(own.length(), moved.length())
+    length = max(own.length(), moved.length())
+    most = most_steering(following.max_pull * abs(turn) + following.steering * length, yaw)
     is_slow, halflife = body.velocity.length() < _SWAY * following.stature, following.turn_halflife
     if is_slow or _is_strafing(mover_of(work, row)):
         most += following.spot_turn * seconds  # Its feet step round by themselves.
