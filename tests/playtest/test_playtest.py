@@ -111,7 +111,10 @@ def test_a_goal_in_the_air_counts_only_if_the_character_lands_after_touching_it(
     over_the_gap, down_the_gap = (9, 1.5, 0), (9, -5, 0)
     report = run(yard(4, 14, [(8, -2, 10, 2, None)]), goals=[over_the_gap, down_the_gap], rounds=5)
     assert [goal.reached for goal in report.goals] == [True, False]
-    assert report.warnings == ["goal-2 was only touched while falling out of the world"]
+    (warning,) = report.warning_places
+    assert "goal-2 was only touched while falling out of the world" in report.warnings[0]
+    assert warning.position == approx((9, -5.9, 0), abs=1.3) and warning.path[-1, 1] < -14
+    assert tuple(warning.position) in map(tuple, warning.path)
     assert report.goals[1].nearest.y > -SMOOTH.capsule.height
 
 
@@ -142,6 +145,9 @@ def test_a_replay_that_comes_out_otherwise_is_not_given(monkeypatch):
     monkeypatch.setattr(replaying, "script_of", lambda route: [])
     report = run(yard(4, 4, walled=False), rounds=1)
     assert report.falls[0].replay is None and "did not happen again" in report.warnings[0]
+    (warning,) = report.warning_places
+    assert warning.position == report.falls[0].position
+    assert warning.replay.end == approx((2, 0, 0), abs=0.02)  # With no inputs, it stood still.
 
 
 @pytest.mark.parametrize(
@@ -162,6 +168,18 @@ def test_a_start_that_is_no_place_to_stand_is_refused(start, message):
 def test_a_start_in_the_air_comes_down_with_a_warning():
     report = run(yard(6, 6), (2, 5, 0), rounds=2)
     assert len(report.warnings) == 1 and "in the air" in report.warnings[0] and not report.findings
+    (warning,) = report.warning_places
+    assert warning.position == warning.replay.end == approx((2, 0, 0), abs=0.02)
+    assert replayed(warning, report.level) == {"fall", "walk"}
+
+
+def test_a_dead_end_that_was_tried_too_little_is_a_warning_with_a_way_into_it():
+    pit = (6, -4, 13, 4, TOO_DEEP)
+    report = run(yard(10, 14, [pit]), goals=[(2, 0, 4)], rounds=3)
+    (warning,) = report.warning_places
+    assert "may be a trap" in warning.text and not report.traps
+    assert distance_to(pit, warning.position) == 0 and replayed(warning, report.level)
+    assert warning.position == warning.replay.end and warning.position.y < 0.1 - TOO_DEEP
 
 
 def test_without_a_start_it_guesses_one_under_the_roof_and_says_so():
@@ -205,4 +223,6 @@ def test_memory_does_not_grow_with_the_rounds():
 def test_a_level_too_large_for_the_archive_stops_the_search(monkeypatch):
     monkeypatch.setattr(archive, "MOST_STATES", 16_000)
     report = run(yard(200, 200), (100, 0, 0), rounds=50)
-    assert report.stopped_by == "memory" and "too large" in report.warnings[-1]
+    assert report.stopped_by == "memory" and "too large" in report.warnings[0]
+    farthest = np.linalg.norm(report.reached - (100, 0, 0), axis=1).max()
+    assert (report.warning_places[0].replay.end - (100, 0, 0)).length() == approx(farthest, abs=0.5)

@@ -1,38 +1,32 @@
-"""`footwork playtest`, its files, and its report in a browser."""
+"""`footwork playtest` and its files. `test_report_page.py` has the report in a browser."""
 
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import distance_to, yard
+from planted import distance_to, save_obj, yard
 from pytest import approx
 
 import footwork as fw
-from footwork.math.rotations import change_up
 from footwork.play.session import Session
-from footwork.playtest import Playtest
 from footwork.playtest.storeys import storey_cuts
 from footwork.replay.replay import Replay
 
 HOLE, PIT = (9, 1, 11, 3, None), (5, -3, 7, -1, 3)
-MARKED = "<img class=marked src=x>&amp;"
 
 
 @pytest.fixture
 def small(tmp_path):
     """In centimetres with Z up, with a block that takes a mantle."""
     level = yard(8, 12, [HOLE, PIT]).box((0, 0, 2), (2, 1.9, 4)).build()
-    corners = change_up(level.triangles, "y", "z").reshape(-1, 3) * 100
-    lines = [f"v {x} {y} {z}" for x, y, z in corners.tolist()]
-    lines += [f"f {first} {first + 1} {first + 2}" for first in range(1, len(corners), 3)]
-    (tmp_path / "small.obj").write_text("\n".join(lines))
+    save_obj(level, tmp_path / "small.obj", "z", 0.01)
     return "playtest", "small.obj", "--file-up", "z", "--scale", 0.01, "--at", "2,0,0"
 
 
 def test_run_and_play_reproduce_each_replay(footwork, small):
     Path("out/replays").mkdir(parents=True)
-    for name in ("trap-7.toml", "mine.toml"):
+    for name in ("trap-7.toml", "warning-3.toml", "mine.toml"):
         Path("out/replays", name).touch()
     goals = "--goal", "1,1.9,3", "--goal", "3,8,0"
     code, out, _ = footwork(*small, *goals, "--rounds", 10, "--out", "out", "--json")
@@ -98,38 +92,6 @@ def test_a_hillside_is_one_storey_and_a_house_has_one_for_each_floor():
     assert np.searchsorted(cuts, [0, 3, 7]).tolist() == [0, 1, 2]
 
 
-@pytest.mark.parametrize("up", ["y", "z"])
-def test_the_report_in_a_browser(program, tmp_path, up):
-    from lab_driving import chromium
-
-    house = yard(8, 14, [HOLE]).box((8, 2.8, -4), (14, 3, 0)).ramp((3, 0, -3), (8, 3, -3), 2)
-    level = fw.Level.from_triangles(change_up(house.build().triangles, "y", up), name=MARKED, up=up)
-    goal = change_up(np.array([13.0, 3, -2]), "y", up)
-    report = Playtest(level, (2, 0, 0), [goal], rounds=5, name=MARKED).run(threads=1)
-    assert (
-        report.goals[0].reached
-        and distance_to(HOLE, change_up(np.array(report.falls[0].position), up, "y")) < 0.5
-    )
-
-    with chromium(program("chromium")) as browser:
-        page, fetched = browser.new_page(), []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto(address := report.save(tmp_path / "out").as_uri())
-        assert [url for url in fetched if not url.startswith("data:")] == [address]
-        assert page.locator(".marked").count() == 0 and page.title() == f"Playtest of {MARKED}"
-        assert page.inner_text("body").count(MARKED) == 3
-        lower, upper = page.locator("svg").all()
-        assert "fall-1" in lower.text_content() and "goal-1" in upper.text_content()
-
-        def spot(map_, selector):
-            return np.array([float(map_.locator(selector).get_attribute(n)) for n in ("cx", "cy")])
-
-        way = spot(upper, ".goal circle") - spot(lower, ".start circle")
-        assert way[1] / way[0] == approx(-2 / 11, abs=0.01) and way[0] > 0
-        upper.locator(".goal circle").click()
-        assert "goal-1" in page.inner_text("tr:target")
-
-
 def test_a_real_level_has_its_three_holes_and_its_edge(footwork, data):
     level = data / "levels" / "recast_nav_test.obj"
     _, out, errors = footwork("playtest", level, "--at", "4.05,-2.22,0.91", "--rounds", 6, "--json")
@@ -166,3 +128,16 @@ def test_a_start_that_was_guessed_is_announced(footwork, small):
     _, out, errors = footwork(*small[:-2], "--rounds", 1, "--out", "out", "--json")
     (warning,) = (each for each in json.loads(out)["warnings"] if "is a guess" in each)
     assert warning in errors and "is a guess" in Path("out/report.html").read_text("utf-8")
+
+
+def test_people_get_the_files_coordinates_and_programs_still_get_metres(footwork, small):
+    options = "--rounds", 1, "--goal", "3,0.5,-1", "--out", "out"
+    _, out, errors = footwork(*small[:-1], "2,3,1", *options)
+    assert "from (200, -100, 300)" in out and "(300, 100, 50): The goal was reached" in out
+    assert "At (200, -100, 1) in the file: The start is in the air" in errors
+    found = json.loads(Path("out/report.json").read_text())
+    assert (found["version"], found["start"]) == (1, [2, 3, 1])
+    assert found["goals"][0]["position"] == [3, 0.5, -1]
+    assert found["goals"][0]["position_in_file"] == approx([300, 100, 50])
+    for warning, place in zip(found["warnings"], found["warning_places"], strict=True):
+        assert warning.endswith(place["text"]) and Path("out", place["replay"]).is_file()

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import footwork as fw
+from footwork.math.rotations import change_up
 from footwork.playtest import Playtest
 
 GRAVITY, WALL = 9.81, 9.0
@@ -55,6 +56,14 @@ def yard(width, length, openings=(), walled=True):
         for z in (-half, half):
             level.box((0, -WALL, z), (length, WALL, z), name="wall")
     return level
+
+
+def save_obj(level, path, file_up, scale):
+    """As a file that gives the level back when it is loaded with these."""
+    corners = change_up(level.triangles, "y", file_up).reshape(-1, 3) / scale
+    lines = [f"v {x} {y} {z}" for x, y, z in corners.tolist()]
+    lines += [f"f {first} {first + 1} {first + 2}" for first in range(1, len(corners), 3)]
+    path.write_text("\n".join(lines))
 
 
 def distance_to(opening, point):

@@ -127,7 +127,7 @@ def playtest(
     if as_json:
         print(json.dumps(_as_data(reports, len(tests), out), indent=2))
     else:
-        _print(list(reports.values()), out)
+        _print(reports, out)
     if len(reports) < len(tests) or any(r.stopped_by == "interrupt" for r in reports.values()):
         raise typer.Exit(_INTERRUPTED)
     if any(fault(report) for fault in faults for report in reports.values()):
@@ -202,21 +202,28 @@ def _as_data(reports: dict[str, "Report"], asked: int, out: Path | None) -> dict
     return {"version": FORMAT_VERSION, "runs": runs, **together}
 
 
-def _print(reports: list["Report"], out: Path | None) -> None:
+def _print(reports: dict[str, "Report"], out: Path | None) -> None:
+    from footwork.playtest import wording
     from footwork.playtest.results import NO_PROOF
-    from footwork.playtest.wording import STOPS, about, headline, written
 
-    for report in reports:
+    for folder, report in reports.items():
+        place = report._coordinates.place
         again = f"--seed {report.seed} --rounds {report.rounds} repeats it"
-        lines = {
-            "tested": f"{report.name}, from ({written(report.start)})",
-            "search": f"{STOPS[report.stopped_by]}; {again}",
+        lines: dict[str, object] = {
+            "tested": f"{report.name}, from {place(report.start)}",
+            "positions": wording.about_positions(report),
+            "search": f"{wording.STOPS[report.stopped_by]}; {again}",
             "reached": f"about {report.area:,.0f} m²",
-            "found": headline(report),
+            "found": wording.headline(report),
         }
-        print_lines(
-            lines | {f.name: f"({written(f.position)}): {about(f)}" for f in report.findings}
-        )
+        for each in report.findings:
+            lines[each.name] = f"{place(each.position)}: {wording.about(each)}"
+        for each in report.falls:
+            if each.exit and wording.got_out_elsewhere(each):
+                lines[each.name] = f"{lines[each.name]} It got out at {place(each.exit)}."
+        if out and (first := next((each for each in report._shown if each.replay), None)):
+            lines["watch"] = wording.replay_command(out / folder, first)
+        print_lines(lines)
         print()
     print(NO_PROOF)
     if reports:

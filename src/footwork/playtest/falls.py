@@ -9,13 +9,13 @@ from footwork.level.level import Level
 from footwork.math.portable import dot
 from footwork.math.rotations import UP_OF, Floats
 from footwork.playtest.archive import Archive
+from footwork.playtest.exits import LIFT
 from footwork.playtest.legs import LEG, LONGEST, Mask, Records, Rows
 from footwork.playtest.swarm import Outings
 
 _SPACING = 0.75  # Metres of brink for each fall that is kept.
 _NEAR, _FAR = 1.5, 15.0
 _PROBES = np.linspace(0, 1, 31)[:, None]
-_LIFT = 0.3  # Rays start this far up, as feet sink round an edge.
 
 _FALL = np.dtype(
     [
@@ -40,7 +40,7 @@ class Falls:
         paths, beats = outings.paths[rows], np.arange(LONGEST + 1)
         last_held = outings.last_held_up[rows]
         in_flight = (beats > last_held[:, None]) & (beats < outings.legs["beats"][rows, None])
-        hits = self._level.raycast_many(paths[in_flight] + self._up * _LIFT, -self._up)
+        hits = self._level.raycast_many(paths[in_flight] + self._up * LIFT, -self._up)
         is_over_ground, ground = np.zeros_like(in_flight), np.zeros_like(paths)
         is_over_ground[in_flight], ground[in_flight] = hits.found, hits.point
         each, last = np.arange(len(rows)), (is_over_ground * beats).max(axis=1)
@@ -74,7 +74,7 @@ class Falls:
 
     def _is_open_between(self, pairs: Records) -> Mask:
         """Whether there is no ground under the line from one's gap to the other's."""
-        heights = dot(pairs["brink"], self._up).max(axis=1, keepdims=True, initial=-np.inf) + _LIFT
+        heights = dot(pairs["brink"], self._up).max(axis=1, keepdims=True, initial=-np.inf) + LIFT
         ends: Floats = pairs["gap"] + (heights - dot(pairs["gap"], self._up))[..., None] * self._up
         is_open = np.ones(len(pairs), bool)
         for share in _PROBES:

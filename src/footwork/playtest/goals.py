@@ -30,7 +30,9 @@ class Target:
         is_unsure = timing.is_near_a_platform(np.array(point)) or _is_tilted(level, point)
         self._must_stand = floor is not None and not is_unsure
         self.point, self.aim = point, floor.point if floor and self._must_stand else point
-        self.is_reached = self.was_touched_in_a_fall = False
+        self.is_reached = False
+        self.touch_in_a_fall: tuple[Records, Vec3] | None = None
+        """The first outing that touched it on the way out of the world, and the feet then."""
         self._best = (True, np.inf)
         self.leg: Records
         self.nearest: Vec3
@@ -45,7 +47,12 @@ class Target:
         feet, legs = outings.paths[rows, beats], outings.legs[["origin", "beats"]][rows]
         legs["beats"], arrived = beats, self._are_there(feet)
         will_land = beats <= outings.last_held_up[rows]
-        self.was_touched_in_a_fall |= bool((arrived & ~will_land & outings.fell_out[rows]).any())
+        doomed = np.flatnonzero(arrived & ~will_land & outings.fell_out[rows])
+        if len(doomed) and not self.touch_in_a_fall:
+            self.touch_in_a_fall = (
+                outings.legs[rows[doomed[:1]]][0],
+                Vec3(*feet[doomed[0]].tolist()),
+            )
         arrived &= will_land
         if arrived.any():
             costs = np.where(arrived, archive.clocks_after(legs), np.inf)

@@ -40,7 +40,8 @@ class Maps:
 
     def __init__(self, report: Results) -> None:
         self._report = report
-        marks = [each.points for each in report.falls] + [[g.position] for g in report.goals]
+        marks = [np.array([each.position]) for each in report._shown]
+        marks += [np.array([*each.points, each.exit]) for each in report.falls]
         plan = self._plan(np.concatenate([report.reached, *marks]))
         self._corner = plan.min(axis=0) - _MARGIN
         self.metres = plan.max(axis=0) + _MARGIN - self._corner

@@ -1,6 +1,7 @@
 """Plays one character from the first tick as `run --replay` does, apart from the swarm's code."""
 
 import dataclasses
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,14 @@ from footwork.replay.script import ScriptPlayer
 from footwork.world.inside import body_of
 
 
+class Played(NamedTuple):
+    replay: Replay
+    path: Floats
+    last_place: Vec3
+    """Where it ended; or, if it fell out of the world, where it last stood."""
+    fell_out: bool
+
+
 class Replayer:
     def __init__(self, level: Level, setup: Replay) -> None:
         self.world, self.setup = world_for(level, 1, []), setup
@@ -22,10 +31,7 @@ class Replayer:
         self._crowd, self._start = self.world.characters, self.world.snapshot()
         self.catcher = Catcher(level, self._crowd)
 
-    def check(
-        self, route: list[Records], expected: Vec3, falls_out: bool
-    ) -> tuple[Replay, Floats] | None:
-        """The replay and its path, if it ends at `expected`, or falls out from there."""
+    def play(self, route: list[Records]) -> Played:
         self.world.restore(self._start)
         inputs, ticks = script_of(route), sum(int(leg["beats"]) for leg in route) * BEAT
         player = ScriptPlayer(inputs, self._crowd, TICK_RATE)
@@ -35,8 +41,6 @@ class Replayer:
             self.world.step()
             path.append(self.hero.position)
             has_fallen = not self.hero.grounded and bool(self.catcher.restart_the_fallen()[0])
-        outcome = body_of(self.hero).fell_from if has_fallen else path[-1]
-        if (outcome, has_fallen) != (expected, falls_out):
-            return None
+        last_place = body_of(self.hero).fell_from if has_fallen else path[-1]
         replay = dataclasses.replace(self.setup, inputs=inputs, ticks=len(path) - 1, end=path[-1])
-        return replay, np.array(path)
+        return Played(replay, np.array(path), last_place, has_fallen)

@@ -1,21 +1,25 @@
 """What a playtest has found."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
+from footwork.playtest.coordinates import Coordinates
 from footwork.replay.replay import Replay
 
 FORMAT_VERSION = 1
 KINDS = ("falls", "traps", "one_way", "goals")
-NO_PROOF = "Not found is no proof: a player may find a way that the search did not."
+NO_PROOF = "A search is no proof: a player may find a way that it missed."
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class Shown:
+    """What has a mark on the maps, and a replay."""
+
     name: str
     """Such as "trap-2"; also its replay's file name."""
     position: Vec3
@@ -25,17 +29,28 @@ class _Shown:
     path: Floats = field(repr=False)
     """(ticks + 1, 3): the feet through the replay."""
 
-    def _to_dict(self, has_files: bool) -> dict[str, Any]:
+    @property
+    def kind(self) -> str:
+        """`fall`, `trap`, `one-way`, `goal` or `warning`."""
+        return self.name.rpartition("-")[0]
+
+    @property
+    def replay_file(self) -> str:
+        """Where `Report.save` writes its replay, within the report's folder."""
+        return f"replays/{self.name}.toml"
+
+    def _to_dict(self, has_files: bool, coordinates: Coordinates) -> dict[str, Any]:
         return {
             "name": self.name,
             "position": list(self.position),
-            "replay": f"replays/{self.name}.toml" if has_files and self.replay else None,
+            "position_in_file": list(coordinates.in_file(self.position)),
+            "replay": self.replay_file if has_files and self.replay else None,
             "ticks": self.replay and self.replay.ticks,
         }
 
 
 @dataclass(frozen=True, eq=False)
-class Finding(_Shown):
+class Finding(Shown):
     """For a fall, `position` is where the ground was last left; otherwise, a place in its midst."""
 
     object: str
@@ -46,15 +61,20 @@ class Finding(_Shown):
     """Of a trap's floor, in m²."""
     tries: int | None = None
     """How many outings found no way back."""
+    exit: Vec3 | None = None
+    """Of a fall: where the character got out of the level, in m. It may have walked on outside."""
 
-    def _to_dict(self, has_files: bool) -> dict[str, Any]:
+    def _to_dict(self, has_files: bool, coordinates: Coordinates) -> dict[str, Any]:
         bounds = [self.points.min(axis=0).tolist(), self.points.max(axis=0).tolist()]
         own = {"object": self.object, "bounds": bounds, "area": self.area, "tries": self.tries}
-        return super()._to_dict(has_files) | {k: v for k, v in own.items() if v is not None}
+        if self.exit is not None:
+            own |= {"exit": list(self.exit), "exit_in_file": list(coordinates.in_file(self.exit))}
+        given = {key: value for key, value in own.items() if value is not None}
+        return super()._to_dict(has_files, coordinates) | given
 
 
 @dataclass(frozen=True, eq=False)
-class Goal(_Shown):
+class Goal(Shown):
     """Its replay goes to it, or else as near as anyone stood. "Not reached" is no proof."""
 
     reached: bool
@@ -62,9 +82,21 @@ class Goal(_Shown):
     nearest: Vec3
     """Where the replay ends."""
 
-    def _to_dict(self, has_files: bool) -> dict[str, Any]:
+    def _to_dict(self, has_files: bool, coordinates: Coordinates) -> dict[str, Any]:
         own = {"reached": self.reached, "nearest": list(self.nearest)}
-        return super()._to_dict(has_files) | own | ({} if self.reached else {"note": NO_PROOF})
+        note = {} if self.reached else {"note": NO_PROOF}
+        return super()._to_dict(has_files, coordinates) | own | note
+
+
+@dataclass(frozen=True, eq=False)
+class WarningPlace(Shown):
+    """A reason to doubt the report, with the place that it is about and a replay to there."""
+
+    text: str
+    """In whole sentences."""
+
+    def _to_dict(self, has_files: bool, coordinates: Coordinates) -> dict[str, Any]:
+        return super()._to_dict(has_files, coordinates) | {"text": self.text}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +132,29 @@ class Results:
     """The names of those that someone stood on."""
     objects_not_reached: list[str]
     """Those with walkable ground that nobody stood on."""
-    warnings: list[str]
-    """Reasons to doubt the report, as sentences."""
+    warning_places: list[WarningPlace]
+    """One for each of `warnings`, in order."""
+    _file: Path | None = field(repr=False)
+    _coordinates: Coordinates = field(repr=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons to doubt the report, as sentences."""
+        coordinates = self._coordinates
+        axes = " in the file" * coordinates.are_converted
+        return [
+            f"At {coordinates.place(each.position)}{axes}: {each.text}"
+            for each in self.warning_places
+        ]
 
     @property
     def findings(self) -> list[Finding | Goal]:
         """Falls, traps, one-way drops and goals."""
         return [each for kind in KINDS for each in getattr(self, kind)]
+
+    @property
+    def _shown(self) -> list[Shown]:
+        return [*self.findings, *self.warning_places]
 
     def to_dict(self, *, has_files: bool = False) -> dict[str, Any]:
         """What `--json` prints. With `has_files`, it names the replays that `save` writes."""
@@ -123,6 +171,9 @@ class Results:
                 "objects": self.objects_reached,
                 "objects_not_reached": self.objects_not_reached,
             },
-            **{kind: [each._to_dict(has_files) for each in getattr(self, kind)] for kind in KINDS},
+            **{
+                kind: [each._to_dict(has_files, self._coordinates) for each in getattr(self, kind)]
+                for kind in (*KINDS, "warning_places")
+            },
             "warnings": self.warnings,
         }

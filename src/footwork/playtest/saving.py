@@ -12,18 +12,18 @@ from footwork.errors import FileError
 from footwork.playtest.page import index_page, report_page
 from footwork.playtest.results import Results
 
-_OWN_REPLAY = re.compile(r"(fall|trap|one-way|goal)-\d+\.toml")
+_OWN_REPLAY = re.compile(r"(fall|trap|one-way|goal|warning)-\d+\.toml")
 _OWN_RUN = re.compile(r"\d+-[A-Za-z0-9-]*-seed-\d+")
 
 
 def save_report(report: Results, folder: Path) -> Path:
-    replays = {folder / "replays" / f"{each.name}.toml": each.replay for each in report.findings}
+    replays = {folder / each.replay_file: each.replay for each in report._shown}
     make_folder(folder / "replays")
     for path, replay in replays.items():
         if replay:
             replay.save(path)
     _write(folder / "report.json", json.dumps(report.to_dict(has_files=True), indent=2))
-    _write(folder / "report.html", report_page(report))
+    _write(folder / "report.html", report_page(report, folder))
     _remove_earlier(folder, {path for path, replay in replays.items() if replay})
     return folder / "report.html"
 

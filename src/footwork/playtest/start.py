@@ -9,9 +9,9 @@ from footwork.level.places import inside_a_solid
 from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import UP_OF, forward_for
 from footwork.modes.settings import Settings
+from footwork.playtest.coordinates import written
 from footwork.playtest.legs import BEAT, LONGEST
 from footwork.playtest.replaying import Replayer
-from footwork.playtest.wording import written
 from footwork.replay.starting import roomy_place
 
 _NOTABLE_MOVE = 0.5
@@ -24,10 +24,9 @@ def given_or_guessed(
     """The start, and any warnings."""
     if start is not None:
         return checks.vector(start, "start"), []
-    guess = roomy_place(level, settings)
-    return guess, [
-        f"the start ({written(guess)}) is a guess at the main area, and the findings depend on it; "
-        "give the players' own with --at, or as `start`"
+    return roomy_place(level, settings), [
+        "The start is a guess, and what counts as a trap depends on it. "
+        "Give the place where players begin, as with --at, which is in metres with Y up."
     ]
 
 
@@ -54,11 +53,12 @@ def land(replayer: Replayer) -> tuple[int, list[str]]:
                 f"{name} is over nothing to stand on; in metres with {level.up.upper()} up, "
                 f"the level runs from ({low}) to ({high})"
             )
+    drop = (hero.position - start).length()
     warnings = {
-        f"{name} is in the air; the character comes down at ({written(hero.position)})": (
-            (hero.position - start).length() > _NOTABLE_MOVE
+        f"The start is in the air. The character comes down here, {drop:.1f} m from it.": (
+            drop > _NOTABLE_MOVE
         ),
-        f"{name} has the backs of faces all round it; is it inside something?": is_enclosed,
+        "The start may be inside something, as only the backs of faces are round it.": is_enclosed,
     }
     return world.tick // BEAT, [text for text, holds in warnings.items() if holds]
 
