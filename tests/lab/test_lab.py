@@ -31,6 +31,7 @@ from footwork.lab.ticks import record, walking_to
 from footwork.lab.trial_view import footprints
 from footwork.lab.trials import Setup, make_trial
 from footwork.lab.tunings import Tunings
+from footwork.lab.units import with_unit
 from footwork.modes.presets import PRESETS
 from footwork.replay.figure import Figure
 
@@ -56,6 +57,35 @@ def test_the_figures_are_those_of_steady_acceleration():
     assert reverse["overrun, m"] == approx(4**2 / (2 * 2), abs=4 * tick)
     assert jump["height, m"] == approx(5**2 / (2 * 9.81), abs=0.001)
     assert jump["time in the air, s"] == approx(2 * 5 / 9.81, abs=tick)
+
+
+def test_the_curves_of_a_jump_are_a_parabola_and_its_slope():
+    hill = fw.LevelBuilder().box((-5, 6, -5), (50, 7, 5)).build()
+    jump = race("jump", STEADY, level=hill, start=ORIGIN._replace(position=fw.Vec3(0, 7.01, 0)))
+    in_the_air = ~jump.grounded[:, 0] & (jump.times > jump.times[jump.cue])
+    times = jump.times[in_the_air] - jump.times[jump.cue]
+    assert len(times) > 55
+    assert jump.heights[in_the_air, 0] == approx(5 * times - 9.81 / 2 * times**2, abs=0.01)
+    assert jump.vertical_speeds[in_the_air, 0] == approx(5 - 9.81 * times)
+    assert jump.heights[~in_the_air] == approx(0, abs=0.01)
+
+
+def test_settings_are_named_with_their_units():
+    units = {
+        "walk.max_speed": "m/s",
+        "walk.acceleration": "m/s²",
+        "walk.step_height": "m",
+        "jump.speed": "m/s",
+        "fall.max_speed": "m/s",
+        "slope_slide.min_speed": "m/s",
+        "capsule.tilt_speed": "degrees a second",
+        "swim.drag": "1/s",
+        "swim.capsule_height": "m",
+        "vertical_pole.reach": "m",
+    }
+    assert [with_unit(*name.split(".")) for name in units] == list(map(", ".join, units.items()))
+    for name in ("fall.air_control", "levitation_ball.air_control", "walk.model"):
+        assert with_unit(*name.split(".")) == name
 
 
 def test_a_slow_tuning_has_its_true_figures_or_none():

@@ -92,6 +92,26 @@ def test_moving_a_slider_changes_the_plotted_curve(movement):
     expect(figure(page, "top speed, m/s")).to_have_text(f"{speed:.2f}")
 
 
+def test_a_jump_is_plotted_first_and_the_tables_say_what_they_compare(movement):
+    page, titles = movement, movement.locator(".u-title:visible")
+    expect(titles.first).to_have_text("Speed, m/s")
+    press(page, "jump")
+    expect(titles.first).to_have_text("Height, m")
+    expect(titles.nth(1)).to_have_text("Vertical speed, m/s")
+    apex = 5**2 / (2 * 9.81)
+    page.wait_for_function(
+        f"() => Math.abs(Math.max(...({CHART})('Height').data[1]) - {apex}) < .01"
+    )
+
+    names = page.locator(".figures .name, .differences .name")
+    expect(names).to_have_text(["smooth", "arcade"] * 2)
+    expect(page.locator('.differences tr:has(:text-is("jump.speed, m/s")) td')).to_have_text(
+        ["jump.speed, m/s", "5", "9"]
+    )
+    enter(page, "max speed", "4.5")
+    expect(names).to_have_text(["(edited)", "arcade"] * 2)
+
+
 def test_a_bad_combination_says_why_and_keeps_the_old_value(movement):
     pick(movement, "Table", "capsule")
     enter(movement, "radius", "0.95")
@@ -140,6 +160,7 @@ def test_switching_the_driver_changes_the_figures(page, footwork):
         expect(figure(page, "from flag")).to_have_text(shown[1])
         seen.add(shown)
     assert len(seen) == 3
+    expect(page.locator(".comparison .name")).to_have_text(["cm/m", "cm/m", "m", ""])
     button(page, "Compare all drivers").click()
     # It also offers matching and the graph, each with and without placed feet.
     expect(page.locator(".comparison tr")).to_have_count(1 + len(wanted) + 4)
@@ -188,6 +209,7 @@ def test_names_from_files_are_text_and_ctrl_c_stops_it(browser, tmp_path):
 
         press(page, "pause")
         button(page, "Save as TOML").click()
+        expect(page.locator(".figures .name")).to_have_text([f"{TUNING}.toml"] * 2)
         shows(f"{LEVEL}.obj", f"ran into “{WALL}”", f"{TUNING}.toml is already there")
         press(page, "Root motion")
         shows(CLIP)

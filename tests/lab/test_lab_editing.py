@@ -156,6 +156,21 @@ def test_a_slider_wins_over_what_was_left_typed_and_saves_what_its_box_shows(pag
     assert saved().walk.max_speed == float(box(page, "max speed").input_value()) > 7
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda page: enter(page, "max speed", "3"),
+        lambda page: press(page, "B"),
+        lambda page: box(page, "File").fill("another"),
+    ],
+    ids=["an edit", "the other tuning", "another name"],
+)
+def test_saved_is_said_only_of_what_is_on_show(page, saved, change):
+    saved()
+    change(page)
+    expect(page.get_by_text("from tuning A")).to_have_count(0)
+
+
 def test_a_copy_is_undone_and_redone(page, saved):
     enter(page, "max speed", "3")
     press(page, "B")

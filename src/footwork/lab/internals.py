@@ -1,5 +1,6 @@
-"""All that the lab needs of viser beyond its public interface. `page.js` is the browser's half."""
+"""All that the lab needs of viser beyond its public interface. The scripts are its other half."""
 
+import json
 from collections.abc import Callable
 from importlib import resources
 from typing import Any
@@ -38,15 +39,35 @@ def start_server(
     return server
 
 
-def add_page_script(server: viser.ViserServer) -> None:
+def add_script(server: viser.ViserServer, name: str, **given: str) -> None:
     """Each browser runs it whenever it connects."""
-    source = resources.files("footwork.lab").joinpath("page.js").read_text("utf-8")
-    server._websock_server.queue_message(_messages.RunJavascriptMessage(source))
+    source = resources.files("footwork.lab").joinpath(name).read_text("utf-8")
+    message = _messages.RunJavascriptMessage(f"const given = {json.dumps(given)};\n{source}")
+    server._websock_server.queue_message(message)
+
+
+def on_input(server: viser.ViserServer, heard: Callable[[Any, Any], None]) -> None:
+    """Call `heard` with a control and each value that a browser sends for it, in order.
+
+    viser's own callbacks are not told the value. They must read it from the control, where the
+    lab's thread may have just put another, and they are not called if it had put the same.
+    """
+
+    def receive(_: object, message: _messages.GuiUpdateMessage) -> None:
+        control = server.gui._gui_input_handle_from_uuid.get(message.uuid)
+        if control is not None and "value" in message.updates:
+            heard(control, type(control.value)(message.updates["value"]))
+
+    server._websock_server.register_handler(_messages.GuiUpdateMessage, receive)
 
 
 def id_of(control: Any) -> str:
     """By which the browser knows it."""
     return str(control._impl.uuid)
+
+
+def id_of_panel(panel: viser.PanelHandle | viser.MainPanelHandle) -> str:
+    return panel._placement_uuid
 
 
 def echo(server: viser.ViserServer, control: Any) -> None:

@@ -89,7 +89,9 @@ class MovementTab(Tab):
         lineup, goals = self._route or (line_up(level, start, tunings), [Goal(0, start.position)])
         self._race = race = run_race(level, lineup, tunings, manoeuvre or goals)
         self._level_view = self.stage.show_level(level, is_endless=level is open_ground())
-        self._view.show(race, tunings, manoeuvre, None if manoeuvre else goals[-1].place)
+        self._view.show(
+            race, tunings, self.panel.names(), manoeuvre, None if manoeuvre else goals[-1].place
+        )
         self.player.load(len(race.positions), loops=bool(manoeuvre))
         if not self._is_framed:
             self._frame(race)

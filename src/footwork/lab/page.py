@@ -21,21 +21,21 @@ _GROUPS = itertools.count()
 
 
 class Page:
-    """Controls are on the left and results on the right. Every browser sees the same."""
+    """A panel of controls and one of results, which `view.js` places. All browsers share them."""
 
     def __init__(self, server: viser.ViserServer) -> None:
         self.gui = gui = server.gui
         self._server = server
-        internals.add_page_script(server)
+        internals.add_script(server, "page.js")
         self._actions: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._listeners: dict[str, Callable[[Any], object]] = {}
+        internals.on_input(server, self._hear)
         # The share button would open a tunnel to a public server.
         gui.configure_theme(show_logo=False, show_share_button=False, brand_color=style.BLUE)
-        gui.main_panel.dock_left()
-        gui.main_panel.set_width(350)
         panel = gui.add_panel()
         self.results = panel.add_tab("Results")
-        panel.dock_right()
-        panel.set_width(400)
+        controls, results = internals.id_of_panel(gui.main_panel), internals.id_of_panel(panel)
+        internals.add_script(server, "view.js", controls=controls, results=results)
         # Either panel can be folded away, and its markup goes with it.
         gui.add_html(style.SHEET)
         with self.results:
@@ -60,16 +60,14 @@ class Page:
 
     def listen(self, control: Any, action: Callable[[Any], object]) -> None:
         """Call `action` with each value that a person, and not the lab, gives to a control."""
+        self._listeners[internals.id_of(control)] = action
 
-        async def heard(event: viser.GuiEvent[Any]) -> None:  # Unlike threads, these keep order.
-            if event.client is not None:
-                self.post(partial(action, event.target.value))
-                # Or a value that the lab sent just before would be left showing.
-                if isinstance(control, viser.GuiCheckboxHandle | viser.GuiDropdownHandle):
-                    internals.echo(self._server, control)
-
-        is_button = isinstance(control, viser.GuiButtonHandle | viser.GuiButtonGroupHandle)
-        (control.on_click if is_button else control.on_update)(heard)
+    def _hear(self, control: Any, value: object) -> None:
+        if action := self._listeners.get(internals.id_of(control)):
+            self.post(partial(action, value))
+            # Or a value that the lab sent just before would be left showing.
+            if isinstance(control, viser.GuiCheckboxHandle | viser.GuiDropdownHandle):
+                internals.echo(self._server, control)
 
     def buttons(self, label: str | None, actions: Mapping[str, Callable[[], object]]) -> None:
         self.listen(self.row(label, list(actions)), lambda name: actions[name]())

@@ -42,5 +42,14 @@ class Plot:
             nothing, title=title, height=118, padding=(6, 12, 0, 0), **options
         )
 
+    @property
+    def order(self) -> float:
+        """Of its place in the panel."""
+        return self._handle.order
+
+    @order.setter
+    def order(self, order: float) -> None:
+        self._handle.order = order
+
     def show(self, times: ArrayLike, curves: Iterable[ArrayLike]) -> None:
         self._handle.data = tuple(np.round(np.asarray(c, float), 4) + 0.0 for c in (times, *curves))

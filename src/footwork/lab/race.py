@@ -45,10 +45,11 @@ class Race:
     """The last tick before the leg that is measured."""
     positions: Floats
     velocities: Floats
+    vertical_speeds: Floats
     intermediate_velocities: Floats
     facings: Floats
     ups: Floats
-    heights: Floats
+    capsule_heights: Floats
     grounded: np.typing.NDArray[np.bool_]
     joint_positions: Floats
     joint_rotations: Floats
@@ -65,6 +66,11 @@ class Race:
     @property
     def speeds(self) -> Floats:
         return _lengths(self.velocities)
+
+    @property
+    def heights(self) -> Floats:
+        """Of the feet, above where they began."""
+        return np.asarray(np.vecdot(self.positions - self.positions[0], self.ups[0]))
 
     @property
     def intermediate_speeds(self) -> Floats:
@@ -130,13 +136,15 @@ def run_race(
 
     def sample() -> None:
         bodies, ups, velocities = bodies_of(crowd), crowd.ups, crowd.velocities
+        rises = np.vecdot(velocities, ups)
         now = {
             "positions": crowd.positions,
-            "velocities": velocities - ups * np.vecdot(velocities, ups)[:, None],
+            "velocities": velocities - ups * rises[:, None],
+            "vertical_speeds": rises,
             "intermediate_velocities": bodies["intermediate_velocity"].copy(),
             "facings": crowd.facings,
             "ups": ups,
-            "heights": bodies["height"].copy(),
+            "capsule_heights": bodies["height"].copy(),
             "grounded": crowd.grounded,
             "joint_positions": animator.positions,
             "joint_rotations": animator.rotations,
@@ -176,7 +184,7 @@ def _figures(race: Race, manoeuvre: str | None) -> dict[str, Floats]:
     tunings = np.arange(speeds.shape[1])
 
     if manoeuvre == "jump":
-        rises = positions[..., 1] - positions[0, :, 1]
+        rises = race.heights[race.cue :] - race.heights[race.cue]
         landed = _after_the_last(~race.grounded[race.cue :])
         return {
             "height, m": rises.max(axis=0),

@@ -18,7 +18,19 @@ from footwork.lab.shapes import (
     ring,
     segments_of,
 )
-from footwork.lab.text import Color, Html, Text, exactly, heading, swatch, table, warning
+from footwork.lab.text import (
+    Color,
+    Html,
+    Text,
+    exactly,
+    heading,
+    joined,
+    swatch,
+    table,
+    tag,
+    warning,
+)
+from footwork.lab.units import with_unit
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 
@@ -29,7 +41,10 @@ _PLOTS = {
     "intermediate_speeds": "Intermediate speed, m/s",
     "accelerations": "Acceleration, m/s²",
     "facing_angles": "Facing, degrees",
+    "heights": "Height, m",
+    "vertical_speeds": "Vertical speed, m/s",
 }
+_OF_A_JUMP = ("heights", "vertical_speeds")
 _ARROW_SECONDS = 0.3  # A velocity is drawn as the way gone in this time.
 _LIFT = (0, 0.02, 0)
 
@@ -40,19 +55,31 @@ class RaceView:
         self._goal = Lines(scene, f"{node}/goal", style.INK, 3)
         self._figures = Text(gui)
         self._plots = {name: Plot(gui, title, TUNINGS) for name, title in _PLOTS.items()}
+        self._places = [plot.order for plot in self._plots.values()]
         self._differences = Text(gui)
 
     def show(
-        self, race: Race, tunings: Sequence[Settings], manoeuvre: str | None, goal: Vec3 | None
+        self,
+        race: Race,
+        tunings: Sequence[Settings],
+        names: Sequence[str],
+        manoeuvre: str | None,
+        goal: Vec3 | None,
     ) -> None:
+        """`names` are those of the tunings' presets or files."""
         self._race, self._tunings = race, tunings
-        for name, plot in self._plots.items():
-            plot.show(race.times, getattr(race, name).T)
+        first = _OF_A_JUMP if manoeuvre == "jump" else ()
+        for name, place in zip(dict.fromkeys([*first, *_PLOTS]), self._places, strict=True):
+            self._plots[name].order = place
+            self._plots[name].show(race.times, getattr(race, name).T)
         for index, runner in enumerate(self._runners):
             runner.show_path(race, index, bool(manoeuvre))
         self._goal.show(*(ring(goal + _LIFT, radius) for radius in (0.08, 0.3) if goal))
 
-        header = [swatch(color, name) for name, color in TUNINGS.items()]
+        header = [
+            joined(swatch(color, which), tag("div", name, kind="name"))
+            for (which, color), name in zip(TUNINGS.items(), names, strict=True)
+        ]
         title = f"{manoeuvre or 'go'}, from {race.times[race.cue]:.3g} s"
         rows = [
             [name, *("none" if np.isnan(v) else f"{v:.2f}" for v in row)]
@@ -107,7 +134,9 @@ class _Runner:
     def draw(self, race: Race, at: tuple[int, int], settings: Settings) -> None:
         feet, up = race.positions[at], race.ups[at]
         self._figure.pose(race.joint_positions[at], race.joint_rotations[at])
-        self._capsule.show(capsule_outline(feet, settings.capsule.radius, race.heights[at], up))
+        self._capsule.show(
+            capsule_outline(feet, settings.capsule.radius, race.capsule_heights[at], up)
+        )
         velocities = race.velocities[at], race.intermediate_velocities[at]
         for lines, velocity, lift in zip(self._arrows, velocities, (0.07, 0.05), strict=True):
             way = Vec3(*velocity) * _ARROW_SECONDS
@@ -122,7 +151,7 @@ def _differences(header: list[Html], first: Settings, second: Settings) -> list[
 
     ours, theirs = first.to_dict(), second.to_dict()
     rows = [
-        [f"{name}.{key}", shown(values.get(key)), shown(theirs[name].get(key))]
+        [with_unit(name, key), shown(values.get(key)), shown(theirs[name].get(key))]
         for name, values in ours.items()
         if name in theirs
         for key in values | theirs[name]

@@ -1,7 +1,7 @@
 """The Root motion tab: the course with each driver, and how the feet slide."""
 
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,15 +19,23 @@ from footwork.modes.settings import Settings
 from footwork.trials.comparing import Trial
 from footwork.trials.course import Ground
 
+
+class _Figure(NamedTuple):
+    label: str
+    form: str
+    unit: str
+    meaning: str
+
+
 _FIGURES = {
-    "slide": ("slide", "{:.2f} cm/m", "Travel of planted toes, for each metre gone"),
-    "skating": ("skating", "{:.2f} cm/m", "The same for any toe near the ground"),
-    "planted_share": ("planted", "{:.0%}", "Of the toes' time"),
-    "distance_from_flag": ("from flag", "{:.3f} m", "Where the capsule stops"),
-    "drift": ("drift", "{:.2f} m", "Of the hips from the capsule"),
-    "snap": ("snap", "{:.2f} m", "The most that changes in a tick"),
-    "toe_depth": ("toe depth", "{:.3f} m", "Under the ground"),
-    "pops": ("pops", "{:.2f}", "Up to 1.25 is none"),
+    "slide": _Figure("slide", ".2f", "cm/m", "How far planted toes move, for each metre gone"),
+    "skating": _Figure("skating", ".2f", "cm/m", "The same for any toe near the ground"),
+    "planted_share": _Figure("planted", ".0%", "", "The share of time that a toe is planted"),
+    "distance_from_flag": _Figure("from flag", ".3f", "m", "How far from it the capsule stops"),
+    "drift": _Figure("drift", ".2f", "m", "How far the hips get from the capsule"),
+    "snap": _Figure("snap", ".2f", "m", "The most that drift changes in a tick"),
+    "toe_depth": _Figure("toe depth", ".3f", "m", "How far a toe goes under the ground"),
+    "pops": _Figure("pops", ".2f", "", "Leg speed over the clips' own; up to 1.25 is smooth"),
 }
 _COMPARED = ("slide", "skating", "distance_from_flag", "pops")
 _VIEW, _WIDE_VIEW = Vec3(4.2, 2.6, 5.2), Vec3(3.0, 3.8, 10.5)
@@ -112,8 +120,8 @@ class RootMotionTab(Tab):
         self._view.show(outcome, (setup.settings or Settings()).capsule)
         self.player.load(len(outcome.run.capsules))
         rows = [
-            [label, tag("b", form.format(outcome.figures[key])), note(meaning)]
-            for key, (label, form, meaning) in _FIGURES.items()
+            [label, tag("b", f"{outcome.figures[key]:{form}} {unit}".strip()), note(meaning)]
+            for key, (label, form, unit, meaning) in _FIGURES.items()
         ]
         title = f"{setup.driver}{', feet placed' * setup.foot_placement}, {setup.ground}"
         self._figures.show(heading(title), table([], rows, "figures words"))
@@ -132,11 +140,15 @@ class RootMotionTab(Tab):
         rows = [
             [
                 joined(setup.driver, tag("small", " + feet" * setup.foot_placement)),
-                *(_FIGURES[k][1].format(self._tried[setup][k]).split()[0] for k in _COMPARED),
+                *(format(self._tried[setup][k], _FIGURES[k].form) for k in _COMPARED),
             ]
             for setup in tried
         ]
-        header = ["tried so far", *(_FIGURES[key][0] for key in _COMPARED)]
+        compared = (_FIGURES[key] for key in _COMPARED)
+        header = [
+            "tried so far",
+            *(joined(f.label, tag("div", f.unit, kind="name")) for f in compared),
+        ]
         current = tried.index(self._setup) if self._setup in tried else None
         self._comparison.show(table(header, rows, "comparison", current))
 

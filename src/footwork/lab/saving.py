@@ -78,11 +78,20 @@ class SaveBox:
         self._text = Text(page.gui)
         self._question: viser.GuiFolderHandle | None = None
         self._place = page.gui.add_folder(None)
+        self._reported: tuple[str, Settings] | None = None
+
+    def drop_what_is_stale(self) -> None:
+        """Take "Saved" away once the controls show something else than they did then."""
+        if self._reported and self._reported != self._on_show:
+            self._dismiss()
+
+    @property
+    def _on_show(self) -> tuple[str, Settings]:
+        return self._edited.value, self._tunings[self._edited.value]
 
     def _rename(self, name: str) -> None:
         self._name = name
-        if self._question:  # It is about a file that the box has stopped naming.
-            self._dismiss()
+        self._dismiss()  # What it says is of a file that the box has stopped naming.
 
     def _save(self) -> None:
         which = self._edited.value
@@ -113,9 +122,10 @@ class SaveBox:
     def _report(self, path: Path, which: str, more: str = "") -> None:
         warnings = map(warning, self._saved(path, self._tunings[which]))
         self._text.show(note(f"Saved {path} from tuning {which}.{more}"), *warnings)
+        self._reported = self._on_show
 
     def _dismiss(self) -> None:
         if self._question:
             self._question.remove()
-        self._question = None
+        self._question = self._reported = None
         self._text.show()

@@ -18,6 +18,9 @@ SHEET = """<style>
 .lab th { font-weight: 600; font-size: 11.5px; border-bottom: 1px solid #d5dae1;
     vertical-align: bottom; overflow-wrap: normal }
 .lab th, .lab td { text-align: right; padding: 1px 4px }
+.lab th .name { font-weight: 400; overflow-wrap: anywhere }
+.lab :is(.figures, .differences) .name { min-width: 5em }
+.lab td b { white-space: nowrap }
 .lab td { vertical-align: baseline }
 .lab tr > :first-child, .lab .words tr > * { text-align: left }
 .lab .words td:first-child { white-space: nowrap }

@@ -34,6 +34,7 @@ from footwork.replay.starting import ground_under
 from footwork.tick.profile import Profile, StageCost
 
 _FIRST_WALK = 15.0  # Metres.
+_WITH_UNITS = {"position": "position, m"}  # The other lines of the state give their own.
 
 
 class TickTab(Tab):
@@ -163,7 +164,8 @@ class TickTab(Tab):
         self._sweeps.show(title, listed)
         self._stages.show(*_stage_table(now, self._profile))
         lines = [re.split("  +", line, maxsplit=1) for line in now.panel.splitlines()[1:]]
-        self._state.show(heading("After this tick"), table([], lines, "state words"))
+        rows = [[_WITH_UNITS.get(label, label), *rest] for label, *rest in lines]
+        self._state.show(heading("After this tick"), table([], rows, "state words"))
 
 
 def _stage_table(tick: Tick, profile: Profile) -> list[Html]:

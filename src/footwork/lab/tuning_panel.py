@@ -28,7 +28,7 @@ class TuningPanel:
         # Beside a file's tuning goes the same again, to show what the edits have done.
         self.tunings = Tunings({"A": study.settings, "B": study.settings if self._files else other})
         self._saved = set(self._named.values())
-        self._name, self._table = _EDITED, _FIRST_TABLES[0]
+        self._names, self._table = dict.fromkeys(TUNINGS, _EDITED), _FIRST_TABLES[0]
 
         gui = page.gui
         Text(gui, heading("Tuning"))
@@ -45,7 +45,9 @@ class TuningPanel:
             },
         )
         self._last_change = Text(gui)
-        SaveBox(page, study.settings_file, self.tunings, self._edited, self._note_saved)
+        self._save_box = SaveBox(
+            page, study.settings_file, self.tunings, self._edited, self._note_saved
+        )
         Text(gui, heading("Settings"))
         tables = dict.fromkeys([*_FIRST_TABLES, *study.settings.to_dict()])
         page.listen(gui.add_dropdown("Table", list(filter(adjustable, tables))), self._choose_table)
@@ -55,18 +57,25 @@ class TuningPanel:
     def unsaved(self) -> Iterator[str]:
         return self.tunings.unsaved(self._saved)
 
+    def names(self) -> list[str]:
+        """Of the preset or file that each tuning is."""
+        files = self._files
+        return [printable(files[n].name) if n in files else n for n in self._names.values()]
+
     def catch_up(self) -> None:
         """Set the controls that a person also sets, unless a newer input is still to be read."""
         if not self._page.has_actions:
-            self._preset.value = self._name
+            self._preset.value = self._names[self._edited.value]
             self._sliders.set_controls()
 
     def _show(self) -> None:
         tuning, change = self.tunings[self._edited.value], self.tunings.last_change
         self._sliders.show(tuning, self._table)
         self._last_change.show(note(f"Last change: {change or 'none'}"))
-        if self._named.get(self._name) != tuning:
-            self._name = next((n for n, each in self._named.items() if each == tuning), _EDITED)
+        self._save_box.drop_what_is_stale()
+        for which, name in self._names.items():
+            same = [n for n, each in self._named.items() if each == self.tunings[which]]
+            self._names[which] = name if name in same else next(iter(same), _EDITED)
 
     def _go(self, step: Callable[[], None]) -> None:
         step()
@@ -92,7 +101,7 @@ class TuningPanel:
         if name in self._files:  # Another program may have changed it.
             self._named[name] = Settings.load(self._files[name])
             self._saved.add(self._named[name])
-        self._name = name
+        self._names[which] = name
         settings = self._named.get(name, self.tunings.last_edit(which))
         self._change(which, settings, f"{name} as {which}")
 
@@ -106,6 +115,7 @@ class TuningPanel:
         self._saved.add(settings)
         self._preset.options = [*self._named, _EDITED]
         self._show()
+        self._changed()  # The tables name the file.
         # A box is finished by the press that saves, when it may have been scrolled out of sight.
         return [
             f"{self._table}.{key} was saved with its old value, since the new one was refused."
