@@ -101,7 +101,7 @@ class MovementTab(Tab):
         low, high = path.min(axis=0), path.max(axis=0)
         heading = race.start.heading
         side = (heading * 0.55 + heading.cross(UP) * 0.7 + UP * 0.45).unit()
-        distance = 14.0 if self._manoeuvre.value == _GO else 5 + 1.6 * math.dist(low, high)
+        distance = 14.0 if self._manoeuvre.value == _GO else 5 + 1.8 * math.dist(low, high)
         self.stage.look((low + high) / 2 + UP / 2, side * distance)
         self._is_framed = True
 
