@@ -96,11 +96,14 @@ def test_the_legend_has_all_that_the_maps_draw(page):
 
 
 def test_each_finding_and_warning_leads_to_its_mark_and_back(page):
-    for card in page.locator("article").all():
-        for link in card.locator("a[href^='#']").all():
-            link.click()
-            page.locator(".map :target i").click()
-            assert page.locator("article:target").get_attribute("id") == card.get_attribute("id")
+    there_and_back = """link => {
+        link.click();
+        const box = document.querySelector(".map :target i").getBoundingClientRect();
+        document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2).click();
+        return [link.closest("article").id, document.querySelector("article:target")?.id];
+    }"""
+    trips = [link.evaluate(there_and_back) for link in page.locator("article a[href^='#']").all()]
+    assert len({start for start, _ in trips}) == 7 and all(start == end for start, end in trips)
 
 
 def test_positions_are_the_files_and_the_marks_lie_there(page, report):

@@ -219,7 +219,7 @@ def _print(reports: dict[str, "Report"], out: Path | None) -> None:
         for each in report.findings:
             lines[each.name] = f"{place(each.position)}: {wording.about(each)}"
         for each in report.falls:
-            if each.exit and wording.got_out_elsewhere(each):
+            if each.exit is not None and wording.got_out_elsewhere(each):
                 lines[each.name] = f"{lines[each.name]} It got out at {place(each.exit)}."
         if out and (first := next((each for each in report._shown if each.replay), None)):
             lines["watch"] = wording.replay_command(out / folder, first)

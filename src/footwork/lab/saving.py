@@ -81,7 +81,7 @@ class SaveBox:
         self._reported: tuple[str, Settings] | None = None
 
     def drop_what_is_stale(self) -> None:
-        """Take "Saved" away once the controls show something else than they did then."""
+        """Take "Saved" away once the controls show other settings than when it was said."""
         if self._reported and self._reported != self._on_show:
             self._dismiss()
 
