@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,34 +34,43 @@ class Archive:
         return checks.floats(self.arrays[name], name, *shape)
 
     def save(self, path: files.PathLike, kind: str) -> None:
+        with files.replacing(path) as file:
+            self.write(file, kind)
+
+    def write(self, file: IO[bytes], kind: str) -> None:
         about = json.dumps({"kind": kind, "version": FORMAT_VERSION, **self.about})
         arrays: dict[str, Any] = {"about": np.frombuffer(about.encode(), np.uint8), **self.arrays}
-        with files.replacing(path) as file:
-            np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, allow_pickle=False, **arrays)
 
     @classmethod
     @contextmanager
     def opened(cls, path: files.PathLike, *kinds: str) -> Iterator[Self]:
         """Whatever goes wrong inside is blamed on the file, by name."""
         content = files.read_bytes(path)
-        with files.naming(path):
-            try:
-                arrays = _arrays_in(content)
-                if "about" not in arrays:
-                    raise InputError(f"it is not a {kinds[0]}")
-                about = json.loads(arrays.pop("about").tobytes())
-                if about["kind"] not in kinds:
-                    raise InputError(f"it is a {about['kind']}, not a {kinds[0]}")
-                files.check_version(about["version"], FORMAT_VERSION)
-                yield cls(about, arrays)
-            except InputError:
-                raise
-            except (
-                *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-                *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
-                *(struct.error, SyntaxError, tokenize.TokenError),
-            ) as error:
-                raise InputError(f"it is damaged, or not a {kinds[0]} ({error!r})") from None
+        with files.naming(path), cls.unpacked(content, *kinds) as archive:
+            yield archive
+
+    @classmethod
+    @contextmanager
+    def unpacked(cls, content: bytes, *kinds: str) -> Iterator[Self]:
+        """Whatever goes wrong inside becomes an `InputError`."""
+        try:
+            arrays = _arrays_in(content)
+            if "about" not in arrays:
+                raise InputError(f"it is not a {kinds[0]}")
+            about = json.loads(arrays.pop("about").tobytes())
+            if about["kind"] not in kinds:
+                raise InputError(f"it is a {about['kind']}, not a {kinds[0]}")
+            files.check_version(about["version"], FORMAT_VERSION)
+            yield cls(about, arrays)
+        except InputError:
+            raise
+        except (
+            *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+            *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
+            *(struct.error, SyntaxError, tokenize.TokenError),
+        ) as error:
+            raise InputError(f"it is damaged, or not a {kinds[0]} ({error!r})") from None
 
 
 def _arrays_in(content: bytes) -> dict[str, NDArray[Any]]:

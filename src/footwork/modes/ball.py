@@ -129,7 +129,6 @@ class BallState(Record):
 
 class _Riding(Mode):
     compiled = drifts = True
-    predicted = False  # A client would have to step the server's props too.
     settings: BallSettings
     state: BallState
 

@@ -33,7 +33,7 @@ def is_down(body: Body) -> bool:
 
 @routine
 def is_limp(bench: Bench, body: Body, row: int, limbs: int) -> bool:
-    """Whether it is down, and has that many limbs here. On a client it has none."""
+    """Whether it is down, and has that many limbs here."""
     if not (len(bench.ragdolls) and is_down(body)):
         return False
     first = bench.ragdolls[row].first - 1

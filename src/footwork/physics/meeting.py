@@ -173,7 +173,7 @@ def _stop(mover: Mover, bench: Bench, rigid: Rigid, hit: Hit, gap: float) -> Non
         way.dot(way) / mover.settings.capsule.mass,
     )
     holds_on = body.hold.held and mass * excess * gives < _TEARING
-    gives = 0.0 if holds_on or body.remote or rigid.carrier == body.id + 1 else gives
+    gives = 0.0 if holds_on or rigid.carrier == body.id + 1 else gives
     impulse = min(mass * excess, (excess + braced * gives) / (1.0 / mass + gives))
     if gives > 0.0 and impulse > braced:
         body.impulse += way * (impulse - braced)

@@ -70,7 +70,7 @@ def prepare(work: Workspace, bench: Bench) -> int:
             rigid.kind, rigid.serial, rigid.limb.place, status = FREE, 0, 0, HAS_FREED
     for row in range(bench.characters * bench.has_props):
         body = work.bodies[row]
-        if body.alive and not mounts.is_riding(bench, body, row):
+        if body.alive and not (body.remote or mounts.is_riding(bench, body, row)):
             meet_props(work, bench, row, fastest, just_thrown)
     if bench.has_props:
         _wake_by_platforms(work, bench)

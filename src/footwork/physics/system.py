@@ -83,11 +83,26 @@ class Physics(System):
             setup.rigid = 0
         elif plan in scene.props and is_there and not setup.rigid:
             setup.rigid = 1 + bodies.add_prop(plan, scene.states[plan.slot])
-        if (self._solver or self._stored) and not (is_there and plan.matter):
+        if not (is_there and plan.matter):
+            self._outdate(plan)
+
+    def hold(self, plan: Plan, is_held: bool) -> None:
+        """Stop simulating a prop, or go on from its pose in the scene. Nothing is woken."""
+        scene, bodies, self.has_changed = self._scene, self.bodies, True
+        setup = scene.tables.setups[plan.slot]
+        if setup.rigid:
+            bodies.free(setup.rigid - 1)
+        scene.hold(plan, is_held)
+        setup.rigid = 0 if is_held else 1 + bodies.add_prop(plan, scene.states[plan.slot])
+        self._outdate(plan)
+
+    def _outdate(self, plan: Plan) -> None:
+        if self._solver or self._stored:
             from footwork.physics.grounds import touched_by
 
             keys = self._solver.grounds if self._solver else self._stored_grounds()
-            self._stale |= {key for key in keys if touched_by(key, plan, box, bodies.bench.cell)}
+            box, cell = self._scene.colliders.rows[plan.slot].box, self.bodies.bench.cell
+            self._stale |= {key for key in keys if touched_by(key, plan, box, cell)}
 
     def before_characters(self, work: Workspace) -> bytes:
         bench = self.link()

@@ -72,6 +72,11 @@ def settle(scene: SceneTables, slot: int) -> None:
         collider.leaf = broad_phase.insert(tree, Box(box.low - room, box.high + room), slot)
 
 
+@kernel
+def settle_one(scene: SceneTables, slot: int) -> None:
+    settle(scene, slot)
+
+
 @routine
 def pose_at_home(scene: SceneTables, slot: int, clock: float) -> tuple[Vec3, Quaternion]:
     """Where its parent and its route put a piece."""
@@ -89,6 +94,13 @@ def pose_at_home(scene: SceneTables, slot: int, clock: float) -> tuple[Vec3, Qua
         position = parent.position + rotated(parent.rotation, position)
         rotation = composed(parent.rotation, rotation)
     return position, rotation
+
+
+@routine
+def drawn_pose(state: PieceState, blend: float) -> tuple[Vec3, Quaternion]:
+    position = state.position + (state.previous_position - state.position) * (1.0 - blend)
+    rotation = part_way(state.rotation, state.previous_rotation, 1.0 - blend)
+    return position + state.draw_offset, composed(turn_by(state.draw_turn), rotation)
 
 
 @routine
@@ -207,12 +219,12 @@ def advance(scene: SceneTables, slot: int, tick: int, seconds: float, ticks_left
         if not state.is_steered:
             state.clock = tick * seconds
         elif not state.is_paused:
-            _run_clock(state, setup.timetable, seconds)
+            run_clock(state, setup.timetable, seconds)
         state.position, state.rotation = pose_at_home(scene, slot, state.clock)
 
 
 @routine
-def _run_clock(state: PieceState, timetable: Timetable, seconds: float) -> None:
+def run_clock(state: PieceState, timetable: Timetable, seconds: float) -> None:
     way = -1.0 if state.is_reversed else 1.0
     if state.has_goal and timetable.spin == ZERO and len(timetable.stops) > 1:
         # On its way to a stop, it does not wait at those between.

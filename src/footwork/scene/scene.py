@@ -46,7 +46,7 @@ from footwork.scene.ties import holders_of, tie
 
 _FEWEST_SLOTS = 4
 _NO_TREE, _NO_FEATURES, _NO_STOPS = Table(Tree, 0), Table(Features, 0), Table(Stop, 0)
-_NO_RULES = Table(PartRule, 0)
+_NO_RULES, _NO_SLOTS = Table(PartRule, 0), Table(Slot, 0)
 
 
 class Scene:
@@ -107,10 +107,26 @@ class Scene:
 
     def hold_props(self) -> None:
         """From now on they are as platforms with no path, and move only if they are told to."""
-        self.holds_props, self._is_listed = True, False
-        self._moving, self.props, self.tied = self._moving | self.props, {}, {}
-        self._setups.array["is_prop"] = False
-        placing.settle_all(self.tables, len(self.pieces))
+        self.holds_props = True
+        for plan in list(self.props):
+            self.hold(plan, True)
+
+    def hold(self, plan: Plan, is_held: bool) -> None:
+        """Make one prop so, or a rigid body again."""
+        self._unlist(plan)
+        self._list(plan, not is_held)
+        placing.settle_one(self.tables, plan.slot)
+
+    def put(self, plan: Plan, position: Vec3, rotation: Quaternion, tick: int) -> None:
+        """Add one piece alone, whose id and whose free slot have been chosen elsewhere."""
+        self._rules_for(plan)
+        if plan.slot >= len(self.states):
+            self._resize(2 * plan.slot)
+        self.pieces += [None] * (plan.slot + 1 - len(self.pieces))
+        self.next_id = max(self.next_id, plan.id + 1)
+        self._install(plan)
+        self.states[plan.slot]._write(alive=True, added_at=tick)
+        placing.put_at(self.tables, plan.slot, position, rotation, True)
 
     def remove(self, plan: Plan) -> None:
         """Its children must have gone."""
@@ -282,19 +298,13 @@ class Scene:
         setup.home_position, setup.home_rotation = plan.position, plan.rotation
         setup.is_platform, setup.is_attached = plan.moves, plan.is_attached
         collider.can_move, setup.rigid = plan.moves, 0
-        setup.is_prop = bool(plan.matter) and not self.holds_props
         setup.has_route = isinstance(plan.path, Route)
         setup.timetable.halts = False
         if isinstance(plan.path, Route):
             plan.path._pack(setup.timetable)
         if parent:
             self._children.setdefault(parent, {})[plan] = None
-        if plan.matter and setup.is_prop:
-            self.props[plan] = None
-            self.tied |= {plan: None} if plan.matter.joints else {}
-            self.need("props")
-        elif plan.moves:
-            self._moving[plan], self._is_listed = None, False
+        self._list(plan, not self.holds_props)
         if plan.moves:
             self.need("platforms")
         if plan.moves or any(shape._traits):
@@ -312,17 +322,30 @@ class Scene:
         collider.tree, collider.rules = _NO_TREE, _NO_RULES
         setup.features, setup.timetable.stops = _NO_FEATURES, _NO_STOPS
         heapq.heappush(self._free, slot)
-        if plan in self._moving:
-            del self._moving[plan]
-            self._is_listed = False
+        self._unlist(plan)
         if plan.parent:
             del self._children[plan.parent][plan]
             if not self._children[plan.parent]:
                 del self._children[plan.parent]
-        for index in (self.on_paths, self.switched_off, self.props, self.tied):
+        for index in (self.on_paths, self.switched_off):
             index.pop(plan, None)
         self._count(plan, -1)
         self.merger.note(plan, False)
+
+    def _list(self, plan: Plan, may_tumble: bool) -> None:
+        self._setups[plan.slot].is_prop = bool(plan.matter) and may_tumble
+        if plan.matter and may_tumble:
+            self.props[plan] = None
+            self.tied |= {plan: None} if plan.matter.joints else {}
+            self.need("props")
+        elif plan.moves:
+            self._moving[plan], self._is_listed = None, False
+
+    def _unlist(self, plan: Plan) -> None:
+        if plan in self._moving:  # Props read the list, and with none left no tick makes it anew.
+            self.tables.platforms, self._is_listed = _NO_SLOTS, False
+        for index in (self._moving, self.props, self.tied):
+            index.pop(plan, None)
 
     def _count(self, plan: Plan, change: int) -> None:
         shape, self.edits = plan.shape, self.edits + 1
@@ -367,8 +390,6 @@ class Scene:
             ]
 
     def _trim(self) -> None:
-        if not self._moving:  # No tick will list them again, and props read the list.
-            self.tables.platforms = Table(Slot, 0)
         while self.pieces[-1] is None:
             self.pieces.pop()
         if len(self.states) > 8 * len(self.pieces) + _FEWEST_SLOTS:

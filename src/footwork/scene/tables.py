@@ -39,6 +39,10 @@ class PieceState(Record):
     has_goal: bool
     goal: float  # The clock at which it pauses.
 
+    # From its pose to how it is drawn, while a correction fades.
+    draw_offset: Vec3
+    draw_turn: Vec3
+
 
 class Flag(Record):
     value: bool

@@ -11,7 +11,7 @@ from footwork.modes.running import Call
 from footwork.movement.mover import Workspace
 from footwork.scene.plans import Plan
 from footwork.scene.scene import Scene
-from footwork.tick.roster import Roster
+from footwork.tick.roster import Numbers, Roster
 
 
 class Step(NamedTuple):
@@ -87,6 +87,9 @@ class System:
 
     def check(self, state: Any, arrays: Mapping[str, NDArray[np.void]]) -> None:
         """Raise `InputError` to refuse a snapshot that has come from elsewhere."""
+
+    def before_restore(self, ids: Numbers) -> None:
+        """A snapshot with these characters is about to be restored. It may still be refused."""
 
     def restore(self, state: Any, arrays: Mapping[str, NDArray[np.void]]) -> None:
         """Go back to what `save` and `arrays` gave. The state is `None` if there was none."""

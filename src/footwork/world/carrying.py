@@ -22,15 +22,17 @@ def pick_up(simulation: Simulation, rows: Numbers, props: Sequence[Prop]) -> NDA
     for prop in props:
         if checks.instance(prop, "prop", Prop)._simulation is not simulation:
             raise InputError(f"{prop!r} is in another world")
-        _ = prop._rigid
-    grabs = Table(carrying.Grab, len(rows))
-    if len(rows):
-        slots = [prop._plan.slot for prop in props]
-        grabs.array["character"] = rows
-        grabs.array["rigid"] = simulation.scene.tables.setups.array["rigid"][slots] - 1
-        grabs.array["is_jointed"] = [bool(prop._plan.ties) for prop in props]
+        _ = prop._rigid if simulation.scene.holds_props else prop._living
+    # On a client, one that somebody else is moving is only shown.
+    has_got = np.array([prop._is_simulated for prop in props], bool)
+    if plans := [prop._plan for prop in props if prop._is_simulated]:
+        grabs, setups = Table(carrying.Grab, len(plans)), simulation.scene.tables.setups.array
+        grabs.array["character"] = rows[has_got]
+        grabs.array["rigid"] = setups["rigid"][[plan.slot for plan in plans]] - 1
+        grabs.array["is_jointed"] = [bool(plan.ties) for plan in plans]
         carrying.pick_up(simulation.ticker.workspace_for(0), simulation.physics.link(), grabs)
-    return grabs.array["is_taken"].copy()
+        has_got[has_got] = grabs.array["is_taken"]
+    return has_got
 
 
 def carried_by(simulation: Simulation, ids: Numbers) -> Numbers:

@@ -1,11 +1,12 @@
 """What can be read of one character. `Character` adds the commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
+from footwork import checks
 from footwork.collision.pieces import CHARACTER, LEVEL, index_of, piece_of
 from footwork.errors import InputError
 from footwork.jit import Table
@@ -18,7 +19,7 @@ from footwork.modes.settings import Settings
 from footwork.movement.body import TELEPORTED, Body
 from footwork.movement.drawing import drawn_position, drawn_rotation
 from footwork.scene.plans import Plan
-from footwork.world.labels import Label
+from footwork.world.labels import Label, refill
 from footwork.world.piece import Piece, Platform, piece_for
 from footwork.world.simulation import Simulation
 
@@ -105,13 +106,21 @@ class CharacterState:
 
     @property
     def name(self) -> str:
-        """As it was given to `spawn`, or "". `World.character` finds it by this."""
+        """As it was given to `spawn` or assigned, or "". `World.character` finds it by this."""
         return self._own_label.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._own_label.name = checks.instance(name, "name", str)
 
     @property
     def data(self) -> dict[str, Any]:
         """For the game's own JSON values. Snapshots and saves hold them."""
         return self._own_label.data
+
+    @data.setter
+    def data(self, data: Mapping[str, Any]) -> None:
+        refill(self.data, data)
 
     @property
     def alive(self) -> bool:

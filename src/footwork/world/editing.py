@@ -33,10 +33,22 @@ def add(simulation: Simulation, plan: Plan) -> None:
         simulation.physics.bodies.check_room(1)
     holds = _holds(simulation, plan)
     for each in simulation.scene.add(plan, simulation.tick, 1 / simulation.tick_rate):
-        simulation.note_change(each)
-        if each.kind != "trigger":
-            _disturb(simulation, each)
+        _announce(simulation, each)
     _hold_again(simulation, holds)
+
+
+def put(simulation: Simulation, plan: Plan, position: Vec3, rotation: Quaternion) -> None:
+    """Add a copy of another world's piece, without the platforms that its shape would bring."""
+    holds = _holds(simulation, plan)
+    simulation.scene.put(plan, position, rotation, simulation.tick)
+    _announce(simulation, plan)
+    _hold_again(simulation, holds)
+
+
+def _announce(simulation: Simulation, plan: Plan) -> None:
+    simulation.note_change(plan)
+    if plan.kind != "trigger":
+        _disturb(simulation, plan)
 
 
 def remove(simulation: Simulation, plan: Plan) -> None:

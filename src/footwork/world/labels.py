@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from footwork import checks
 from footwork.errors import InputError
 from footwork.math import Vec3
 from footwork.math.poses import Quaternion
@@ -35,14 +36,18 @@ def as_text(data: dict[str, Any], whose: str) -> str:
         raise InputError(f"the data of {whose} must be JSON values, but {error}") from None
 
 
-def set_from_text(data: dict[str, Any], text: str) -> None:
+def refill(data: dict[str, Any], values: Mapping[str, Any]) -> None:
     """In place, since the game may hold the dict."""
+    given = dict(checks.mapping(values, "data"))
+    data.clear()
+    data.update(given)
+
+
+def set_from_text(data: dict[str, Any], text: str) -> None:
     with suppress(InputError):
         if as_text(data, "") == text:
             return
-    values = from_text(text)
-    data.clear()
-    data.update(values)
+    refill(data, from_text(text))
 
 
 def from_text(text: str) -> Any:

@@ -1,7 +1,7 @@
 """`Piece`, `Platform` and `Prop`: handles on the parts of a world's scene."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from footwork import checks
@@ -10,13 +10,15 @@ from footwork.level.level import Level
 from footwork.level.matter import Matter
 from footwork.level.routes import Route
 from footwork.math import ZERO, Vec3, VectorLike
-from footwork.math.poses import Quaternion, part_way, rotated
+from footwork.math.poses import Quaternion, rotated
 from footwork.physics.solids import solid_of
 from footwork.physics.tables import SETS_VELOCITY, WAKES, Rigid, strike
 from footwork.scene import steering
+from footwork.scene.placing import drawn_pose
 from footwork.scene.plans import Plan
 from footwork.scene.tables import BY_FRAME_END, PieceState
 from footwork.world import editing
+from footwork.world.labels import refill
 from footwork.world.simulation import Simulation
 
 
@@ -66,6 +68,10 @@ class Piece:
         """For the game's own JSON values. Snapshots and saves hold them."""
         return self._plan.data
 
+    @data.setter
+    def data(self, data: Mapping[str, Any]) -> None:
+        refill(self.data, data)
+
     @property
     def shape(self) -> Level:
         """Its triangles and its markup, in its own coordinates."""
@@ -89,13 +95,12 @@ class Piece:
     @property
     def draw_position(self) -> Vec3:
         """Between ticks after `advance`, in step with its riders' `draw_position`."""
-        behind = self._state.previous_position - self.position
-        return self.position + behind * (1.0 - self._simulation.blend)
+        return drawn_pose(self._state, self._simulation.blend)[0]
 
     @property
     def draw_rotation(self) -> Quaternion:
         """`rotation`, between ticks after `advance`."""
-        return part_way(self.rotation, self._state.previous_rotation, 1.0 - self._simulation.blend)
+        return drawn_pose(self._state, self._simulation.blend)[1]
 
     @property
     def _state(self) -> PieceState:
@@ -248,7 +253,9 @@ class Prop(Piece):
     @property
     def asleep(self) -> bool:
         """Whether it has come to rest, and costs nothing until something disturbs it."""
-        return not self._is_simulated or (self._rigid.is_asleep and not self._rigid.changes & WAKES)
+        if not self._is_simulated:
+            return not self.alive or self.position == self._state.previous_position
+        return self._rigid.is_asleep and not self._rigid.changes & WAKES
 
     @property
     def _matter(self) -> Matter:

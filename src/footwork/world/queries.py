@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from footwork import checks
 from footwork.collision.box_tree import arrange_boxes, new_box_tree
 from footwork.collision.capsules import Target, Targets
-from footwork.collision.pieces import CHARACTER, EVERY_LAYER, index_of, number_in, piece_of
+from footwork.collision.pieces import (
+    CHARACTER,
+    EVERY_LAYER,
+    Colliders,
+    index_of,
+    number_in,
+    piece_of,
+)
 from footwork.collision.queries import OVERLAP, RAY, SWEEP, Filter, Ignored, Query, answer
 from footwork.collision.shapes import Capsule, swept_box
 from footwork.errors import InputError
@@ -20,6 +27,7 @@ from footwork.math import ZERO, VectorLike
 from footwork.math.portable import dot
 from footwork.movement.body import Body
 from footwork.movement.settings import SharedSettings
+from footwork.scene.scene import Scene
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.members import Members
@@ -143,7 +151,7 @@ class Queries:
 
     def _ask(self, kind: int, table: Table[Query], ignore: Ignore, layers: LayerNames) -> Hits:
         simulation, seen = self._simulation, self._filter(ignore, layers)
-        answer(simulation.scene.colliders, self._characters_now(), seen, kind, table)
+        answer(self._colliders, self._characters_now(), seen, kind, table)
 
         # What was met is looked up now, since it may be gone by the time that a hit is read.
         numbers, roster = table.array["hit"]["triangle"], simulation.roster
@@ -177,6 +185,10 @@ class Queries:
         )
         return Hits(table.array, describe, known[1][known[0].searchsorted(slots)])
 
+    @property
+    def _colliders(self) -> Colliders:
+        return self._simulation.scene.colliders
+
     def _filter(self, ignore: Ignore, layers: LayerNames) -> Filter:
         if ignore is None and layers is None:
             return _EVERYTHING
@@ -205,11 +217,31 @@ class Queries:
         moment = None if simulation.ticker.is_ticking else (simulation.tick, simulation.edits)
         if not (moment and self._targets and self._targets[0] == moment):
             bodies = roster.borrow(slice(roster.count))
-            count = int(np.count_nonzero(bodies.array["alive"][: roster.count]))
-            targets = Targets.new(rows=Table(Target, count), boxes=new_box_tree(count))
-            _fill_targets(targets, bodies, roster.shared_settings)
-            self._targets = moment, targets
+            self._targets = moment, _targets_of(bodies, roster.count, roster.shared_settings)
         return self._targets[1]
+
+
+class Rearranged(Queries):
+    """A world's queries, of a copy of its scene and of some bodies that are elsewhere there."""
+
+    def __init__(self, world: Queries, scene: Scene, bodies: Table[Body]) -> None:
+        self._simulation, self._crowd_class = world._simulation, world._crowd_class
+        settings, self._scene = self._simulation.roster.shared_settings, scene
+        self._capsules = _targets_of(bodies, len(bodies), settings)
+
+    @property
+    def _colliders(self) -> Colliders:
+        return self._scene.colliders
+
+    def _characters_now(self) -> Targets:
+        return self._capsules
+
+
+def _targets_of(bodies: Table[Body], rows: int, settings: Table[SharedSettings]) -> Targets:
+    count = int(np.count_nonzero(bodies.array["alive"][:rows]))
+    targets = Targets.new(rows=Table(Target, count), boxes=new_box_tree(count))
+    _fill_targets(targets, bodies, settings)
+    return targets
 
 
 @kernel

@@ -107,6 +107,8 @@ def put_back(
             for system, part in parts.items():
                 system.check(*part)
         eras = roster.eras_of(bodies["id"])
+    for system in simulation.systems:
+        system.before_restore(bodies["id"])
     if "layers" in tables:
         roster.layered_moves()
     settings_rows = np.array(roster.rows_for(header.settings), np.intp)

@@ -4,12 +4,12 @@ The level is not in it. If that has been patched since, its platforms are found 
 each character is put down anew where it was, or else on the nearest safe ground.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from footwork import checks, files
+from footwork import files
 from footwork.errors import InputError
 from footwork.formats.archive import Archive
 from footwork.jit import Table
@@ -20,8 +20,6 @@ from footwork.level.storing import (
     Shapes,
     as_json,
     from_json,
-    stored_matter,
-    stored_rotation,
     stored_route,
 )
 from footwork.modes.registry import BUILT_IN
@@ -29,7 +27,8 @@ from footwork.movement.body import NO_FLOOR
 from footwork.movement.rescuing import Past, note_who_is_indoors, put_somewhere_safe
 from footwork.physics.system import Physics, check_props
 from footwork.scene import placing, steering
-from footwork.scene.plans import Path, Plan, Tie
+from footwork.scene.plans import Path, Plan
+from footwork.scene.storing import plan_as_json, plan_from_json, ties_from_json
 from footwork.world import commands, editing, restoring
 from footwork.world.simulation import Simulation
 from footwork.world.snapshot import Snapshot
@@ -90,17 +89,7 @@ def _pasts_of_the_living(simulation: Simulation) -> Table[Past]:
 def _as_json(plan: Plan, shapes: Shapes) -> dict[str, Any]:
     if _is_the_levels(plan):
         return {"of_the_level": True, "route": as_json(plan.path), "ties": plan.ties}
-    stored = {
-        n: getattr(plan, n) for n in ("position", "rotation", "layer", "one_way", "is_markup")
-    }
-    path = as_json(plan.path) if isinstance(plan.path, Route) else plan.path and "function"
-    return stored | {
-        "shape": shapes.put(plan.shape),
-        "path": path,
-        "parent": plan.parent and plan.parent.slot,
-        "matter": as_json(plan.matter),
-        "ties": plan.ties,
-    }
+    return plan_as_json(plan) | {"shape": shapes.put(plan.shape)}
 
 
 def _is_the_levels(plan: Plan) -> bool:
@@ -124,8 +113,9 @@ def load(path: files.PathLike, level: Level, paths: Mapping[str, Path], make: Ma
         simulation = make(
             header.tick_rate, from_json(about["first_gravity"]), about["disabled_modes"]
         )
-        own = list(filter(None, simulation.scene.pieces))
-        plans, new = _plans_in(archive, snapshot, own, paths)
+        own = list(simulation.scene.known)
+        plans, new = _plans_in(archive, snapshot, own[0], paths)
+        plans = _keeping_handles(plans, own)
         for plan in filter(None, plans[1:]):
             check_props(plan)
         if header.level == level._fingerprint and about["level"] == level._digest:
@@ -134,11 +124,36 @@ def load(path: files.PathLike, level: Level, paths: Mapping[str, Path], make: Ma
             _load_into_a_patch(simulation, snapshot, plans, new, archive)
 
 
+def load_into(simulation: Simulation, path: files.PathLike, paths: Mapping[str, Path]) -> None:
+    """As `load`, in a world that is running. Its own platforms' functions need not be given."""
+    simulation.ticker.require_idle("load a saved game")
+
+    def own(tick_rate: float, *_: object) -> Simulation:
+        if tick_rate != simulation.tick_rate:
+            raise InputError(f"it has tick_rate {tick_rate:g}, not {simulation.tick_rate:g}")
+        return simulation
+
+    known: Any = {plan.name: plan.path for plan in simulation.scene.known if callable(plan.path)}
+    load(path, simulation.level, {**known, **paths}, own)
+
+
+def _keeping_handles(plans: list[Plan | None], known: Iterable[Plan]) -> list[Plan | None]:
+    """With the world's own piece in place of each that is the same."""
+    own = {(plan.id, plan.slot, plan.hash, plan.ties): plan for plan in known}
+    chosen: dict[Plan, Plan] = {}
+    for plan in sorted(filter(None, plans), key=lambda each: each.id):
+        plan.parent = plan.parent and chosen[plan.parent]
+        same = own.get((plan.id, plan.slot, plan.hash, plan.ties), plan)
+        is_same = same.parent is plan.parent and same.path == plan.path
+        chosen[plan] = same if is_same else plan
+    return [plan and chosen[plan] for plan in plans]
+
+
 def _plans_in(
-    archive: Archive, snapshot: Snapshot, own: list[Plan], paths: Mapping[str, Path]
+    archive: Archive, snapshot: Snapshot, level: Plan, paths: Mapping[str, Path]
 ) -> tuple[list[Plan | None], list[Plan]]:
     """By slot, with none for what the level has lost; and the platforms that it has gained."""
-    pieces, shapes, level = snapshot._header.pieces, Shapes(archive), own[0]
+    pieces, shapes = snapshot._header.pieces, Shapes(archive)
     fresh = level.with_its_platforms()[1:]
     by_id: dict[int, Plan] = {}
     for id, name in enumerate(archive.about["level_platforms"], 1):
@@ -157,10 +172,7 @@ def _plans_in(
         )
         if plan and plan.parent in (None, *plans):
             plan.id, plan.slot, plans[slot] = piece.id, slot, plan
-            plan.ties = tuple(
-                Tie(int(id), checks.vector(position, "position"), stored_rotation(rotation))
-                for id, position, rotation in stored["ties"]
-            )
+            plan.ties = ties_from_json(stored["ties"])
     return plans, [plan for plan in fresh if plan.parent is level]
 
 
@@ -179,19 +191,8 @@ def _added_plan(
             f"the platform {piece.name!r} followed a function, which no file can hold; "
             f"pass paths={{{piece.name!r}: function}}"
         )
-    return Plan(
-        piece.name,
-        piece.kind,
-        shapes.get(stored["shape"]),
-        checks.vector(stored["position"], "position"),
-        stored_rotation(stored["rotation"]),
-        paths[piece.name] if stored["path"] == "function" else stored_route(stored["path"]),
-        checks.instance(stored["layer"], "layer", str),
-        checks.flag(stored["one_way"], "one_way"),
-        parent,
-        checks.flag(stored["is_markup"], "is_markup"),
-        stored_matter(stored["matter"]),
-    )
+    shape, function = shapes.get(stored["shape"]), paths.get(piece.name)
+    return plan_from_json(stored, piece.name, piece.kind, shape, parent, function)
 
 
 def _load_into_a_patch(

@@ -162,7 +162,7 @@ class World(Building, Queries):
             [checks.vector(position, "position")], settings, facing=heading
         )[0]
         if name:
-            character._own_label.name = name
+            character.name = name
         return character
 
     def spawn_many(
