@@ -12,7 +12,7 @@ from footwork.animation.baked import Driver, Whole
 from footwork.animation.blend_space import BlendSpace
 from footwork.animation.machine import StateMachine
 from footwork.animation.mannequin import mannequin
-from footwork.animation.posable import Posable
+from footwork.animation.posable import Mask, Posable
 from footwork.animation.source import Source
 from footwork.animation.states import State
 from footwork.animation.system import AnimationSystem, Part
@@ -36,9 +36,9 @@ class Animator(Posable):
     A clip or a blend space in place of a machine plays in every mode, with `driver`. For a machine,
     `driver` replaces that of its walking blends. Poses are worked out when they are read, for
     the moment that `draw_position` is for. A crowd's arrays have one more axis in front, and its
-    commands take a `mask`. `characters` is the character or the crowd. With `footsteps`, each
-    toe that is planted gives a `footstep` event. `get_ups` are clips of getting up from the
-    ground, for `get_up` to use in place of the mannequin's.
+    commands take a `mask` or one of its characters. `characters` is the character or the crowd.
+    With `footsteps`, each toe that is planted gives a `footstep` event. `get_ups` are clips of
+    getting up from the ground, for `get_up` to use in place of the mannequin's.
     """
 
     def __init__(
@@ -88,14 +88,26 @@ class Animator(Posable):
         simulation.ticker.require_idle("attach an animator")
         system = simulation.system_named(AnimationSystem.name)
         self._system = system if isinstance(system, AnimationSystem) else AnimationSystem()
+        self._attach(None)
+        if foot_placement:
+            anatomy.tell_what_is_skipped(self.skeleton)
+
+    def _attach(self, is_new: ArrayLike | None) -> None:
+        simulation = simulation_of(self.characters)
         self._system.add(self._part, simulation.roster)
         simulation.join(self._system)
-        rows = self._chosen(None)[1]
+        rows = self._chosen(is_new)[1]
         for name in self._system.tables:
             simulation.roster.tables[name].array[rows] = 0
         self._settle(rows)
-        if foot_placement:
-            anatomy.tell_what_is_skipped(self.skeleton)
+
+    def _animate_only(self, mask: NDArray[np.bool_]) -> None:
+        """Of its characters. The rest are free for another animator."""
+        is_new, self._is_its_own = mask & ~self._is_its_own, mask
+        self._system.remove(self._part)
+        self._part.ids, self._part.eras = self._members.ids[mask], self._members.eras[mask]
+        self._forget_poses(np.flatnonzero(is_new))
+        self._attach(is_new)
 
     def detach(self) -> None:
         """Stop animating, and leave the characters to gameplay."""
@@ -108,7 +120,7 @@ class Animator(Posable):
     def play(
         self,
         action: str,
-        mask: ArrayLike | None = None,
+        mask: Mask = None,
         *,
         rate: float = 1.0,
         target: ArrayLike | None = None,
@@ -150,13 +162,13 @@ class Animator(Posable):
             warp=warp[places],
         )
 
-    def stop(self, mask: ArrayLike | None = None) -> None:
+    def stop(self, mask: Mask = None) -> None:
         """End an action early."""
         rows = self._chosen(mask)[1]
         rows = rows[self._playbacks["action"][rows] != 0]
         self._write(rows, action=0, cuts=self._playbacks["cuts"][rows] + 1, halflife=_CUT_HALFLIFE)
 
-    def enter(self, state: str | None, mask: ArrayLike | None = None) -> None:
+    def enter(self, state: str | None, mask: Mask = None) -> None:
         """Change to a state now, and stay in it. `None` leaves the choice to the machine again."""
         names = [each.name for each in self._machine.states]
         if state is not None:
@@ -165,17 +177,17 @@ class Animator(Posable):
         self._write(rows, forced=0 if state is None else names.index(state) + 1)
         self._settle(rows)
 
-    def seek(self, seconds: float, mask: ArrayLike | None = None) -> None:
+    def seek(self, seconds: float, mask: Mask = None) -> None:
         """Jump to a time in the clip of a state that has only one. That makes no root motion."""
         rows = self._chosen(mask)[1]
         self._playbacks["now"]["time"][rows] = checks.number(seconds, "seconds")
         self._write(rows, cuts=self._playbacks["cuts"][rows] + 1, halflife=_CUT_HALFLIFE)
 
-    def set_rate(self, rate: float, mask: ArrayLike | None = None) -> None:
+    def set_rate(self, rate: float, mask: Mask = None) -> None:
         """Scale the play rate of states that are not rate-warped. Below 0 they play backward."""
         self._write(self._chosen(mask)[1], hurry=checks.number(rate, "rate", -1000, 1000) - 1)
 
-    def ragdoll(self, mask: ArrayLike | None = None) -> None:
+    def ragdoll(self, mask: Mask = None) -> None:
         """Go limp from the present pose and velocities. It needs the extra `physics`.
 
         The mode is `ragdoll` from the next tick on, and the character follows its pelvis.
@@ -193,7 +205,7 @@ class Animator(Posable):
             self.stop(np.isin(np.arange(self._count), places[is_new]))
             simulation.edits += 1
 
-    def get_up(self, mask: ArrayLike | None = None) -> Any:
+    def get_up(self, mask: Mask = None) -> Any:
         """Rise from a ragdoll, in the mode `get_up`. Returns whether it has begun to.
 
         It has not if it is no ragdoll, or if its capsule fits nowhere near, even crouched.
@@ -204,7 +216,7 @@ class Animator(Posable):
         places, rows = self._chosen(mask)
         has_begun[places] = self._ragdolls.rise(simulation, rows)
         simulation.edits += 1
-        return self._own(has_begun)
+        return bool(has_begun.any()) if isinstance(mask, Character) else self._own(has_begun)
 
     @property
     def at_rest(self) -> Any:

@@ -72,7 +72,7 @@ def _play(clip: GetUpClip, time: float, weight: float, pose: Table[Key]) -> None
 
 
 @routine
-def _turn_of(rigids: Table[Rigid], first: int, place: int, blend: float) -> Quaternion:
+def turn_of_limb(rigids: Table[Rigid], first: int, place: int, blend: float) -> Quaternion:
     """A hard blow bends a hinge the wrong way for a moment, which is not shown."""
     own = rigids[first + place]
     turn, limb = part_way(own.previous_rotation, own.rotation, blend), own.limb
@@ -170,7 +170,7 @@ def _mix_in(
         place, above = _in_parent(parents, shown, joint)
         if owner >= 0:
             limb = rigids[first + owner]
-            limbs = composed(fading.back, _turn_of(rigids, first, owner, fading.blend))
+            limbs = composed(fading.back, turn_of_limb(rigids, first, owner, fading.blend))
             middle = (
                 limb.previous_position + (limb.position - limb.previous_position) * fading.blend
             )

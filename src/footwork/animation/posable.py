@@ -34,6 +34,9 @@ from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.inside import members_of, simulation_of
 
+Mask = ArrayLike | Character | None
+"""A truth value for each of a crowd, or one of its characters. `None` is all of them."""
+
 _COMMANDED = ("stages", "gaze")
 
 
@@ -49,11 +52,12 @@ class Posable:
     def __init__(self, characters: Character | Crowd, stages: Iterable[str]) -> None:
         self.characters, self._members = characters, members_of(characters)
         self._is_one, self._count = isinstance(characters, Character), len(self._members.ids)
+        self._is_its_own = np.ones(self._count, bool)
         self._poser = self._new_poser()
         self._poser.memories.array["stages"] = _bits_of(stages)
         self._posed_for: object = None
 
-    def set_stages(self, stages: Iterable[str], mask: ArrayLike | None = None) -> None:
+    def set_stages(self, stages: Iterable[str], mask: Mask = None) -> None:
         """Keep only some of "strides", "feet", "lean" and "hands", as for a distant crowd."""
         bits, places = _bits_of(stages), self._chosen(mask)[0]
         memories = self._poser.memories.array
@@ -62,7 +66,7 @@ class Posable:
         if not bits & HANDS:
             memories["grips"][changed] = 0
 
-    def look_at(self, point: ArrayLike | None, mask: ArrayLike | None = None) -> None:
+    def look_at(self, point: ArrayLike | None, mask: Mask = None) -> None:
         """Turn the head toward a point in the world, as far as a neck goes. `None` ends that."""
         places, gazes = self._chosen(mask)[0], self._poser.memories.array["gaze"]
         if point is not None:
@@ -76,7 +80,7 @@ class Posable:
         elif point is not None:
             anatomy.tell_once(self.skeleton, "no head, so it looks at nothing")
 
-    def shake(self, part: str, impulse: ArrayLike, mask: ArrayLike | None = None) -> None:
+    def shake(self, part: str, impulse: ArrayLike, mask: Mask = None) -> None:
         """Hit a part of the body, such as "chest" or "left_hand", with an impulse in N·s.
 
         It gives way, as do the limbs that it hangs from, and springs back. Only the pose changes,
@@ -236,7 +240,7 @@ class Posable:
     def _pose(self, poser: Poser, blend: float) -> None:
         simulation = simulation_of(self.characters)
         poser.playbacks, poser.blend = self._table, blend
-        poser.rows.array["value"] = self._members.rows
+        poser.rows.array["value"] = np.where(self._is_its_own, self._members.rows, -1)
         poser.time = (simulation.tick + blend) / simulation.tick_rate
         if self._machine._sources:
             self._ask_the_sources(poser, 1 / simulation.tick_rate)
@@ -271,11 +275,21 @@ class Posable:
             self._own(values.copy().reshape(self._count, len(self.skeleton), values.shape[1]))
         )
 
-    def _chosen(self, mask: ArrayLike | None) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _chosen(self, mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Their places among its characters, and their rows."""
-        rows = self._members.rows
-        places = np.flatnonzero(checks.mask(mask, "mask", self._count) & (rows >= 0))
+        rows, ids = self._members.rows, self._members.ids
+        if isinstance(mask, Character):
+            if simulation_of(mask) is not simulation_of(self.characters) or mask.id not in ids:
+                raise InputError(f"{mask!r} is not one of this animator's characters")
+            mask = ids == mask.id
+        is_chosen = checks.mask(mask, "mask", self._count)
+        places = np.flatnonzero(is_chosen & self._is_its_own & (rows >= 0))
         return places, rows[places]
+
+    def _forget_poses(self, places: NDArray[np.intp]) -> None:
+        memories, fresh = self._poser.memories.array, self._new_poser().memories.array[places]
+        fresh["stages"] = memories["stages"][places]
+        memories[places], self._posed_for = fresh, None
 
     def __getstate__(self) -> dict[str, Any]:
         remade = dict.fromkeys(("_posed_for", "_sourced", "_members"))

@@ -45,6 +45,7 @@ def mannequin_clips() -> Mapping[str, Clip]:
             *poses.air_clips(),
             *poses.acrobat_clips(),
             *poses.holding_clips(),
+            poses.punch_clip(),
         ),
     ]
     return MappingProxyType({clip.name: clip for clip in clips})
@@ -53,7 +54,7 @@ def mannequin_clips() -> Mapping[str, Clip]:
 def mannequin(skeleton: Skeleton | None = None) -> StateMachine:
     """The machine that an `Animator` has by default, on its own skeleton or on any humanoid's.
 
-    Its actions are `roll` and `vault`.
+    Its actions are `roll`, `vault` and `punch`, which gives a `hit_frame` event.
     """
     return _whole(None if skeleton is None else checks.instance(skeleton, "skeleton", Skeleton))
 
@@ -130,5 +131,6 @@ def _machine_of(
     actions = {
         "roll": Action(clips["roll"], root_motion=True),
         "vault": Action(clips["vault"], root_motion="full"),
+        "punch": Action(clips["punch"], fade=0.08, below="spine"),
     }
     return StateMachine(states, actions)

@@ -178,6 +178,14 @@ def acrobat_clips() -> list[Clip]:
     ]
 
 
+def punch_clip() -> Clip:
+    guard = replace(STANDING, bow=6, hands=pair(-0.06, -0.1, 0.26))
+    drawn = replace(guard, twist=22, hands=((-0.06, -0.06, 0.34), (-0.06, -0.16, 0.1)))
+    thrown = replace(guard, twist=-32, bow=14, hands=((-0.04, -0.14, 0.2), (-0.14, 0.08, 0.5)))
+    keys = {0: guard, 0.25: drawn, 0.45: thrown, 0.6: thrown, 1: guard}
+    return _once("punch", 0.55, keys).with_notifies({"hit_frame": 0.24})
+
+
 def holding_clips() -> list[Clip]:
     sideways, upward, forward = (1, 0, 0), (0, 1, 0), (0, 0, 1)
     on_a_ledge = _hand_over_hand(pair(0.25, 1.88, 0.33), sideways, SHIMMY / 2, (0, 0.05, -0.03))
