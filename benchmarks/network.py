@@ -16,7 +16,7 @@ from footwork.replay.wander import Wander
 from footwork.trials.netsim import Network
 
 RECORDED = 336  # Real clients. A multiple of 3, so that copies of them are told in the same ticks.
-SECONDS = 6
+SECONDS, COUNTS = 6, (1000, 10_000)
 
 
 def record(level, starts):
@@ -40,6 +40,12 @@ def record(level, starts):
     return ticks
 
 
+def copy_of(message, copy):
+    """A hello holds a secret by which a client is known again, so each copy needs another."""
+    is_a_hello = message[0] == 0x20
+    return message[:9] + copy.to_bytes(4, "little") + message[13:] if is_a_hello else message
+
+
 def serve(level, starts, ticks, count):
     """Seat n plays client n modulo their number, whose predictions hold for it too."""
     server = net.Server(fw.World(level, threads=1), start=starts, seats=count)
@@ -49,17 +55,20 @@ def serve(level, starts, ticks, count):
     for tick, messages in enumerate(ticks):
         copies = range(0, count, len(starts))
         arrived = [
-            (copy + peer, m) for copy in copies for peer, m in messages if copy + peer < count
+            (copy + peer, copy_of(message, copy))
+            for copy in copies
+            for peer, message in messages
+            if copy + peer < count
         ]
-        began = time.perf_counter()
+        began = time.process_time()
         server.world.step()
         server.outgoing()
         for peer, message in arrived:
             server.receive(peer, message)
-        middle = time.perf_counter()
+        middle = time.process_time()
         wander.give_input(tick)
         bare.step()
-        times.append((middle - began, time.perf_counter() - middle))
+        times.append((middle - began, time.process_time() - middle))
     assert len(server.players) == count and not server.stats.missed
     return 1000 * np.array(times[60:]), server.stats
 
@@ -70,7 +79,7 @@ def the_core():
     starts = terrain().random_places(RECORDED, 0)
     ticks = record(level, starts)
     print(f"{'clients':>8}{'ms a tick':>11}{'99 %':>7}{'times the bare tick':>21}{'kB/s down':>11}")
-    for count in (1000, 10_000):
+    for count in COUNTS:
         times, stats = serve(level, starts, ticks, count)
         mean, bare = times.mean(axis=0)
         down = stats.bytes_sent / count / len(ticks) * 60 / 1000
@@ -80,7 +89,7 @@ def the_core():
 
 def payload():
     link = "--latency", "100", "--jitter", "30", "--loss", "0.1"
-    command = [sys.executable, "-m", "footwork", "netsim", "--clients", "17", "--seconds", "60"]
+    command = [sys.executable, "-m", "footwork", "netsim", "--clients", "33", "--seconds", "60"]
     with tempfile.TemporaryDirectory() as folder:
         # A walled yard, so that all stay in view.
         corners = [(x, y, z) for y in (0, 9) for x, z in ((0, 0), (0, 40), (40, 40), (40, 0))]

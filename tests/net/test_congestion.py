@@ -10,12 +10,20 @@ from pytest import approx
 from footwork import net
 from footwork.net import congestion
 
-VIEWS = 32 * 33 * 20  # Bytes a second: 32 others of 33 bytes, 20 times.
+VIEWS = 1050 * 20  # Bytes a second, as in views that are full.
 
 
 def crowded(kind=QuicGame, seed=0, **link):
     game = kind(link={"latency": 0.1, "seed": seed} | link)
-    game.server.world.spawn_many([(n % 6, 0, 3 + n // 6) for n in range(32)])
+    run_a_tick = game.run_a_tick
+
+    def with_a_load():
+        if game.server.world.tick % 3 == 2:
+            game.server.send(0, bytes(VIEWS // 20), reliable=False)
+        game.client.messages()
+        return run_a_tick()
+
+    game.run_a_tick = with_a_load
     return game
 
 

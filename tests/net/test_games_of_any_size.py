@@ -8,7 +8,6 @@ from properties import SEEDS, either_side, examples
 from pytest import approx
 from scenes import X, Z, box
 
-from footwork.net import platforms
 from footwork.net.sightings import MOST_IN_VIEW
 
 
@@ -27,7 +26,7 @@ def test_the_nearest_are_shown_even_after_all_have_changed_places(count, seed):
         assert shown[ids >= 0] == approx(places[ids[ids >= 0] - crowd.ids[0]], abs=0.01)
 
 
-@pytest.mark.parametrize("count", [*either_side(platforms._MOST_MOVING, 16), 200])
+@pytest.mark.parametrize("count", [1, 200])
 @examples(1)
 @given(SEEDS)
 def test_every_platform_that_the_server_moves_reaches_the_client(count, seed):
@@ -40,5 +39,5 @@ def test_every_platform_that_the_server_moves_reaches_the_client(count, seed):
     game, places = Game(make_world), np.random.default_rng(seed).uniform(9, 99, (count, 3))
     for platform, place in zip(game.server.world.platforms, places, strict=True):
         platform.teleport(place)
-    game.run(30 + 3 * count // platforms._MOST_MOVING)
+    game.run(60)
     assert np.array([each.position for each in game.client.world.platforms]) == approx(places)

@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import zlib
 
 import numpy as np
 import pytest
 from animating import straight
 from matching_scenes import mannequin_database
-from networking import FLAT, TICK, WALKER, Game, QuicGame, flat_world
+from networking import BAD, FLAT, TICK, WALKER, Game, QuicGame, flat_world
 from pytest import approx
 from scenes import X, Y, Z, box
 from wall_run import CompiledWallRun, WallRun, corridor
@@ -20,15 +21,10 @@ from footwork.net import messages
 from footwork.replay.tour import Tour
 from footwork.trials.netsim import Network
 
-BAD = {"latency": 0.1, "jitter": 0.03, "loss": 0.1}
 SLAB = box((-4, 0, -4), (4, 1, 4))
 
 
-def seen_by(client, id):
-    return client.others[client.other_ids.tolist().index(id)]
-
-
-def test_the_tour_needs_no_correction_but_for_the_ball_and_others_see_all_of_it():
+def test_the_tour_needs_no_correction_and_others_see_all_of_it():
     level = fw.playground()
     game = Game(
         lambda: fw.World(level, threads=1), net.Terms(machine=mannequin()), 2, view_distance=99
@@ -47,7 +43,7 @@ def test_the_tour_needs_no_correction_but_for_the_ball_and_others_see_all_of_it(
         "ragdoll",
         "get_up",
     }
-    assert unpredicted == {"ball", "ball_fall"} and game.disagreements() == [0, 0]
+    assert not unpredicted and game.disagreements() == [0, 0]
     for part in (0, 1):  # What lasts less than the time between two views can go unseen.
         runs = [(name, len(list(run))) for name, run in itertools.groupby(e[part] for e in real)]
         lasting, shown = {name for name, ticks in runs if ticks > 3}, {e[part] for e in seen}
@@ -204,7 +200,7 @@ def test_motion_matching_that_leads_the_capsule_is_predicted():
     assert game.real.position.length() > 3 and game.client.stats.corrections == 1
     other = game.clients[1]
     hips = other.others_animator.positions[other.other_ids == 0][0, 0]
-    assert np.linalg.norm((hips - seen_by(other, 0).draw_position)[::2]) < 0.3
+    assert np.linalg.norm((hips - other.character(0).draw_position)[::2]) < 0.3
 
 
 def test_a_state_larger_than_a_message_arrives_in_parts():
@@ -221,7 +217,7 @@ def test_a_state_larger_than_a_message_arrives_in_parts():
 def test_others_move_evenly_a_fixed_time_behind_whatever_the_jitter():
     game = Game(count=2, link=BAD | {"loss": 0.02})
     game.run(120, X)
-    other, drawn, behind = seen_by(game.clients[1], game.client.id), [], []
+    other, drawn, behind = game.clients[1].character(game.client.id), [], []
     for _ in range(300):
         game.run(1, X)
         drawn.append(other.draw_position.x)
@@ -256,15 +252,15 @@ def test_only_the_nearest_within_the_distance_are_sent():
         assert game.client.others.positions[ids >= 0] == approx(positions, abs=0.001)
 
 
-def test_sixteen_in_view_fit_the_budget_on_a_bad_link_far_from_the_origin():
+def test_those_who_stand_still_cost_little_and_are_exact_far_from_the_origin():
     far = fw.Level.from_triangles(FLAT.triangles + (1e6, 5e3, 1e6))
     terms = net.Terms(machine=mannequin())
     game = Game(lambda: fw.World(far, threads=1), terms, link=BAD, start=(1e6, 5e3, 1e6))
     crowd = game.server.world.spawn_many(np.outer(range(490, 506), (1, 0, 1)) + far.bounds[0])
     game.server.stats = net.ServerStats()
     game.run(600, (0.3, 0, 0.2))
-    assert 16 * 33 * 20 < game.server.stats.bytes_sent / 10 < 15_000
-    assert seen_by(game.client, crowd[7].id).position == approx(crowd[7].position, abs=0.002)
+    assert game.server.stats.bytes_sent / 10 < 3000
+    assert game.client.character(crowd[7].id).position == approx(crowd[7].position, abs=0.002)
 
 
 def test_another_rider_is_shown_on_the_platform_where_that_is_now():
@@ -277,7 +273,7 @@ def test_another_rider_is_shown_on_the_platform_where_that_is_now():
     watcher, radius = game.clients[1], game.real.position - game.server.world.platforms[0].position
     for _ in range(120):
         game.run(1)
-        offset = seen_by(watcher, 0).draw_position - watcher.world.platforms[0].draw_position
+        offset = watcher.character(0).draw_position - watcher.world.platforms[0].draw_position
         assert offset.length() == approx(radius.length(), abs=0.003)
 
 
@@ -369,8 +365,10 @@ def test_a_server_in_a_game_with_frames_of_its_own():
     assert game.real.position.x > 20 and game.client.stats.corrections == 0
 
 
-def with_gravity():
-    return flat_world(gravity=(0, -3.7, 0))
+def with_a_slab():
+    world = flat_world()
+    world.add_platform(SLAB)
+    return world
 
 
 def with_water():
@@ -384,7 +382,7 @@ def with_water():
         (flat_world, net.Terms(WALKER), "guess", "token"),
         (lambda: fw.World(corridor()), net.Terms(WALKER), "open", "level"),
         (with_water, net.Terms(WALKER), "open", "level"),
-        (with_gravity, net.Terms(WALKER), "open", "gravity"),
+        (with_a_slab, net.Terms(WALKER), "open", "other pieces"),
         (lambda: flat_world(tick_rate=30), net.Terms(WALKER), "open", "tick rate"),
         (lambda: flat_world(disabled_modes=["fly"]), net.Terms(WALKER), "open", "modes"),
         (flat_world, net.Terms(WALKER.replace(jump={"speed": 6})), "open", "settings"),
@@ -407,18 +405,28 @@ def test_a_client_that_differs_is_refused_with_the_reason(make_world, terms, tok
 def test_another_version_of_the_protocol_is_refused_and_understands_that(monkeypatch):
     server, client = net.Server(flat_world()), net.Client(flat_world())
     with monkeypatch.context() as later:
-        later.setattr(messages, "VERSION", 2)
+        later.setattr(messages, "VERSION", 3)
         client.advance(TICK)
     server.receive(0, client.outgoing()[0] + b"and more")
-    monkeypatch.setattr(messages, "VERSION", 2)
+    monkeypatch.setattr(messages, "VERSION", 3)
     client.receive(server.outgoing()[0][1])
     with pytest.raises(net.DisconnectedError, match="version of the protocol"):
         client.advance(TICK)
 
 
+def test_a_client_of_the_first_protocol_is_told_why_it_cannot_join():
+    server, session = net.Server(flat_world()), b"\1\2\3\4"
+    server.receive("old", b"\x10" + session + bytes(58))
+    ((_, answer),) = server.outgoing()
+    # As that version reads it: a refusal of any version, its session, a reason, words and a CRC.
+    assert answer[0] % 16 == 1 and answer[1:6] == session + b"\0"
+    assert answer[6:-4] == b"the server has version 2, and this client 1"
+    assert answer[-4:] == zlib.crc32(answer[:-4]).to_bytes(4, "little") and not server.players
+
+
 def test_leaving_timing_out_and_being_removed_free_the_seat():
     log = []
-    game = Game(count=3, on_leave=lambda peer, character, why: log.append((peer, why)))
+    game = Game(count=3, timeout=5, on_leave=lambda peer, character, why: log.append((peer, why)))
     game.run(30, X)
     leaver, silent, removed = game.clients
     leaver.leave()
@@ -432,7 +440,7 @@ def test_leaving_timing_out_and_being_removed_free_the_seat():
         with pytest.raises(net.DisconnectedError, match="dropped"):
             client.advance(TICK)
 
-    game.clients[:] = [net.Client(flat_world(), net.Terms(WALKER))]
+    game.clients[:] = [net.Client(flat_world(), net.Terms(WALKER), timeout=5)]
     game.join()
     assert game.real.id == 0 and game.real.position.x == 0 and game.real.velocity == (0, 0, 0)
     game.down[0].loss = 1
@@ -496,17 +504,18 @@ def test_other_root_motion_is_refused():
 
 def test_misuse_is_named():
     world = flat_world()
-    server, saved = net.Server(world), world.snapshot()
+    saved, server, client = world.snapshot(), net.Server(world), net.Client(flat_world())
     for reason, misuse in {
         "already has a Server": lambda: net.Server(world),
         "world of its own": lambda: net.Client(world),
         "must be bytes": lambda: server.receive(0, "hello"),
         "an ability is a function": lambda: net.Terms(abilities={"dash": 3}),
         "unknown action 'fly'": lambda: net.Terms(abilities={"up": net.Ability("fly")}),
-        "add a platform before": lambda: world.add_platform(SLAB),
+        "a client cannot add a platform": lambda: client.world.add_platform(SLAB),
+        "is not one of this server's players": lambda: server.seen_by("nobody"),
         "settings must be a Settings": lambda: net.Terms("arcade"),
         "start": lambda: net.Server(flat_world(), start=(0, 0)),
-        "restored": lambda: (world.step(), world.restore(saved), world.step()),
+        "does not have this server's seats": lambda: world.restore(saved),
     }.items():
         with pytest.raises(fw.InputError, match=reason):
             misuse()

@@ -9,12 +9,14 @@ import time
 import pytest
 from networking import WALKER, flat_world
 from pytest import approx
+from scenes import X
 from windows import Window
 
 import footwork as fw
 from footwork import net
 from footwork.net import host as hosting
 from footwork.net import quic
+from footwork.net.ports import UdpPort
 
 TERMS = net.Terms(WALKER)
 
@@ -60,8 +62,9 @@ def test_a_server_and_two_clients_as_processes_and_one_comes_back(tmp_path):
             server.wait_for("player 0 joined")
             with footwork_process(*visit, 600, cwd=tmp_path):
                 server.wait_for("player 1 joined")
-            server.wait_for("player 1 is gone: timed out")
+            time.sleep(3)  # After which one who is silent gives way.
             with footwork_process(*visit, 2, cwd=tmp_path) as again:
+                server.wait_for("player 1 is gone: timed out")
                 server.wait_for("player 1 joined")
                 server.wait_for("player 1 is gone: left")
                 again.wait_for("joined")
@@ -106,6 +109,17 @@ def test_a_client_moves_and_leaves(host):
     run_until(host, [], lambda: not host.server.players and not host._guests)
 
 
+def test_a_client_whose_socket_changes_plays_on(host):
+    (connection,) = joined(host)
+    (peer,), real, port = host.server.players, host.server.characters[0], connection._port
+    port._socket.close()
+    port._socket = UdpPort(host.invitation.address, host.invitation.port)._socket
+    run_until(host, [connection], lambda: connection.client.hero.move(X) or real.position.x > 1)
+    host.server.send(peer, b"still there")
+    run_until(host, [connection], lambda: connection.client.messages() == [b"still there"])
+    assert host.server.players == {peer: real} and port._socket.getsockname()[1] != peer[1]
+
+
 def test_a_wrong_token_or_certificate_is_refused(host):
     for changes, reason in [
         ({"token": "guess"}, "token is wrong"),
@@ -122,7 +136,7 @@ def test_a_wrong_token_or_certificate_is_refused(host):
 
 def test_a_silent_port_is_given_up_on(host):
     with pytest.raises(net.DisconnectedError, match="no answer from 127"):
-        connect(host, timeout=0.1).join()  # The host is never stepped.
+        connect(host, timeout=0.3).join()  # The host is never stepped.
 
 
 def test_a_flooding_client_is_cut_off_and_the_other_plays_on(host):

@@ -10,7 +10,9 @@ import pytest
 from pytest import approx
 
 import footwork as fw
+from footwork import net
 from footwork.modes import SKIN
+from footwork.trials.netsim import Network
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = {
@@ -255,6 +257,25 @@ def the_dash_is_predicted_with_no_correction(s):
 @claim("networking-1")
 def the_client_has_joined_and_then_left(s):
     assert s.server.world.tick > 0 and s.client.stats.bytes_received > 0 and not s.server.players
+
+
+@claim("networking-2")
+def the_name_has_gone_up_and_the_welcome_down(s):
+    assert (s.message, s.server.characters[0].name) == (b"Ada", "Ada")
+
+
+@claim("networking-3")
+def a_shot_hurts_and_only_a_near_target_can_be_lunged_at(s):
+    client = net.Client(fw.World(fw.playground()), s.server.terms)
+    near, far = s.server.world.spawn_many([(0, 0, 3), (0, 0, -9)])
+    near.data["health"], network, path = 3, Network(s.server, [client], latency=0.05), []
+    for use in [None, ("shoot", (0, 0, 1)), ("lunge", far), ("lunge", near)]:
+        if use:
+            client.use(use[0], client.character(use[1].id) if use[0] == "lunge" else use[1])
+        for _ in range(60):
+            network.run_a_tick()
+        path.append(client.hero.position.z)
+    assert near.data == {"health": 2} and path[2] == 0 and path[3] > 1.9
 
 
 @claim("playtesting-0")

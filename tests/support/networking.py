@@ -10,6 +10,8 @@ from footwork.trials.netsim import Network, QuicNetwork
 WALKER = fw.Settings("instant", walk={"max_speed": 3})
 FLAT = fw.Level.from_triangles(floor(0, (-500, 500), (-500, 500)))
 TICK = 1 / 60
+BAD = {"latency": 0.1, "jitter": 0.03, "loss": 0.1}
+CRATE = fw.BoxVolume((-0.5, 0, -0.5), (0.5, 1, 0.5))
 
 
 class Game(Network):
@@ -39,6 +41,16 @@ class Game(Network):
             path.append(self.real.position)
         return np.array(path)
 
+    def admit(self, world=None, terms=None, **link):
+        """One more client, which has joined when this returns."""
+        client = net.Client(world or flat_world(), terms or self.server.terms)
+        self.clients.append(client)
+        for links, seed in ((self.up, 100), (self.down, 200)):
+            links.append(net.Link(**link or {"latency": 6 * TICK}, seed=seed + len(links)))
+        self.join()
+        self.run(30)
+        return client
+
     def jumps(self):
         return [sum(e.kind == "jump" for e in each) for each in (self.predicted, self.happened)]
 
@@ -63,5 +75,5 @@ def at_tick(world, tick):
 def input_message(tick, stick=(127, 0, 0), jumps=0, commands=0, command=0):
     """One input, written from the description in docs/networking.md."""
     flags = jumps % 4 + commands % 4 * 4 + 16 + 64
-    head = bytes([0x14, tick % 256, tick // 256 % 256, flags])
+    head = bytes([0x24, tick % 256, tick // 256 % 128, flags])
     return head + np.array(stick, np.int8).tobytes() + bytes([command])

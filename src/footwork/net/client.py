@@ -1,6 +1,7 @@
 """`Client`: one player's end, with no I/O of its own."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,27 +9,28 @@ from numpy.typing import NDArray
 from footwork import checks
 from footwork.animation import Animator
 from footwork.errors import InputError, unknown_name
-from footwork.jit import Table
 from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.math.springs import decay
 from footwork.modes.moves import Move
-from footwork.net import inputs, messages
+from footwork.net import exchange, inputs, messages
+from footwork.net.arguments import Thing
 from footwork.net.clock import Clock
-from footwork.net.mailbox import Mailbox
+from footwork.net.following import FURTHEST_SMOOTHED
+from footwork.net.mailbox import Correction, Mailbox
 from footwork.net.messages import DisconnectedError
 from footwork.net.others import Others
 from footwork.net.prediction import Prediction
-from footwork.net.sightings import Sighting
+from footwork.net.replica import Replica
 from footwork.net.terms import Terms, token_digest
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.events import Events
-from footwork.world.inside import body_of, hold_props, simulation_of
+from footwork.world.inside import body_of, simulation_of
 from footwork.world.world import World
 
 _LONGEST_FRAME = _MOST_OUT_OF_STEP = 0.25  # In s.
-_FURTHEST_SMOOTHED = 4.0  # In m. A larger correction is shown at once, like a teleport.
+_LOST_TOUCH = 0.6  # In s. After such a silence its address may have changed, so it says who it is.
 
 
 @dataclass
@@ -54,21 +56,25 @@ class ClientStats:
 
 
 class Client:
-    """Takes over a `world` that is set up like the server's, and has no characters yet.
+    """Takes over a `world` that has the server's level, and no characters yet.
 
     Command `hero` as any character, and call `advance` in place of the world's. A correction
     fades from the drawn position with a half-life of `smoothing` s. Others are shown `delay` s
     behind the news of them. `history` is the most ticks that are run again, `redundancy` how many
     inputs each message holds, and `timeout` the seconds of silence before giving up.
     `token` is the server's password, and `terms` must be the same as the server's. `stats` is a
-    `ClientStats`, and `others_animator` animates `others` if the terms have a machine.
+    `ClientStats`.
     """
 
     hero: Character
     others: Crowd
     """Rows for the characters in view. Those in use are `alive`. They can only be read."""
-    animator: Animator | None
-    """The hero's, if the terms have a machine. `others_animator` is then that of `others`."""
+    animators: dict[str, Animator]
+    """Of `hero`, by model. Only that of its present model poses it."""
+    others_animators: dict[str, Animator]
+    """Of `others`, by model. Each poses the rows that have its model."""
+    others_animator: Animator | None
+    """The first of those, if the terms have any models."""
 
     def __init__(
         self,
@@ -80,7 +86,7 @@ class Client:
         delay: float = 0.15,
         history: int = 120,
         redundancy: int = 4,
-        timeout: float = 5.0,
+        timeout: float = 15.0,
     ) -> None:
         self.world, self.token = checks.instance(world, "world", World), token
         self.terms = terms = checks.instance(terms or Terms(), "terms", Terms)
@@ -93,12 +99,13 @@ class Client:
         if len(world.characters):
             raise InputError("a Client needs a world of its own, with no characters in it yet")
 
-        hold_props(world)
-        self.hero, self._others = world.spawn(ZERO, terms.settings[0]), Others(world, terms)
-        self.others, self.stats = self._others.crowd, ClientStats()
-        self.animator = terms._animator_for(self.hero)
-        self.others_animator = terms._animator_for(self.others)
-        self._prediction = Prediction(world, self.hero, self.animator, terms, history)
+        self.hero = world.spawn(ZERO, terms.settings[0])
+        self._others, self.stats = Others(world, terms), ClientStats()
+        self.others, self.others_animators = self._others.crowd, self._others.models.animators
+        self.others_animator = self._others.models.animator_of(0)
+        self._prediction = Prediction(world, self.hero, terms, history, self._find)
+        self.animators = self._prediction.models.animators
+        self._replica = Replica(self.hero, self._others, self._prediction.pieces)
         self._clock, self._silence, self._outgoing = Clock(), 0.0, list[bytes]()
         self._mail = Mailbox(world, terms, self._prediction, self._others, self._clock)
         self._joined, self._offset = False, ZERO
@@ -120,19 +127,67 @@ class Client:
         return self._others.ids
 
     @property
+    def other_models(self) -> NDArray[np.str_]:
+        """For each row of `others`, the name of its model; or ""."""
+        names = np.array([*self.terms.models, ""])
+        return names[np.where(self.others.alive, self._others.models.chosen, -1)]
+
+    @property
+    def model(self) -> str:
+        """The name of the hero's model, or "" if the terms have none."""
+        return [*self.terms.models, ""][int(self._prediction.models.chosen[0])]
+
+    @property
+    def animator(self) -> Animator | None:
+        """The hero's, for its present model."""
+        return self._prediction.models.animator_of(0)
+
+    @property
     def predicting(self) -> bool:
         """False in a mode that is not predicted, when the hero follows the server."""
         return not self._prediction.is_following
 
-    def use(self, name: str) -> None:
+    @property
+    def silence(self) -> float:
+        """Seconds since the server was last heard."""
+        return self._silence
+
+    def character(self, id: int) -> Character | None:
+        """The hero or one of `others`, by its id on the server; `None` if it is not in view."""
+        rows = np.flatnonzero(self.other_ids == checks.count(id, "id", 0, 2**63))
+        return self.hero if id == self.id else self.others[int(rows[0])] if len(rows) else None
+
+    def use(self, name: str, *arguments: Any) -> None:
         """Use one of the terms' abilities in the next tick, if it is allowed then."""
         names = list(self.terms.abilities)
         if name not in names:
             raise InputError(unknown_name("ability", name, names))
-        self._prediction.ask_for(names.index(name))
+        content = self.terms.abilities[name]._packed(name, arguments, self._id_of)
+        self._prediction.ask_for(names.index(name), content)
+
+    def send(self, message: bytes, reliable: bool = True) -> bool:
+        """Send a message of the game's own. Reliable ones arrive once and in order.
+
+        The others arrive at once or never, and one that is past their rate returns false.
+        """
+        content = exchange.checked(message, checks.flag(reliable, "reliable"))
+        if self._mail.ending:
+            raise DisconnectedError(self._mail.ending)
+        if not reliable:
+            return self._joined and self._mail.exchange.write_note(content, self._mail.seconds)
+        if not self._mail.exchange.write(exchange.record_of(messages.GAME, content)):
+            raise InputError(
+                f"{exchange.UP.backlog:,} bytes of messages are already waiting, and a client "
+                f"sends at most {exchange.UP.reliable:,} a second"
+            )
+        return True
+
+    def messages(self) -> list[bytes]:
+        """Take the game's messages that the server has sent, as far as `advance` has read."""
+        return self._mail.exchange.messages()
 
     def receive(self, message: bytes) -> None:
-        """Give it a message from the server. One that is not valid is counted, and ignored."""
+        """Give it what the transport has brought. What is not valid is counted, and ignored."""
         message = messages.checked_message(message)
         self.stats.bytes_received += len(message)
         if self._mail.read(message):
@@ -146,31 +201,35 @@ class Client:
         self._silence += min(seconds, _LONGEST_FRAME)
         if self._silence > self._timeout:
             self._mail.end(f"the server has not been heard for {self._timeout:g} s")
+        frame, chunks, simulation = seconds * self.world.tick_rate, [], simulation_of(self.world)
+        self._fade(seconds)
+        prediction.pieces.note_drawing()
+        self._read_records()
         if self._mail.ending:
             raise DisconnectedError(self._mail.ending)
-        frame, chunks = seconds * self.world.tick_rate, []
         self._clock.now += frame
-        self._offset *= decay(self._smoothing, seconds) if seconds else 1.0
         prediction.collect_input()
         try:
-            if self._mail.id is None:
+            if self._mail.id is None or self._silence > _LOST_TOUCH:
                 self._outgoing += self._mail.hellos(self.token)
-            else:
+            if self._mail.id is not None:
                 due = self._ticks_due(frame)
-                self._reconcile()
+                self._take_news()
                 for left in reversed(range(due if self._joined else 0)):
                     chunks += self._tick(self._clock.now - self._clock.owed - left)
         finally:
             if not self._joined:
                 prediction.forget_presses()
             prediction.hand_back_input()
-        simulation_of(self.world).blend = self._clock.owed
+        self._outgoing += self._mail.packets()
+        simulation.blend = self._clock.owed
+        prediction.drawn = self._others.moment - (1 - simulation.blend)
         self.stats.round_trip = self._clock.round_trip / self.world.tick_rate
         self._place_drawing()
-        return Events(chunks, simulation_of(self.world))
+        return Events(chunks, simulation)
 
     def outgoing(self) -> list[bytes]:
-        """Take the messages that are waiting to be sent to the server."""
+        """Take what is waiting for the transport."""
         waiting, self._outgoing = self._outgoing, []
         self.stats.bytes_sent += sum(map(len, waiting))
         return waiting
@@ -178,19 +237,52 @@ class Client:
     def leave(self) -> None:
         """Say goodbye, so that the server need not wait for its timeout. Send `outgoing` after."""
         self._mail.end("this client has left")
-        self._outgoing.append(self._mail.goodbye())
+        self._outgoing += [*self._mail.packets(), self._mail.goodbye()]
 
     def _warm_up(self) -> None:
         """Compiling in the middle of a game would outlast the server's patience."""
         self.world.compile()
         for move in Move.__subclasses__():  # The server may name one that is never made here.
             key_of(getattr(move, "name", ""))
-        self._others.take_view(Table(Sighting, 0), 0)
-        self._others.show(0.0)
+        self._others.show(ZERO)
+
+    def _id_of(self, thing: Thing) -> int:
+        if simulation_of(thing) is not simulation_of(self.world):
+            raise InputError(f"{thing!r} is not in this client's world")
+        if not isinstance(thing, Character):
+            return thing.id
+        # One that has left the view gets an id that nobody has, and so is refused at both ends.
+        ids = [self.id or 0, *np.where(self.other_ids < 0, -2, self.other_ids).tolist(), -2]
+        return ids[min(thing.id, len(ids) - 1)]
+
+    def _find(self, kind: type, id: int) -> Thing | None:
+        if kind is Character:
+            return self.character(id) if id >= 0 else None
+        return next((piece for piece in self.world.pieces if piece.id == id), None)
+
+    def _fade(self, seconds: float) -> None:
+        share = 1 - decay(self._smoothing, seconds) if seconds else 0.0
+        self._offset *= 1 - share
+        self._prediction.pieces.fade(share, seconds)
+
+    def _read_records(self) -> None:
+        post = self._mail.exchange
+        try:
+            for kind, content in post.records() if self._mail.id is not None else ():
+                self._replica.take(kind, content, self.id)
+                self._prediction.pieces.has_news = True
+        except InputError as error:
+            self._mail.end(f"cannot follow the server: {error}")
+        if post.is_broken:
+            self._mail.end("cannot follow the server: it has sent a message that is too long")
+        if post.is_full:
+            self._mail.end(
+                f"{exchange.DOWN.backlog:,} bytes of messages are unread; call messages()"
+            )
 
     def _ticks_due(self, frame: float) -> int:
         clock, rate = self._clock, self.world.tick_rate
-        behind = clock.wanted - (self.world.tick + clock.owed + frame)
+        behind = clock.wanted - (self._prediction.now + clock.owed + frame)
         is_in_step = abs(behind) <= _MOST_OUT_OF_STEP * rate and frame <= _LONGEST_FRAME * rate
         if is_in_step and self._joined:
             return clock.ticks_due(frame, behind)
@@ -200,37 +292,60 @@ class Client:
         return 1
 
     def _tick(self, due_at: float) -> list[bytes]:
-        chunks, tick = self._prediction.tick(), self.world.tick
-        self._others.show(tick - self._clock.buffer - self._clock.round_trip - self._delay)
-        self._mail.note_sent(tick, due_at)
-        self._outgoing.append(inputs.pack(self._prediction.last_inputs(self._redundancy)))
+        prediction, mail, tick = self._prediction, self._mail, self._prediction.now + 1
+        self._others.go_on(tick - self._clock.buffer - self._clock.round_trip - self._delay)
+        prediction.pieces.lag = tick - self._others.moment
+        chunks = prediction.tick()
+        self._others.show(self._offset)
+        mail.note_sent(tick, due_at)
+        self._outgoing.append(prediction.message(self._redundancy, mail.seen, mail.obeyed))
         return chunks
 
-    def _reconcile(self) -> None:
-        if not self._mail.correction:
-            return
-        (state, tick), self._mail.correction = self._mail.correction, None
-        prediction = self._prediction
-        if tick > self.world.tick or prediction.has_predicted(state, tick):
-            return
+    def _take_news(self) -> None:
+        pieces, mail = self._prediction.pieces, self._mail
+        if pieces.has_a_new_route and not (mail.correction or pieces.is_predicting_props):
+            # Or a rider would be left inside its lift until the server's next word.
+            mail.correction = mail.confirmed(self._replica.loads)
+        has_changed = bool(mail.correction and self._reconcile(mail.correction))
+        if pieces.has_news:
+            pieces.review()
+            pieces.go_to(self._prediction.now)
+            has_changed = True
+        if has_changed and self._smoothing and self._joined:
+            pieces.keep_drawing()
+        mail.correction, pieces.has_a_new_route = None, False
+
+    def _reconcile(self, correction: Correction) -> bool:
+        """Returns whether it was of use."""
+        (tick, loads, state, props), prediction = correction, self._prediction
+        if (
+            tick > prediction.now
+            or not self._replica.is_whole
+            or loads != self._replica.loads % 256
+        ):
+            return False
+        own = prediction.predicted(tick)
+        if (state := own if state is None else state) is None:
+            return False
+        is_right = own is not None and np.array_equal(own, state)
+        has_news = len(props) or prediction.pieces.has_a_new_route
+        if (is_right and not has_news) or not prediction.states.fits_the_scene(state):
+            return False
         if self._joined and not (prediction.can_predict(state) or self._others.own_body()):
-            return  # It would have nothing to follow yet.
+            return False  # It would have nothing to follow yet.
         self._place_drawing()
-        drawn, position, was_predicting = (
-            self.hero.draw_position,
-            self.hero.position,
-            self.predicting,
-        )
-        replayed = prediction.correct(state, tick)
+        drawn, position = self.hero.draw_position, self.hero.position
+        was_predicting, replayed = self.predicting, prediction.correct(state, props, tick)
         self._place_drawing()
         self._offset += drawn - self.hero.draw_position
-        if self._offset.length() > _FURTHEST_SMOOTHED or not (self._joined and self._smoothing):
+        if self._offset.length() > FURTHEST_SMOOTHED or not (self._joined and self._smoothing):
             self._offset = ZERO
         self._joined, stats = True, self.stats
         stats.longest_replay = max(stats.longest_replay, replayed)
-        if was_predicting and self.predicting:
+        if was_predicting and self.predicting and not is_right:
             stats.corrections += 1
             stats.last_correction = (self.hero.position - position).length()
+        return True
 
     def _place_drawing(self) -> None:
         body, shown = body_of(self.hero), not self.predicting and self._others.own_body()

@@ -11,6 +11,7 @@ from footwork.net.ports import Port, UdpPort
 from footwork.world.events import Events
 
 _MOST_PACKETS_A_FRAME = 512
+_TIMES_LONGER_IN_PLAY = 3  # A server that was once there is more likely to come back.
 _BETWEEN_LOOKS = 0.002  # In s.
 
 
@@ -56,7 +57,7 @@ class Connection:
             client._mail.end(f"{outcome} {self._where}: {channel.ending}")
         elif not channel.is_ready:
             client._silence = 0.0  # With loss, a handshake alone can take seconds.
-            if now - self._heard_at > client._timeout:
+            if now - self._heard_at > client._timeout / _TIMES_LONGER_IN_PLAY:
                 client._mail.end(f"no answer from {self._where}; is the server running?")
         try:
             # Until the handshake is over, a hello is lost like any other message.
@@ -82,7 +83,7 @@ class Connection:
             if not (arrived := self._port.receive()):
                 return
             self._heard_at = now
-            for message in self._channel.take_packet(arrived[0], now):
+            for message in self._channel.take_packet(arrived[0], self._port.address, now):
                 self.client.receive(message)
 
     def _send(self) -> None:

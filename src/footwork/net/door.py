@@ -15,7 +15,11 @@ _MOST_REMEMBERED = 4096
 class Hello(NamedTuple):
     session: int
     attempt: int = 0
+    key: bytes = b""
+    is_back: bool = False
+    has_the_setup: bool = False  # If not, it has its level alone.
     refusal: Refusal | None = None
+    words: str = ""
 
 
 class _Ending(NamedTuple):
@@ -25,8 +29,9 @@ class _Ending(NamedTuple):
 
 
 class Door:
-    def __init__(self, digests: dict[Refusal, bytes]) -> None:
-        self._digests = digests
+    def __init__(self, digests: dict[Refusal, bytes], bare_level: bytes | None) -> None:
+        """`bare_level` is a digest that will do in place of that of the level and its pieces."""
+        self._digests, self._bare_level = digests, bare_level
         self._answered: set[Hashable] = set()
         self._endings: dict[Hashable, _Ending] = {}
 
@@ -35,14 +40,21 @@ class Door:
         if not 5 < len(message) <= messages.MOST_BYTES or message[0] % 16 != messages.HELLO:
             return None
         if message[:1] != messages.header(messages.HELLO):
-            return Hello(int.from_bytes(message[1:5], "little"), 0, Refusal.VERSION)
+            words = f"the server has version {messages.VERSION}, and this client {message[0] // 16}"
+            words *= len(words) + 10 <= len(message)  # No answer is longer than its question.
+            session = int.from_bytes(message[1:5], "little")
+            return Hello(session, refusal=Refusal.VERSION, words=words)
         if len(message) != 1 + messages.HELLO_FIELDS.size:
             return None
-        session, attempt, shown, *theirs = messages.HELLO_FIELDS.unpack(message[1:])
+        session, attempt, key, is_back, shown, *given = messages.HELLO_FIELDS.unpack(message[1:])
         if not hmac.compare_digest(shown, token_digest(token)):
-            return Hello(session, attempt, Refusal.TOKEN)
-        pairs = zip(self._digests.items(), theirs, strict=True)
-        return Hello(session, attempt, next((why for (why, own), x in pairs if own != x), None))
+            return Hello(session, refusal=Refusal.TOKEN)
+        theirs = dict(zip(self._digests, given, strict=True))
+        has_the_setup = theirs[Refusal.LEVEL] == self._digests[Refusal.LEVEL]
+        if theirs[Refusal.LEVEL] == self._bare_level:
+            del theirs[Refusal.LEVEL]
+        why = next((why for why, each in theirs.items() if each != self._digests[why]), None)
+        return Hello(session, attempt, key, is_back, has_the_setup, why)
 
     def may_answer(self, peer: Hashable) -> bool:
         if peer in self._answered or len(self._answered) >= MOST_ANSWERS_A_TICK:

@@ -4,13 +4,15 @@ import ipaddress
 import secrets
 import socket
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from footwork import checks, extras
 from footwork.errors import InputError
+from footwork.net.allowance import Allowance
 from footwork.net.invitation import Invitation
 from footwork.net.ports import Port, UdpPort
+from footwork.net.seating import unused
 from footwork.net.server import Server
 from footwork.world.events import Events
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_STRANGERS = 64  # Connections that have no seat.
 HANDSHAKES_A_SECOND = 20
-PACKETS_A_TICK, BURST = 4, 128  # A packet counts once more for each 100 bytes in it.
+PACKETS_A_TICK, BURST = 5, 128  # A packet counts once more for each 300 bytes in it.
 MOST_EXCESS = 500  # Packets past that rate, in a second. Then the connection is closed.
 
 _STRANGERS_STAY = 10.0  # In s.
@@ -29,32 +31,16 @@ _BETWEEN_READS = 0.002  # In s.
 
 
 @dataclass
-class _Allowance:
-    rate: float
-    most: float
-    since: float
-    left: float = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.left = self.most
-
-    def covers(self, cost: float, now: float) -> bool:
-        self.left, self.since = min(self.left + (now - self.since) * self.rate, self.most), now
-        covered = self.left >= cost
-        self.left -= cost * covered
-        return covered
-
-
-@dataclass
 class _Guest:
+    peer: Any
     channel: "Channel"
-    packets: _Allowance
-    excess: _Allowance
+    packets: Allowance
+    excess: Allowance
     seated_at: float
 
 
 class Host:
-    """Listens on a UDP port; 0 picks a free one. Peers are their (address, port).
+    """Listens on a UDP port, or with 0 a free one. A peer is its first (address, port).
 
     A server with no token is given a random one. `public_address` goes into the invitation, for
     when clients must use another than the one that is bound. It needs the extra `net`.
@@ -93,8 +79,9 @@ class Host:
         port, modes = bound[1], server.world.modes
         self.invitation = Invitation(public_address, port, certificate, server.token, modes)
         self.tick_time, self.dropped_ticks = 0.0, 0
-        self._guests: dict[Any, _Guest] = {}
-        self._handshakes = _Allowance(HANDSHAKES_A_SECOND, MOST_STRANGERS, self._port.now())
+        self._guests: dict[Any, _Guest] = {}  # By peer.
+        self._routes: dict[bytes, _Guest] = {}  # By the ids of their connections.
+        self._handshakes = Allowance(HANDSHAKES_A_SECOND, MOST_STRANGERS, self._port.now())
         self._due: float | None = None
 
     def step(self) -> Events:
@@ -130,6 +117,7 @@ class Host:
         for guest in self._guests.values():
             guest.channel.close("it has closed", self._port.now())
         self._guests.clear()
+        self._routes.clear()
         self._port.close()
         self._is_closed = True
 
@@ -140,31 +128,43 @@ class Host:
         if self._is_closed:
             raise InputError("this Host has been closed")
         while (now := self._port.now()) < deadline and (arrived := self._port.receive()):
-            packet, peer = arrived
-            guest = self._guests.get(peer) or self._admit(peer, packet, now)
+            # A packet names its connection, so that goes on when a client's address changes.
+            packet, address = arrived
+            route = self._quic.route_of(packet)
+            guest = self._routes.get(route) or self._admit(address, packet, now)
             if not guest or guest.channel.ending:
                 continue
             # Decrypting costs fifty times as much as reading, so the limit comes before it.
-            if guest.packets.covers(1 + len(packet) // 100, now):
-                for message in guest.channel.take_packet(packet, now):
-                    self.server.receive(peer, message)
+            if guest.packets.covers(1 + len(packet) // 300, now):
+                for message in guest.channel.take_packet(packet, address, now):
+                    self.server.receive(guest.peer, message)
             else:
                 self.server.stats.flooded += 1
                 if not guest.excess.covers(1, now):
                     guest.channel.close("it sent too much", now)
 
-    def _admit(self, peer: Any, packet: bytes, now: float) -> _Guest | None:
+    def _admit(self, address: Any, packet: bytes, now: float) -> _Guest | None:
         if not (self._quic.opens_a_connection(packet) and self._handshakes.covers(1, now)):
             return None
-        strangers = [each for each in self._guests if each not in self.server._players]
+        strangers = [each for each in self._guests.values() if not self._has_a_seat(each)]
         if len(strangers) >= MOST_STRANGERS:
             # A player is seated within a few round trips, so the oldest is the least likely one.
-            self._guests.pop(strangers[0]).channel.close("it is busy", now)
-        channel = self._quic.Channel.from_client(self._port, peer, packet, self._configuration)
-        packets = _Allowance(PACKETS_A_TICK * max(self.server.world.tick_rate, 60), BURST, now)
-        excess = _Allowance(MOST_EXCESS, MOST_EXCESS, now)
-        self._guests[peer] = _Guest(channel, packets, excess, now)
-        return self._guests[peer]
+            strangers[0].channel.close("it is busy", now)
+            self._forget(strangers[0])
+        channel = self._quic.Channel.from_client(self._port, packet, self._configuration)
+        packets = Allowance(PACKETS_A_TICK * max(self.server.world.tick_rate, 60), BURST, now)
+        excess, peer = Allowance(MOST_EXCESS, MOST_EXCESS, now), unused(address, self._guests)
+        guest = self._guests[peer] = _Guest(peer, channel, packets, excess, now)
+        self._routes |= dict.fromkeys(channel.routes, guest)
+        return guest
+
+    def _has_a_seat(self, guest: _Guest) -> bool:
+        return guest.peer in self.server._seating.by_address
+
+    def _forget(self, guest: _Guest) -> None:
+        del self._guests[guest.peer]
+        for route in guest.channel.routes:
+            self._routes.pop(route, None)
 
     def _send(self) -> None:
         now, waiting = self._port.now(), dict[Any, list[bytes]]()
@@ -172,14 +172,15 @@ class Host:
             waiting.setdefault(peer, []).append(message)
         for peer, guest in list(self._guests.items()):
             guest.channel.queue(waiting.get(peer, ()), now)
-            if peer in self.server._players:
+            if self._has_a_seat(guest):
                 guest.seated_at = now
             elif now - guest.seated_at > _STRANGERS_STAY:
                 guest.channel.close("it has dropped this player", now)
             guest.channel.transmit(now)
             if guest.channel.ending:
-                del self._guests[peer]
-                self.server.remove(peer, guest.channel.ending)
+                self._forget(guest)
+                if player := self.server._seating.by_address.get(peer):
+                    self.server.remove(player.peer, guest.channel.ending)
 
     def __enter__(self) -> Self:
         return self

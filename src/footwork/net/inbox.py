@@ -14,7 +14,8 @@ from footwork.jit import Reads, Record, Table, kernel, routine
 from footwork.jit.names import key_of
 from footwork.math import ZERO
 from footwork.movement.body import Body
-from footwork.net.inputs import MOST_REPEATED, NO_CHECK, Bytes, Input, Obeyed, give, unpack
+from footwork.net.differences import Bytes
+from footwork.net.inputs import MOST_REPEATED, NO_CHECK, Input, Obeyed, give, unpack
 from footwork.net.messages import NO_LEAD
 
 
@@ -27,6 +28,8 @@ class Seat(Record):
     lead: int  # By how many ticks the latest arrival since the last view was early,
     lead_tick: int  # and which that was.
     ability: int
+    seen: int  # These two are from the last report that came.
+    behind: int
 
 
 class Inbox(Record):
@@ -90,9 +93,12 @@ def file_messages(
             continue
         for age in range(count - 1, -1, -1):
             _file(inbox, senders[message], inbox.read[age], tick)
-        seat.heard, lead = tick, max(inbox.read[0].tick - tick, NO_LEAD + 1)
+        newest = inbox.read[0]
+        seat.heard, lead = tick, max(newest.tick - tick, NO_LEAD + 1)
         if seat.lead == NO_LEAD or lead < seat.lead:
-            seat.lead, seat.lead_tick = lead, inbox.read[0].tick
+            seat.lead, seat.lead_tick = lead, newest.tick
+        if newest.check != NO_CHECK:
+            seat.seen, seat.behind = newest.seen, newest.behind
     return invalid
 
 

@@ -1,18 +1,18 @@
 """One tick's input: rounded, packed into a message, read back, and given to a body.
 
-A message is its first byte, the low 16 bits of the newest input's tick, perhaps three bytes of
-check, and then the inputs from the newest back. Each is a byte of flags, followed by its stick,
-its look and its last commands, wherever those differ from the input before it in the message.
+A message is its first byte, the low 15 bits of the newest input's tick and a bit for whether that
+input lists no commands, perhaps four bytes of report, and then the inputs from the newest back.
+Each is a byte of flags, followed by its stick, its look and its last commands, wherever those
+differ from the input before it in the message.
 
 Presses are sent as counts, so that one is noticed once however many messages are lost or doubled.
 The server makes up for those that it has missed at one a tick.
 """
 
 import struct
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from footwork.animation.baked import Whole
 from footwork.jit import Record, Table, inlined, routine
@@ -20,20 +20,21 @@ from footwork.math import ZERO, Vec3
 from footwork.movement.body import Body
 from footwork.movement.steering import capped
 from footwork.net import messages
+from footwork.net.differences import Bytes
 from footwork.net.messages import CHECKED_INPUTS, INPUTS, VERSION, unwrapped
 
 MOST_REPEATED, MOST_ABILITIES = 16, 32
 COUNTS = 4  # Counts of presses wrap here.
 MOST_LISTED = COUNTS - 1  # Commands in an input: as many as the count can show to be missed.
-LONGEST_MESSAGE = 6 + (7 + MOST_LISTED) * MOST_REPEATED
-NO_CHECK, CHECK_MASK = -1, 2**24 - 1
+LONGEST_MESSAGE = 7 + (7 + MOST_LISTED) * MOST_REPEATED
+NO_CHECK = -1
+BEHIND_STEPS = 255  # In a second, which is the furthest that a server looks back.
 
 _FULL = 127.0
 _JUMP_HELD, _CROUCH_HELD, _NEW_STICK, _NEW_LOOK = 16, 32, 64, 128
+_UNLISTED = 1 << 15
 _ANOTHER = 128  # In a command's byte: the one before it follows.
-_VECTOR = struct.Struct("3b")
-
-Bytes = NDArray[np.uint8]
+_VECTOR, _REPORT = struct.Struct("3b"), struct.Struct("<HBB")
 
 
 class Presses(Record):
@@ -48,6 +49,7 @@ class Obeyed(Record):
 
     presses: Presses
     ready: Annotated[Table[Whole], MOST_ABILITIES]  # The tick from which each can be used again.
+    model: int  # Its index among the terms'.
 
 
 class Input(Record):
@@ -59,7 +61,11 @@ class Input(Record):
     presses: Presses
     listed: int  # How many of the last commands it holds.
     commands: int  # A byte each, the last lowest: a mode's button, or after those an ability.
+
+    # A report goes with the input for each tick after which the client is sent a view.
     check: int  # Of the state that the client predicted for the end of the tick.
+    seen: int  # The low byte of the number of the newest view that it has.
+    behind: int  # How far in the past it was showing the others.
 
 
 def rounded_stick(stick: Vec3) -> Vec3:
@@ -75,15 +81,24 @@ def _rounded(vector: Vec3) -> Vec3:
     return Vec3(*(float(round(part * _FULL)) for part in vector))
 
 
+def check_of(digest: Any, tick: int) -> Any:
+    """16 bits of a state's digest. They are others each time, so no difference stays hidden."""
+    return digest >> tick % 47 & 0xFFFF
+
+
 def pack(newest_first: list[Input]) -> bytes:
     newest = newest_first[0]
     is_checked = newest.check != NO_CHECK
     parts = [
         messages.header(CHECKED_INPUTS if is_checked else INPUTS),
-        (newest.tick & 0xFFFF).to_bytes(2, "little"),
-        (newest.check & CHECK_MASK).to_bytes(3, "little") * is_checked,
+        (newest.tick % _UNLISTED | _UNLISTED * (not newest.listed)).to_bytes(2, "little"),
+        _REPORT.pack(check_of(newest.check, newest.tick), newest.seen, newest.behind) * is_checked,
     ]
-    last_stick, last_look, last_commands = ZERO, ZERO, -1
+    last_stick, last_look, last_commands = (
+        ZERO,
+        ZERO,
+        -1 if newest.listed else newest.presses.commands,
+    )
     for each in newest_first:
         stick, look, commands = each.stick, each.look, each.presses.commands
         flags = each.presses.jumps + commands * COUNTS
@@ -145,9 +160,12 @@ def unpack(message: Bytes, at: int, end: int, near: int, commands: int, read: Ta
     if end - at < 3:
         return 0
     kind, tick = _number_at(message, at, 1) - (VERSION << 4), _number_at(message, at + 1, 2)
-    tick, check, at = unwrapped(tick, 16, near), NO_CHECK, at + 3
-    if kind == CHECKED_INPUTS and at + 3 <= end:
-        check, at = _number_at(message, at, 3), at + 3
+    is_unlisted = tick >= _UNLISTED
+    tick, check, at = unwrapped(tick, 15, near), NO_CHECK, at + 3
+    seen = behind = 0
+    if kind == CHECKED_INPUTS and at + 4 <= end:
+        check, seen = _number_at(message, at, 2), _number_at(message, at + 2, 1)
+        behind, at = _number_at(message, at + 3, 1), at + 4
     elif kind != INPUTS:
         return 0
 
@@ -165,6 +183,8 @@ def unpack(message: Bytes, at: int, end: int, near: int, commands: int, read: Ta
         each, least = read[count], stick.minimum(look)
         if count > 0 and pressed == read[count - 1].presses.commands:
             each.listed, each.commands = read[count - 1].listed, read[count - 1].commands
+        elif count == 0 and is_unlisted:
+            each.listed, each.commands = 0, 0
         elif _read_commands(message, at, end, commands, each):
             at += each.listed
         else:
@@ -174,6 +194,7 @@ def unpack(message: Bytes, at: int, end: int, near: int, commands: int, read: Ta
         each.tick, each.stick, each.look = tick - count, stick, look
         each.jump_held, each.crouch_held = flags & _JUMP_HELD != 0, flags & _CROUCH_HELD != 0
         each.presses.jumps, each.presses.commands = flags % COUNTS, pressed
+        each.seen, each.behind = seen, behind
         each.check, count = check if count == 0 else NO_CHECK, count + 1
     return count
 

@@ -2,23 +2,34 @@
 
 import secrets
 import struct
+from typing import NamedTuple
 
 from footwork import checks
 from footwork.errors import InputError
-from footwork.net import messages
+from footwork.jit import Table
+from footwork.net import messages, near_props
 from footwork.net.clock import Clock
+from footwork.net.exchange import DOWN, UP, Exchange
+from footwork.net.inputs import COUNTS
 from footwork.net.messages import Refusal, unwrapped
+from footwork.net.near_props import PropState
 from footwork.net.others import Others
 from footwork.net.prediction import Prediction
-from footwork.net.sightings import read_sightings
 from footwork.net.states import MOST_PARTS, Words
 from footwork.net.terms import Terms, token_digest
+from footwork.net.views import Views
 from footwork.world.inside import simulation_of
 from footwork.world.world import World
 
 _BETWEEN_HELLOS = 0.25  # In s.
-_ATTEMPTS = 2**16
 _REMEMBERED = 1024  # Times of sending.
+
+
+class Correction(NamedTuple):
+    tick: int
+    loads: int
+    state: Words | None  # None if it is as the client predicted.
+    props: Table[PropState]
 
 
 class Mailbox:
@@ -27,31 +38,55 @@ class Mailbox:
     def __init__(
         self, world: World, terms: Terms, prediction: Prediction, others: Others, clock: Clock
     ) -> None:
-        self.simulation, self._terms = simulation_of(world), terms
+        self.simulation, self._views = simulation_of(world), Views(simulation_of(world), terms)
         self._prediction, self._others, self._clock = prediction, others, clock
         self._digests = terms._digests(world, prediction.states.layout)
-        self._session, self._attempts, self._step = secrets.randbits(32), 0, 0.0
+        self._session, self._key, self._attempts = secrets.randbits(32), secrets.token_bytes(16), 0
         self._hellos: dict[int, float] = {}
         self._sent_at = [(-1, 0.0)] * _REMEMBERED
-        self._newest = self._viewed = self._corrected = self._reported = 0  # Ticks.
+        self._newest = self._viewed = self._corrected = 0  # Ticks.
         self._parts: dict[int, bytes] = {}
+        self.exchange = Exchange(self._session, UP, DOWN, 0.0)
         self.id: int | None = None
-        self.correction: tuple[Words, int] | None = None
-        """A state that is waiting to be compared, and its tick."""
+        self.correction: Correction | None = None
+        """It is waiting to be compared."""
+        self.obeyed = 0
+        """The server has had, and is done with, all commands up to this tick."""
         self.ending = ""
+
+    @property
+    def seconds(self) -> float:
+        return self._clock.now / self.simulation.tick_rate
+
+    @property
+    def seen(self) -> int:
+        """The low byte of the number of the newest view; or, with none, of one that never was."""
+        return (
+            self._viewed // self._prediction.interval + 128 * (not self._views.has(self._viewed))
+        ) % 256
+
+    def confirmed(self, loads: int) -> Correction:
+        """One that changes nothing, to run the last ticks again from."""
+        return Correction(self._newest, loads % 256, None, Table(PropState, 0))
 
     def end(self, reason: str) -> None:
         self.ending = self.ending or reason
 
     def hellos(self, token: str) -> list[bytes]:
         """One, if it is time to ask again."""
-        now, last = self._clock.now, self._hellos.get((self._attempts - 1) % _ATTEMPTS)
+        now, last = self._clock.now, self._hellos.get(self._attempts - 1)
         if last is not None and now - last < _BETWEEN_HELLOS * self.simulation.tick_rate:
             return []
-        attempt, self._attempts = self._attempts % _ATTEMPTS, self._attempts + 1
+        attempt, self._attempts = self._attempts, self._attempts + 1
         self._hellos[attempt] = now
-        fields = self._session, attempt, token_digest(token), *self._digests.values()
-        return [messages.header(messages.HELLO) + messages.HELLO_FIELDS.pack(*fields)]
+        self._hellos.pop(attempt - _REMEMBERED, None)
+        who = self._session, attempt, self._key, self.id is not None, token_digest(token)
+        fields = messages.HELLO_FIELDS.pack(*who, *self._digests.values())
+        return [messages.header(messages.HELLO) + fields]
+
+    def packets(self) -> list[bytes]:
+        due = self.exchange.packets(self.seconds) if self.id is not None else []
+        return [messages.header(kind) + content for kind, content in due]
 
     def goodbye(self) -> bytes:
         return messages.header(messages.GOODBYE) + messages.GOODBYE_FIELDS.pack(self._session)
@@ -66,13 +101,14 @@ class Mailbox:
             messages.WELCOME: self._read_welcome,
             messages.VIEW: self._read_view,
             messages.CORRECTION: self._read_correction,
-            messages.PLATFORMS: self._read_platforms,
         }
         try:
             kind, content = messages.unsealed(message)
-            if kind not in readers:
+            if kind in (messages.SEGMENTS, messages.NOTE):
+                self.exchange.read(kind, content, self.seconds)
+            elif kind not in readers:
                 return False
-            if self.id is not None or kind in (messages.REFUSAL, messages.WELCOME):
+            elif self.id is not None or kind in (messages.REFUSAL, messages.WELCOME):
                 readers[kind](content)
         except (InputError, struct.error):
             return False
@@ -88,35 +124,37 @@ class Mailbox:
             self.end(f"{outcome}: {refusal.reason}" + f" ({words})" * bool(words))
 
     def _read_welcome(self, content: bytes) -> None:
-        session, attempt, tick, id, interval, buffer, step = messages.WELCOME_FIELDS.unpack(content)
+        session, attempt, tick, id, interval, buffer = messages.WELCOME_FIELDS.unpack(content)
         checks.count(tick, "tick", 0, 2**53)
         checks.positive(interval, "interval")
-        checks.positive(step, "step", 1)
         if self.id is None and session == self._session and attempt in self._hellos:
-            self.id, self._step, self._clock.buffer = id, step, buffer
-            self._newest = self._viewed = self._corrected = self._reported = tick - 1
-            self._prediction.interval, self._prediction.phase = interval, id
+            self.id, self._clock.buffer = id, buffer
+            self._newest = self._viewed = self._corrected = tick - 1
+            self._prediction.keep_step(interval, id)
             self._others.hide(id)
             self._clock.note_arrival(self._hellos[attempt], tick)
             self._clock.note_news(tick)
 
     def _read_view(self, content: bytes) -> None:
-        low_bits, echo, lead, *origin = messages.VIEW_FIELDS.unpack_from(content)
-        rest, clock = content[messages.VIEW_FIELDS.size :], self._clock
-        sightings = read_sightings(rest, origin, self._step, self.simulation, self._terms)
-        tick = unwrapped(low_bits, 32, self._newest)
-        if tick <= self._viewed:
+        low_bits, echo, lead, age = messages.VIEW_FIELDS.unpack_from(content)
+        tick, clock = unwrapped(low_bits, 32, self._newest), self._clock
+        base = tick - age * self._prediction.interval if age else None
+        if tick <= self._viewed or not (base is None or self._views.has(base)):
             return
+        frame, silent = self._views.read(content[messages.VIEW_FIELDS.size :], base)
         self._viewed, self._newest = tick, max(tick, self._newest)
-        self._others.take_view(sightings, tick)
+        self._others.take_view(frame, silent, tick)
+        self._prediction.pieces.take_view(frame, tick)
+        self._views.keep_the_last(tick)
         clock.note_news(tick)
-        echo = unwrapped(echo, 16, self.simulation.tick)
+        echo = unwrapped(echo, 16, self._prediction.now)
         sent, sent_at = self._sent_at[echo % _REMEMBERED]
         if lead != messages.NO_LEAD and sent == echo:
             clock.note_arrival(sent_at, echo - lead)
+            self.obeyed = min(tick, echo) - COUNTS
 
     def _read_correction(self, content: bytes) -> None:
-        low_bits, part, count = messages.CORRECTION_FIELDS.unpack_from(content)
+        low_bits, loads, part, count = messages.CORRECTION_FIELDS.unpack_from(content)
         checks.count(count, "parts", part + 1, MOST_PARTS)
         tick = unwrapped(low_bits, 32, self._newest)
         if tick < self._newest:
@@ -124,14 +162,7 @@ class Mailbox:
         earlier = self._parts if tick == self._corrected else {}
         parts = earlier | {part: content[messages.CORRECTION_FIELDS.size :]}
         if part not in earlier and parts.keys() == set(range(count)):
-            whole = b"".join(parts[index] for index in range(count))
-            self.correction = self._prediction.states.unpacked(whole), tick
+            props, rest = near_props.unpacked(b"".join(parts[index] for index in range(count)))
+            state = self._prediction.states.unpacked(rest) if rest else None
+            self.correction = Correction(tick, loads, state, props)
         self._parts, self._corrected, self._newest = parts, tick, tick
-
-    def _read_platforms(self, content: bytes) -> None:
-        (low_bits,) = messages.PLATFORMS_FIELDS.unpack_from(content)
-        tick, platforms = unwrapped(low_bits, 32, self._newest), self._prediction.platforms
-        reports = platforms.read(content[messages.PLATFORMS_FIELDS.size :], tick)
-        if tick > self._reported:
-            self._reported = tick
-            platforms.take(reports)

@@ -12,26 +12,31 @@ import zlib
 from footwork.errors import FootworkError, InputError
 from footwork.jit import inlined
 
-VERSION = 1
-HELLO, REFUSAL, WELCOME, GOODBYE, INPUTS, CHECKED_INPUTS, VIEW, CORRECTION, PLATFORMS = range(9)
+VERSION = 2
+HELLO, REFUSAL, WELCOME, GOODBYE, INPUTS, CHECKED_INPUTS, VIEW, CORRECTION = range(8)
+USES, SEGMENTS, NOTE = range(8, 11)
+
+# The kinds of record in the reliable stream. A client sends only the first.
+GAME, SCENE, PLACES, PIECE_DATA, LABEL = range(5)
 
 MOST_BYTES = 1150
 """In any message, so that one fits a QUIC packet of the smallest size."""
 NO_LEAD = -(2**15)
 
-# Session, attempt, the token's digest, and a digest for each of the terms.
-HELLO_FIELDS = struct.Struct("<IH16s8s8s8s8s8s")
-# Session, attempt, the next tick, the character's id, ticks between views, ticks to buffer, and
-# the metres in one step of a sighting's position.
-WELCOME_FIELDS = struct.Struct("<IHqIHHf")
+# Session, attempt, a secret to come back with, whether it is coming back, the token's digest, and
+# a digest for each of the terms.
+HELLO_FIELDS = struct.Struct("<II16s?16s8s8s8s8s8s")
+# Session, attempt, the next tick, the character's id, ticks between views, and ticks to buffer.
+WELCOME_FIELDS = struct.Struct("<IIqIHH")
 GOODBYE_FIELDS = struct.Struct("<I")
 # Session and `Refusal`. Words of the game's own may follow, in UTF-8.
 REFUSAL_FIELDS = struct.Struct("<IB")
-# The tick; an input's tick and by how many it was early; and the origin of the sightings.
-VIEW_FIELDS = struct.Struct("<IHh3i")
-# The tick, which part this is, and of how many.
-CORRECTION_FIELDS = struct.Struct("<IBB")
-PLATFORMS_FIELDS = struct.Struct("<I")
+# The tick; an input's tick and by how many it was early; and how many views ago its base was sent.
+VIEW_FIELDS = struct.Struct("<IHhB")
+# The tick, how often the server has loaded a game, which part this is, and of how many.
+CORRECTION_FIELDS = struct.Struct("<IBBB")
+# Session and number.
+NOTE_FIELDS = struct.Struct("<II")
 
 
 class DisconnectedError(FootworkError, ConnectionError):
@@ -55,8 +60,8 @@ class Refusal(enum.IntEnum):
         return (
             "it speaks another version of the protocol",
             "the token is wrong",
-            "it has another level, or other platforms",
-            "it has another tick rate, or other gravity",
+            "it has another level, or began with other pieces",
+            "it has another tick rate",
             "it has other move modes, or another version of footwork",
             "it has other settings",
             "it has other abilities, or other animation",
@@ -93,10 +98,11 @@ def printable(text: str) -> str:
     return "".join(filter(str.isprintable, text[:200]))
 
 
-def checked_message(message: object) -> bytes:
+def checked_message(message: object, most: int = MOST_BYTES) -> bytes:
+    """Cut off just past its limit."""
     if not isinstance(message, bytes | bytearray | memoryview):
         raise InputError(f"a message must be bytes, not {type(message).__name__}")
-    return bytes(message[: MOST_BYTES + 1])
+    return bytes(message[: most + 1])
 
 
 @inlined

@@ -1,53 +1,106 @@
 """What the server tells its clients after a tick."""
 
-from collections.abc import Hashable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from footwork.net import messages
+from footwork.net import messages, near_props
 from footwork.net.inbox import Inbox
-from footwork.net.inputs import CHECK_MASK
-from footwork.net.messages import NO_LEAD, sealed
-from footwork.net.platforms import Reporter
-from footwork.net.sightings import Lookout
-from footwork.net.states import Rows, States
+from footwork.net.inputs import check_of
+from footwork.net.labels import Labels
+from footwork.net.lookout import Lookout
+from footwork.net.messages import sealed
+from footwork.net.post import Post
+from footwork.net.scene_news import SceneNews
+from footwork.net.states import PART_BYTES, States
+from footwork.world.members import Members
 from footwork.world.simulation import Simulation
+
+Shown = Callable[[int, int], object]
+"""For a seat and another character's id: the data that it is shown."""
 
 
 class News:
     def __init__(
-        self, simulation: Simulation, states: States, lookout: Lookout, interval: int
+        self, simulation: Simulation, states: States, lookout: Lookout, post: Post, seats: Members
     ) -> None:
-        self.simulation, self._states, self._lookout = simulation, states, lookout
-        self._reporter, self._interval = Reporter(simulation, interval), interval
+        self._states, self._lookout, self._post, self._seats = states, lookout, post, seats
+        self.scene, self.labels = SceneNews(simulation), Labels(simulation)
+        self._next_id, self._has_labels = -1, False
 
-    def messages(
-        self, inbox: Inbox, rows: Rows, peers: Mapping[int, Hashable]
-    ) -> Iterator[tuple[Hashable, bytes]]:
-        """`rows` and `peers` go by seat. Seats take turns, so that every tick costs the same."""
-        tick, seats = self.simulation.tick, inbox.seats.array
-        self._lookout.note_positions()
-        platforms = self._reporter.reports()
-        ids = self.simulation.roster.ids[rows]
-        due = np.flatnonzero(seats["taken"] & ((ids + tick) % self._interval == 0))
+    def tell_of_the_scene(self) -> None:
+        if records := self.scene.changes(self._post.tick):
+            self._post.write_to_all(records)
+
+    def welcome(self, seat: int, has_the_setup: bool) -> None:
+        """Call `tell_of_the_scene` before its exchange is opened, and this just after."""
+        self._lookout.clear(seat, id := int(self._seats.ids[seat]))
+        self.labels.forget(id)
+        self._next_id = -1
+        self._post.write(seat, self.scene.everything(has_the_setup, self._post.tick))
+
+    def messages(self, inbox: Inbox, shown: Shown | None) -> list[tuple[int, bytes]]:
+        """Each with its seat. Seats take turns, so that every tick costs the same."""
+        tick, interval, seats = self._post.tick, self._lookout.viewers.interval, inbox.seats.array
+        self.tell_of_the_scene()
+        records, size = self.scene.moves(tick), self._lookout.note_places(tick)
+        if tick % interval == 0:
+            records += self.scene.data_changes()
+        if tick % interval == 0 or self._next_id != self._seats.roster.next_id:
+            self._next_id = self._seats.roster.next_id  # Nobody is first seen without its label.
+            self._tell_of_own_labels(seats["taken"], shown is not None)
+        if records:
+            self._post.write_to_all(records)
+        due = np.flatnonzero(seats["taken"] & ((self._seats.ids + tick) % interval == 0))
+        due = due[self._seats.read("alive")[due]]
         if not len(due):
-            return
-        tick, told = tick & 0xFFFFFFFF, [peers[seat] for seat in due.tolist()]
-        if platforms:
-            message = sealed(messages.PLATFORMS, messages.PLATFORMS_FIELDS.pack(tick) + platforms)
-            yield from ((peer, message) for peer in told)
+            return [*self._post.packets()]
+        views = self._lookout.views(tick, due, self._seats.rows[due], size, self.scene.watches)
+        self._tell_of_labels_in_view(shown)
+        sums = [zlib.crc32(view).to_bytes(4, "little") for view in views]
+        return [
+            *self._post.packets(),
+            *zip(due.tolist(), map(bytes.__add__, views, sums), strict=True),
+            *self._corrections(inbox, due),
+        ]
 
-        views = self._lookout.views(rows[due], self._states.settings_indices())
-        echoes = np.column_stack([seats["lead_tick"][due] & 0xFFFF, seats["lead"][due]]).tolist()
-        seats["lead"][due] = NO_LEAD
-        for peer, echo, (origin, sightings) in zip(told, echoes, views, strict=True):
-            fields = messages.VIEW_FIELDS.pack(tick, *echo, *origin)
-            yield peer, sealed(messages.VIEW, fields + sightings)
+    def _tell_of_own_labels(self, is_taken: np.typing.NDArray[np.bool_], is_chosen: bool) -> None:
+        changed = self.labels.changed()
+        if self.labels.versions or self._has_labels:
+            self._lookout.set_labels(self.labels.versions)
+            self._has_labels = bool(self.labels.versions)
+        for id in changed:
+            if 0 <= (seat := id - int(self._seats.ids[0])) < len(is_taken) and is_taken[seat]:
+                self._post.write(seat, self.labels.record(id))
+                if is_chosen:  # What it is shown of others may depend on its own data.
+                    told = self._lookout.in_view(seat)["label"]
+                    told[told != 0] = -1
 
-        states = self._states.take(rows[due], inbox.obeyed.array[due])
-        agreed = self._states.digests(states) & CHECK_MASK == seats["held"]["check"][due]
-        for index in np.flatnonzero(~agreed).tolist():
-            parts = self._states.packed(states[index])
-            for number, part in enumerate(parts):
-                fields = messages.CORRECTION_FIELDS.pack(tick, number, len(parts))
-                yield told[index], sealed(messages.CORRECTION, fields + part)
+    def _tell_of_labels_in_view(self, shown: Shown | None) -> None:
+        viewers = self._lookout.viewers
+        for seat, id, is_gone in viewers.changes.array[: viewers.change_count].tolist():
+            if is_gone:
+                self._post.write(seat, self.labels.forgetting(id))
+            else:
+                self._post.write(seat, self.labels.record(id, shown and partial(shown, seat, id)))
+
+    def _corrections(
+        self, inbox: Inbox, due: np.typing.NDArray[np.intp]
+    ) -> Iterator[tuple[int, bytes]]:
+        """One whose prediction was right is sent only the props that it has been lent."""
+        states, loans = (
+            self._states.take(self._seats.rows[due], inbox.obeyed.array[due]),
+            self._lookout.loans,
+        )
+        checks = inbox.seats.array["held"]["check"][due]
+        agreed = check_of(self._states.digests(states), self._post.tick) == checks
+        when = self._post.tick & 0xFFFFFFFF, self.scene.loads % 256
+        for index in np.flatnonzero(~agreed | (loans.array["count"][due] > 0)).tolist():
+            content = near_props.packed(loans, seat := int(due[index]))
+            content += b"" if agreed[index] else self._states.packed(states[index])
+            starts = range(0, len(content), PART_BYTES)
+            for number, start in enumerate(starts):
+                fields = messages.CORRECTION_FIELDS.pack(*when, number, len(starts))
+                yield seat, sealed(messages.CORRECTION, fields + content[start:][:PART_BYTES])

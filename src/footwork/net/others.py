@@ -3,84 +3,101 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.animation.baked import Whole
+from footwork.animation.baked import BakedMachine, Whole, table_of
 from footwork.animation.system import TABLE
 from footwork.jit import Table
+from footwork.math import Vec3
 from footwork.movement.body import Body
 from footwork.net import puppets
+from footwork.net.describing import Model
+from footwork.net.limp_puppets import show_limbs
+from footwork.net.lookout import model_of
+from footwork.net.models import Models
 from footwork.net.puppets import NOBODY, Gallery, Puppet
-from footwork.net.sightings import MOST_IN_VIEW, Sighting
+from footwork.net.sightings import MOST_IN_VIEW, Frame, Sighting
 from footwork.net.terms import Terms
-from footwork.tick.roster import Roster
-from footwork.tick.system import System
+from footwork.world.character import Character
 from footwork.world.inside import bodies_of, members_of, simulation_of
+from footwork.world.labels import set_from_text
 from footwork.world.world import World
 
 # Whoever leaves the view is still shown for the delay, when another may have taken its place.
-_ROWS = MOST_IN_VIEW * 3 // 2
+ROWS = MOST_IN_VIEW * 3 // 2
 _MOST_HURRY = 0.1
 _LEAP = 0.5  # In s. Further from the wanted moment than this, it jumps there.
-
-
-class _Shown(System):
-    """Keeps a client's first rows where they are, in use or not."""
-
-    name, is_copied = "Client", False
-
-    def __init__(self, rows: int) -> None:
-        self._rows = slice(rows)
-
-    def rows_to_keep(self, roster: Roster) -> list[slice]:
-        return [self._rows]
+_NO_LABEL = "", ""
 
 
 class Others:
     def __init__(self, world: World, terms: Terms) -> None:
         self.simulation, self._terms = simulation_of(world), terms
-        self.crowd = world.spawn_many(np.zeros((_ROWS, 3)), terms.settings[0])
+        self.crowd = world.spawn_many(np.zeros((ROWS, 3)), terms.settings[0])
         bodies, self._first = bodies_of(self.crowd), int(members_of(self.crowd).rows[0])
         bodies["alive"], bodies["remote"] = False, True
-        self.simulation.join(_Shown(self._first + _ROWS))
-        self._gallery = gallery = Gallery.new(
-            puppets=Table(Puppet, _ROWS),
+        self.models, machines = Models(self.crowd, terms), terms.models.values()
+        self._gallery = Gallery.new(
+            puppets=Table(Puppet, ROWS),
             first_row=self._first,
+            own_id=NOBODY - 1,
             settings_rows=Table(Whole, len(terms.settings)),
+            machines=table_of(BakedMachine, [each._baked for each in machines]),
+            models=table_of(Model, [*map(model_of, machines)]),
         )
-        gallery.puppets.array["id"] = NOBODY
-        if terms.machine:
-            baked, states = terms.machine._baked, terms.machine.states
-            gallery.machine, gallery.plays_by_cue = baked, Table(Whole, len(states))
-            gallery.plays_by_cue.array["value"] = [
-                bool(state.by) or baked.states[index].follows_climb
-                for index, state in enumerate(states)
-            ]
-        self._moment = 0.0
+        self._puppets = self._gallery.puppets.array
+        self._puppets["id"] = NOBODY
+        self._labels: dict[int, tuple[str, str]] = {}  # A name and JSON, by id.
+        self.moment = 0.0
 
     @property
     def ids(self) -> NDArray[np.int64]:
-        return np.where(self.crowd.alive, self._gallery.puppets.array["id"], NOBODY)
+        return np.where(self.crowd.alive, self._puppets["id"], NOBODY)
 
     def hide(self, own_id: int) -> None:
         self._gallery.own_id = own_id
 
     def own_body(self) -> Body | None:
         """The client's own character as it is shown, if the server is sending that."""
-        shown = self._gallery.puppets.array
+        shown = self._puppets
         for index in np.flatnonzero((shown["id"] == self._gallery.own_id) & shown["is_shown"]):
             return self.simulation.roster.bodies[self._first + int(index)]
         return None
 
-    def take_view(self, sightings: Table[Sighting], tick: int) -> None:
-        puppets.take_view(self._gallery, sightings, tick)
+    def take_view(self, frame: Frame, silent: Table[Sighting], tick: int) -> None:
+        puppets.take_view(self._gallery, frame, silent, tick)
+        ids = self._puppets["id"]
+        for row in np.flatnonzero((ids != NOBODY) & ~self._puppets["is_shown"]).tolist():
+            self._give_label(row, int(ids[row]))
 
-    def show(self, wanted: float) -> None:
-        """Call it after every tick. It eases toward the wanted moment, which is a noisy guess."""
+    def take_label(self, id: int, label: tuple[str, str] | None) -> None:
+        """`None` for one that has left the view. Its row keeps the label while it is shown."""
+        self._labels.pop(id, None)
+        if label:
+            self._labels[id] = label
+            for row in np.flatnonzero(self._puppets["id"] == id).tolist():
+                self._give_label(row, id)
+
+    def _give_label(self, row: int, id: int) -> None:
+        self._puppets["has_its_label"][row] = id in self._labels or id == self._gallery.own_id
+        give_label(self.crowd[row], self._labels.get(id, _NO_LABEL))
+
+    def go_on(self, wanted: float) -> None:
+        """Before every tick. It eases toward the wanted moment, which is a noisy guess."""
+        behind = wanted - (self.moment + 1)
+        is_far = abs(behind) > _LEAP * self.simulation.tick_rate
+        self.moment += 1 + (behind if is_far else min(max(behind / 30, -_MOST_HURRY), _MOST_HURRY))
+
+    def show(self, easing: Vec3) -> None:
+        """After every tick. `easing` is what is left of the hero's corrections."""
         simulation, gallery = self.simulation, self._gallery
-        behind = wanted - (self._moment + 1)
-        is_far = abs(behind) > _LEAP * simulation.tick_rate
-        self._moment += 1 + (behind if is_far else min(max(behind / 30, -_MOST_HURRY), _MOST_HURRY))
         gallery.settings_rows.array["value"] = simulation.roster.rows_for(self._terms.settings)
-        if self._terms.machine:
+        if self._terms.models:
             gallery.playbacks = simulation.roster.tables[TABLE]
         simulation.edits += 1
-        puppets.show(simulation.ticker.workspace_for(gallery.first_row), gallery, self._moment)
+        puppets.show(simulation.ticker.workspace_for(gallery.first_row), gallery, self.moment)
+        self.models.choose(self._puppets["model"])
+        show_limbs(simulation, gallery, self.moment, easing)
+
+
+def give_label(character: Character, label: tuple[str, str]) -> None:
+    character.name = label[0]
+    set_from_text(character.data, label[1])

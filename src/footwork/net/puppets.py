@@ -5,28 +5,40 @@ from typing import Annotated
 from footwork.animation.baked import BakedMachine, Whole
 from footwork.animation.playback import Playback
 from footwork.jit import Record, Table, inlined, kernel, routine
-from footwork.math import ZERO, Vec3
-from footwork.math.poses import to_world
+from footwork.math import ZERO
 from footwork.movement.body import NO_FLOOR, Body
 from footwork.movement.floor import find_floor
 from footwork.movement.mover import Mover, Workspace, focus, mover_of
 from footwork.movement.steering import capped, set_velocity, top_speed
-from footwork.movement.support import pose_of_piece
-from footwork.net.sightings import Sighting
+from footwork.net import sightings as words
+from footwork.net.describing import Model
+from footwork.net.sightings import Frame, Sighting, byte_at, kind_of, number_of, vector_at
+from footwork.net.trail import (
+    Trail,
+    around,
+    between,
+    extend,
+    feet_between,
+    is_placed,
+    newest,
+    newest_tick,
+    ridden,
+)
 
-KEPT = 32
 NOBODY = -1
 _FLOOR_REACH = 0.25  # A straight line between two sightings cuts through stairs.
 
 
 class Puppet(Record):
     id: int  # On the server.
-    count: int  # Of its sightings so far.
     is_gone: bool  # From the newest view.
+    has_its_label: bool
     is_shown: bool
     teleports: int
     time: float
-    sightings: Annotated[Table[Sighting], KEPT]
+    model: int
+    trail: Trail
+    limbs: Annotated[Table[Trail], words.PARTS]
 
 
 class Gallery(Record):
@@ -34,8 +46,8 @@ class Gallery(Record):
     first_row: int
     own_id: int  # That one is placed like the rest, but stays hidden.
     settings_rows: Table[Whole]  # By place among the terms'.
-    machine: BakedMachine
-    plays_by_cue: Table[Whole]  # By state. Empty if nothing is animated.
+    machines: Table[BakedMachine]  # These two go by model.
+    models: Table[Model]
     playbacks: Table[Playback]
 
 
@@ -48,64 +60,50 @@ def _place_of(gallery: Gallery, id: int) -> int:
 
 
 @kernel
-def take_view(gallery: Gallery, sightings: Table[Sighting], tick: int) -> None:
+def take_view(gallery: Gallery, frame: Frame, silent: Table[Sighting], tick: int) -> None:
     for index in range(len(gallery.puppets)):
         gallery.puppets[index].is_gone = True
-    for row in range(len(sightings)):
-        sighting = sightings[row]
-        index = _place_of(gallery, sighting.id)
-        index = index if index >= 0 else _place_of(gallery, NOBODY)
+    for row in range(len(silent)):
+        index = _place_of(gallery, silent[row].key)
         if index >= 0:
-            puppet = gallery.puppets[index]
-            puppet.id, puppet.is_gone, sighting.tick = sighting.id, False, tick
-            puppet.sightings[puppet.count % KEPT] = sighting
-            puppet.count += 1
-
-
-@routine
-def _around(puppet: Puppet, moment: float) -> tuple[Sighting, Sighting, float]:
-    """The sightings on either side of a moment, and how far it is between them."""
-    later = puppet.count - 1
-    while later > max(puppet.count - KEPT, 0):
-        start, end = puppet.sightings[(later - 1) % KEPT], puppet.sightings[later % KEPT]
-        if start.tick <= moment:
-            share = min((moment - start.tick) / (end.tick - start.tick), 1.0)
-            if start.teleports != end.teleports or share == 1.0:
-                start = end = end if share == 1.0 else start
-            return start, end, share
-        later -= 1
-    return puppet.sightings[later % KEPT], puppet.sightings[later % KEPT], 0.0
-
-
-@inlined
-def _between(start: Vec3, end: Vec3, share: float) -> Vec3:
-    return start + (end - start) * share
+            gallery.puppets[index].is_gone = False
+    for row in range(frame.count):
+        sighting, number = frame.sightings[row], number_of(frame.sightings[row].key)
+        if kind_of(sighting.key) == words.CHARACTER:
+            index = _place_of(gallery, number)
+            index = index if index >= 0 else _place_of(gallery, NOBODY)
+            if index >= 0:
+                gallery.puppets[index].id, gallery.puppets[index].is_gone = number, False
+                extend(gallery.puppets[index].trail, sighting, tick)
+        elif kind_of(sighting.key) == words.LIMBS:
+            index = _place_of(gallery, number // words.PARTS)
+            if index >= 0:
+                extend(gallery.puppets[index].limbs[number % words.PARTS], sighting, tick)
 
 
 @routine
 def _stand(mover: Mover, start: Sighting, end: Sighting, share: float, is_new: bool) -> None:
-    body = mover.body
-    position = _between(
-        to_world(pose_of_piece(mover, start.piece), start.position),
-        to_world(pose_of_piece(mover, end.piece), end.position),
-        share,
-    )
-    up = _between(start.up, end.up, share).unit()
+    body, scene = mover.body, mover.work.scene[0]
+    position = feet_between(scene, start, end, share)
+    up = between(vector_at(start, words.UP, 1.0), vector_at(end, words.UP, 1.0), share).unit()
     up = up if up.length() > 0.5 else body.up
-    facing = _between(start.facing, end.facing, share).across(up).unit()
+    facings = vector_at(start, words.FACING, 1.0), vector_at(end, words.FACING, 1.0)
+    facing = between(facings[0], facings[1], share).across(up).unit()
     facing = facing if facing.length() > 0.5 else body.facing
     body.previous_position = position if is_new else body.position
     body.previous_up = up if is_new else body.up
     body.previous_facing = facing if is_new else body.facing
     body.position, body.up, body.facing, body.facing_goal = position, up, facing, facing
+    body.draw_offset = between(ridden(scene, start)[2], ridden(scene, end)[2], share)
 
-    body.radius = mover.rules.radius
-    body.height = mover.rules.crouched_height if start.crouched else mover.rules.height
-    set_velocity(body, _between(start.velocity, end.velocity, share))
+    flags, body.radius = byte_at(start, words.LOOKS, words.FLAGS), mover.rules.radius
+    body.height = mover.rules.crouched_height if flags & words.CROUCHED else mover.rules.height
+    first = vector_at(start, words.VELOCITY, words.SPEED_STEPS)
+    set_velocity(body, between(first, vector_at(end, words.VELOCITY, words.SPEED_STEPS), share))
     # Drivers that look ahead go by the stick.
     body.stick = capped(body.velocity / max(top_speed(mover), 1e-9), 1.0)
     body.added_velocity, body.override = ZERO, 0
-    if start.grounded:
+    if flags & words.GROUNDED:
         floor = find_floor(mover, position + up * _FLOOR_REACH, 2.0 * _FLOOR_REACH).floor
         body.floor = floor if floor.found or is_new else body.floor
     else:
@@ -118,19 +116,24 @@ def _animate(
 ) -> None:
     """Blends play by the velocity as ever. What depends on a mode's state is told by the server."""
     playback, head = gallery.playbacks[row], gallery.playbacks[row].now
-    playback.forced, playback.action, playback.action_rate = seen.state, seen.action, 1.0
-    if seen.action:
+    playback.forced = byte_at(seen, words.ANIMATION, words.STATE)
+    playback.action, playback.action_rate = byte_at(seen, words.ANIMATION, words.ACTION), 1.0
+    cued = gallery.models[puppet.model].plays_by_cue
+    if playback.action:
         playback.action_time = time
-    elif seen.state == head.state + 1 and gallery.plays_by_cue[head.state].value:
-        clip = gallery.machine.states[head.state].clips[0]
+    elif playback.forced == head.state + 1 and cued[head.state].value:
+        clip = gallery.machines[puppet.model].states[head.state].clips[0]
         head.time, head.time_rate = time, (time - puppet.time) / seconds
         head.phase = time / max(clip.root.duration, 1e-9) * max(len(clip.markers) - 1, 0)
     puppet.time = time
 
 
-@inlined
+@routine
 def _forget(puppet: Puppet, body: Body) -> None:
-    puppet.id, puppet.count, puppet.is_shown, body.alive = NOBODY, 0, False, False
+    puppet.id, puppet.trail.count, puppet.is_shown, body.alive = NOBODY, 0, False, False
+    puppet.has_its_label = False
+    for part in range(words.PARTS):
+        puppet.limbs[part].count = 0
 
 
 @kernel
@@ -141,17 +144,28 @@ def show(work: Workspace, gallery: Gallery, moment: float) -> None:
         body = work.bodies[row]
         if puppet.id == NOBODY:
             continue
-        if puppet.is_gone and moment > puppet.sightings[(puppet.count - 1) % KEPT].tick:
+        if puppet.is_gone and moment > newest_tick(puppet.trail):
             _forget(puppet, body)
             continue
-        start, end, share = _around(puppet, moment)
-        is_new = not puppet.is_shown or puppet.teleports != start.teleports
-        puppet.is_shown, puppet.teleports = True, start.teleports
-        body.alive, body.mode = puppet.id != gallery.own_id, work.modes[start.mode].key
-        body.settings_row = gallery.settings_rows[start.settings].value
+        is_labelled = byte_at(newest(puppet.trail), words.LOOKS, words.FLAGS) & words.LABELLED
+        if is_labelled and not (puppet.is_shown or puppet.has_its_label):
+            continue
+        start, end, share = around(puppet.trail, moment)
+        if not (is_placed(work.scene[0], start) or is_placed(work.scene[0], end)):
+            body.previous_position = body.position
+            continue
+        teleports = byte_at(start, words.LOOKS, words.TELEPORTS)
+        end = end if byte_at(end, words.LOOKS, words.TELEPORTS) == teleports else start
+        is_new = not puppet.is_shown or puppet.teleports != teleports
+        puppet.is_shown, puppet.teleports = True, teleports
+        body.alive = puppet.id != gallery.own_id
+        body.mode = work.modes[byte_at(start, words.LOOKS, words.MODE)].key
+        body.settings_row = gallery.settings_rows[byte_at(start, words.LOOKS, words.SETTINGS)].value
         focus(work, row)
         _stand(mover_of(work, row), start, end, share, is_new)
-        if len(gallery.plays_by_cue):
-            goes_on = start.state == end.state and start.action == end.action
-            time = start.time + (end.time - start.time) * share * goes_on
+        if len(gallery.models):
+            puppet.model = max(byte_at(start, words.LOOKS, words.MODEL) - 1, 0)
+            goes_on = start.words[words.ANIMATION].value == end.words[words.ANIMATION].value
+            time = words.number_at(start, words.TIME, words.TIME_STEPS)
+            time += (words.number_at(end, words.TIME, words.TIME_STEPS) - time) * share * goes_on
             _animate(gallery, puppet, row, start, time, work.seconds)

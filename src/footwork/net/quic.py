@@ -27,7 +27,8 @@ from footwork.net.messages import MOST_BYTES, printable
 from footwork.net.ports import Port
 
 _NAME = "footwork"
-_IDLE = 30.0  # In s. The server and the client have shorter timeouts of their own.
+_ID_SIZE = 8
+_IDLE = 60.0  # In s. The server and the client have shorter timeouts of their own.
 _REGISTERING = threading.Lock()
 
 # The reasons that it would log reach the user as errors.
@@ -38,6 +39,7 @@ def _configuration(**options: Any) -> QuicConfiguration:
     return QuicConfiguration(
         alpn_protocols=[_NAME],
         congestion_control_algorithm=_NAME,
+        connection_id_length=_ID_SIZE,
         idle_timeout=_IDLE,
         max_datagram_frame_size=MOST_BYTES + 3,
         max_data=1024,
@@ -61,6 +63,13 @@ def new_identity() -> tuple[QuicConfiguration, str]:
     return configuration, certificate.public_bytes(serialization.Encoding.PEM).decode()
 
 
+def route_of(packet: bytes) -> bytes:
+    """The id of the connection that a client's packet is for."""
+    if len(packet) > 5 and is_long_header(packet[0]):
+        return packet[6 : 6 + packet[5]]
+    return packet[1 : 1 + _ID_SIZE]
+
+
 def opens_a_connection(packet: bytes) -> bool:
     if len(packet) < SMALLEST_MAX_DATAGRAM_SIZE or not is_long_header(packet[0]):
         return False
@@ -75,13 +84,15 @@ def opens_a_connection(packet: bytes) -> bool:
 class Channel:
     """One connection, over a port that others may share."""
 
-    def __init__(self, port: Port, address: Any, **options: Any) -> None:
-        self._port, self._address = port, address
+    def __init__(self, port: Port, **options: Any) -> None:
+        self._port = port
         self._congestion = congestion = Congestion()
         # A connection takes its controller from this registry, and does not show it afterwards.
         with _REGISTERING:
             register_congestion_control(_NAME, lambda *, max_datagram_size: congestion)
             self._quic = QuicConnection(**options)
+        self.routes = [self._quic.original_destination_connection_id, self._quic.host_cid]
+        """The ids that its packets come with. A `Connection` never changes to another."""
         self.is_ready = False
         self.ending: str | None = None
         """Why it is over."""
@@ -93,23 +104,19 @@ class Channel:
         except ValueError:
             raise InputError("the invitation's certificate is damaged") from None
         configuration = _configuration(server_name=_NAME, cadata=certificate.encode())
-        return cls(port, port.address, configuration=configuration)
+        return cls(port, configuration=configuration)
 
     @classmethod
-    def from_client(
-        cls, port: Port, address: Any, packet: bytes, configuration: QuicConfiguration
-    ) -> "Channel":
+    def from_client(cls, port: Port, packet: bytes, configuration: QuicConfiguration) -> "Channel":
         first_id = pull_quic_header(Buffer(data=packet)).destination_cid
-        return cls(
-            port, address, configuration=configuration, original_destination_connection_id=first_id
-        )
+        return cls(port, configuration=configuration, original_destination_connection_id=first_id)
 
     def open(self, now: float) -> None:
-        self._quic.connect(self._address, now)
+        self._quic.connect(self._port.address, now)
 
-    def take_packet(self, packet: bytes, now: float) -> list[bytes]:
+    def take_packet(self, packet: bytes, address: Any, now: float) -> list[bytes]:
         """Returns the messages in it."""
-        self._quic.receive_datagram(packet, self._address, now)
+        self._quic.receive_datagram(packet, address, now)
         return list(self._messages())
 
     def queue(self, messages: Sequence[bytes], now: float) -> None:
@@ -123,8 +130,8 @@ class Channel:
         if timer is not None and timer <= now:
             self._quic.handle_timer(now)
             list(self._messages())
-        for packet, _ in self._quic.datagrams_to_send(now):
-            self._port.send(packet, self._address)
+        for packet, address in self._quic.datagrams_to_send(now):
+            self._port.send(packet, address)
 
     def close(self, reason: str, now: float) -> None:
         if not self.ending:

@@ -1,60 +1,45 @@
 """`Server`: the end that has the last word, with no I/O of its own."""
 
 import math
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from footwork import checks
+from footwork import checks, files
 from footwork.animation import Animator
 from footwork.errors import InputError
-from footwork.jit import Table
 from footwork.math import ZERO
-from footwork.net import door, inbox, messages
-from footwork.net.abilities import Abilities
-from footwork.net.door import Door, Hello
-from footwork.net.inputs import LONGEST_MESSAGE, Obeyed
-from footwork.net.messages import NO_LEAD, Refusal, sealed
+from footwork.net import exchange, inbox, lookout, messages
+from footwork.net.abilities import Abilities, User
+from footwork.net.arguments import Thing
+from footwork.net.door import Door
+from footwork.net.hindsight import Hindsight
+from footwork.net.inputs import BEHIND_STEPS
+from footwork.net.lookout import Lookout, Sight
+from footwork.net.messages import Refusal
+from footwork.net.models import Models
 from footwork.net.news import News
-from footwork.net.sightings import MOST_IN_VIEW, Lookout
+from footwork.net.post import Post
+from footwork.net.reception import Reception, ServerStats
+from footwork.net.scene_news import MOST_PIECES
+from footwork.net.seating import Player, Seating
+from footwork.net.sightings import MOST_IN_VIEW
 from footwork.net.states import States
-from footwork.net.terms import Terms, token_digest
-from footwork.tick.roster import Roster
+from footwork.net.terms import Terms, level_digest, token_digest
+from footwork.scene.plans import Path, Plan
+from footwork.tick.roster import Numbers, Roster
 from footwork.tick.system import System
+from footwork.world import saves
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
-from footwork.world.inside import bodies_of, members_of, simulation_of
+from footwork.world.inside import bodies_of, simulation_of
+from footwork.world.piece import piece_for
 from footwork.world.world import World
 
 MOST_SEATS = 20_000
-MOST_MESSAGES_A_TICK = 32  # From one peer; at high tick rates, half a second's worth.
-
-_GOODBYE_SIZE = 1 + messages.GOODBYE_FIELDS.size
-_INPUT_HEADERS = {messages.header(kind) for kind in (messages.INPUTS, messages.CHECKED_INPUTS)}
-
-
-@dataclass
-class ServerStats:
-    """Counts since the server was made, over all clients."""
-
-    missed: int = 0
-    """Ticks of a player's that had to run without its input."""
-    invalid: int = 0
-    """Messages that were thrown away as malformed, or as too long."""
-    flooded: int = 0
-    """Messages that were thrown away as too many."""
-    bytes_sent: int = 0
-    """In messages, without the transport's own."""
-    bytes_received: int = 0
-    """Likewise."""
-
-
-class _Player(NamedTuple):
-    seat: int
-    session: int
 
 
 class _Seated(System):
@@ -72,36 +57,44 @@ class _Seated(System):
         self._server._after_tick()
 
     def rows_to_keep(self, roster: Roster) -> list[slice]:
-        return list(filter(None, [self._server._seats.span]))
+        return list(filter(None, [self._server._seating.members.span]))
 
     def check_change(self, action: str) -> None:
-        if action in (
-            "add a static piece",
-            "add a platform",
-            "add a prop",
-            "switch an object on or off",
-        ):
-            raise InputError(f"clients would not know of it: {action} before making the Server")
+        if action.startswith("add") and len(self._server._core.scene.pieces) >= MOST_PIECES:
+            raise InputError(f"cannot {action}: a server's world can have {MOST_PIECES:,} pieces")
+
+    def note_change(self, plan: Plan | None, is_there: bool) -> None:
+        self._server._news.scene.has_changed = True
+
+    def before_restore(self, ids: Numbers) -> None:
+        self._server._seating.before_restore(ids)
+
+    def restore(self, state: Any, arrays: Any) -> None:
+        self._server._seating.after_restore()
+        self._server._news.scene.note_load()
 
 
 class Server:
-    """Gives each client a character in `world`. Step or advance that world as ever.
+    """Gives each client a character in `world`. Step, change and restore that world as ever.
 
-    A peer is whatever your transport calls a client, such as an address. It joins at `start`: a
-    point, or (n, 3) points that the seats take in turn. `on_join(peer, character)` and
-    `on_leave(peer, character, reason)` tell the game.
+    A peer is whatever your transport called a client when it joined, such as an address. It joins
+    at `start`: a point, or (n, 3) points that the seats take in turn. `on_join(peer, character)`,
+    `on_leave(peer, character, reason)` and `on_use(peer, ability, *arguments)` tell the game.
+    `shown(peer, character)` returns the `data` that a peer gets of another, if not all of it.
 
     `state_rate` times a second, a client is told of the nearest `max_in_view` characters within
-    `view_distance` m. Its inputs should arrive `buffer` ticks early. They count if they are up to
-    `slack` s earlier or later than that, and a silent client's stick is held for as long. After
-    `timeout` s of silence it is dropped.
-    A client must have the same `terms`, and know the `token`. `stats` is a `ServerStats`.
+    `view_distance` m, in at most `view_bytes`. Its inputs should arrive `buffer` ticks early. They
+    count if they are up to `slack` s earlier or later than that, and a silent client's stick is
+    held for as long. After `timeout` s of silence it is dropped.
+    A client must have the same `terms`, and know the `token`.
     """
 
     characters: Crowd
     """A row for each seat. Those that are taken are `alive`."""
+    animators: dict[str, Animator]
+    """Of `characters`, by model. Each animates the players who have its model."""
     animator: Animator | None
-    """Of `characters`, if the terms have a machine."""
+    """That of the model which players join with, if the terms have any."""
 
     def __init__(
         self,
@@ -114,207 +107,263 @@ class Server:
         state_rate: float = 20,
         view_distance: float = 60.0,
         max_in_view: int = MOST_IN_VIEW,
+        view_bytes: int = lookout.MOST_BUDGET,
         buffer: int = 5,
         slack: float = 0.25,
-        timeout: float = 5.0,
+        timeout: float = 15.0,
         on_join: Callable[[Hashable, Character], object] | None = None,
         on_leave: Callable[[Hashable, Character, str], object] | None = None,
+        on_use: Callable[..., object] | None = None,
+        shown: Callable[[Hashable, Character], Mapping[str, Any]] | None = None,
     ) -> None:
-        self.world, self.token = checks.instance(world, "world", World), token
+        self.world = checks.instance(world, "world", World)
         self.terms = terms = checks.instance(terms or Terms(), "terms", Terms)
-        self.on_join, self.on_leave, self.stats = on_join, on_leave, ServerStats()
+        self.on_join, self.on_leave, self.on_use, self.shown = on_join, on_leave, on_use, shown
         self._core, rate = simulation_of(world), world.tick_rate
-        seats = checks.count(seats, "seats", 1, MOST_SEATS)
-        is_one = np.array(start, object).ndim < 2
-        starts = (
-            checks.vectors(start, "start", 1) if is_one else checks.floats(start, "start", None, 3)
+        starts = _starts(start, checks.count(seats, "seats", 1, MOST_SEATS))
+        sight = Sight(
+            max(round(rate / checks.number(state_rate, "state_rate", 2, 1e5)), 1),
+            checks.number(view_distance, "view_distance", 1, 10_000),
+            checks.count(max_in_view, "max_in_view", 0, MOST_IN_VIEW),
+            checks.count(view_bytes, "view_bytes", lookout.LEAST_BUDGET, lookout.MOST_BUDGET),
         )
-        checks.count(len(starts), "the number of starts", 1, len(starts) + 1)
-        self._interval = max(round(rate / checks.number(state_rate, "state_rate", 2, 1e5)), 1)
-        self._buffer = checks.count(buffer, "buffer", 1, 1000)
+        buffer = checks.count(buffer, "buffer", 1, 1000)
         slack_ticks = math.ceil(checks.number(slack, "slack", 0, 2) * rate)
-        self._most_messages = max(MOST_MESSAGES_A_TICK, rate / 2)
         self._patience = checks.positive(timeout, "timeout") * rate
-        sight = checks.number(view_distance, "view_distance", 1, 10_000)
-        most = checks.count(max_in_view, "max_in_view", 0, MOST_IN_VIEW)
         token_digest(token)
         self._core.ticker.require_idle("start a server")
         if self._core.system_named(_Seated.name):
             raise InputError("this world already has a Server")
 
-        self.characters = world.spawn_many(np.resize(starts, (seats, 3)), terms.settings[0])
-        self.animator = terms._animator_for(self.characters)
-        self._states, self._seats = States(self._core, terms), members_of(self.characters)
-        self._door = Door(terms._digests(world, self._states.layout))
-        self._abilities = Abilities(terms.abilities, terms.settings, self.animator)
-        self._fresh = self._states.take(self._seats.rows, np.zeros(seats, Obeyed._dtype))
-        bodies_of(self.characters)["alive"] = False
-        self._lookout = Lookout(self._core, terms, sight, most)
-        self._news = News(self._core, self._states, self._lookout, self._interval)
+        self.characters = world.spawn_many(starts, terms.settings[0])
+        self._models = Models(self.characters, terms)
+        self.animators, self.animator = self._models.animators, self._models.animator_of(0)
+        self._states = states = States(self._core, terms)
+        self._abilities = Abilities(terms.abilities, terms.settings)
         self._inbox = inbox.new_inbox(
-            world.buttons, len(terms.abilities), seats, self._buffer, slack_ticks
+            world.buttons, len(terms.abilities), seats, buffer, slack_ticks
         )
-        self._players: dict[Hashable, _Player] = {}
-        self._peers: dict[int, Hashable] = {}
-        self._received: list[bytes] = []
-        self._senders: list[int] = []
-        self._counts: dict[Hashable, int] = {}
-        self._outgoing: list[tuple[Hashable, bytes]] = []
-        self._tick, self._system = world.tick, _Seated(self)
+        self._seating, self._post = (
+            Seating(self.characters, states, self._inbox),
+            Post(rate, world.tick),
+        )
+        self._lookout = Lookout(self._core, terms, states, self._inbox.seats, sight)
+        self._news = news = News(
+            self._core, states, self._lookout, self._post, self._seating.members
+        )
+        bare = None if news.scene.needs_the_setup else level_digest(world.level, news.scene.bare)
+        door = Door(terms._digests(world, states.layout), bare)
+        self._reception = reception = Reception(door, self._seating, self._inbox, self._post, news)
+        reception.on_join, reception.on_leave = self._note_join, self._note_leave
+        reception.welcome, reception.token = (sight.interval, buffer), token
+        self._behind: dict[int, float] = {}  # By seat, while its ability is being used.
+        self._system = _Seated(self)
         self._core.join(self._system)
         world.compile()  # Or the first player on a ladder would stall all the others.
-        self._file_messages()
+        reception.file_inputs()
         self._give_inputs()
 
     @property
     def players(self) -> dict[Hashable, Character]:
         """Each peer's character."""
-        return {peer: self.characters[player.seat] for peer, player in self._players.items()}
+        return {peer: self.characters[each.seat] for peer, each in self._seating.by_peer.items()}
+
+    @property
+    def stats(self) -> ServerStats:
+        """Assign a new one to count from now."""
+        return self._reception.stats
+
+    @stats.setter
+    def stats(self, stats: ServerStats) -> None:
+        self._reception.stats = checks.instance(stats, "stats", ServerStats)
+
+    @property
+    def token(self) -> str:
+        """The password that clients need."""
+        return self._reception.token
+
+    @token.setter
+    def token(self, token: str) -> None:
+        self._reception.token = checks.instance(token, "token", str)
+
+    def peer_of(self, character: Character) -> Hashable | None:
+        """`None` if it is no player's."""
+        seat = checks.instance(character, "character", Character).id - self.characters[0].id
+        player = self._seating.by_seat.get(seat) if simulation_of(character) is self._core else None
+        return player and player.peer
 
     def receive(self, peer: Hashable, message: bytes) -> None:
-        """Give it a client's message. One that is not valid is counted, and changes nothing."""
-        message = message if type(message) is bytes else messages.checked_message(message)
-        self.stats.bytes_received += len(message)
-        player = self._players.get(peer)
-        if player:
-            count = self._counts[peer] = self._counts.get(peer, 0) + 1
-            if count > self._most_messages:
-                self.stats.flooded += 1
-                return
-            if message[:1] in _INPUT_HEADERS and len(message) <= LONGEST_MESSAGE:
-                self._received.append(message)
-                self._senders.append(player.seat)
-                return
-        self._receive_other(peer, player, message)
+        """Give it what the transport has brought. What is not valid is counted, and ignored."""
+        self._reception.receive(
+            peer, message if type(message) is bytes else messages.checked_message(message)
+        )
 
     def outgoing(self) -> list[tuple[Hashable, bytes]]:
-        """Take the messages that are waiting to be sent, each with its peer."""
-        waiting, self._outgoing = self._outgoing, []
+        """Take what is waiting for the transport, each with its client's present address."""
+        waiting, self._reception.outgoing = self._reception.outgoing, []
         self.stats.bytes_sent += sum(len(message) for _, message in waiting)
         return waiting
 
+    def send(self, peer: Hashable, message: bytes, reliable: bool = True) -> bool:
+        """Send a message of the game's own. False if that is no player, or it is past the rate.
+
+        Reliable ones arrive once and in order, after the changes of scene that came before them.
+        The others arrive at once or never.
+        """
+        content = exchange.checked(message, checks.flag(reliable, "reliable"))
+        if not (player := self._seating.by_peer.get(peer)):
+            return False
+        if not reliable:
+            return self._post.write_note(player.seat, content)
+        self._news.tell_of_the_scene()
+        self._post.write(player.seat, exchange.record_of(messages.GAME, content))
+        return player.seat not in self._post.faults
+
+    def broadcast(self, message: bytes, reliable: bool = True) -> None:
+        """`send` to every player."""
+        content = exchange.checked(message, checks.flag(reliable, "reliable"))
+        for peer in self._seating.by_peer:
+            self.send(peer, content, reliable)
+
+    def messages(self) -> list[tuple[Hashable, bytes]]:
+        """Take the game's messages that players have sent, each with its peer.
+
+        Those of one who is gone can be taken only in `on_leave`.
+        """
+        last, self._reception.last_words = self._reception.last_words, []
+        return last + [(self._seating.by_seat[s].peer, each) for s, each in self._post.messages()]
+
+    def seen_by(self, peer: Hashable) -> Hindsight:
+        """The world as a player saw it, for queries: `server.seen_by(peer).raycast(...)`."""
+        self._core.ticker.require_idle("look back")
+        seat = self._player(peer).seat
+        reported = self._inbox.seats[seat].behind / BEHIND_STEPS * self.world.tick_rate
+        when = self._post.tick + 1, self._behind.get(seat, reported)
+        return Hindsight(self.world, self._lookout, seat, self.characters[seat], *when)
+
+    def set_model(self, peer: Hashable, model: str) -> None:
+        """Give a player one of the terms' `models`."""
+        self._core.ticker.require_idle("change a model")
+        seat, names = self._player(peer).seat, list(self.terms.models)
+        self._inbox.obeyed[seat].model = names.index(checks.known(model, "model", names))
+        self._models.choose(self._inbox.obeyed.array["model"])
+
+    def set_visible(self, character: Character, visible: bool, peer: Hashable = None) -> None:
+        """Keep all news of a character from one player, or from all; or let it through again."""
+        if simulation_of(checks.instance(character, "character", Character)) is not self._core:
+            raise InputError(f"{character!r} is in another world")
+        seat = None if peer is None else self._player(peer).seat
+        self._lookout.set_visible(character.id, seat, checks.flag(visible, "visible"))
+
+    def load(self, path: files.PathLike, *, paths: Mapping[str, Path] | None = None) -> None:
+        """Go back to a saved game, in the same `world`, while the clients stay connected.
+
+        A player gets the saved character that has its name, or its seat and no name. If there is
+        none, it starts anew. `paths` is as for `World.load`.
+        """
+        saves.load_into(self._core, path, checks.mapping(paths or {}, "paths"))
+
+    def resume(self, peer: Hashable, name: str) -> bool:
+        """Give a player the character of this name from the last load, if nobody has had it."""
+        return self._seating.resume(self._player(peer).seat, checks.instance(name, "name", str))
+
     def remove(self, peer: Hashable, reason: str = "removed") -> None:
         """Drop a player, if this peer is one, and tell it why. Despawning does the same."""
-        self._unseat(peer, checks.instance(reason, "reason", str))
+        checks.instance(reason, "reason", str)
+        if player := self._seating.by_peer.get(peer):
+            self._reception.drop(player, reason)
 
     def close(self) -> None:
         """Drop all players, and leave the world to itself. Send `outgoing` after."""
         self._core.leave(self._system)
-        for peer in list(self._players):
-            self._unseat(peer, "the server closed", Refusal.CLOSED)
+        self._reception.is_closed = True
+        for player in list(self._seating.by_peer.values()):
+            self._reception.drop(player, "the server closed", Refusal.CLOSED)
 
-    def _receive_other(self, peer: Hashable, player: _Player | None, message: bytes) -> None:
-        hello = self._door.read_hello(message, self.token)
-        is_stray = message[:1] in _INPUT_HEADERS and len(message) <= LONGEST_MESSAGE
-        if message[:1] == messages.header(messages.GOODBYE) and len(message) == _GOODBYE_SIZE:
-            if player and (player.session,) == messages.GOODBYE_FIELDS.unpack(message[1:]):
-                self._unseat(peer, "left")
-        elif not (hello or is_stray):
-            self.stats.invalid += 1
-        elif not self._door.may_answer(peer):
-            self.stats.flooded += 1
-        elif answer := self._greet(peer, hello) if hello else self._door.last_word(peer):
-            self._outgoing.append((peer, answer))
+    def _player(self, peer: Hashable) -> Player:
+        if peer not in self._seating.by_peer:
+            raise InputError(f"{peer!r} is not one of this server's players")
+        return self._seating.by_peer[peer]
 
-    def _greet(self, peer: Hashable, hello: Hello) -> bytes | None:
-        """With no answer, the client asks again."""
-        session, attempt, refusal = hello
-        if self._system not in self._core.systems:
-            refusal = Refusal.CLOSED
-        if refusal is not None:
-            return door.refusal(session, refusal)
-        if answer := self._door.last_word(peer, session):
-            return answer
-        if peer in self._players and self._players[peer].session != session:
-            self._unseat(peer, "joined anew")
-        if not self._door.is_settled(peer, self.world.tick):
-            return None
-        if peer not in self._players and not self._seat(peer, session):
-            return door.refusal(session, Refusal.FULL)
-        if peer not in self._players:
-            return None  # `on_join` has removed it.
-        where = self.world.tick + 1, int(self._seats.ids[self._players[peer].seat])
-        how = self._interval, self._buffer, self._lookout.step
-        return sealed(
-            messages.WELCOME, messages.WELCOME_FIELDS.pack(session, attempt, *where, *how)
-        )
+    def _note_join(self, player: Player) -> None:
+        self._models.choose(self._inbox.obeyed.array["model"])
+        if self.on_join:
+            self.on_join(player.peer, self.characters[player.seat])
 
-    def _seat(self, peer: Hashable, session: int) -> bool:
-        seats, bodies = self._inbox.seats, bodies_of(self.characters)
-        # A character that was just despawned has its mode's exit hook still to run.
-        free = np.flatnonzero(~(seats.array["taken"] | bodies["busy"]))
-        if not len(free):
-            return False
-        seat, window = int(free[0]), self._inbox.window
-        self._inbox.obeyed.array[seat] = self._inbox.waiting.array[seat * window :][:window] = 0
-        seats[seat] = inbox.Seat.new(taken=True, heard=self.world.tick, lead=NO_LEAD)
-        self._states.put(self._fresh[seat], self._seats.rows[seat], Table(Obeyed, 1))
-        character = self.characters[seat]
-        character.teleport(character.position)  # Platforms have moved since.
-        self._players[peer], self._peers[seat] = _Player(seat, session), peer
-        try:
-            if self.on_join:
-                self.on_join(peer, character)
-        except BaseException:
-            self._unseat(peer, "could not be let in")
-            raise
-        return True
-
-    def _unseat(self, peer: Hashable, reason: str, why: Refusal = Refusal.DROPPED) -> None:
-        if peer not in self._players:
-            return
-        seat, session = self._players.pop(peer)
-        del self._peers[seat]
-        self._inbox.seats[seat].taken = False
-        self.characters[seat].despawn()
-        answer = door.refusal(session, why, reason * (why == Refusal.DROPPED))
-        self._door.end_session(peer, session, answer, self.world.tick + self._inbox.slack)
-        self._outgoing.append((peer, answer))
+    def _note_leave(self, player: Player, reason: str) -> None:
         if self.on_leave:
-            self.on_leave(peer, self.characters[seat], reason)
+            self.on_leave(player.peer, self.characters[player.seat], reason)
 
     def _before_tick(self) -> None:
-        if self.world.tick != self._tick or not self._seats.span:
-            raise InputError("a world cannot be restored to another tick while it has a Server")
         self._check_settings()
-        self._file_messages()
-        seats, tick = self._inbox.seats.array, self.world.tick + 1
-        is_dead = seats["taken"] & ~bodies_of(self.characters)["alive"]
-        is_silent = seats["taken"] & (self.world.tick - seats["heard"] > self._patience)
-        gone = [(self._peers[s], is_dead[s]) for s in np.flatnonzero(is_dead | is_silent).tolist()]
-        for peer, was_despawned in gone:
-            self._unseat(peer, "removed" if was_despawned else "timed out")
+        self._reception.file_inputs()
+        self._post.sort()
+        self._drop_the_lost()
         self._give_inputs()
-        for seat in np.flatnonzero(seats["ability"] >= 0).tolist():
-            character, obeyed = self.characters[seat], self._inbox.obeyed[seat]
-            self._abilities.use(seats["ability"][seat], character, obeyed, tick)
-        self._lookout.note_teleports()
+        for seat in np.flatnonzero(self._inbox.seats.array["ability"] >= 0).tolist():
+            if player := self._seating.by_seat.get(seat):
+                self._use_ability(player)
+        self._news.tell_of_the_scene()
+        self._lookout.note_teleports(self._post.tick)
 
     def _check_settings(self) -> None:
         bodies = bodies_of(self.characters)
         is_unknown = self._states.settings_indices()[bodies["settings_row"]] < 0
         for seat in np.flatnonzero(is_unknown & bodies["alive"])[:1]:
             raise InputError(
-                f"character {self._seats.ids[seat]} has settings that its client does not know; "
-                "list them in Terms(settings=[...])"
+                f"character {self.characters.ids[seat]} has settings that its client does not "
+                "know; list them in Terms(settings=[...])"
             )
 
-    def _file_messages(self) -> None:
-        content = np.frombuffer(b"".join(self._received), np.uint8)
-        sizes = np.fromiter(map(len, self._received), np.int64, len(self._received))
-        senders, tick = np.array(self._senders, np.int64), self.world.tick + 1
-        self.stats.invalid += inbox.file_messages(self._inbox, content, sizes, senders, tick)
-        for waiting in (self._received, self._senders, self._counts):
-            waiting.clear()
-        self._door.begin_tick()
+    def _drop_the_lost(self) -> None:
+        seats = self._inbox.seats.array
+        is_dead = seats["taken"] & ~bodies_of(self.characters)["alive"]
+        is_silent = seats["taken"] & (self._post.tick - seats["heard"] > self._patience)
+        lost = np.flatnonzero(is_dead | is_silent).tolist()
+        reasons = self._post.faults | {s: "removed" if is_dead[s] else "timed out" for s in lost}
+        for player, reason in [(self._seating.by_seat[s], why) for s, why in reasons.items()]:
+            self._reception.drop(player, reason)
 
     def _give_inputs(self) -> None:
-        bodies, tick = self._core.roster.bodies, self.world.tick + 1
-        self.stats.missed += inbox.give_inputs(self._inbox, bodies, int(self._seats.rows[0]), tick)
+        bodies, first = self._core.roster.bodies, int(self._seating.members.rows[0])
+        self.stats.missed += inbox.give_inputs(self._inbox, bodies, first, self._post.tick + 1)
+
+    def _use_ability(self, player: Player) -> None:
+        seat, tick, obeyed = player.seat, self._post.tick + 1, self._inbox.obeyed[player.seat]
+        content, animator = b"", self._models.animator_of(seat)
+        if found := player.uses.find(obeyed.presses.commands, tick):
+            self._behind[seat], content = tick - found[0] + found[1].behind, found[1].content
+        on_use = self.on_use and partial(self.on_use, player.peer)
+        user = User(self.characters[seat], animator, obeyed, partial(self._find, seat), on_use)
+        self._abilities.use(self._inbox.seats[seat].ability, user, content, tick)
+        self._behind.clear()
+
+    def _find(self, seat: int, kind: type, id: int) -> Thing | None:
+        """A player can choose only a character that is in its view."""
+        if kind is not Character:
+            plan = next((p for p in self._core.scene.pieces if p and p.id == id), None)
+            return piece_for(self._core, plan) if plan else None
+        is_known = id == self.characters.ids[seat] or id in self._lookout.in_view(seat)["key"]
+        if not (is_known and self._core.roster.row_of(id) >= 0):
+            return None
+        return character if (character := self.world.character(id)).alive else None
+
+    def _shown_to(self, seat: int, id: int) -> object:
+        assert self.shown
+        return self.shown(self._seating.by_seat[seat].peer, self.world.character(id))
 
     def _after_tick(self) -> None:
-        self._tick = self.world.tick
-        self._outgoing += self._news.messages(self._inbox, self._seats.rows, self._peers)
+        self._post.tick += 1
+        news = self._news.messages(self._inbox, self._shown_to if self.shown else None)
+        players = self._seating.by_seat
+        self._reception.outgoing += [(players[seat].address, message) for seat, message in news]
 
     def __repr__(self) -> str:
-        return f"<Server with {len(self._players)} of {len(self.characters)} seats taken>"
+        return f"<Server with {len(self._seating.by_seat)} of {len(self.characters)} seats taken>"
+
+
+def _starts(start: ArrayLike, seats: int) -> ArrayLike:
+    is_one = np.array(start, object).ndim < 2
+    starts = checks.vectors(start, "start", 1) if is_one else checks.floats(start, "start", None, 3)
+    checks.count(len(starts), "the number of starts", 1, len(starts) + 1)
+    return np.resize(starts, (seats, 3))

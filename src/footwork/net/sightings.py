@@ -1,207 +1,125 @@
-"""What a client is told of the characters near it: enough to draw and animate them."""
+"""`Sighting`: what a client is told of one thing near it, as sixteen whole numbers.
 
-import math
+A view holds only the numbers that differ from those in an earlier view, so each is in steps that
+are as coarse as the eye allows, and those that change most come first.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
-from footwork.animation.system import TABLE, AnimationSystem
-from footwork.collision.pieces import piece_of
-from footwork.errors import InputError
-from footwork.jit import Record, Table
-from footwork.jit.names import key_of
-from footwork.math import Vec3, quaternions
-from footwork.math.rotations import Floats
-from footwork.net.terms import Terms
-from footwork.world.simulation import Simulation
+from footwork.animation.baked import Whole
+from footwork.jit import Record, Table, inlined, routine
+from footwork.math import Vec3
+from footwork.math.poses import Quaternion, spin_of, turn_by
 
-MOST_IN_VIEW = 32
+WORDS = 16
+MOST_IN_VIEW = 32  # Characters, besides the client's own.
+MOST_LISTED = 128  # Sightings of all kinds in one view.
+LARGEST = 2**52
 
-WIRE = np.dtype(
-    [
-        ("id", "<u4"),
-        ("position", "<i2", 3),  # In steps, from the view's origin or in its platform.
-        ("piece", "<u2"),  # That platform's slot.
-        ("velocity", "<f2", 3),
-        ("facing", "i1", 3),
-        ("up", "i1", 3),
-        ("mode", "u1"),
-        ("settings", "u1"),
-        ("flags", "u1"),
-        ("state", "u1"),  # Of the animation; this and the action are indices, plus 1.
-        ("action", "u1"),
-        ("time", "<f4"),  # In the action's clip, or else the state's.
-    ]
-)
-_GROUNDED, _CROUCHED, _TELEPORTS = 1, 2, 4
-_REACH = 32_000  # In steps.
-_ORIGIN_GRID = 512  # In steps. On a grid, rounding does not shake whoever is standing still.
-_FASTEST = 60_000.0
+CHARACTER, LIMBS, PIECE = range(3)
+_KIND_BITS = 40
+
+# Where a character's numbers begin. One who rides a piece has its position in that piece.
+POSITION, VELOCITY, FACING, TIME, RIDDEN, UP, LOOKS, ANIMATION = 0, 3, 6, 9, 10, 11, 14, 15
+MODE, SETTINGS, MODEL, FLAGS, TELEPORTS = range(5)  # The bytes of LOOKS.
+STATE, ACTION = range(2)  # Those of ANIMATION. Like the model, each is an index plus 1.
+GROUNDED, CROUCHED, LABELLED = 1, 2, 4
+
+# A piece has POSITION and RIDDEN too. Its shift and its spin are those of the last tick.
+TURN, SHIFT, PIECE_TELEPORTS, SPIN, ID, IS_RESTING = 3, 6, 9, 11, 14, 15
+
+# A ragdoll has three sightings. The first has the pelvis's POSITION, as seen from the feet, its
+# TURN, and these. Each of the others has the turns of five more limbs.
+SINCE, DURATION, LIE, LIMB_COUNT = 6, 7, 8, 9
+FACE_UP, AFLOAT = 1, 2
+PARTS, LIMBS_A_PART = 3, 5
+
+# Steps in a metre, a radian or a second.
+PLACE_STEPS, SPEED_STEPS, DIRECTION_STEPS, TIME_STEPS = 512.0, 128.0, 127.0, 1024.0
+LIMB_STEPS, PIECE_STEPS, CHANGE_STEPS = 128.0, 2.0**14, 2.0**22
 
 
 class Sighting(Record):
-    id: int
+    key: int  # Its kind, and below that a number. A view is in order of these.
+    words: Annotated[Table[Whole], WORDS]
+
+
+class Frame(Record):
+    """The sightings of one tick: on the server all, and on a client those of its view."""
+
     tick: int
-    position: Vec3  # In the coordinates of its piece.
-    piece: int
-    velocity: Vec3
-    facing: Vec3
-    up: Vec3
-    mode: int
-    settings: int
-    grounded: bool
-    crouched: bool
-    teleports: int
-    state: int
-    action: int
-    time: float
+    count: int
+    sightings: Table[Sighting]
 
 
-class Lookout:
-    """The server's side."""
-
-    def __init__(self, simulation: Simulation, terms: Terms, distance: float, most: int) -> None:
-        from scipy.spatial import KDTree  # SciPy is slow to import.
-
-        self.simulation, self._terms, self._tree = simulation, terms, KDTree
-        self._distance, self._most = distance, most
-        self.step: float = 2.0 ** math.ceil(math.log2(distance / (_REACH - _ORIGIN_GRID)))
-        modes = simulation.roster.modes
-        self._mode_keys = np.array([key_of(name) for name in modes])
-        self._is_predicted = np.array([mode.predicted for mode in modes.values()])
-        self._teleports, self._left_at = np.zeros(0, np.uint8), np.zeros((0, 3))
-        self._ids = np.zeros(0, np.int64)
-
-    def note_teleports(self) -> None:
-        """Before a tick: whoever is not where the last one left it has been put somewhere."""
-        self._follow_the_rows()
-        self._teleports += (self._bodies["position"] != self._left_at).any(axis=1)
-
-    def note_positions(self) -> None:
-        self._follow_the_rows()
-        self._left_at = self._bodies["position"].copy()
-
-    def _follow_the_rows(self) -> None:
-        roster = self.simulation.roster
-        if not np.array_equal(self._ids, roster.ids):
-            rows, teleports, left_at = roster.find(self._ids), self._teleports, self._left_at
-            self._teleports, self._left_at = (
-                np.zeros(roster.count, np.uint8),
-                self._bodies["position"].copy(),
-            )
-            self._teleports[rows[rows >= 0]], self._left_at[rows[rows >= 0]] = (
-                teleports[rows >= 0],
-                left_at[rows >= 0],
-            )
-            self._ids = roster.ids.copy()
-
-    def views(
-        self, viewers: NDArray[np.intp], settings: NDArray[np.intp]
-    ) -> list[tuple[list[int], bytes]]:
-        """For each viewer, an origin and the bytes of its sightings."""
-        bodies = self._bodies
-        living = np.flatnonzero(bodies["alive"])
-        positions = bodies["position"][living]
-        own = np.searchsorted(living, viewers)
-        tree = self._tree(positions, balanced_tree=False)
-        _, near = tree.query(positions[own], range(1, self._most + 2), 0, 2, self._distance)
-        is_seen = (near < len(living)) & (near != own[:, None])
-        is_seen &= is_seen.cumsum(axis=1) <= self._most
-
-        wire, steps = self._described(living, settings)
-        # A client that does not predict its character is shown that too.
-        near = np.column_stack([near, own])
-        is_seen = np.column_stack([is_seen, ~self._is_predicted[wire["mode"][own]]])
-        counts, seen = is_seen.sum(axis=1), near[is_seen]
-        origins = np.rint(positions[own] / (self.step * _ORIGIN_GRID)).astype(np.int64)
-        sightings = wire.view(f"V{WIRE.itemsize}")[seen].view(WIRE)
-        shifts = np.repeat(origins * _ORIGIN_GRID, counts, axis=0)
-        sightings["position"] = steps[seen] - shifts * (sightings["piece"] == 0)[:, None]
-        content, ends = sightings.tobytes(), (counts.cumsum() * WIRE.itemsize).tolist()
-        pieces = [content[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-        return list(zip(origins.astype(np.int32).tolist(), pieces, strict=True))
-
-    @property
-    def _bodies(self) -> NDArray[np.void]:
-        return self.simulation.bodies(slice(self.simulation.roster.count))
-
-    def _described(
-        self, rows: NDArray[np.intp], settings: NDArray[np.intp]
-    ) -> tuple[NDArray[np.void], NDArray[np.int64]]:
-        bodies, wire = self._bodies, np.zeros(len(rows), WIRE)
-        settings_rows = bodies["settings_row"][rows]
-        velocities = bodies["velocity"][rows] + bodies["added_velocity"][rows]
-        wire["id"], wire["velocity"] = bodies["id"][rows], velocities.clip(-_FASTEST, _FASTEST)
-        wire["facing"], wire["up"] = (np.rint(bodies[n][rows] * 127) for n in ("facing", "up"))
-        wire["mode"] = (bodies["mode"][rows, None] == self._mode_keys).argmax(axis=1)
-        wire["settings"] = settings[settings_rows].clip(0)
-        standing = np.array([e.array["height"] for e in self.simulation.roster.rules.values()])
-        is_crouched = bodies["height"][rows] < standing[wire["mode"], settings_rows]
-        flags = _GROUNDED * bodies["floor"]["found"][rows] + _CROUCHED * is_crouched
-        wire["flags"] = flags + self._teleports[rows] * np.uint8(_TELEPORTS)
-        self._describe_animation(rows, wire)
-        wire["piece"], positions = self._in_their_pieces(rows)
-        return wire, np.rint(positions / self.step).astype(np.int64)
-
-    def _describe_animation(self, rows: NDArray[np.intp], wire: NDArray[np.void]) -> None:
-        roster, system = self.simulation.roster, self.simulation.system_named(AnimationSystem.name)
-        if not (self._terms.machine and isinstance(system, AnimationSystem)):
-            return
-        is_known = np.zeros(roster.count, bool)
-        for part in system.parts:
-            is_known[part.rows_in(roster)] = part.machine is self._terms.machine
-        playbacks, is_known = roster.tables[TABLE].array, is_known[rows]
-        wire["state"] = (playbacks["now"]["state"][rows] + 1) * is_known
-        wire["action"] = playbacks["action"][rows] * is_known
-        times = playbacks["action_time"][rows], playbacks["now"]["time"][rows]
-        wire["time"] = np.where(wire["action"], *times)
-
-    def _in_their_pieces(self, rows: NDArray[np.intp]) -> tuple[NDArray[np.int64], Floats]:
-        """Others are drawn in the past and platforms in the present, so riders go by theirs."""
-        bodies = self._bodies
-        held, positions = bodies["hold"]["piece"][rows], bodies["position"][rows]
-        pieces = np.where(held, held, piece_of(bodies["floor"]["triangle"][rows]))
-        pieces[(pieces < 0) | (pieces >= 2**16)] = 0
-        riders = np.flatnonzero(pieces)
-        if len(riders):
-            poses = self.simulation.scene.states.array[pieces[riders]]
-            back = quaternions.inverse(poses["rotation"])
-            local = quaternions.rotate(back, positions[riders] - poses["position"])
-            fits = np.abs(local).max(axis=1) < _REACH * self.step
-            positions[riders[fits]], pieces[riders[~fits]] = local[fits], 0
-        return pieces, positions
+@inlined
+def key_for(kind: int, number: int) -> int:
+    return kind << _KIND_BITS | number
 
 
-def read_sightings(
-    content: bytes, origin: list[int], step: float, simulation: Simulation, terms: Terms
-) -> Table[Sighting]:
-    """The client's side. Their ticks are left to the caller."""
-    count, rest = divmod(len(content), WIRE.itemsize)
-    if rest or count > MOST_IN_VIEW + 1:
-        raise InputError("the sightings have the wrong length")
-    wire, modes, machine = np.frombuffer(content, WIRE), simulation.roster.modes, terms.machine
-    if not (
-        (wire["mode"] < len(modes))
-        & (wire["settings"] < len(terms.settings))
-        & (wire["piece"] < len(simulation.scene.pieces))
-        & (wire["state"] <= (len(machine.states) if machine else 0))
-        & (wire["action"] <= len(terms._actions))
-        & np.isfinite(wire["velocity"]).all(axis=1)
-        & (np.abs(wire["time"]) < 1e12)
-    ).all():
-        raise InputError("a sighting is not of anything in this world")
+@inlined
+def kind_of(key: int) -> int:
+    return key >> _KIND_BITS
 
-    table = Table(Sighting, count)
-    sightings = table.array
-    for name in ("id", "piece", "velocity", "facing", "up", "mode", "settings"):
-        sightings[name] = wire[name]
-    for name in ("state", "action", "time"):
-        sightings[name] = wire[name]
-    shifts = np.multiply(origin, _ORIGIN_GRID) * (wire["piece"] == 0)[:, None]
-    sightings["position"] = (wire["position"] + shifts) * step
-    sightings["grounded"], sightings["crouched"] = (
-        wire["flags"] & _GROUNDED,
-        wire["flags"] & _CROUCHED,
-    )
-    sightings["teleports"] = wire["flags"] // _TELEPORTS
-    return table
+
+@inlined
+def number_of(key: int) -> int:
+    return key & ((1 << _KIND_BITS) - 1)
+
+
+@routine
+def begin(sighting: Sighting, key: int) -> None:
+    sighting.key = key
+    for index in range(WORDS):
+        sighting.words[index].value = 0
+
+
+@inlined
+def put_number(sighting: Sighting, at: int, number: float, steps: float) -> None:
+    sighting.words[at].value = round(min(max(number * steps, -LARGEST), LARGEST))
+
+
+@inlined
+def number_at(sighting: Sighting, at: int, steps: float) -> float:
+    return sighting.words[at].value / steps
+
+
+@routine
+def put_vector(sighting: Sighting, at: int, vector: Vec3, steps: float) -> None:
+    put_number(sighting, at, vector.x, steps)
+    put_number(sighting, at + 1, vector.y, steps)
+    put_number(sighting, at + 2, vector.z, steps)
+
+
+@routine
+def vector_at(sighting: Sighting, at: int, steps: float) -> Vec3:
+    x, y, z = sighting.words[at].value, sighting.words[at + 1].value, sighting.words[at + 2].value
+    return Vec3(float(x), float(y), float(z)) / steps
+
+
+@inlined
+def put_rotation(sighting: Sighting, at: int, rotation: Quaternion, steps: float) -> None:
+    put_vector(sighting, at, spin_of(rotation), steps)
+
+
+@inlined
+def rotation_at(sighting: Sighting, at: int, steps: float) -> Quaternion:
+    return turn_by(vector_at(sighting, at, steps))
+
+
+@inlined
+def put_byte(sighting: Sighting, at: int, place: int, value: int) -> None:
+    sighting.words[at].value |= (value & 255) << 8 * place
+
+
+@inlined
+def byte_at(sighting: Sighting, at: int, place: int) -> int:
+    return sighting.words[at].value >> 8 * place & 255
+
+
+@inlined
+def limb_place(limb: int) -> tuple[int, int]:
+    """Which of a ragdoll's sightings has a limb's turn, and where."""
+    if limb == 0:
+        return 0, TURN
+    return 1 + (limb - 1) // LIMBS_A_PART, 3 * ((limb - 1) % LIMBS_A_PART)

@@ -25,10 +25,11 @@ Words = NDArray[np.uint64]
 Rows = NDArray[np.intp]
 
 PART_BYTES = MOST_BYTES - CORRECTION_FIELDS.size - 5
-MOST_PARTS = 32
+MOST_PARTS = 33  # One is for props.
 
 _LOCAL = ("id", "remote", "draw_offset", "sensed")
 _GIVEN_EVERY_TICK = ("stick", "look", "force", "jump_held", "crouch_held")
+_ROWS_OF_BODIES = ("state.ball/rigid", "state.ragdoll/first")  # Each end has its own.
 _LARGEST = checks.LARGEST**2
 
 
@@ -36,7 +37,7 @@ class States:
     def __init__(self, simulation: Simulation, terms: Terms) -> None:
         self.simulation, self._roster, self._terms = simulation, simulation.roster, terms
         self._roster.layered_moves()
-        sources = terms.machine._sources.values() if terms.machine else ()
+        sources = [each for model in terms.models.values() for each in model._sources.values()]
         tables = self._roster.tables
         self._groups = groups = {
             "moving": ["body", "layers", *sorted(n for n in tables if n.startswith("state."))],
@@ -48,7 +49,7 @@ class States:
         ]
         self.layout = np.dtype([*parts, ("obeyed", Obeyed._dtype)], align=True)
         self._words = self.layout.itemsize // 8
-        if self.layout.itemsize * 65 / 64 > MOST_PARTS * PART_BYTES:
+        if self.layout.itemsize * 65 / 64 > (MOST_PARTS - 1) * PART_BYTES:
             raise InputError(f"a character's state of {self.layout.itemsize:,} bytes is too large")
         self._places = {
             name: _bytes_of(self.layout, group, name)
@@ -99,6 +100,9 @@ class States:
     def mode_in(self, words: Words) -> int:
         return int(self._body_in(words)["mode"])
 
+    def model_in(self, words: Words) -> int:
+        return int(words.view(self.layout)["obeyed"]["model"][0])
+
     def settings_indices(self) -> Rows:
         """For each of the world's settings, its place among the terms'; or -1."""
         places = {each: index for index, each in reversed(list(enumerate(self._terms.settings)))}
@@ -111,13 +115,12 @@ class States:
         mixed = (sums ^ (sums >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
         return np.asarray((mixed ^ (mixed >> np.uint64(32))) >> np.uint64(2), np.int64)
 
-    def packed(self, words: Words) -> list[bytes]:
-        """A bit for each word, and then the words that are not zero; cut to fit messages."""
-        content = np.packbits(words != 0).tobytes() + words[words != 0].tobytes()
-        return [content[at : at + PART_BYTES] for at in range(0, len(content), PART_BYTES)]
+    def packed(self, words: Words) -> bytes:
+        """A bit for each word, and then the words that are not zero."""
+        return bytes(np.packbits(words != 0).tobytes() + words[words != 0].tobytes())
 
     def unpacked(self, content: bytes) -> Words:
-        """Refuses what compiled code could not be trusted with."""
+        """Refuses what compiled code could not be trusted with, in any scene."""
         start = -(-self._words // 8)
         is_given = np.unpackbits(np.frombuffer(content[:start], np.uint8)).view(bool)[: self._words]
         if len(content) != start + 8 * np.count_nonzero(is_given):
@@ -132,12 +135,20 @@ class States:
             and (words.view(np.uint8)[self._flags] <= 1).all()
             and not (words & ~self._shared).any()
             and self._body_in(words)["alive"]
+            and 0 <= self.model_in(words) < max(len(self._terms.models), 1)
         ):
             raise InputError("the state is not one that a character can be in")
+        return words
+
+    def fits_the_scene(self, words: Words) -> bool:
+        """It may stand on a piece that has yet to arrive, or has already gone."""
         moving, plans = words.view(self.layout)["moving"], self.simulation.scene.pieces
         tables = {name: moving[name] for name in ("body", "layers")}
-        check_references(self._roster.modes, tables, len(self._terms.settings), plans)
-        return words
+        try:
+            check_references(self._roster.modes, tables, len(self._terms.settings), plans)
+        except InputError:
+            return False
+        return True
 
     def _body_in(self, words: Words) -> np.void:
         body: np.void = words.view(self.layout)["moving"]["body"][0]
@@ -156,7 +167,7 @@ class States:
                 name.removeprefix("body/").partition(".")[0] in _LOCAL + _GIVEN_EVERY_TICK + SCRATCH
             )
             fits = column.dtype.kind in kinds and size in (None, column.itemsize)
-            if fits and name.startswith(tables) and not is_local:
+            if fits and name.startswith(tables) and not (is_local or name in _ROWS_OF_BODIES):
                 column.view(f"i{column.itemsize}")[...] = -1
         return marks.view(np.uint64)
 

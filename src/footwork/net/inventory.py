@@ -1,0 +1,29 @@
+"""The pieces that one end has, in a form that can be compared with the other's."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from footwork.level.level import Level
+from footwork.scene.plans import Plan
+
+
+class Item(NamedTuple):
+    id: int
+    slot: int
+    hash: str
+
+
+Inventory = dict[Item, Plan]
+
+
+def inventory_of(pieces: Iterable[Plan | None]) -> Inventory:
+    """Without the level itself."""
+    return {Item(plan.id, plan.slot, plan.hash): plan for plan in pieces if plan and plan.id}
+
+
+def bare_inventory(level: Level) -> Inventory:
+    """Of a world that has just been made."""
+    plans = Plan("level", "static", level).with_its_platforms()
+    for number, plan in enumerate(plans):
+        plan.id = plan.slot = number
+    return inventory_of(plans)

@@ -1,0 +1,179 @@
+"""`Lookout`: describes the server's world after each tick, and writes each client's view of it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from footwork.animation.baked import Flag, Whole, column_of, table_of
+from footwork.animation.machine import StateMachine
+from footwork.animation.playback import Playback
+from footwork.animation.system import TABLE, AnimationSystem
+from footwork.jit import Table
+from footwork.net import choosing, describing, near_props
+from footwork.net.choosing import EVERYONE, HEAD_SIZE, LabelChange, Listing, Numbers, Sent, Viewers
+from footwork.net.describing import Extra, Model, Sources, Subject
+from footwork.net.differences import LONGEST_SIGHTING
+from footwork.net.inbox import Seat
+from footwork.net.messages import MOST_BYTES
+from footwork.net.near_props import Loans
+from footwork.net.sightings import MOST_IN_VIEW, MOST_LISTED, PIECE, Frame, Sighting, key_for
+from footwork.net.states import Rows, States
+from footwork.net.terms import Terms
+from footwork.net.watching import Watch
+from footwork.physics.system import Physics
+from footwork.world.simulation import Simulation
+
+MOST_KEPT = 64  # Views, as bases for later ones and for looking back.
+LEAST_BUDGET, MOST_BUDGET = 256, MOST_BYTES - HEAD_SIZE - 4
+_KEPT_FOR = 1.1  # In s.
+_MOST_PASSED_OVER = 224  # Hidden characters that are nearer than those in view.
+
+
+class Sight(NamedTuple):
+    """How much a client is told."""
+
+    interval: int  # Ticks between views.
+    distance: float
+    most: int
+    budget: int
+
+
+def model_of(machine: StateMachine) -> Model:
+    baked = machine._baked.states
+    cued = [bool(s.by) or baked[index].follows_climb for index, s in enumerate(machine.states)]
+    return Model.new(plays_by_cue=column_of(Flag, cued))
+
+
+class Lookout:
+    def __init__(
+        self, simulation: Simulation, terms: Terms, states: States, seats: Table[Seat], sight: Sight
+    ) -> None:
+        from scipy.spatial import KDTree  # SciPy is slow to import.
+
+        self.simulation, self._terms, self._states, self._tree = simulation, terms, states, KDTree
+        kept = min(math.ceil(_KEPT_FOR * simulation.tick_rate / sight.interval) + 1, MOST_KEPT)
+        self.viewers = Viewers.new(
+            frames=Table(Frame, kept * sight.interval),
+            seats=seats,
+            listings=Table(Listing, len(seats)),
+            sent=Table(Sent, kept * len(seats)),
+            changes=Table(LabelChange, 2 * (MOST_IN_VIEW + 1) * len(seats)),
+            kept=kept,
+            **sight._asdict(),
+        )
+        self.loans = Table(Loans, len(seats))
+        self._sources = Sources.new(
+            models=table_of(Model, [*map(model_of, terms.models.values())]),
+            predicted=column_of(Flag, [m.predicted for m in simulation.roster.modes.values()]),
+            extras=Table(Extra, 0),
+        )
+        self._ids, self._linked = np.zeros(0, np.int64), object()
+        self._hidden: set[tuple[int, int]] = set()
+        self._passed_over, self._is_lending = 0, False
+        self._out = np.zeros(len(seats) * MOST_BYTES + MOST_LISTED * LONGEST_SIGHTING, np.uint8)
+
+    def clear(self, seat: int, id: int) -> None:
+        """For the seat's next player."""
+        kept = self.viewers.kept
+        self.viewers.sent.array["tick"][seat * kept :][:kept] = -1
+        self.viewers.listings[seat].count, self.loans.raw[seat] = 0, 0
+        self._hide({(own, other) for own, other in self._hidden if own != seat and other != id})
+
+    def set_visible(self, id: int, seat: int | None, is_visible: bool) -> None:
+        pair, roster = (EVERYONE if seat is None else seat, id), self.simulation.roster
+        kept = {e for e in self._hidden if roster.row_of(e[1]) >= 0 and e != pair}
+        if is_visible and seat is None:
+            kept = {each for each in kept if each[1] != id}
+        self._hide(kept if is_visible else kept | {pair})
+
+    def _hide(self, pairs: set[tuple[int, int]]) -> None:
+        if pairs != self._hidden:
+            self._hidden = pairs
+            self.viewers.hidden = column_of(Whole, sorted(seat << 32 | id for seat, id in pairs))
+            self._passed_over = min(len({id for _, id in pairs}), _MOST_PASSED_OVER)
+
+    def in_view(self, seat: int) -> NDArray[np.void]:
+        """The entries of its listing, to read or to change."""
+        listing = self.viewers.listings.array[seat]
+        return np.asarray(listing["entries"][: listing["count"]])
+
+    def note_teleports(self, tick: int) -> None:
+        describing.note_teleports(self.simulation.roster.bodies, self._extras(tick))
+
+    def note_places(self, tick: int) -> int:
+        return describing.note_places(self.simulation.roster.bodies, self._extras(tick))
+
+    def set_labels(self, versions: dict[int, int]) -> None:
+        """Call it after `note_places`."""
+        rows = self.simulation.roster.find(np.fromiter(versions, np.int64, len(versions)))
+        values = np.fromiter(versions.values(), np.int64, len(versions))
+        labels = self._sources.extras.array["label"]
+        labels[:], labels[rows[rows >= 0]] = 0, values[rows >= 0]
+
+    def views(
+        self, tick: int, seats: Numbers, rows: Rows, size: int, watches: Table[Watch]
+    ) -> list[bytes]:
+        """For some seats, whose bodies have these rows. `size` is what `note_places` gave."""
+        frame, characters = self._describe(tick, size + len(watches), watches)
+        viewers, keys = self.viewers, frame.sightings.array["key"][: frame.count]
+        subjects = viewers.subjects.array
+        own = keys[:characters].searchsorted(self._ids[rows])
+        tree = self._tree(subjects["low"][:characters], balanced_tree=False)
+        ranks = range(1, viewers.most + 2 + self._passed_over)
+        _, near = tree.query(subjects["low"][own], ranks, 0, 2, viewers.distance)
+        due, ends = np.column_stack([seats, own, rows]), np.zeros(len(seats), np.int64)
+        choosing.write_views(viewers, tick, due, near, characters, self._out, ends)
+
+        pieces = subjects[keys.searchsorted(key_for(PIECE, 0)) : frame.count]
+        if self.simulation.scene.props and (len(pieces) or self._is_lending):
+            _, nearest = tree.query((pieces["low"] + pieces["high"]) / 2)
+            work, rigids = self.simulation.ticker.workspace_for(0), self._sources.bench[0].rigids
+            near_props.lend(work, rigids, watches, frame, self.loans, due, nearest)
+            self._is_lending = bool(self.loans.array["count"].any())
+        elif self._is_lending:
+            self.loans.raw[:], self._is_lending = 0, False
+        content, stops = self._out[: ends[-1]].tobytes(), ends.tolist()
+        return [content[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+
+    def _describe(self, tick: int, size: int, watches: Table[Watch]) -> tuple[Frame, int]:
+        sources, frame = self._sources, self.viewers.frames[tick % len(self.viewers.frames)]
+        if not size <= len(frame.sightings) <= 2 * size + 64:
+            frame.sightings = Table(Sighting, size + size // 8)
+        if not size <= len(sources.subjects) <= 2 * size + 64:
+            sources.subjects = self.viewers.subjects = Table(Subject, size + size // 8)
+        physics = self.simulation.system_named(Physics.name)
+        if isinstance(physics, Physics):
+            sources.bench = physics.link()._table
+        if self._settings != self.simulation.roster.settings:
+            self._link_settings()
+        sources.watches, frame.tick = watches, tick
+        return frame, describing.describe(self.simulation.ticker.workspace_for(0), sources, frame)
+
+    def _link_settings(self) -> None:
+        self._settings = list(self.simulation.roster.settings)
+        self._sources.settings = column_of(Whole, self._states.settings_indices())
+
+    def _extras(self, tick: int) -> Table[Extra]:
+        """Made anew when rows have come or gone, or an animator has."""
+        roster, sources = self.simulation.roster, self._sources
+        if self._linked != (linked := (roster.version, roster.layout, roster.count)):
+            extras, rows = Table(Extra, roster.count), roster.find(self._ids)
+            # After a load, an id may be another character's, which must not glide to its place.
+            extras.array["teleports"] = tick
+            extras.array["left_at"] = roster.bodies.array["position"][: roster.count]
+            extras.raw[rows[rows >= 0]] = sources.extras.raw[rows >= 0]
+            extras.array["model"] = self._models()
+            sources.extras, self._ids, self._linked = extras, roster.ids.copy(), linked
+            sources.playbacks = roster.tables.get(TABLE, Table(Playback, 0))
+            self._link_settings()
+        return sources.extras
+
+    def _models(self) -> Numbers:
+        roster, system = self.simulation.roster, self.simulation.system_named(AnimationSystem.name)
+        models, found = list(self._terms.models.values()), np.zeros(roster.count, np.int64)
+        for part in system.parts if isinstance(system, AnimationSystem) else ():
+            if part.machine in models:
+                found[part.rows_in(roster)] = 1 + models.index(part.machine)
+        return found
