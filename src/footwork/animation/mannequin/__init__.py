@@ -128,9 +128,10 @@ def _machine_of(
         state("land", modes="walk", when="not moving", on="land", plants_feet=True, halflife=0.04),
         state("locomotion", locomotion or blend("idle", *_STRIDES), **on_foot),
     ]
+    trunk = next((p for p in ("spine", "chest") if p in clips["punch"].skeleton.humanoid), None)
     actions = {
         "roll": Action(clips["roll"], root_motion=True),
         "vault": Action(clips["vault"], root_motion="full"),
-        "punch": Action(clips["punch"], fade=0.08, below="spine"),
+        "punch": Action(clips["punch"], fade=0.08, below=trunk),
     }
     return StateMachine(states, actions)
