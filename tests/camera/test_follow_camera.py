@@ -213,6 +213,14 @@ def test_a_platform_counts_where_it_is_drawn():
     assert camera.position.z == approx(wall.draw_position.z + 0.15)
 
 
+def test_so_does_a_piece_whose_correction_is_fading():
+    world, _, camera = standing()
+    wall = world.add_platform(box((-0.5, 0, -0.2), (0.5, 3, 0)), (1.8, 0, -2))
+    wall._state.draw_offset = -1.8, 0, 0
+    camera.update(TICK)
+    assert wall.draw_position.x == 0 and camera.position.z == approx(-2 + 0.15)
+
+
 def test_layers_and_switched_off_objects():
     world, hero, camera = standing()
     free, wall = camera.position, box((-5, 0, -2), (5, 5, -1))

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from courtyard import add_box, add_texture, courtyard
 from gltf_files import Document, as_uri
+from networking import Game
 from panda3d import core
 from pytest import approx
 from scenes import box
 from scipy.spatial import KDTree
-from views import drawn_triangles
+from views import ViewJudge, drawn_triangles
 from windows import Window
 
 import footwork as fw
@@ -87,6 +88,25 @@ def test_the_nodes_are_the_pieces_whatever_happens_to_the_world(seed, tmp_path):
     assert len(world.pieces) > 3
     view.clear()
     assert scene.getNumChildren() == 0
+
+
+def test_a_client_draws_what_its_server_adds_pushes_and_removes():
+    game, scene, was_smoothed = Game(), core.NodePath("scene"), False
+    world, server = game.client.world, game.server.world
+    view, camera, judge = WorldView(world, scene), fw.FollowCamera(game.hero), ViewJudge(world)
+    crate = server.add_prop(CRATE, game.real.position + (0, 0.5, -1))
+    for tick in range(100):
+        if tick == 30:
+            crate.velocity = 0, 5, -2
+        if tick == 75:
+            assert len(world.props) == 1
+            crate.remove()
+        game.run(1)
+        view.update()
+        camera.update(1 / 60)
+        assert is_in_step(scene, world) and judge.faults(camera) == []
+        was_smoothed |= any(any(prop._state.draw_offset) for prop in world.props)
+    assert was_smoothed and scene.getNumChildren() == 1
 
 
 def test_pieces_at_rest_are_left_alone(monkeypatch):

@@ -18,7 +18,7 @@ Flags = np.typing.NDArray[np.bool_]
 _NOBODY = Targets.new()
 _GAP = 1e-4  # In m. A ball that is pushed out ends this far clear.
 _PUSHES = 4
-_BULGE = 0.1  # As a share of its size, a piece that turns can reach past its box between ticks.
+_BULGE = 0.1  # By this share of its reach, a piece that turns can leave its box between ticks.
 
 
 class Obstacles:
@@ -29,13 +29,18 @@ class Obstacles:
         scene = self._scene = simulation.scene
         rows = scene.colliders.rows.array[: len(scene.pieces)]
         self._lows, self._highs = rows["box"]["low"], rows["box"]["high"]
-        self._is_apart = rows["moved"]
+        # On a network client, a piece is drawn away from its place while a correction fades.
+        states = scene.states.array[: len(rows)]
+        offsets, turns = (np.abs(states[name]).sum(axis=1) for name in ("draw_offset", "draw_turn"))
+        self._is_apart = rows["moved"] | (offsets + turns > 0)
         self._seen, self._drawn = Filter.new(layers=layers), dict[int, Collider]()
         self._rest = self._seen
         if len(slots := np.flatnonzero(self._is_apart)):
             self._rest = Filter.new(layers=layers, ignored=Table(Ignored, len(slots)))
             self._rest.ignored.array["value"] = slots
-            room = _BULGE * (self._highs - self._lows).max(axis=1, keepdims=True)
+            corners = np.stack([self._lows, self._highs]) - states["position"]
+            reach = np.abs(corners).max(axis=0).sum(axis=1)
+            room = (offsets + reach * (_BULGE + turns))[:, None]
             self._lows, self._highs = self._lows - room, self._highs + room
 
     def free_share(self, start: Vec3, move: Vec3) -> float:
