@@ -143,6 +143,15 @@ class TestShapes:
 
 class TestTheWorldAround:
     @anywhere
+    def test_one_that_rests_stays_put_when_a_huge_one_has_the_solver_made_anew(self, place):
+        yard = Yard(**place)
+        crate = yard.prop(0 * Y)
+        yard.run(2)
+        rest = crate.position
+        yard.prop(40 * Y + 30 * X, block(18, 1, 18))
+        assert max(yard.run(1, watch=lambda: abs(crate.position - rest))) < 0.001 and crate.asleep
+
+    @anywhere
     @pytest.mark.parametrize("mass", [40, 250, 450])
     def test_it_floats_as_deep_as_archimedes_says(self, place, mass):
         yard = Yard(ground().water(fw.BoxVolume((-9, 0, -9), (9, 4, 9))), **place)

@@ -1,6 +1,5 @@
 """`Client`: one player's end, with no I/O of its own."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,50 +8,26 @@ from numpy.typing import NDArray
 from footwork import checks
 from footwork.animation import Animator
 from footwork.errors import InputError, unknown_name
-from footwork.jit.names import key_of
 from footwork.math import ZERO
-from footwork.math.springs import decay
-from footwork.modes.moves import Move
 from footwork.net import exchange, inputs, messages
 from footwork.net.arguments import Thing
 from footwork.net.clock import Clock
-from footwork.net.following import FURTHEST_SMOOTHED
-from footwork.net.mailbox import Correction, Mailbox
+from footwork.net.mailbox import Mailbox
 from footwork.net.messages import DisconnectedError
 from footwork.net.others import Others
 from footwork.net.prediction import Prediction
+from footwork.net.reconciling import ClientStats, Reconciler
 from footwork.net.replica import Replica
 from footwork.net.terms import Terms, token_digest
+from footwork.net.warming import warm_up
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.events import Events
-from footwork.world.inside import body_of, simulation_of
+from footwork.world.inside import simulation_of
 from footwork.world.world import World
 
 _LONGEST_FRAME = _MOST_OUT_OF_STEP = 0.25  # In s.
 _LOST_TOUCH = 0.6  # In s. After such a silence its address may have changed, so it says who it is.
-
-
-@dataclass
-class ClientStats:
-    """Counts since the client was made."""
-
-    corrections: int = 0
-    """States from the server that were not what had been predicted, to the bit."""
-    last_correction: float = 0.0
-    """How far the last one moved the character, in m."""
-    longest_replay: int = 0
-    """In ticks."""
-    clock_jumps: int = 0
-    """Times that it was too far out of step with the server to ease back."""
-    round_trip: float = 0.0
-    """In s, with up to a tick of waiting at each end."""
-    invalid: int = 0
-    """Messages that were thrown away as damaged."""
-    bytes_sent: int = 0
-    """In messages, without the transport's own."""
-    bytes_received: int = 0
-    """Likewise."""
 
 
 class Client:
@@ -90,7 +65,7 @@ class Client:
     ) -> None:
         self.world, self.token = checks.instance(world, "world", World), token
         self.terms = terms = checks.instance(terms or Terms(), "terms", Terms)
-        self._smoothing = checks.number(smoothing, "smoothing", 0, 10)
+        smoothing = checks.number(smoothing, "smoothing", 0, 10)
         self._delay = checks.number(delay, "delay", 0, 1) * world.tick_rate
         history = checks.count(history, "history", inputs.MOST_REPEATED, 10_000)
         self._redundancy = checks.count(redundancy, "redundancy", 1, inputs.MOST_REPEATED)
@@ -108,13 +83,13 @@ class Client:
         self._replica = Replica(self.hero, self._others, self._prediction.pieces)
         self._clock, self._silence, self._outgoing = Clock(), 0.0, list[bytes]()
         self._mail = Mailbox(world, terms, self._prediction, self._others, self._clock)
-        self._joined, self._offset = False, ZERO
-        self._warm_up()
+        self._reconciler = Reconciler(self.hero, self._prediction, self._others, smoothing)
+        warm_up(world)
 
     @property
     def joined(self) -> bool:
         """Whether the server has placed the hero. Until then, commands are ignored."""
-        return self._joined and not self._mail.ending
+        return self._reconciler.has_joined and not self._mail.ending
 
     @property
     def id(self) -> int | None:
@@ -174,7 +149,9 @@ class Client:
         if self._mail.ending:
             raise DisconnectedError(self._mail.ending)
         if not reliable:
-            return self._joined and self._mail.exchange.write_note(content, self._mail.seconds)
+            return self._reconciler.has_joined and self._mail.exchange.write_note(
+                content, self._mail.seconds
+            )
         if not self._mail.exchange.write(exchange.record_of(messages.GAME, content)):
             raise InputError(
                 f"{exchange.UP.backlog:,} bytes of messages are already waiting, and a client "
@@ -202,8 +179,7 @@ class Client:
         if self._silence > self._timeout:
             self._mail.end(f"the server has not been heard for {self._timeout:g} s")
         frame, chunks, simulation = seconds * self.world.tick_rate, [], simulation_of(self.world)
-        self._fade(seconds)
-        prediction.pieces.note_drawing()
+        self._reconciler.begin_frame(seconds)
         self._read_records()
         if self._mail.ending:
             raise DisconnectedError(self._mail.ending)
@@ -214,18 +190,18 @@ class Client:
                 self._outgoing += self._mail.hellos(self.token)
             if self._mail.id is not None:
                 due = self._ticks_due(frame)
-                self._take_news()
-                for left in reversed(range(due if self._joined else 0)):
+                self._reconciler.take_news(self._mail, self._replica, self.stats)
+                for left in reversed(range(due if self._reconciler.has_joined else 0)):
                     chunks += self._tick(self._clock.now - self._clock.owed - left)
         finally:
-            if not self._joined:
+            if not self._reconciler.has_joined:
                 prediction.forget_presses()
             prediction.hand_back_input()
         self._outgoing += self._mail.packets()
         simulation.blend = self._clock.owed
         prediction.drawn = self._others.moment - (1 - simulation.blend)
         self.stats.round_trip = self._clock.round_trip / self.world.tick_rate
-        self._place_drawing()
+        self._reconciler.place_drawing()
         return Events(chunks, simulation)
 
     def outgoing(self) -> list[bytes]:
@@ -238,13 +214,6 @@ class Client:
         """Say goodbye, so that the server need not wait for its timeout. Send `outgoing` after."""
         self._mail.end("this client has left")
         self._outgoing += [*self._mail.packets(), self._mail.goodbye()]
-
-    def _warm_up(self) -> None:
-        """Compiling in the middle of a game would outlast the server's patience."""
-        self.world.compile()
-        for move in Move.__subclasses__():  # The server may name one that is never made here.
-            key_of(getattr(move, "name", ""))
-        self._others.show(ZERO)
 
     def _id_of(self, thing: Thing) -> int:
         if simulation_of(thing) is not simulation_of(self.world):
@@ -259,11 +228,6 @@ class Client:
         if kind is Character:
             return self.character(id) if id >= 0 else None
         return next((piece for piece in self.world.pieces if piece.id == id), None)
-
-    def _fade(self, seconds: float) -> None:
-        share = 1 - decay(self._smoothing, seconds) if seconds else 0.0
-        self._offset *= 1 - share
-        self._prediction.pieces.fade(share, seconds)
 
     def _read_records(self) -> None:
         post = self._mail.exchange
@@ -284,9 +248,9 @@ class Client:
         clock, rate = self._clock, self.world.tick_rate
         behind = clock.wanted - (self._prediction.now + clock.owed + frame)
         is_in_step = abs(behind) <= _MOST_OUT_OF_STEP * rate and frame <= _LONGEST_FRAME * rate
-        if is_in_step and self._joined:
+        if is_in_step and self._reconciler.has_joined:
             return clock.ticks_due(frame, behind)
-        self.stats.clock_jumps += self._joined
+        self.stats.clock_jumps += self._reconciler.has_joined
         self._prediction.jump_to(max(int(clock.wanted) - 1, 0))
         clock.owed = clock.wanted % 1
         return 1
@@ -296,65 +260,10 @@ class Client:
         self._others.go_on(tick - self._clock.buffer - self._clock.round_trip - self._delay)
         prediction.pieces.lag = tick - self._others.moment
         chunks = prediction.tick()
-        self._others.show(self._offset)
+        self._others.show(self._reconciler.offset)
         mail.note_sent(tick, due_at)
         self._outgoing.append(prediction.message(self._redundancy, mail.seen, mail.obeyed))
         return chunks
 
-    def _take_news(self) -> None:
-        pieces, mail = self._prediction.pieces, self._mail
-        if pieces.has_a_new_route and not (mail.correction or pieces.is_predicting_props):
-            # Or a rider would be left inside its lift until the server's next word.
-            mail.correction = mail.confirmed(self._replica.loads)
-        has_changed = bool(mail.correction and self._reconcile(mail.correction))
-        if pieces.has_news:
-            pieces.review()
-            pieces.go_to(self._prediction.now)
-            has_changed = True
-        if has_changed and self._smoothing and self._joined:
-            pieces.keep_drawing()
-        mail.correction, pieces.has_a_new_route = None, False
-
-    def _reconcile(self, correction: Correction) -> bool:
-        """Returns whether it was of use."""
-        (tick, loads, state, props), prediction = correction, self._prediction
-        if (
-            tick > prediction.now
-            or not self._replica.is_whole
-            or loads != self._replica.loads % 256
-        ):
-            return False
-        own = prediction.predicted(tick)
-        if (state := own if state is None else state) is None:
-            return False
-        is_right = own is not None and np.array_equal(own, state)
-        has_news = len(props) or prediction.pieces.has_a_new_route
-        if (is_right and not has_news) or not prediction.states.fits_the_scene(state):
-            return False
-        if self._joined and not (prediction.can_predict(state) or self._others.own_body()):
-            return False  # It would have nothing to follow yet.
-        self._place_drawing()
-        drawn, position = self.hero.draw_position, self.hero.position
-        was_predicting, replayed = self.predicting, prediction.correct(state, props, tick)
-        self._place_drawing()
-        self._offset += drawn - self.hero.draw_position
-        if self._offset.length() > FURTHEST_SMOOTHED or not (self._joined and self._smoothing):
-            self._offset = ZERO
-        self._joined, stats = True, self.stats
-        stats.longest_replay = max(stats.longest_replay, replayed)
-        if was_predicting and self.predicting and not is_right:
-            stats.corrections += 1
-            stats.last_correction = (self.hero.position - position).length()
-        return True
-
-    def _place_drawing(self) -> None:
-        body, shown = body_of(self.hero), not self.predicting and self._others.own_body()
-        body.draw_offset = self._offset
-        if shown:
-            body.draw_offset += shown.position - body.position
-            body.previous_position = body.position + (shown.previous_position - shown.position)
-            body.facing, body.previous_facing = shown.facing, shown.previous_facing
-            body.up, body.previous_up = shown.up, shown.previous_up
-
     def __repr__(self) -> str:
-        return f"<Client, {self._mail.ending or ('joined' if self._joined else 'joining')}>"
+        return f"<Client, {self._mail.ending or ('joined' if self.joined else 'joining')}>"

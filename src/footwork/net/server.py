@@ -29,6 +29,7 @@ from footwork.net.seating import Player, Seating
 from footwork.net.sightings import MOST_IN_VIEW
 from footwork.net.states import States
 from footwork.net.terms import Terms, level_digest, token_digest
+from footwork.net.warming import warm_up
 from footwork.scene.plans import Path, Plan
 from footwork.tick.roster import Numbers, Roster
 from footwork.tick.system import System
@@ -159,9 +160,7 @@ class Server:
         self._behind: dict[int, float] = {}  # By seat, while its ability is being used.
         self._system = _Seated(self)
         self._core.join(self._system)
-        world.compile()  # Or the first player on a ladder would stall all the others.
-        reception.file_inputs()
-        self._give_inputs()
+        warm_up(world)
 
     @property
     def players(self) -> dict[Hashable, Character]:

@@ -208,7 +208,8 @@ class Solver:
         builder = builder.ccd_enabled(not is_ridden).allow_fast_rotation(
             is_ridden or rigid.is_round
         )
-        builder = builder.can_sleep(not is_ridden).sleeping(rigid.is_asleep)
+        # One that began asleep would be woken without its contacts, and sink for some ticks.
+        builder = builder.can_sleep(not is_ridden)
         if rigid.kind == LIMB:
             builder = builder.additional_solver_iterations(_MORE_ITERATIONS).angular_damping(1.0)
             builder = builder.soft_ccd_prediction(0.5)
