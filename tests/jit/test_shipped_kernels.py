@@ -107,9 +107,9 @@ def test_nothing_is_compiled(install):
     assert not install.prints(SUPPORT / "every_kernel.py", install.folder)[1]
 
 
-@pytest.mark.parametrize("uses", [("tour",), pytest.param((), marks=pytest.mark.soak)])
-def test_results_are_those_of_code_compiled_on_the_spot(install, uses):
-    program = SUPPORT / "every_kernel.py", install.folder, *uses
+@pytest.mark.soak
+def test_results_are_those_of_code_compiled_on_the_spot(install):
+    program = SUPPORT / "every_kernel.py", install.folder
     shipped, has_compiled = install.prints(*program)
     assert not has_compiled
     environment = os.environ | {"FOOTWORK_SHIPPED_KERNELS": "0"}

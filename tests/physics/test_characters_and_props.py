@@ -251,7 +251,7 @@ class TestTheRiddenBall:
 
 
 @pytest.mark.parametrize(
-    "seconds", [pytest.param(8, marks=pytest.mark.slow), pytest.param(60, marks=pytest.mark.soak)]
+    "seconds", [pytest.param(3, marks=pytest.mark.slow), pytest.param(60, marks=pytest.mark.soak)]
 )
 def test_a_crowd_among_props_in_the_dungeon(data, seconds):
     figures = crowded_dungeon(data, 200, seconds)

@@ -189,11 +189,14 @@ def test_without_its_extra_it_says_what_to_install(monkeypatch):
         figure()[2].ragdoll()
 
 
-@pytest.mark.slow
-def test_a_hundred_down_the_stairs(data):
-    figures = tumble([None, skeleton_in(data / MALE), skeleton_in(data / KNIGHT)], 100)
+@pytest.mark.parametrize(
+    "count", [pytest.param(21, marks=pytest.mark.slow), pytest.param(100, marks=pytest.mark.soak)]
+)
+def test_many_down_the_stairs(data, count):
+    figures = tumble([None, skeleton_in(data / MALE), skeleton_in(data / KNIGHT)], count)
     assert figures["stretch"] < 1e-9 and figures["wrong way"] < 15 and not figures["through"]
-    assert figures["at rest"] >= 95 and figures["walking"] == 100 and figures["jolt"] < 0.06
+    assert figures["at rest"] >= 0.95 * count and figures["walking"] == count
+    assert figures["jolt"] < 0.06
 
 
 @pytest.mark.parametrize(("part", "impulse"), [("chest", 20), ("head", 5), ("left_hand", 3)])

@@ -92,6 +92,5 @@ if __name__ == "__main__":
     hashes = {
         use.__name__: hashlib.sha256(b"".join(map(bytes, use()))).hexdigest()
         for use in (tour, crowd, navigation, matching, network, capture, fitting)
-        if use.__name__ in (sys.argv[2:] or [use.__name__])
     }
     print(json.dumps(hashes))

@@ -193,10 +193,12 @@ class TestReplay:
         assert {e.kind for tick in events for e in tick} == {"jump", "land", "step", "hit", "mode"}
         return level, saved, events
 
-    @pytest.mark.slow
-    def test_from_every_tick_in_a_fresh_world(self, recording):
+    @pytest.mark.parametrize(
+        "stride", [pytest.param(7, marks=pytest.mark.slow), pytest.param(1, marks=pytest.mark.soak)]
+    )
+    def test_from_every_tick_in_a_fresh_world(self, recording, stride):
         level, saved, events = recording
-        for tick in range(self.TICKS):
+        for tick in range(0, self.TICKS, stride):
             world = fw.World(level)
             world.restore(fw.Snapshot.from_bytes(saved[tick]))
             assert list(self.play(world, tick)) == events[tick:]

@@ -41,7 +41,7 @@ class Clock:
 
     @property
     def round_trip(self) -> float:
-        return self._arrival - self._news
+        return max(self._arrival - self._news, 0.0)  # Just after a stall, the two disagree.
 
     def ticks_due(self, frame: float, behind: float) -> int:
         """In a frame that has just passed. It runs a little fast or slow to get in step."""
