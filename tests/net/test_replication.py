@@ -108,6 +108,17 @@ class TestLabels:
         game.run(30)
         assert game.hero.data == {"score": 7}
 
+    def test_a_piece_comes_with_its_data_even_after_an_error_in_that(self):
+        game = Game(link=BAD)
+        first, second = (game.server.world.add_prop(CRATE, (x, 0, 9)) for x in (0, 3))
+        first.data["color"], second.data["color"] = "red", {1, 2}
+        with pytest.raises(fw.InputError, match=r"piece 'prop'.* a set"):
+            game.run(1)
+        second.data["color"] = "blue"
+        while not game.client.world.props:
+            game.run(1)
+        assert [each.data["color"] for each in game.client.world.props] == ["red", "blue"]
+
 
 def test_each_has_its_own_model_and_settings_and_a_player_can_change_them():
     giant, rig = WALKER.replace(capsule={"height": 2.6}), derived(mannequin().skeleton, 1)[0]

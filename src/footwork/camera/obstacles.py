@@ -25,7 +25,7 @@ class Obstacles:
     """The pieces on some `layers` in one frame, for a ball of a `radius`."""
 
     def __init__(self, simulation: Simulation, layers: int, radius: float) -> None:
-        self._simulation, self._layers, self._radius = simulation, layers, radius
+        self.simulation, self._layers, self._radius = simulation, layers, radius
         scene = self._scene = simulation.scene
         rows = scene.colliders.rows.array[: len(scene.pieces)]
         self._lows, self._highs = rows["box"]["low"], rows["box"]["high"]
@@ -110,6 +110,6 @@ class Obstacles:
         if slot not in self._drawn:
             collider = self._drawn[slot] = self._scene.colliders.rows[slot]._copied()
             if self._is_apart[slot] and (plan := self._scene.pieces[slot]):
-                piece = piece_for(self._simulation, plan)
+                piece = piece_for(self.simulation, plan)
                 collider.pose = pose_of(piece.draw_position, piece.draw_rotation)
         return self._drawn[slot]

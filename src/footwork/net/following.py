@@ -204,13 +204,10 @@ def fade(
     for slot in range(len(followers)):
         if followers[slot].id:
             state = scene.states[slot]
-            gain, speed = (
-                state.draw_offset * share,
-                (state.position - state.previous_position).length(),
-            )
-            most = max(_CATCHING_UP, _SHARE_OF_SPEED * speed * tick_rate) * seconds
-            is_on_a_prop = (
-                followers[slot].is_a_prop or followers[scene.setups[slot].parent].is_a_prop
-            )
-            state.draw_offset -= capped(gain, most) if is_on_a_prop and share < 1.0 else gain
+            gain, parent = state.draw_offset * share, scene.setups[slot].parent
+            speed = (state.position - state.previous_position).length() * tick_rate
+            is_on_a_prop = parent < len(followers) and followers[parent].is_a_prop
+            if (followers[slot].is_a_prop or is_on_a_prop) and share < 1.0:
+                gain = capped(gain, max(_CATCHING_UP, _SHARE_OF_SPEED * speed) * seconds)
+            state.draw_offset -= gain
             state.draw_turn *= 1.0 - share

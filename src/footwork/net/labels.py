@@ -32,21 +32,27 @@ class Changes:
         self._kind = kind
         self.texts: dict[int, str] = {}
         self._last: dict[int, tuple[str, bytes | None]] = {}
+        self._changed: dict[int, None] = {}
 
-    def has_changed(self, id: int, name: str, data: Mapping[str, Any]) -> bool:
+    def compare(self, id: int, name: str, data: Mapping[str, Any]) -> None:
         pickled = None
         with suppress(Exception):  # Then it is no JSON either, which gives the better message.
             pickled = pickle.dumps(_public(data))
         last_name, last = self._last.get(id, ("", None))
-        if pickled and (name, pickled) == (last_name, last):
-            return False
-        text, last_text = public_text(data, f"{self._kind} {name or id!r}"), self.texts.get(id, "")
-        self._last[id], self.texts[id] = (name, pickled), text
-        return (name, text) != (last_name, last_text)
+        if not pickled or (name, pickled) != (last_name, last):
+            text = public_text(data, f"{self._kind} {name or id!r}")
+            if (name, text) != (last_name, self.texts.get(id, "")):
+                self._changed[id] = None
+            self._last[id], self.texts[id] = (name, pickled), text
+
+    def take_changed(self) -> list[int]:
+        """They are kept until now, so that an error in one's data loses no other's change."""
+        ids, self._changed = list(self._changed), {}
+        return ids
 
     def forget(self, id: int) -> None:
-        self.texts.pop(id, None)
-        self._last.pop(id, None)
+        for by_id in (self.texts, self._last, self._changed):
+            by_id.pop(id, None)
 
 
 class Labels:
@@ -58,21 +64,19 @@ class Labels:
             Changes("character"),
             0,
         )
-        self._untold: list[int] = []  # They outlast an error in a later one's data.
         self.versions: dict[int, int] = {}
         """By id. Each change gives a new one."""
 
     def changed(self) -> list[int]:
         """The ids of those that have, since the last call."""
-        labels, has_changed = self._handles.labels, self._changes.has_changed
+        labels = self._handles.labels
         for id in self._changes.texts.keys() - labels.keys():
             self.forget(id)
         for id, label in labels.items():
-            is_used = label.name or label.data or id in self.versions
-            if is_used and has_changed(id, label.name, label.data):
-                self.versions[id] = self._last_version = self._last_version + 1
-                self._untold.append(id)
-        ids, self._untold = self._untold, []
+            if label.name or label.data or id in self.versions:
+                self._changes.compare(id, label.name, label.data)
+        for id in (ids := self._changes.take_changed()):
+            self.versions[id] = self._last_version = self._last_version + 1
         return ids
 
     def forget(self, id: int) -> None:

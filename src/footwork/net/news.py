@@ -31,8 +31,7 @@ class News:
         self._next_id, self._has_labels = -1, False
 
     def tell_of_the_scene(self) -> None:
-        if records := self.scene.changes(self._post.tick):
-            self._post.write_to_all(records)
+        self._post.write_to_all(self.scene.changes(self._post.tick))
 
     def welcome(self, seat: int, has_the_setup: bool) -> None:
         """Call `tell_of_the_scene` before its exchange is opened, and this just after."""
@@ -45,14 +44,13 @@ class News:
         """Each with its seat. Seats take turns, so that every tick costs the same."""
         tick, interval, seats = self._post.tick, self._lookout.viewers.interval, inbox.seats.array
         self.tell_of_the_scene()
-        records, size = self.scene.moves(tick), self._lookout.note_places(tick)
+        self._post.write_to_all(self.scene.moves(tick))
+        size = self._lookout.note_places(tick)
         if tick % interval == 0:
-            records += self.scene.data_changes()
+            self._post.write_to_all(self.scene.data_changes())
         if tick % interval == 0 or self._next_id != self._seats.roster.next_id:
             self._next_id = self._seats.roster.next_id  # Nobody is first seen without its label.
             self._tell_of_own_labels(seats["taken"], shown is not None)
-        if records:
-            self._post.write_to_all(records)
         due = np.flatnonzero(seats["taken"] & ((self._seats.ids + tick) % interval == 0))
         due = due[self._seats.read("alive")[due]]
         if not len(due):

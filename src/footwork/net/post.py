@@ -42,7 +42,7 @@ class Post:
             self.faults[seat] = f"over {DOWN.backlog:,} bytes were waiting to be sent to it"
 
     def write_to_all(self, record: bytes) -> None:
-        for seat in self._exchanges:
+        for seat in self._exchanges if record else ():
             self.write(seat, record)
 
     def write_note(self, seat: int, message: bytes) -> bool:

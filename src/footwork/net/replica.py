@@ -147,6 +147,7 @@ class Replica:
         if bool(plan.matter) != (kind == "prop") or (plan.matter and plan.path):
             raise InputError(f"{name!r} is no {kind}")
         check_props(plan)
+        set_from_text(plan.data, _checked_text(stored["data"]))
         position, rotation = stored["pose"]
         editing.put(
             self.simulation, plan, checks.vector(position, "pose"), stored_rotation(rotation)

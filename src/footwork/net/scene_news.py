@@ -61,18 +61,22 @@ class SceneNews:
         """Records for all who have joined. `tick` is the server's own, which never goes back."""
         if not self.has_changed:
             return b""
-        now, rest, self.has_changed = inventory_of(self._scene.pieces), self._rest(tick), False
+        now, rest = inventory_of(self._scene.pieces), self._rest(tick)
+        gone, is_loaded = (
+            self._told.keys() - now.keys(),
+            rest["loads"] != self._told_rest.get("loads"),
+        )
+        for item in gone:
+            self._data.forget(item.id)
+        data, self.has_changed = self.data_changes(), False  # First, since it may raise.
         if now.keys() == self._told.keys() and rest == self._told_rest:
-            return b""
-        is_loaded = rest["loads"] != self._told_rest.get("loads")
+            return data
         fresh = {item: plan for item, plan in now.items() if is_loaded or item not in self._told}
         record = self._scene_record(self._told, now, rest) if self._told_rest else b""
-        self._rewatch(self._told.keys() - now.keys(), fresh, tick)
-        for item in self._told.keys() - now.keys():
-            self._data.forget(item.id)
+        self._rewatch(gone, fresh, tick)
         self._told, self._told_rest = now, rest
         slots = [plan.slot for plan in fresh.values() if plan.moves]
-        return record + self._places_record(slots, tick) + self.data_changes()
+        return record + self._places_record(slots, tick) + data
 
     def everything(self, has_the_setup: bool, tick: int) -> bytes:
         """Records for one who joins. The places come last, and tell it that it is up to date."""
@@ -95,13 +99,11 @@ class SceneNews:
         return self._places_record(slots, tick)
 
     def data_changes(self) -> bytes:
-        plans = (p for p in self._scene.pieces if p and (p.data or p.id in self._data.texts))
-        changed = {
-            plan.id: self._data.texts.get(plan.id, "")
-            for plan in plans
-            if self._data.has_changed(plan.id, plan.name, plan.data)
-        }
-        return _data_record(changed)
+        texts = self._data.texts
+        for plan in filter(None, self._scene.pieces):
+            if plan.data or plan.id in texts:
+                self._data.compare(plan.id, plan.name, plan.data)
+        return _data_record({id: texts[id] for id in self._data.take_changed()})
 
     def _rest(self, tick: int) -> dict[str, Any]:
         scene = self._scene
@@ -119,16 +121,13 @@ class SceneNews:
         slots = {self._key_of(p.shape): item.slot for item, p in known.items()} if coming else {}
         numbers: dict[bytes, int] = {}
         for item in coming:
-            plan, key, state = (
-                now[item],
-                self._key_of(now[item].shape),
-                self._scene.states[item.slot],
-            )
-            stored = plan_as_json(plan) | {"id": item.id, "slot": item.slot}
+            plan, state = now[item], self._scene.states[item.slot]
+            key, pose = self._key_of(plan.shape), (state.position, state.rotation)
+            stored = plan_as_json(plan) | {"id": item.id, "slot": item.slot, "pose": pose}
             stored |= {
                 "name": plan.name,
                 "kind": plan.kind,
-                "pose": (state.position, state.rotation),
+                "data": self._data.texts.get(item.id, ""),
             }
             if key in slots:
                 stored["shape_of"] = slots[key]
