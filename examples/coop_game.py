@@ -177,7 +177,6 @@ class Window(ShowBase):
         self.disableMouse()
         self.camLens.setMinFov(50)
         self.follow, self.lighting = fw.FollowCamera(client.hero), Lighting(self.render)
-        self.follow.heading = 1, 0, 0
         self.view = WorldView(client.world, self.render, LOOKS)
         red = self.render.attachNewNode("enemies")
         red.setColorScale(1, 0.45, 0.4, 1)

@@ -121,6 +121,18 @@ class TestEvents:
         assert {event.surface for event in steps} == {"grass"}
         assert "footstep" not in [event.kind for event in walked(None, speed)[3]]
 
+    def test_the_mannequin_s_punch_lands_straight_ahead_for_one_of_a_crowd(self):
+        world = fw.World(fw.playground())
+        crowd = world.spawn_many([(0, 0, 0), (0, 0, -3)])
+        animator = Animator(crowd)
+        animator.play("punch", crowd[0])
+        while not (hits := [e.character for e in world.step() if e.kind == "hit_frame"]):
+            assert world.time < 0.5
+        fist = animator.positions[0, animator.skeleton.humanoid["right_hand"]]
+        assert hits == [0] and abs(fist[0]) < 0.1 and fist[1] > 1.2 and fist[2] > 0.55
+        with pytest.raises(fw.InputError, match="not one of this animator's characters"):
+            animator.play("punch", world.spawn((0, 0, 3)))
+
     def test_a_notify_outside_its_clip_is_refused(self):
         with pytest.raises(fw.InputError, match="time of 'hit'"):
             mannequin_clips()["roll"].with_notifies({"hit": 9})

@@ -179,9 +179,10 @@ def acrobat_clips() -> list[Clip]:
 
 
 def punch_clip() -> Clip:
+    """It is played above the hips, so the chest turns by twice each twist."""
     guard = replace(STANDING, bow=6, hands=pair(-0.06, -0.1, 0.26))
-    drawn = replace(guard, twist=22, hands=((-0.06, -0.06, 0.34), (-0.06, -0.16, 0.1)))
-    thrown = replace(guard, twist=-32, bow=14, hands=((-0.04, -0.14, 0.2), (-0.14, 0.08, 0.5)))
+    drawn = replace(guard, twist=10, hands=((0.02, -0.06, 0.32), (0, -0.14, 0.14)))
+    thrown = replace(guard, twist=-12, bow=14, hands=((-0.06, -0.1, 0.22), (-0.05, 0.08, 0.5)))
     keys = {0: guard, 0.25: drawn, 0.45: thrown, 0.6: thrown, 1: guard}
     return _once("punch", 0.55, keys).with_notifies({"hit_frame": 0.24})
 
