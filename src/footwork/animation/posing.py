@@ -13,6 +13,7 @@ from footwork.animation.limbs import UP, put_together
 from footwork.animation.limpness import Drawn, go_limp
 from footwork.animation.playback import Playback, mix_of, state_of
 from footwork.animation.poser import HANDS, Memory, Moment, Poser, figure_of
+from footwork.animation.prefetching import prefetch_some, prefetch_the_rest
 from footwork.animation.sampling import (
     sample,
     time_in,
@@ -116,12 +117,14 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
     has_hands = has_legs and memory.stages & HANDS != 0
     poser.given.slot = 2 * index
 
+    prefetch_some(poser, index + 1)
     sample(machine, playback, poser.given, now.ahead, pose)
     if has_hands:
         find_holds(poser, memory, playback, at, now.ahead)
     _inertialize(poser, index, playback, now.ahead, now.seconds)
     if has_legs:
         fit_feet(poser, memory, playback, at, now.ahead)
+    prefetch_the_rest(poser, mover.work, index + 1, memory.newest)
     if has_hands and is_gripping(memory.grips):
         fit_hands(poser, memory, at)
     if memory.gaze.is_on or memory.gaze.weight > 0.0:
