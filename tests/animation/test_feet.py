@@ -181,6 +181,18 @@ def test_the_hips_stay_up_when_a_wall_stops_a_run_uphill(degrees):
     assert min(lowest) > 0.55
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_soles_clear_thin_kerbs_on_a_slope(way):
+    slope, kerbs = 0.3, way * np.arange(2, 20, 1.37)
+    scene = fw.LevelBuilder().ramp((-25, -25 * slope, 0), (25, 25 * slope, 0), 9)
+    for x in kerbs:
+        scene.box((x - 0.1, slope * x - 0.1, -3), (x + 0.1, slope * x + 0.15, 3))
+    world, hero, animator = spawned(scene, None, fw.Settings(walk={"max_speed": 1.5}), way * X)
+    points = soles(next(played(world, hero, animator, 780, way * X))).reshape(780, -1, 1, 3)
+    inside = np.minimum(0.1 - abs(points[..., 0] - kerbs), slope * kerbs + 0.15 - points[..., 1])
+    assert abs(hero.position.x) > 15 and (inside.max(axis=(1, 2)) > 0.02).mean() <= 0.01
+
+
 def test_feet_keep_to_the_top_at_the_edge_of_a_drop():
     world, hero, animator = spawned(fw.LevelBuilder().box((-3, -9, -3), (0.05, 0, 3)))
     matrices, planted = played(world, hero, animator, 60)

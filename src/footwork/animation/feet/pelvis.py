@@ -4,6 +4,7 @@ import math
 
 from footwork.animation.bearings import (
     Bearings,
+    Felt,
     ground_near,
     recalled,
     recalled_way,
@@ -12,6 +13,7 @@ from footwork.animation.bearings import (
     step_reach,
 )
 from footwork.animation.cadence import TIGHT_CURVE
+from footwork.animation.feet.survey import TREAD, rise_along
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
@@ -54,13 +56,13 @@ class Pelvis(Record):
 
 
 @routine
-def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Vec3:
+def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Felt:
     """Followed from pose to pose, so that it climbs stairs but no wall, and goes down no drop."""
     before = recalled(at, last)
     most = step_reach(at) + 0.9 * way.length()
     start = way + UP * toward(0.0, before.y, most)
-    found, point, _ = ground_near(at, start, step_reach(at))
-    return point if found else way + UP * (start.y * decay(0.1, at.seconds))
+    found, point, normal = ground_near(at, start, step_reach(at))
+    return Felt(found, point if found else way + UP * (start.y * decay(0.1, at.seconds)), normal)
 
 
 @routine
@@ -84,10 +86,13 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         pelvis.near = pelvis.far = remembered(at, UP * (start + _LINE_LAG * pelvis.lead_rate))
     ahead = at.velocity * (_LINE_LAG * (abs(at.curvature) < TIGHT_CURVE))
     half = capped(ahead * 0.5, _HALF_A_STANCE * at.leg_length)
-    far = _ground_ahead(at, pelvis.far, ahead + half)
-    near = ahead - half + UP * far.y
-    if half != ZERO and abs(recalled(at, pelvis.near).y - far.y) > 1e-3:
-        near = _ground_ahead(at, pelvis.near, ahead - half)
+    _, far, normal = _ground_ahead(at, pelvis.far, ahead + half)
+    near, last_gap = ahead - half + UP * far.y, recalled(at, pelvis.near).y - far.y
+    if normal.y < TREAD:  # The slope says how high it is, unless that has only just begun.
+        gap = rise_along(half * -2.0, normal)
+        near += UP * min(max(gap, min(last_gap, 0.0)), max(last_gap, 0.0))
+    elif half != ZERO and abs(last_gap) > 1e-3:
+        near = _ground_ahead(at, pelvis.near, ahead - half).point
     goal = min(near.y, far.y) + 0.5 * at.curvature * ahead.dot(ahead)
     if half == ZERO:  # A capsule can stand on a rim, with its axis over the drop.
         goal = max(goal, -0.25 * at.leg_length)

@@ -24,6 +24,7 @@ from footwork.animation.feet.survey import (
     SPACING,
     Brink,
     GroundSurvey,
+    rise_along,
     survey_along,
 )
 from footwork.animation.limbs import UP
@@ -49,7 +50,7 @@ def _corner(leg: BakedLeg, heading: Vec3, index: int, margin: float) -> Vec3:
 
 @routine
 def _on_plane(way: Vec3, normal: Vec3) -> Vec3:
-    return way - UP * (way.dot(normal) / normal.y)
+    return way + UP * rise_along(way, normal)
 
 
 @routine

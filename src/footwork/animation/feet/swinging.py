@@ -18,7 +18,7 @@ from footwork.animation.feet.arches import arch_at, level_share
 from footwork.animation.feet.foot import FITTED_MARGIN, Foot, FootPose
 from footwork.animation.feet.planning import OPEN_MARGIN, plan_step
 from footwork.animation.feet.step_plan import Footstep, StepPlan, clear_of
-from footwork.animation.feet.survey import GroundSurvey
+from footwork.animation.feet.survey import TREAD, GroundSurvey
 from footwork.animation.limbs import UP
 from footwork.jit import routine
 from footwork.math import ZERO, Vec3
@@ -30,7 +30,6 @@ _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread bu
 _SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
 _GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
-_TREAD = math.cos(math.radians(2))  # Only such level ground has risers near, as a rule.
 _FOLDING, _MOST_EVENING = 0.4, 0.6  # By this rise, in m, a swing goes this much by time.
 
 
@@ -126,7 +125,7 @@ def swing(
         most = (_HURRY + _HURRY_FOR_SPEED * speed) * at.seconds
         held_back = (capped(way, most) - way) * (not at.is_fresh)
         place, foot.slack = place + held_back, foot.slack + held_back
-        if recalled_way(at, plan.normal).y > _TREAD:
+        if recalled_way(at, plan.normal).y > TREAD:
             cleared = _over_what_is_there(at, foot, leg, stride.heading, place)
             place, foot.slack = cleared, foot.slack + cleared - place
         wall, away = recalled(at, plan.wall), recalled_way(at, plan.wall_normal)
