@@ -154,6 +154,7 @@ class BakedTrunk(Record):
 class BakedMachine(Record):
     parents: Table[Whole]
     legs: Table[BakedLeg]
+    lower_body: Table[Whole]  # The hips, the toes, and all that they hang from.
     arms: Table[BakedArm]
     trunk: BakedTrunk
     leg_length: float

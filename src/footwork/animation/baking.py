@@ -42,11 +42,15 @@ def bake_machine(
     skeleton: Skeleton, states: Sequence[State], actions: Iterable[Action]
 ) -> BakedMachine:
     standing = states[-1]._space._on(skeleton).clips[0]
+    trunk = anatomy.baked_trunk(skeleton)
+    ends = [trunk.hips, *(toe for *_, toe in skeleton.legs)]
+    lower_body = {joint for end in ends for joint in lineage(skeleton.parents, end)}
     return BakedMachine.new(
         parents=column_of(Whole, skeleton.parents),
         legs=anatomy.baked_legs(skeleton, standing),
+        lower_body=column_of(Whole, sorted(lower_body)),
         arms=anatomy.baked_arms(skeleton),
-        trunk=anatomy.baked_trunk(skeleton),
+        trunk=trunk,
         leg_length=skeleton.leg_length,
         states=table_of(BakedState, [_state(state, skeleton) for state in states]),
         actions=table_of(BakedAction, [_action(each, skeleton) for each in actions]),

@@ -1,9 +1,10 @@
 """Inertialization: after a cut, what the pose differs by dies away on a spring."""
 
 from footwork.animation.baked import Key
+from footwork.animation.turns import quick_turn_by
 from footwork.jit import Record, Table, routine
 from footwork.math import Vec3
-from footwork.math.poses import composed, inverse_of, spin_of, turn_by
+from footwork.math.poses import composed, inverse_of, spin_of
 from footwork.math.springs import spring
 
 HALFLIVES = 12.0
@@ -37,7 +38,7 @@ def start_offset(
     """From the last two poses shown, `between` seconds apart, and two of the new motion."""
     velocity, spin = _rates(earlier, last, between)
     new_velocity, new_spin = _rates(new, soon, moment)
-    rotation = composed(turn_by(spin * since), last.rotation)
+    rotation = composed(quick_turn_by(spin * since), last.rotation)
     offset.shift = last.translation + velocity * since - new.translation
     offset.turn = spin_of(composed(rotation, inverse_of(new.rotation)))
     offset.shift_rate, offset.turn_rate = velocity - new_velocity, spin - new_spin
@@ -52,4 +53,4 @@ def add_offsets(
         offset.shift, offset.shift_rate = spring(offset.shift, offset.shift_rate, halflife, seconds)
         offset.turn, offset.turn_rate = spring(offset.turn, offset.turn_rate, halflife, seconds)
         key.translation += offset.shift
-        key.rotation = composed(turn_by(offset.turn), key.rotation)
+        key.rotation = composed(quick_turn_by(offset.turn), key.rotation)

@@ -4,14 +4,15 @@ import math
 from typing import NamedTuple
 
 from footwork.animation.baked import BakedLimb, Key, Whole
-from footwork.jit import Table, routine, shared
-from footwork.math import Vec3
+from footwork.animation.turns import quick_turn_between
+from footwork.jit import Table, inlined, routine, shared
+from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
+    UNTURNED,
     Quaternion,
     composed,
     inverse_of,
     rotated,
-    turn_between,
     weighted_sum,
 )
 from footwork.math.rotations import carried
@@ -30,17 +31,31 @@ class Workpiece(NamedTuple):
     model: Table[Key]  # Each in the whole.
 
 
+@inlined
+def _attach(
+    figure: Workpiece, joint: int, place: Vec3, turn: Quaternion, whole: Table[Key], first: int
+) -> None:
+    """To its parent; a root goes at `place`, with `turn`."""
+    parent, own = figure.parents[joint].value, figure.pose[joint]
+    if parent >= 0:
+        place, turn = whole[first + parent].translation, whole[first + parent].rotation
+    whole[first + joint].translation = place + rotated(turn, own.translation)
+    whole[first + joint].rotation = composed(turn, own.rotation)
+
+
 @routine
 def put_together(
     figure: Workpiece, origin: Vec3, turn: Quaternion, whole: Table[Key], first: int
 ) -> None:
-    pose = figure.pose
-    for joint in range(len(pose)):
-        parent, place, rotation = figure.parents[joint].value, origin, turn
-        if parent >= 0:
-            place, rotation = whole[first + parent].translation, whole[first + parent].rotation
-        whole[first + joint].translation = place + rotated(rotation, pose[joint].translation)
-        whole[first + joint].rotation = composed(rotation, pose[joint].rotation)
+    for joint in range(len(figure.pose)):
+        _attach(figure, joint, origin, turn, whole, first)
+
+
+@routine
+def put_some_together(figure: Workpiece, joints: Table[Whole]) -> None:
+    """In `model`. Each joint's parent comes before it."""
+    for index in range(len(joints)):
+        _attach(figure, joints[index].value, ZERO, UNTURNED, figure.model, 0)
 
 
 @routine
@@ -53,7 +68,7 @@ def move_whole(figure: Workpiece, turn: Quaternion, shift: Vec3) -> None:
             key.rotation = composed(turn, key.rotation)
 
 
-@routine
+@inlined
 def turn_joint(figure: Workpiece, joint: int, above: Quaternion, own: Quaternion) -> None:
     """Turn it by `own` in the whole, where its parent has been turned by `above`."""
     parent = composed(above, figure.model[figure.parents[joint].value].rotation)
@@ -106,10 +121,10 @@ def kept_bend(limb: BakedLimb, model: Table[Key], way: Vec3) -> Vec3:
     return carried(bend_of(limb, model), line.unit(), way.unit())
 
 
-@routine
+@inlined
 def _bone_turn(old: Vec3, old_hinge: Vec3, new: Vec3, new_hinge: Vec3) -> Quaternion:
-    swing = turn_between(old, new)
-    return composed(turn_between(rotated(swing, old_hinge), new_hinge), swing)
+    swing = quick_turn_between(old, new)
+    return composed(quick_turn_between(rotated(swing, old_hinge), new_hinge), swing)
 
 
 @shared

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from footwork.animation.baked import RATE_WARPED, BakedClip, BakedMachine, BakedState
 from footwork.jit import Record, inlined, routine, shared
 from footwork.math import ZERO, Vec3
@@ -74,6 +76,9 @@ def _share_along(start: Vec3, end: Vec3, point: Vec3) -> float:
 @routine
 def _nearest_in(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> tuple[float, float, float]:
     """The corners' weights for a triangle's nearest point."""
+    if b == c:  # It is a line, as in a blend by speed alone.
+        share = _share_along(a, b, point)
+        return 1.0 - share, share, 0.0
     area = (b - a).cross(c - a).y
     if abs(area) > 1e-12:
         first, second = (b - point).cross(c - point).y / area, (c - point).cross(a - point).y / area
@@ -135,7 +140,8 @@ def clip_time(clip: BakedClip, time: float, phase: float) -> float:
     count = len(clip.markers) - 1
     if count < 1:
         return time
-    laps, within = phase // count, phase % count
+    laps = float(np.floor(phase / count))  # `//` and `%` would each make a slow library call.
+    within = phase - laps * count
     index = int(within) if 0.0 <= within < count else 0
     start, end = clip.markers[index].value, clip.markers[index + 1].value
     return laps * clip.root.duration + start + (end - start) * (within - index)

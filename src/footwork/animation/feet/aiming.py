@@ -26,12 +26,11 @@ from footwork.animation.limbs import (
     mixed_turn,
 )
 from footwork.animation.sampling import Footfall
+from footwork.animation.turns import quick_turn_between, quick_turn_by
 from footwork.jit import routine
 from footwork.math import ZERO
 from footwork.math.poses import (
     composed,
-    turn_between,
-    turn_by,
 )
 from footwork.math.rotations import turned
 from footwork.math.springs import decay
@@ -105,7 +104,7 @@ def aim_foot(
     sole = lay_sole(at, foot, leg, model, clearance_of(at, foot, lift, most, footfall), roll)
 
     normal, yaw = recalled_way(at, foot.normal).unit(), strides.foot_turn + foot.twist
-    ground = composed(turn_between(UP, normal), turn_by(UP * yaw))
+    ground = composed(quick_turn_between(UP, normal), quick_turn_by(UP * yaw))
     place = recalled(at, foot.place) + UP * (sole.height / max(normal.y, 0.5))
     foot.shift, foot.slope = place - stride.toe, normal - UP
     return Aim(place, composed(ground, sole.foot), composed(ground, sole.toes), yaw)
@@ -120,7 +119,7 @@ def free_foot(at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, 
     foot.twist *= fading
     foot.nearness, foot.contact = foot.nearness * fading, foot.contact * fading
     yaw = footing.strides.foot_turn + foot.twist
-    tilt = composed(turn_between(UP, UP + foot.slope), turn_by(UP * yaw))
+    tilt = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * yaw))
     toe = warped(at, footing.strides, figure.model[leg.toe].translation)
     return Aim(toe + foot.shift, tilt, tilt, yaw)
 
@@ -140,7 +139,7 @@ def reaching_down(
     height = spare_height(at, foot, leg, aim) + leg.depth
     clearance = max(height - leg.depth - by * reach, 0.0)
     sole = lay_sole(at, foot, leg, figure.model, clearance, 1.0)
-    ground = composed(turn_between(UP, UP + foot.slope), turn_by(UP * aim.yaw))
+    ground = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * aim.yaw))
     return Aim(
         aim.toe + UP * (sole.height - height),
         mixed_turn(aim.foot, composed(ground, sole.foot), reach),

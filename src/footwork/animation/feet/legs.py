@@ -78,11 +78,12 @@ def sink_to_reach(
     for side in range(2):
         leg, aim, foot = machine.legs[side], aims[side], footing.feet[side]
         hip = rotated(turn, model[leg.limb.top].translation) + shift
-        tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, footing.striding)
-        drop = _drop_needed(hip, ankle_for(leg, model, aim.toe, tilt), easy_reach(leg.limb, model))
         behind = smoothstep((hip - aim.toe).dot(at.velocity) / 0.2)  # Then it can lift instead.
-        drop *= 1.0 - behind
-        needed = max(needed, drop * min(max(foot.nearness, footing.leap.reach), 1.0))
+        weight = (1.0 - behind) * min(max(foot.nearness, footing.leap.reach), 1.0)
+        if weight > 0.0:
+            tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, footing.striding)
+            ankle = ankle_for(leg, model, aim.toe, tilt)
+            needed = max(needed, weight * _drop_needed(hip, ankle, easy_reach(leg.limb, model)))
         if foot.known and (foot.plan.made or foot.locked) and abs(footing.pelvis.lead_rate) > 1e-3:
             thigh = model[leg.limb.top].translation - model[machine.trunk.hips].translation
             usual = footing.pelvis.mean + thigh

@@ -19,16 +19,15 @@ from footwork.animation.limbs import (
     UP,
     Workpiece,
     move_whole,
-    put_together,
+    put_some_together,
 )
+from footwork.animation.turns import quick_turn_by
 from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
-    UNTURNED,
     Pose,
     Quaternion,
     rotated,
-    turn_by,
 )
 from footwork.math.rotations import turned
 from footwork.math.springs import decay
@@ -58,7 +57,7 @@ def _carry(
     crouch = crouch_of(at, footing.leap)
     bow = _BOW * crouch * min(crouch / (0.2 * at.leg_length), 1.0)  # The trunk follows the knees.
     lean = pelvis.lean + AHEAD * ((bow + 0.8 * footing.strides.back) / at.leg_length)
-    turn = turn_by(UP.cross(lean))
+    turn = quick_turn_by(UP.cross(lean))
     shift = hips.calmed(at, pelvis, own, max(gait.cadence, abs(gait.grade)))
     shift += pelvis.lean * (0.25 * at.leg_length)
     return turn, own - rotated(turn, own) + shift + UP * (pelvis.line - crouch)
@@ -99,7 +98,7 @@ def place_feet(
         leap.gathering = leap.lag = leap.reach = leap.give = 0.0
         footing.strides.yaw = footing.strides.back = 0.0
     at, legs = _lowered(at, leap.lag), machine.legs
-    put_together(figure, ZERO, UNTURNED, figure.model, 0)
+    put_some_together(figure, machine.lower_body)
     thighs = figure.model[legs[0].limb.top], figure.model[legs[1].limb.top]
     note_the_hips(at, footing.strides, (thighs[0].translation - thighs[1].translation).across(UP))
     fit_strides(at, footing.strides, turned(gait.velocity, UP, footing.strides.yaw))

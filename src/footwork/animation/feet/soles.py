@@ -8,9 +8,10 @@ from footwork.animation.bearings import Bearings
 from footwork.animation.feet.foot import STEP_TIME, Foot
 from footwork.animation.limbs import UP, easy_reach
 from footwork.animation.sampling import Footfall
+from footwork.animation.turns import quick_turn_between, quick_turn_by
 from footwork.jit import Table, routine
 from footwork.math import Vec3
-from footwork.math.poses import Quaternion, composed, rotated, turn_between, turn_by
+from footwork.math.poses import Quaternion, composed, rotated
 from footwork.math.springs import smoothstep
 from footwork.movement.steering import toward
 
@@ -95,17 +96,17 @@ def lay_sole(
     pitch = (own - leg.slant) * roll
     if foot.tiptoe > 0.0:
         pitch = max(pitch, foot.tiptoe - 0.5 * max(1.0 - 4.0 * foot.tiptoe, 0.0))
-    flat = turn_between(left, left + (axis - left) * foot.nearness)
+    flat = quick_turn_between(left, left + (axis - left) * foot.nearness)
 
     if leg.toe == leg.limb.end:  # It is all one piece, and is held by the ankle.
         pitch *= 1.0 - foot.contact
         low = max(leg.front * math.sin(pitch), -leg.back * math.sin(pitch))
-        turn = composed(turn_by(axis * (pitch - own)), flat)
+        turn = composed(quick_turn_by(axis * (pitch - own)), flat)
         return Sole(turn, turn, max(clearance + leg.depth, low + leg.depth * math.cos(pitch)))
 
     pitch = max(pitch, -_most_tilt(clearance, leg.back))
     toes_left = rotated(model[leg.toe].rotation, leg.toe_left)
-    flat_toes = turn_between(toes_left, toes_left + (axis - toes_left) * foot.nearness)
+    flat_toes = quick_turn_between(toes_left, toes_left + (axis - toes_left) * foot.nearness)
     own_toes = _pitch_of(
         rotated(composed(flat_toes, model[leg.toe].rotation), leg.toe_ahead), heading
     )
@@ -115,8 +116,8 @@ def lay_sole(
     )
     toes = min(toes + (touching - toes) * foot.contact, touching)
     return Sole(
-        composed(turn_by(axis * (pitch - own)), flat),
-        composed(turn_by(axis * (toes - own_toes)), flat_toes),
+        composed(quick_turn_by(axis * (pitch - own)), flat),
+        composed(quick_turn_by(axis * (toes - own_toes)), flat_toes),
         clearance + leg.depth,
     )
 
@@ -141,4 +142,4 @@ def with_heel_lifted(
     if lever < 1e-6:
         return tilt
     most = min(_MOST_HEEL_LIFT, 0.8 * math.atan2(lever, max(foot.dot(way.unit()), 0.0)))
-    return composed(turn_by(side * (share * most * math.tanh(excess / lever / most))), tilt)
+    return composed(quick_turn_by(side * (share * most * math.tanh(excess / lever / most))), tilt)

@@ -71,6 +71,8 @@ def _push_out(
 @routine
 def _ease(recoil: Triple, push: Vec3, left: float) -> float:
     """It comes at once, and fades."""
+    if push == ZERO and recoil.value == ZERO:
+        return 0.0
     faded = recoil.value * left
     recoil.value = faded + push.unit() * max(push.length() - faded.dot(push.unit()), 0.0)
     recoil.value *= recoil.value.length() > _NOTHING
