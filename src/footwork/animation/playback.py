@@ -76,9 +76,6 @@ def _share_along(start: Vec3, end: Vec3, point: Vec3) -> float:
 @routine
 def _nearest_in(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> tuple[float, float, float]:
     """The corners' weights for a triangle's nearest point."""
-    if b == c:  # It is a line, as in a blend by speed alone.
-        share = _share_along(a, b, point)
-        return 1.0 - share, share, 0.0
     area = (b - a).cross(c - a).y
     if abs(area) > 1e-12:
         first, second = (b - point).cross(c - point).y / area, (c - point).cross(a - point).y / area
