@@ -9,6 +9,7 @@ from views import ViewJudge, is_enclosed, judge_random_views
 from wandering import LEVELS
 
 import footwork as fw
+from footwork.animation import Animator
 from footwork.modes import SKIN
 from footwork.replay.tour import Tour
 
@@ -173,8 +174,8 @@ def test_it_ducks_smoothly_and_stays_under_a_low_ceiling(view):
     hero.crouch()
     next(run(world, camera, TICK))
     assert hero.crouched and 0 < before.y - camera.position.y < 0.2
-    assert faults_in(world, camera, run(world, camera, 2, (0, 0, 1))) == set()
-    assert hero.position.z > 3 and camera.position.y <= 1.25 - 0.15 + 1e-6
+    assert faults_in(world, camera, run(world, camera, 2.4, (0, 0, 1))) == set()
+    assert camera.position.z > 0.4 and camera.position.y <= 1.25 - 0.15 + 1e-6
 
 
 def test_a_teleport_is_a_cut_and_a_long_fall_is_not():
@@ -233,6 +234,109 @@ def test_layers_and_switched_off_objects():
     assert fw.FollowCamera(hero).position == free
 
 
+@pytest.mark.parametrize("kind", ["piece", "object of the level"])
+def test_a_bush_does_not_count_while_the_head_is_in_it(kind):
+    bushes = fw.LevelBuilder().box((-3, 0, 3), (3, 3, 12), surface="bush")
+    bushes = bushes.box((4, 0, 0), (5, 5, 20), surface="hedge")
+    if kind == "piece":
+        world, hero, camera = standing()
+        world.add_static(bushes.build(), layer="camera")
+    else:
+        bushes.surface("bush", layer="camera").surface("hedge", layer="camera")
+        world = fw.World(bushes.box((-30, -1, -30), (30, 0, 30)).build(), threads=1)
+        camera = fw.FollowCamera(hero := world.spawn((0, 0, 0), fw.Settings("instant")))
+    while hero.position.z < 11:
+        next(run(world, camera, TICK, (0, 0, 1)))
+        assert camera.position.distance_to(camera.focus) > 4.5
+    camera.update(0, turn=(90, 0))
+    assert camera.position.x == approx(4 - 0.15)
+    camera.update(0, turn=(-90, 0))
+    for _ in run(world, camera, 1, (0, 0, 1)):
+        assert camera.focus.z < 12.15 or camera.position.z > 12.15 - 1e-6
+    assert hero.position.z > 14
+
+
+def test_debris_and_railings_can_be_kept_out_of_its_way():
+    world, hero, camera = standing()
+    free = camera.position
+    chip = world.add_prop(fw.SphereVolume((0, 0, 0), 0.03), (-1, 1.75, -0.7), layer="debris")
+    chip.velocity = 8, 0, 0
+    assert all(camera.position == approx(free) for _ in run(world, camera, 0.3))
+    world.add_static(box((-0.03, 0, -1.05), (0.03, 3, -1)), layer="railing")
+    hero.settings = fw.Settings(capsule={"collides_with": ["default", "character", "railing"]})
+    camera.layers = ["default", "camera"]
+    list(run(world, camera, 1, (0, 0, -0.3)))
+    assert hero.position.z == approx(-0.7, abs=0.02) and camera.position.z < -5
+    camera.layers = None
+    camera.update(0)
+    assert camera.position.z == approx(-0.85)
+
+
+@pytest.mark.parametrize("view", ["orbit", "shoulder"])
+@pytest.mark.parametrize("ceiling", [2.0, 2.4, 3.0])
+def test_it_slides_along_a_ceiling_in_a_jump(view, ceiling):
+    world, hero, camera = standing(floor(ceiling), view=view)
+    forward, back, path = camera.forward, camera.position.z, []
+    hero.jump()
+    for _ in run(world, camera, 1):
+        path.append(camera.position)
+        assert camera.forward == forward and camera.fade == 0
+    _, heights, backs = np.transpose(path)
+    assert backs == approx(back, rel=0.04) and abs(np.diff(heights)).max() < 0.1
+    assert heights.max() == approx(ceiling - 0.15, abs=0.002)
+
+
+def test_looking_steeply_down_under_a_ceiling_keeps_the_character_in_the_picture():
+    camera = standing(floor(2.4))[2]
+    camera.update(TICK, turn=(0, -45))
+    assert camera.position.y == approx(2.4 - 0.15)
+    assert camera.forward.angle_to(camera.focus - camera.position) < 20
+
+
+@pytest.mark.parametrize("wall", [-40, -1.5])
+@pytest.mark.slow
+def test_it_rises_smoothly_when_a_ragdoll_gets_up(wall):
+    world, hero, camera = standing(box((-9, 0, wall - 1), (9, 5, wall)))
+    animator = Animator(hero)
+    animator.ragdoll()
+    list(run(world, camera, 2))
+    animator.get_up()
+    heights = [camera.position.y, *(camera.position.y for _ in run(world, camera, 1.5))]
+    # The first frame of easing a head from 0.3 m to 1.5 m.
+    assert abs(np.diff(heights)).max() < 1.1 * 1.2 * (1 - 0.5 ** (TICK / 0.06))
+    assert heights[-1] - heights[0] > 0.9
+
+
+@pytest.mark.parametrize(("view", "degrees"), [("first_person", 45), ("orbit", 0)])
+def test_in_first_person_it_turns_with_a_platform(view, degrees):
+    world, hero, camera = standing(view=view)
+    world.add_platform(box((-5, 0, -5), (5, 0.2, 5)), path=fw.Route(spin=(0, 45, 0)))
+    hero.teleport((2, 0.21, 0))
+    list(run(world, camera, 0.5))
+    start = camera.heading
+    list(run(world, camera, 1, rate=144))
+    turn = fw.Quaternion.from_axis_angle((0, 1, 0), degrees)
+    assert camera.heading == approx(turn * start, abs=0.02)
+
+
+def test_a_pitch_that_the_new_view_does_not_allow_is_eased_away():
+    world, _, camera = standing(view="first_person")
+    camera.pitch, camera.view = 89, "orbit"
+    pitches = [math.degrees(math.asin(camera.forward.y)) for _ in run(world, camera, 0.16, rate=50)]
+    assert camera.pitch == 60 and pitches[3::4] == approx([60 + 29 / 2, 60 + 29 / 4], abs=0.01)
+
+
+def test_its_arguments_can_be_assigned():
+    options = {"halflife": 0.2, "retreat_halflife": 1, "swing": 6, "layers": ("camera",)}
+    (*_, given), (*_, assigned) = pairs = standing(**options), standing()
+    for name, value in options.items():
+        setattr(assigned, name, value)
+        assert getattr(assigned, name) == value
+    for world, _, camera in pairs:
+        list(run(world, camera, 0.5, (1, 0, 0)))
+    assert assigned.position == given.position and assigned.heading.x > 0.1
+
+
 @pytest.mark.parametrize("view", ["orbit", "first_person"])
 def test_it_stays_out_of_what_its_character_goes_through(view):
     world, hero, camera = standing(view=view)
@@ -265,6 +369,9 @@ def test_it_aims_at_what_is_in_the_middle_of_the_picture():
     assert camera.target().point == approx(spot) and camera.target(9) is None
     assert camera.aim() == approx((spot - (0, HEAD, 0)).unit())
     assert camera.aim((0, 1, 0)) == approx((spot - (0, 1, 0)).unit())
+    blocker = world.add_static(box((-9, 0, 7), (9, 9, 8)), layer="camera")
+    assert camera.target().point == approx(spot) and camera.target(layers="camera").piece is blocker
+    assert camera.aim(layers="camera") == approx(fw.Vec3(-0.54, 0.09, 7).unit())
     enemy = world.spawn((-0.54, 0, 5))
     assert camera.target().character is enemy and enemy is not hero
 
@@ -319,6 +426,10 @@ def test_it_glides_through_a_correction_on_a_network_client():
         (lambda camera: camera.update(-1), "seconds"),
         (lambda camera: camera.update(TICK, (math.nan, 0)), "turn"),
         (lambda camera: setattr(camera, "distance", -1), "distance"),
+        (lambda camera: setattr(camera, "swing", -1), "swing"),
+        (lambda camera: setattr(camera, "halflife", "slow"), "halflife"),
+        (lambda camera: setattr(camera, "retreat_halflife", math.nan), "retreat_halflife"),
+        (lambda camera: setattr(camera, "layers", ["camera", "glas"]), "layer"),
         (lambda camera: setattr(camera, "heading", (0, 1, 0)), "straight up"),
         (lambda camera: camera.near_plane(180, 60), "field of view"),
     ],

@@ -17,9 +17,13 @@ _AROUND = np.concatenate(
 )
 
 
+def head_of(character: Character) -> Vec3:
+    return character.draw_position + character.up * (character.height - character.radius)
+
+
 def free_focus(character: Character, obstacles: Obstacles) -> Vec3:
     """Its head; or if that is drawn inside something, the next best place that is not."""
-    head = character.draw_position + character.up * (character.height - character.radius)
+    head = head_of(character)
     places, is_clear = obstacles.pushed_out(np.array([head]))
     if is_clear[0] and not obstacles.hold(places)[0]:
         return Vec3(*places[0].tolist())
@@ -30,7 +34,7 @@ def free_focus(character: Character, obstacles: Obstacles) -> Vec3:
         head + spine * _SHARES,
         head + (character.position - character.draw_position) * _SHARES,
     ]
-    # One that collides and is not stuck can be in no solid but a room, which is not to be left.
+    # One that collides and is not stuck can be in no solid that counts but a room, and stays in it.
     rules = simulation_of(character).roster.modes[character.mode]
     if character.stuck or not rules.collides:
         tried.append(head + _AROUND)

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, cast, overload
 import numpy as np
 
 from footwork import checks
-from footwork.camera.focus import free_focus
+from footwork.camera.arm import Arm
+from footwork.camera.focus import free_focus, head_of
 from footwork.camera.obstacles import Obstacles
 from footwork.errors import InputError
 from footwork.input import camera_relative
@@ -17,10 +18,11 @@ from footwork.math import ZERO, Vec3, VectorLike
 from footwork.math.poses import Quaternion
 from footwork.math.rotations import Floats, angle_about, carried, turned
 from footwork.math.springs import LN2, decay
+from footwork.scene.layers import CAMERA_LAYER
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
 from footwork.world.inside import body_of, members_of, queries_of, simulation_of
-from footwork.world.piece import Prop
+from footwork.world.piece import Piece, Prop
 
 View = Literal["orbit", "shoulder", "first_person"]
 
@@ -34,20 +36,21 @@ class _Framing(NamedTuple):
     pitch: float  # At first.
     lowest: float
     highest: float
-    lags: bool
+    is_loose: bool  # It trails the character, and does not turn with what that stands on.
 
 
+_STEEPEST = 89.0
 _VIEWS = {
     "orbit": _Framing(0.0, -0.15, 2.6, -16, -85, 60, True),
     "shoulder": _Framing(0.3, 0.05, 1.3, -5, -75, 60, True),
-    "first_person": _Framing(0.0, 0.07, 0.0, 0, -89, 89, False),
+    "first_person": _Framing(0.0, 0.07, 0.0, 0, -_STEEPEST, _STEEPEST, False),
 }
 _RADIUS = 0.15
 _STANCE_HALFLIFE, _FRAMING_HALFLIFE, _UP_HALFLIFE = 0.06, 0.08, 0.15
 _MOST_LAG = 0.2  # As a share of the distance, so that a fast character stays in the picture.
 _LEFT_ALONE = 1.0  # Seconds after the player turns it, before it swings by itself.
 _GONE, _WHOLE = 0.2, 0.45  # From a capsule to the camera, in its heights.
-_LIFTS = np.arange(0, 60, 0.5)  # In degrees.
+_NEARLY = 0.999  # Of a move that is cut short, so that the next one begins clear.
 
 
 class FollowCamera:
@@ -59,6 +62,7 @@ class FollowCamera:
     something is in the way, and back out with a half-life of `retreat_halflife` s. With `swing`,
     it turns after the character by that many degrees for each metre gone sideways. It keeps out
     of the pieces on `layers`: by default those that the character collides with, and "camera".
+    All of these can be assigned later.
     """
 
     def __init__(
@@ -74,12 +78,9 @@ class FollowCamera:
         layers: str | Iterable[str] | None = None,
     ) -> None:
         self._character = checks.instance(character, "character", Character)
-        self._halflife = checks.number(halflife, "halflife", 0, 100)
-        self._retreat_halflife = checks.number(retreat_halflife, "retreat_halflife", 0, 100)
-        self._swing = math.radians(checks.number(swing, "swing", 0, 360))
-        self._layers = None if layers is None else checks.names(layers, "layers")
-        simulation_of(character).scene.layers.bits_of(self._layers or ())
-        self._pitch, self.view = 0.0, view
+        self.halflife, self.retreat_halflife, self.swing = halflife, retreat_halflife, swing
+        self._pitch = self._excess_pitch = 0.0
+        self.view, self.layers = view, layers
         self.distance, self.side = distance, side
         self.reset()
 
@@ -98,7 +99,8 @@ class FollowCamera:
         self._view = cast(View, checks.choice(view, "view", _VIEWS))
         self._distance: float | None = None
         self._side: float | None = None
-        self.pitch = self._pitch
+        before = self.pitch = self._pitch
+        self._excess_pitch += before - self._pitch
 
     @property
     def distance(self) -> float:
@@ -118,6 +120,45 @@ class FollowCamera:
     @side.setter
     def side(self, metres: float | None) -> None:
         self._side = None if metres is None else checks.number(metres, "side", -10_000, 10_000)
+
+    @property
+    def halflife(self) -> float:
+        """The seconds in which it closes half of the gap by which it trails its character."""
+        return self._halflife
+
+    @halflife.setter
+    def halflife(self, seconds: float) -> None:
+        self._halflife = checks.number(seconds, "halflife", 0, 100)
+
+    @property
+    def retreat_halflife(self) -> float:
+        """The seconds in which it moves half of the way back when an obstacle has passed."""
+        return self._retreat_halflife
+
+    @retreat_halflife.setter
+    def retreat_halflife(self, seconds: float) -> None:
+        self._retreat_halflife = checks.number(seconds, "retreat_halflife", 0, 100)
+
+    @property
+    def swing(self) -> float:
+        """Degrees that it turns after its character for each metre gone sideways."""
+        return self._swing
+
+    @swing.setter
+    def swing(self, degrees: float) -> None:
+        self._swing = checks.number(degrees, "swing", 0, 360)
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        """Those that it keeps out of. Assign `None` for the character's and "camera"."""
+        usual = *self._character.settings.capsule.collides_with, CAMERA_LAYER
+        return tuple(dict.fromkeys(usual if self._layers is None else self._layers))
+
+    @layers.setter
+    def layers(self, layers: str | Iterable[str] | None) -> None:
+        names = None if layers is None else checks.names(layers, "layers")
+        simulation_of(self._character).scene.layers.bits_of({*(names or ())} - {CAMERA_LAYER})
+        self._layers = names
 
     @property
     def heading(self) -> Vec3:
@@ -216,16 +257,31 @@ class FollowCamera:
         """The direction for `move` that a stick (right, forward) means in this picture."""
         return camera_relative(stick, self.forward, self.up, self._character.up)
 
-    def target(self, max_distance: float = 100.0) -> Hit | None:
-        """The piece or character in the middle of the picture, beyond the character itself."""
+    def target(
+        self, max_distance: float = 100.0, *, layers: str | Iterable[str] | None = None
+    ) -> Hit | None:
+        """The piece or character in the middle of the picture, beyond the character itself.
+
+        It is on one of `layers`: by default, any but "camera".
+        """
         character, load = self._character, self._character.carrying
         own: list[Character | Prop] = [character, load] if load else [character]
-        return queries_of(character).raycast(self._level, self._forward, max_distance, ignore=own)
+        if layers is None:
+            layers = {*simulation_of(character).scene.layers.names} - {CAMERA_LAYER}
+        return queries_of(character).raycast(
+            self._level, self._forward, max_distance, ignore=own, layers=layers
+        )
 
-    def aim(self, origin: VectorLike | None = None, max_distance: float = 100.0) -> Vec3:
+    def aim(
+        self,
+        origin: VectorLike | None = None,
+        max_distance: float = 100.0,
+        *,
+        layers: str | Iterable[str] | None = None,
+    ) -> Vec3:
         """The unit direction from `origin`, by default the `focus`, to what `target` meets."""
         start = self._focus if origin is None else checks.vector(origin, "origin")
-        hit = self.target(max_distance)
+        hit = self.target(max_distance, layers=layers)
         goal = hit.point if hit else self._level + self._forward * min(max_distance, checks.LARGEST)
         return self._forward if goal == start else (goal - start).unit()
 
@@ -265,7 +321,9 @@ class FollowCamera:
     def _settle(self) -> None:
         character = self._character
         self._feet, self._facing, self._speed = character.draw_position, character.facing, 0.0
-        self._lag, self._height, self._lift = ZERO, character.height, 0.0
+        self._lag, self._height = ZERO, character.height
+        self._lift = self._dip = self._excess_pitch = 0.0
+        self._ridden: tuple[Piece, Quaternion] | None = None
         self._pivot_share = self._arm_share = 1.0
 
     def _follow(self, seconds: float) -> None:
@@ -279,16 +337,28 @@ class FollowCamera:
             return
         self._feet, self._facing, self._speed = feet, character.facing, speed
         self._turn_up(character.up, 1 - decay(_UP_HALFLIFE, seconds))
+        self._turn_with_platform()
         if self._untouched > _LEFT_ALONE and not body.hold.held:
             sideways = shift.dot(self._up.cross(self._heading))
-            self._heading = turned(self._heading, self._up, self._swing * sideways)
+            self._heading = turned(self._heading, self._up, math.radians(self._swing) * sideways)
 
-        halflife = self._halflife * _VIEWS[self._view].lags
+        halflife = self._halflife * _VIEWS[self._view].is_loose
         left = decay(halflife, seconds)
         unmatched = (1 - left) * halflife / (LN2 * seconds) if seconds else float(halflife > 0)
         self._lag = self._lag * left - shift * unmatched
         self._height += (character.height - self._height) * (1 - decay(_STANCE_HALFLIFE, seconds))
         self._offset = self._wanted_offset.lerp(self._offset, decay(_FRAMING_HALFLIFE, seconds))
+        self._excess_pitch *= decay(_FRAMING_HALFLIFE, seconds)
+
+    def _turn_with_platform(self) -> None:
+        character, before = self._character, self._ridden
+        support = None if _VIEWS[self._view].is_loose else character.hold or character.floor
+        piece = support.piece if support else None
+        self._ridden = (piece, piece.draw_rotation) if piece and piece._plan.moves else None
+        if before and self._ridden and before[0] == piece:
+            ahead = self._ridden[1] * (before[1].inverse() * self._heading)
+            yaw = angle_about(self._up, self._heading, ahead)
+            self._heading = turned(self._heading, self._up, yaw)
 
     def _come_along(self) -> None:
         """After a teleport it sees the character from the same side as before."""
@@ -308,36 +378,43 @@ class FollowCamera:
         character, (side, rise, distance) = self._character, self._offset
         self._right = self._heading.cross(self._up)
         lag = self._lag * min(1.0, _MOST_LAG * distance / max(self._lag.length(), 1e-9))
+        obstacles, left = self._obstacles(), decay(self._retreat_halflife, seconds)
+        self._focus = free_focus(character, obstacles)
+
+        # The arm starts where the head would be if its height were eased, so none of that is lost
+        # when the arm is short.
         stance = character.up * (self._height - character.height)
-        pivot = lag + stance + self._right * side + self._up * rise
-        obstacles = Obstacles(simulation_of(character), self._layer_bits, self.radius)
-        self._focus, left = free_focus(character, obstacles), decay(self._retreat_halflife, seconds)
+        free = obstacles.free_share(self._focus, stance)
+        start = self._focus + stance * (free if free == 1 else free * _NEARLY)
 
         # Against a wall it gives up its shoulder, and keeps its distance.
-        free = obstacles.free_share(self._focus, pivot)
+        pivot = lag + self._right * side + self._up * rise
+        free = obstacles.free_share(start, pivot)
         self._pivot_share = min(free, free + (self._pivot_share - free) * left)
-        pivot *= self._pivot_share
-        needed = self._lift_over_load(obstacles, pivot, distance)
+        arm = Arm(start, pivot * self._pivot_share, self._heading, self._up, distance)
+
+        load = character.carrying
+        needed = arm.lift_over(obstacles, load._plan.slot, self._pitch) if load else 0.0
         self._lift = max(needed, needed + (self._lift - needed) * left)
-        pitch = math.radians(max(self._pitch - self._lift, _VIEWS[self._view].lowest))
-        self._forward = turned(self._heading, self._right, pitch)
+        pitch = max(self._pitch - self._lift, _VIEWS[self._view].lowest) + self._excess_pitch
+        pitch = min(max(pitch, -_STEEPEST), _STEEPEST)
+        self._forward = turned(self._heading, self._right, math.radians(pitch))
 
-        arm = pivot - self._forward * distance
-        free = obstacles.free_share(self._focus, arm)
+        needed = arm.dip_under_ceiling(obstacles, pitch)
+        self._dip = max(needed, needed + (self._dip - needed) * left)
+        reach = arm.pivot - turned(self._forward, self._right, math.radians(self._dip)) * distance
+        free = obstacles.free_share(start, reach)
         self._arm_share = min(free, free + (self._arm_share - free) * left)
-        self._position = self._focus + arm * self._arm_share
+        self._position = start + reach * self._arm_share
+        if start != self._focus:
+            line = self._position - self._focus
+            self._position = self._focus + line * obstacles.free_share(self._focus, line)
 
-    def _lift_over_load(self, obstacles: Obstacles, pivot: Vec3, distance: float) -> float:
-        """Degrees to rise by, to see over a prop that the character carries toward it."""
-        if not (load := self._character.carrying):
-            return 0.0
-        pitches = np.radians(self._pitch - _LIFTS)[:, None]
-        arms = pivot - (self._heading * np.cos(pitches) + self._up * np.sin(pitches)) * distance
-        is_hidden = obstacles.would_meet(load._plan.slot, self._focus, np.asarray(arms))
-        return float(_LIFTS[is_hidden.argmin()])
-
-    @property
-    def _layer_bits(self) -> int:
-        known = simulation_of(self._character).scene.layers
-        usual = {*self._character.settings.capsule.collides_with, "camera"} & {*known.names}
-        return known.bits_of(usual if self._layers is None else self._layers)
+    def _obstacles(self) -> Obstacles:
+        character, simulation = self._character, simulation_of(self._character)
+        known = simulation.scene.layers
+        layers = {*self.layers} & {*known.names}
+        obstacles = Obstacles(simulation, known.bits_of(layers), self.radius)
+        if passable := layers - {*character.settings.capsule.collides_with}:
+            obstacles.leave_out_objects_at(head_of(character), known.bits_of(passable))
+        return obstacles

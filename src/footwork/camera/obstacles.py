@@ -4,7 +4,7 @@ import numpy as np
 
 from footwork.collision.capsules import Targets
 from footwork.collision.enclosure import find_exits
-from footwork.collision.pieces import LEVEL, Collider, Colliders, counts
+from footwork.collision.pieces import LEVEL, Collider, Colliders, PartRule, counts
 from footwork.collision.queries import OVERLAP, SWEEP, Filter, Ignored, Query, answer
 from footwork.jit import Table
 from footwork.math import ZERO, Vec3
@@ -34,14 +34,25 @@ class Obstacles:
         offsets, turns = (np.abs(states[name]).sum(axis=1) for name in ("draw_offset", "draw_turn"))
         self._is_apart = rows["moved"] | (offsets + turns > 0)
         self._seen, self._drawn = Filter.new(layers=layers), dict[int, Collider]()
-        self._rest = self._seen
-        if len(slots := np.flatnonzero(self._is_apart)):
-            self._rest = Filter.new(layers=layers, ignored=Table(Ignored, len(slots)))
-            self._rest.ignored.array["value"] = slots
+        self._rest = self._all_but_those_apart()
+        if self._is_apart.any():
             corners = np.stack([self._lows, self._highs]) - states["position"]
             reach = np.abs(corners).max(axis=0).sum(axis=1)
             room = (offsets + reach * (_BULGE + turns))[:, None]
             self._lows, self._highs = self._lows - room, self._highs + room
+
+    def leave_out_objects_at(self, point: Vec3, layers: int) -> None:
+        """Those on some of its layers that a ball at a point cuts or is inside no longer count."""
+        points, seen = np.array([point]), Filter.new(layers=layers)
+        for slot in self._slots_near(points, layers):
+            collider, ball = self._as_drawn(slot), self._balls(points)
+            if (inside := self._exits(collider, points)[0].hit).found:
+                self._leave_out(slot, inside.triangle, layers)
+            while True:
+                answer(self._alone(slot), _NOBODY, seen, OVERLAP, ball)
+                if not ball[0].hit.found:
+                    break
+                self._leave_out(slot, ball[0].hit.triangle, layers)
 
     def free_share(self, start: Vec3, move: Vec3) -> float:
         """How much of a move the ball can make."""
@@ -53,10 +64,22 @@ class Obstacles:
             share = min(share, query.hit.fraction)
         return share
 
+    def normals_met(self, start: Vec3, moves: Floats) -> Floats:
+        """Of the first thing that each of some moves runs into; zero for one that is free."""
+        queries, normals, shares = self._sweeps(start, moves), 0 * moves, np.ones(len(moves))
+        hits = queries.array["hit"]
+        for colliders, seen in self._groups(np.vstack([start, moves + start])):
+            answer(colliders, _NOBODY, seen, SWEEP, queries)
+            is_first = hits["found"] & (hits["fraction"] < shares)
+            normals[is_first], shares[is_first] = (
+                hits["normal"][is_first],
+                hits["fraction"][is_first],
+            )
+        return normals
+
     def would_meet(self, slot: int, start: Vec3, moves: Floats) -> Flags:
         """Which of some moves run into one piece."""
-        queries = self._balls(np.tile(start, (len(moves), 1)))
-        queries.array["move"] = moves
+        queries = self._sweeps(start, moves)
         answer(self._alone(slot), _NOBODY, self._seen, SWEEP, queries)
         return queries.array["hit"]["found"]
 
@@ -77,20 +100,54 @@ class Obstacles:
 
     def hold(self, points: Floats) -> Flags:
         """Which points are inside a solid."""
-        is_inside, rays = np.zeros(len(points), bool), Table(Query, len(points))
-        rays.array["move"] = 0.0, 1.0, 0.0
-        for slot in {LEVEL, *np.flatnonzero(self._touching(points)).tolist()}:
-            if self._scene.pieces[slot] and (collider := self._as_drawn(slot)).layer & self._layers:
-                origin, *axes = np.array(collider.pose)
-                rays.array["capsule"]["base"] = (points - origin) @ np.transpose(axes)
-                find_exits(collider.tree[0], rays)
-                for row in np.flatnonzero(rays.array["hit"]["found"]).tolist():
-                    is_inside[row] |= counts(collider, rays[row].hit.triangle, self._layers)
+        is_inside = np.zeros(len(points), bool)
+        for slot in self._slots_near(points, self._layers):
+            rays = self._exits(collider := self._as_drawn(slot), points)
+            for row in np.flatnonzero(rays.array["hit"]["found"]).tolist():
+                is_inside[row] |= counts(collider, rays[row].hit.triangle, self._layers)
         return is_inside
+
+    def _leave_out(self, slot: int, triangle: int, layers: int) -> None:
+        """The piece is then asked apart from the rest, with rules of its own for this frame."""
+        collider, plan = self._as_drawn(slot), self._scene.pieces[slot]
+        if plan and counts(collider, triangle, layers):
+            rules = Table(PartRule, len(plan.shape._tags))
+            has_rules = len(collider.rules)
+            rules.array["layer"] = collider.rules.array["layer"] if has_rules else collider.layer
+            rules[collider.tree[0].parts[triangle].value].layer = 0
+            collider.rules, self._is_apart[slot] = rules, True
+            self._rest = self._all_but_those_apart()
+
+    def _all_but_those_apart(self) -> Filter:
+        if not len(slots := np.flatnonzero(self._is_apart)):
+            return self._seen
+        ignored = Table(Ignored, len(slots))
+        ignored.array["value"] = slots
+        return Filter.new(layers=self._layers, ignored=ignored)
+
+    def _slots_near(self, points: Floats, layers: int) -> list[int]:
+        slots = np.flatnonzero(self._touching(points)).tolist()
+        return [s for s in slots if self._scene.pieces[s] and self._as_drawn(s).layer & layers]
+
+    @staticmethod
+    def _exits(collider: Collider, points: Floats) -> Table[Query]:
+        """Rays whose hits are found for the points that are inside a solid of a piece."""
+        rays, (origin, *axes) = Table(Query, len(points)), np.array(collider.pose)
+        rays.array["capsule"]["base"] = (points - origin) @ np.transpose(axes)
+        rays.array["move"] = 0.0, 1.0, 0.0
+        find_exits(collider.tree[0], rays)
+        return rays
 
     def _touching(self, points: Floats) -> Flags:
         low, high = points.min(axis=0) - self._radius, points.max(axis=0) + self._radius
-        return np.asarray(((self._lows <= high) & (self._highs >= low)).all(axis=1))
+        is_near = np.asarray(((self._lows <= high) & (self._highs >= low)).all(axis=1))
+        is_near[LEVEL] = True
+        return is_near
+
+    def _sweeps(self, start: Vec3, moves: Floats) -> Table[Query]:
+        queries = self._balls(np.tile(start, (len(moves), 1)))
+        queries.array["move"] = moves
+        return queries
 
     def _balls(self, points: Floats) -> Table[Query]:
         queries = Table(Query, len(points))

@@ -7,6 +7,7 @@ from footwork.collision.pieces import DEFAULT_LAYER
 from footwork.errors import InputError
 
 MOST_LAYERS = 62
+CAMERA_LAYER = "camera"  # Of what is there only to keep cameras out.
 
 
 class Layers:
