@@ -1,7 +1,9 @@
+import io
 import json
 import math
 
 import numpy as np
+import PIL.Image
 import pytest
 from courtyard import add_box, add_texture, courtyard
 from gltf_files import Document, as_uri
@@ -54,6 +56,13 @@ def column(node, name):
     (geom,) = node.node().getGeoms()
     reader = core.GeomVertexReader(geom.getVertexData(), name)
     return np.array([tuple(reader.getData4()) for _ in range(geom.getVertexData().getNumRows())])
+
+
+def color_of(node):
+    """That of its first vertex, as it would be drawn."""
+    mesh = node.find("**/+GeomNode")
+    rule = mesh.getNetState().compose(mesh.node().getGeomState(0)).getAttrib(core.ColorAttrib)
+    return [*(rule.getColor() if rule.getColorType() == rule.T_flat else column(mesh, "color")[0])]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -138,7 +147,7 @@ def test_a_game_gives_looks_by_name_or_by_a_function():
     assert are_the_same(shown(view.node(coin)), box((0, 0, 1), (1, 2, 3)))
     assert not len(shown(view.node(zone))) and not model.hasParent()
     for piece, color in ((coin, (1, 0.8, 0, 1)), (door, (0, 0, 1, 0.5))):
-        assert [*view.node(piece).find("**/+GeomNode").getColor()] == approx(color, abs=0.01)
+        assert color_of(view.node(piece)) == approx(color, abs=0.01)
 
     asked, other = [], core.NodePath("other")
     view = WorldView(world, other, lambda p: asked.append(p) or (model if p is door else None))
@@ -150,6 +159,56 @@ def test_a_game_gives_looks_by_name_or_by_a_function():
         view.node(door)
     with pytest.raises(fw.InputError, match="the look of 'gem' must be"):
         WorldView(world, other, {"gem": "gem.glb"})
+
+
+def test_one_model_from_a_function_is_drawn_for_each_piece():
+    world, model = yard(), node_from(fw.Level.from_triangles(cube := box((0, 0, 0), (1, 1, 1))))
+    view = WorldView(world, core.NodePath("scene"), lambda piece: model if piece.id else None)
+    for x in range(4):
+        world.add_static(cube, (x, 0, 0))
+        if x % 2:
+            view.update()
+    assert is_in_step(view.node(world.pieces[0]).getParent(), world)
+
+
+def test_a_game_can_colour_and_remove_a_piece_s_node_and_change_its_looks():
+    world, scene, looks = yard(), core.NodePath("scene"), {}
+    view, crate = WorldView(world, scene, looks), world.add_prop(CRATE, (0, 0, 3), name="crate")
+    view.update()
+    looks.update(coin=(1, 1, 0), crate=(0, 1, 0))
+    coin = world.add_trigger(CRATE, "coin")
+    assert color_of(view.node(coin)) == [1, 1, 0, 1] and color_of(view.node(crate)) == [0, 1, 0, 1]
+    for piece in world.pieces:
+        view.node(piece).setColor(0, 0, 1, 1)
+        view.grey = not view.grey
+        assert color_of(view.node(piece)) == [0, 0, 1, 1]
+    for piece in (coin, crate):
+        view.node(piece).removeNode()
+    coin.remove()
+    world.step()
+    view.update()
+    assert are_the_same(shown(scene), world.level.triangles)
+
+
+def test_what_is_on_the_camera_s_layer_is_drawn_only_with_a_look_or_a_material(tmp_path):
+    document, marked = courtyard(), {"extras": {"fw_layer": "camera"}}
+    add_box(document, "Bush", (0, 0, 0), (1, 1, 1), 0, **marked)
+    document.add(
+        "nodes",
+        name="Blocker",
+        mesh=document.mesh(box((2, 0, 0), (3, 1, 1)).reshape(-1, 3)),
+        **marked,
+    )
+    world = fw.World(
+        load_level(document.saved(tmp_path), markup={"object": {"Banner": {"kind": "solid"}}})
+    )
+    view = WorldView(world, core.NodePath("scene"), {"hedge": (0, 1, 0)})
+    added = [
+        world.add_static(box((0, 0, 0), (1, 1, 1)), name=n, layer="camera") for n in ("hedge", "")
+    ]
+    assert [len(shown(view.node(piece))) for piece in added] == [12, 0]
+    for view.grey, hidden in ((False, 12), (True, 24)):
+        assert len(shown(view.node(world.pieces[0]))) == len(world.level.triangles) - hidden
 
 
 @pytest.mark.parametrize("look", ["own", "game's", "file's"])
@@ -236,6 +295,27 @@ def test_texture_coordinates_are_transformed_as_the_specification_says(tmp_path)
     # A quarter turn takes the right to the top, and down to the right. Panda3D counts upward.
     found = column(node_from(load_level(document.saved(tmp_path))), "texcoord")[:, :2]
     assert found == approx(np.array([(0, 0), (0, 0.5), (0.25, 0)]), abs=1e-6)
+
+
+@pytest.mark.parametrize(("mode", "alpha"), [("OPAQUE", 1), ("MASK", 0.125), ("BLEND", 0.125)])
+def test_vertex_alpha_and_sixteen_bits_of_grey(mode, alpha, tmp_path):
+    document, file = Document(), io.BytesIO()
+    PIL.Image.fromarray(np.full((1, 1), 100 * 257, np.uint16)).save(file, "png")
+    texture = document.add("textures", source=document.add("images", uri=as_uri(file.getvalue())))
+    paint = {"baseColorFactor": [1, 1, 1, 0.5], "baseColorTexture": {"index": texture}}
+    document.add("materials", pbrMetallicRoughness=paint, alphaMode=mode)
+    uvs, colors = document.accessor([(0, 0)] * 3), document.accessor([(1, 1, 1, 0.25)] * 3)
+    document.add("nodes", mesh=document.mesh(material=0, TEXCOORD_0=uvs, COLOR_0=colors))
+    node = node_from(load_level(document.saved(tmp_path)))
+    assert column(node, "color")[0] == approx((1, 1, 1, alpha))
+    assert [*bytes(node.findAllTextures()[0].getRamImageAs("RGB"))] == [100] * 3
+
+
+def test_the_warning_for_a_texture_in_another_folder_says_how_to_allow_it(tmp_path, caplog):
+    document = courtyard()
+    document["images"][0].update(uri="../tex/a.png")
+    load_level(document.saved(tmp_path))
+    assert "image '../tex/a.png' is not in" in caplog.text and "FOOTWORK_ASSETS" in caplog.text
 
 
 @pytest.mark.parametrize(

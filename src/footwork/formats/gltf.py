@@ -137,7 +137,7 @@ class Gltf:
             self.spend(len(part) // 8)
             data = bytes(part)
         else:
-            data = self._fetch(image.uri)
+            data = self._fetch(image.uri, "image")
         return data if data.startswith((b"\x89PNG", b"\xff\xd8")) else self._as_png(data)
 
     def _as_png(self, data: bytes) -> bytes:
@@ -228,7 +228,7 @@ class Gltf:
     def _buffer(self, index: int) -> bytes:
         if index not in self._buffers:
             buffer = pick(self.document.buffers, index, "buffer")
-            data = self._binary or b"" if buffer.uri is None else self._fetch(buffer.uri)
+            data = self._binary or b"" if buffer.uri is None else self._fetch(buffer.uri, "buffer")
             if len(data) < buffer.byte_length:
                 raise InputError(
                     f"buffer {index} is cut short: {len(data):,} of {buffer.byte_length:,} bytes"
@@ -236,13 +236,13 @@ class Gltf:
             self._buffers[index] = data
         return self._buffers[index]
 
-    def _fetch(self, uri: str) -> bytes:
+    def _fetch(self, uri: str, kind: str) -> bytes:
         if uri[:5].lower() == "data:":
             try:
                 return base64.b64decode(uri.partition(",")[2])
             except (binascii.Error, ValueError):
-                raise InputError("an embedded buffer is not valid base64") from None
-        path = _within(self._folder, self._allowed, uri)
+                raise InputError(f"an embedded {kind} is not valid base64") from None
+        path = _within(self._folder, self._allowed, uri, kind)
         if path not in self._files:
             self._files[path] = files.read_bytes(path, max(files.MOST_BYTES - self._size, 0))
             self._size += len(self._files[path])
@@ -258,20 +258,20 @@ def _source_of(texture: Texture) -> int:
     raise InputError("it has no image but in a format that is not read, such as KTX2")
 
 
-def _within(folder: Path, allowed: list[Path], uri: str) -> Path:
+def _within(folder: Path, allowed: list[Path], uri: str, kind: str) -> Path:
     """The file that a URI names. Its spelling is judged first: looking can reach a network."""
     relative = Path(unquote(uri).replace("\\", "/"))
     if re.search(r"^[\w+.-]+:|\0", str(relative)) or relative.anchor:
-        raise InputError(f"buffer {uri[:100]!r} is not in the file's own folder")
+        raise InputError(f"{kind} {uri[:100]!r} is not in the file's own folder")
     spelled = Path(os.path.normpath(folder / relative))
     if not any(map(spelled.is_relative_to, allowed)):
         raise InputError(
-            f"buffer {uri[:100]!r} is not in the file's own folder; "
-            f"allow a wider one with `assets`, or with the variable {ASSETS}"
+            f"{kind} {uri[:100]!r} is not in the file's own folder; "
+            f"allow a wider one with the environment variable {ASSETS}, or in Python with `assets`"
         )
     path = Path(os.path.realpath(files.as_path(spelled)))
     if not any(map(path.is_relative_to, allowed)):
-        raise InputError(f"buffer {uri[:100]!r} is a link that leads out of the file's own folder")
+        raise InputError(f"{kind} {uri[:100]!r} is a link that leads out of the file's own folder")
     return path
 
 

@@ -15,7 +15,7 @@ from footwork.formats.gltf_looks import Corners, Material, corners_of, material_
 from footwork.formats.gltf_scene import read_gltf
 from footwork.formats.mesh import MeshFile, Part
 from footwork.integrations.panda3d.looks import TEXTURED, Batch, Look
-from footwork.integrations.panda3d.materials import as_shown, paint
+from footwork.integrations.panda3d.materials import as_shown, is_opaque, paint
 from footwork.integrations.panda3d.meshes import vertex_data
 from footwork.level.frames import Frame
 from footwork.level.level import Level
@@ -128,14 +128,16 @@ def _batch(placed: list[_Placed], material: Material) -> Batch:
             normals = quaternions.unit(np.cross(*sides)).repeat(3, axis=0)
         tints = np.ones((count, 4))
         if colors is not None:
-            tints[:, :3] = colors.reshape(count, -1)[:, :3]
+            channels = 3 if is_opaque(material) else colors.shape[-1]
+            tints[:, :channels] = colors.reshape(count, -1)[:, :channels]
         columns["vertex"].append(frame.points(part.triangles.reshape(-1, 3)))
         columns["normal"].append(portable.transformed(frame.turn, normals.reshape(-1, 3)))
         columns["texcoord"].append(np.zeros((count, 2)) if uvs is None else uvs.reshape(-1, 2))
         columns["color"].append(as_shown(tints) * tuple(painted.getColor()))
-    painted.setAttrib(core.ColorAttrib.makeVertex())
+    painted.clearColor()
     arrays = {name: np.concatenate(values) for name, values in columns.items()}
     arrays["texcoord"] = arrays["texcoord"] * (1, -1) + (0, 1)
     sizes = [len(each.part.triangles) for each in placed]
     names, parts = [each.part.object for each in placed], np.arange(len(placed)).repeat(sizes)
-    return Batch(vertex_data(**arrays), painted.getState(), names, parts)
+    has_material = any(p.part.source and p.part.source[0].material is not None for p in placed)
+    return Batch(vertex_data(**arrays), painted.getState(), names, parts, has_material)

@@ -30,6 +30,7 @@ class Batch(NamedTuple):
     state: Any
     objects: list[str]  # By part.
     parts: NDArray[np.integer]  # By triangle.
+    has_material: bool = False
 
 
 class Look(NamedTuple):
@@ -38,11 +39,17 @@ class Look(NamedTuple):
     def node(self, without: Set[str] = frozenset()) -> Any:
         """Its nodes share their vertices, so it is quick to leave some objects out."""
         node = core.GeomNode("level")
-        for vertices, state, objects, parts in self.batches:
+        for vertices, state, objects, parts, _ in self.batches:
             is_shown = np.array([name not in without for name in objects], bool)[parts]
             if is_shown.any():
                 node.addGeom(geom_of(vertices, np.flatnonzero(is_shown.repeat(3))), state)
+        node.setAttrib(core.ColorAttrib.makeVertex())
         return core.NodePath(node)
+
+    @property
+    def painted(self) -> set[str]:
+        """The objects that have a material."""
+        return {name for batch in self.batches if batch.has_material for name in batch.objects}
 
 
 TEXTURED = weakref.WeakKeyDictionary[Level, Look]()
@@ -79,7 +86,6 @@ def _by_surface(level: Level) -> Look:
     )
     plain = core.NodePath("state")
     plain.setTwoSided(True)
-    plain.setAttrib(core.ColorAttrib.makeVertex())
     plain.setShaderInput("grid", 1.0)
     return Look(
         [Batch(vertices, plain.getState(), [name for name, _ in level._tags], level._parts)]

@@ -30,12 +30,17 @@ def as_shown(colors: ArrayLike) -> Floats:
     return np.asarray(np.clip(colors, 0, 1) ** (1 / 2.2, 1 / 2.2, 1 / 2.2, 1))
 
 
+def is_opaque(material: Material) -> bool:
+    """Then no alpha counts, whether of its colour, its texture or a vertex."""
+    return not material.finish or material.finish[0].get("alphaMode") not in ("MASK", "BLEND")
+
+
 def paint(node: Any, material: Material) -> Any:
     """Give a `NodePath` a material, and return it."""
     values, images = material.finish or ({}, {})
     mode, finish = values.get("alphaMode", "OPAQUE"), values.get("pbrMetallicRoughness", {})
-    is_opaque = mode not in ("MASK", "BLEND")
-    node.setColor(*as_shown([*material.color[:3], 1 if is_opaque else material.color[3]]))
+    opaque = is_opaque(material)
+    node.setColor(*as_shown([*material.color[:3], 1 if opaque else material.color[3]]))
     node.setTwoSided(values.get("doubleSided", False))
     if mode == "BLEND":
         node.setTransparency(core.TransparencyAttrib.M_dual)
@@ -45,7 +50,7 @@ def paint(node: Any, material: Material) -> Any:
 
     sampler = material.sampler
     sampling = sampler.mag_filter == _NEAREST, sampler.wrap_s, sampler.wrap_t
-    if material.image and (base := _texture(material.image, is_opaque, *sampling)):
+    if material.image and (base := _texture(material.image, opaque, *sampling)):
         node.setTexture(base)
     if material.finish:
         maps = {MAPS[key]: _texture(image, True, *sampling) for key, image in images.items()}
@@ -63,11 +68,11 @@ def plain_texture(color: tuple[int, int, int]) -> Any:
 
 
 @functools.lru_cache(64)
-def _texture(image: bytes, is_opaque: bool, is_blocky: bool, *wraps: int) -> Any:
+def _texture(image: bytes, opaque: bool, is_blocky: bool, *wraps: int) -> Any:
     """`None` if the image is damaged. It is kept, since many materials often share one."""
     try:
         with PIL.Image.open(io.BytesIO(image), formats=["PNG", "JPEG"]) as picture:
-            texture = _from_picture(picture.convert("RGB" if is_opaque else "RGBA"))
+            texture = _from_picture(_in_bytes(picture).convert("RGB" if opaque else "RGBA"))
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
         logging.getLogger("footwork").warning("footwork: a damaged or huge texture is left out")
         return None
@@ -76,6 +81,13 @@ def _texture(image: bytes, is_opaque: bool, is_blocky: bool, *wraps: int) -> Any
     texture.magfilter = state.FT_nearest if is_blocky else state.FT_linear
     texture.wrap_u, texture.wrap_v = (_WRAPS.get(wrap, state.WM_repeat) for wrap in wraps)
     return texture
+
+
+def _in_bytes(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Pillow would clip 16 bits of grey to 8, and not scale them."""
+    if not picture.mode.startswith("I"):
+        return picture
+    return PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
 
 
 def _from_picture(picture: PIL.Image.Image) -> Any:

@@ -11,6 +11,7 @@ from footwork.errors import InputError
 from footwork.integrations.panda3d import marks
 from footwork.integrations.panda3d.looks import look_of, textured_look
 from footwork.integrations.panda3d.nodes import checked_node, follow
+from footwork.scene.layers import CAMERA_LAYER
 from footwork.scene.plans import Plan
 from footwork.world.inside import simulation_of
 from footwork.world.piece import Piece, piece_for
@@ -32,9 +33,10 @@ class WorldView:
 
     `looks` is a dict by the pieces' names, or a function that is called with each new piece. A look
     is a `NodePath`, a colour as three or four numbers, or `None` for the piece's own shape. Nodes
-    in a dict are copied. A trigger is drawn only if it has a look. Objects that `set_solid` has
-    switched off are hidden, unless `hide_switched_off` is false. `tracks` shows ledges, rails,
-    ladders, poles and ropes as coloured tubes.
+    in a dict are copied, and so is one that a function has already given to another piece. A
+    trigger is drawn only if it has a look, and what is on the layer "camera" only if it has a look
+    or a material. Objects that `set_solid` has switched off are hidden, unless `hide_switched_off`
+    is false. `tracks` shows ledges, rails, ladders, poles and ropes as coloured tubes.
     """
 
     def __init__(
@@ -49,7 +51,9 @@ class WorldView:
         self._parent = checked_node(parent, "parent")
         self._hides = checks.flag(hide_switched_off, "hide_switched_off")
         self._has_tracks, self._grey = checks.flag(tracks, "tracks"), False
-        self._choose = looks if callable(looks) else _by_name(checks.mapping(looks or {}, "looks"))
+        self._choose = looks if callable(looks) else self._look_by_name
+        self._named = {} if looks is None or callable(looks) else checks.mapping(looks, "looks")
+        self._named_before: dict[str, Any] = {}
         self._shown: dict[Plan, _Shown] = {}
         self._off: dict[Plan, frozenset[str]] = {}
         self._states: Any = None  # The bytes of each slot's, as it was last drawn.
@@ -80,6 +84,7 @@ class WorldView:
     def update(self) -> None:
         """Call it every frame, after the world has advanced."""
         scene = simulation_of(self._world).scene
+        self._notice_new_looks()
         if scene.pieces != self._plans:
             self._find_pieces()
         if self._hides and scene.switched_off != self._off:
@@ -96,12 +101,13 @@ class WorldView:
         self._states = states.copy()
 
     def node(self, piece: Piece) -> Any:
-        """The `NodePath` that moves with a piece, to tint or to attach things to."""
+        """The `NodePath` that moves with a piece, to colour, to hide or to attach things to."""
         if checks.instance(piece, "piece", Piece)._plan not in self._shown:
             self.update()
         if piece._plan not in self._shown:
             raise InputError(f"{piece!r} is not in this view's world")
-        return self._shown[piece._plan].node
+        # A handle of its own, since `removeNode` empties the one that it is called on.
+        return core.NodePath(self._shown[piece._plan].node)
 
     def clear(self) -> None:
         """Take all its nodes out of the scene, until the next `update`."""
@@ -109,15 +115,41 @@ class WorldView:
             shown.node.detachNode()
         self._shown, self._off, self._plans = {}, {}, list[Plan | None]()
 
+    def _look_by_name(self, piece: Piece) -> Any:
+        look = self._named.get(piece.name)
+        return look.copyTo(core.NodePath()) if isinstance(look, core.NodePath) else look
+
+    def _notice_new_looks(self) -> None:
+        named, before = self._named, self._named_before
+        if changed := {
+            name for name in {*named, *before} if named.get(name) is not before.get(name)
+        }:
+            for name in changed:
+                _checked_look(named.get(name), name)
+            self._named_before = dict(named)
+            for plan, shown in self._shown.items():
+                if plan.name in changed:
+                    look = _checked_look(self._look_by_name(shown.piece), plan.name)
+                    self._shown[plan] = shown._replace(look=look)
+                    self._draw(plan)
+
     def _find_pieces(self) -> None:
         simulation = simulation_of(self._world)
         scene, plans = simulation.scene, list(simulation.scene.pieces)
         for plan in [plan for plan in self._shown if not scene.has(plan)]:
             self._shown.pop(plan).node.detachNode()
+        models = {
+            shown.look for shown in self._shown.values() if isinstance(shown.look, core.NodePath)
+        }
         for plan in [plan for plan in plans if plan and plan not in self._shown]:
             piece = piece_for(simulation, plan)
             look = _checked_look(self._choose(piece), piece.name)
+            if isinstance(look, core.NodePath):
+                look = look.copyTo(core.NodePath()) if look in models else look
+                models.add(look)
             node = self._parent.attachNewNode(piece.name)
+            # Nothing under it sets a colour, so the game's `setColor` takes the place of this.
+            node.setAttrib(core.ColorAttrib.makeVertex())
             self._shown[plan] = _Shown(piece, node, node.attachNewNode("body"), look)
             self._draw(plan)
             follow(node, piece)
@@ -142,7 +174,10 @@ class WorldView:
                     part.clearTag("switched off")
                     part.show()
         else:
-            node = look_of(shape, self._grey).node(off)
+            own = look_of(shape, self._grey)
+            blockers = _blockers(plan, has_look=look is not None)
+            node = own.node(off | (blockers and blockers - own.painted))
+            node.clearColor()
             node.reparentTo(body)
             if isinstance(look, tuple):
                 _colored(node, look)
@@ -154,14 +189,13 @@ class WorldView:
             marks.water_node(volume).reparentTo(body)
 
 
-def _by_name(looks: Mapping[str, Any]) -> Callable[[Piece], Any]:
-    checked = {name: _checked_look(look, name) for name, look in looks.items()}
-
-    def choose(piece: Piece) -> Any:
-        look = checked.get(piece.name)
-        return look.copyTo(core.NodePath()) if isinstance(look, core.NodePath) else look
-
-    return choose
+def _blockers(plan: Plan, has_look: bool) -> set[str]:
+    """The objects that are wholly on the camera's layer."""
+    usual, blocking, others = None if has_look else plan.layer, set[str](), set[str]()
+    for (name, _), traits in zip(plan.shape._tags, plan.shape._traits, strict=True):
+        layer = traits.layer if traits and traits.layer else usual
+        (blocking if layer == CAMERA_LAYER else others).add(name)
+    return blocking - others
 
 
 def _checked_look(look: Any, name: str) -> Any:
@@ -181,7 +215,12 @@ def _trigger_node(volume: Any, look: Any) -> Any:
 
 
 def _colored(node: Any, color: tuple[float, ...]) -> Any:
-    node.setColor(color, 1)
+    """In its vertices: a colour on the node would hide one that the game sets above it."""
+    node.clearColor()
+    for index in range(node.node().getNumGeoms()):
+        geom = node.node().modifyGeom(index)
+        layout = 4, core.Geom.NT_float32, core.Geom.C_color
+        geom.setVertexData(geom.getVertexData().setColor(core.LColor(*color), *layout))
     if color[3] < 1:
         node.setTransparency(core.TransparencyAttrib.M_alpha)
     return node
