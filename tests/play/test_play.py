@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import matplotlib.image
 import numpy as np
 import pytest
-from courtyard import courtyard
+from courtyard import add_box, courtyard
+from gltf_files import Document
 from panda3d.core import GamepadButton, InputDevice
 from pytest import approx
-from windows import Window
+from windows import PATIENCE, Window
 
 import footwork as fw
 from footwork.play.controls import new_actions, pad_states
@@ -148,6 +149,23 @@ def test_a_replay_is_watched_in_the_level_s_materials_and_then_taken_over(screen
         next(line for line in game.lines(60) if float(line.split()[4]) > -5)
         game.do("keyup", "w", "key", "Escape")
         assert game.process.wait(60) == 0
+
+
+def test_decoration_does_not_hide_the_character(screen, tmp_path):
+    document = Document()
+    for color in ([0.5, 0.5, 0.5, 1], [0, 1, 0, 1]):
+        paint = {"baseColorFactor": color, "metallicFactor": 0}
+        document.add("materials", pbrMetallicRoughness=paint, doubleSided=True)
+    add_box(document, "Floor", (-9, -1, -9), (9, 0, 9), 0)
+    add_box(document, "Tent", (-2, -1, -2), (2, 5, 2), 1, extras={"fw_kind": "ignore"})
+    options = "--at", "0,0,0", "--size", "320x240", "--seconds", "0.1", "--screenshot", "a.png"
+    with Window(
+        screen, "-m", "footwork", "play", document.saved(tmp_path), *options, cwd=tmp_path
+    ) as game:
+        assert game.process.wait(PATIENCE) == 0
+    red, green, _ = matplotlib.image.imread(tmp_path / "a.png").T
+    is_tent = green > 2 * red
+    assert not is_tent[157:163, 110:130].any() and is_tent[260:270, 110:130].all()
 
 
 def test_with_no_display_one_line_says_so():

@@ -14,7 +14,7 @@ from footwork import files
 from footwork.camera.follow import FollowCamera, View
 from footwork.errors import FileError, InputError
 from footwork.integrations.panda3d import Lighting, Puppets, WorldView, place_camera
-from footwork.integrations.panda3d.lighting import HAZE
+from footwork.integrations.panda3d.lighting import HAZE, keep_in_sight
 from footwork.integrations.panda3d.marks import marks_in
 from footwork.play import overlay
 from footwork.play.company import Company
@@ -75,7 +75,7 @@ class Game:
         self.shows_menu, self.shows_hints, self.is_over = False, True, False
         self._costs, self._next_poll = deque([0.0], maxlen=60), 0.0
 
-        stage = base.render.attachNewNode("stage")
+        stage = self._stage = base.render.attachNewNode("stage")
         stage.setP(90)  # The world has Y up, and Panda3D has Z.
         base.camera.reparentTo(stage)
         base.camLens.setMinFov(50)
@@ -203,6 +203,7 @@ class Game:
         hero, camera = self._session.hero, self.camera
         place_camera(self._base.camera, camera)
         self._lighting.center_on(hero.draw_position)
+        keep_in_sight(self._stage, hero)
         self._view.update()
         self._sketch.clear()
         if self.layers - {"state panel", "navigation"}:

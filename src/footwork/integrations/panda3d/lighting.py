@@ -14,6 +14,7 @@ from footwork.level.frames import Frame
 from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import UP_OF, Axis
 from footwork.rig.flesh import capsule_mesh
+from footwork.world.character import Character
 
 HAZE = (0.8, 0.87, 0.93)
 
@@ -50,6 +51,8 @@ class Lighting:
         stage.setShader(core.Shader.make(core.Shader.SL_GLSL, shader.VERTEX, shader.FRAGMENT))
         stage.setShaderInputs(haze=HAZE, z_is_up=float(axis == "z"), texel=1 / _SHADOW_PIXELS)
         stage.setShaderInputs(grid=0.0, finish=(0, 1), glow=(0, 0, 0), has_maps=0.0)
+        stage.setShaderInputs(is_decoration=0.0, kept_radius=0.0)
+        stage.setShaderInputs(kept_low=(0, 0, 0), kept_high=(0, 0, 0))
         stage.setShaderInputs(**dict.fromkeys(MAPS.values(), plain_texture((255, 255, 255))))
         stage.setShaderInput("normal_map", plain_texture((128, 128, 255)))
         self.center_on((0, 0, 0))
@@ -62,6 +65,14 @@ class Lighting:
         snapped = (axes @ middle / pixel).round() * pixel @ axes
         self._sun.setPos(self._to_sun * _SUN_DISTANCE + snapped)
         self._sky.setPos(middle)
+
+
+def keep_in_sight(stage: Any, character: Character) -> None:
+    """Cut a hole in any decoration that hides its capsule, under a parent that has `Lighting`."""
+    feet, up, radius = character.draw_position, character.up, character.radius
+    ends = feet + up * radius, feet + up * (character.height - radius)
+    low, high = map(stage.getNetTransform().getMat().xformPoint, ends)
+    stage.setShaderInputs(kept_low=low, kept_high=high, kept_radius=radius)
 
 
 def unlit(node: Any) -> Any:

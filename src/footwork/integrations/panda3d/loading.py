@@ -27,6 +27,13 @@ _VOLUMES, _MOVING = ("trigger", "water", "gravity"), ("platform", "prop")
 _PLAIN = Material((0.8, 0.8, 0.8, 1.0))
 
 
+class _Kind(NamedTuple):
+    """What the parts of one batch share."""
+
+    material: int | None
+    is_decoration: bool
+
+
 class _Placed(NamedTuple):
     part: Part
     corners: Corners
@@ -69,9 +76,9 @@ def read_materials(
         return
     materials: dict[int | None, Material] = {}
     shapes = level, *(plan.shape for plan in level._markup.platforms)
-    batches: dict[Level, dict[int | None, list[_Placed]]] = {shape: {} for shape in shapes}
+    batches: dict[Level, dict[_Kind, list[_Placed]]] = {shape: {} for shape in shapes}
     frame = Frame.between(file_up.lower(), level.up, scale)
-    for part, shape, own in _shown_parts(gltf, mesh, objects, level, frame):
+    for part, shape, own, is_decoration in _shown_parts(gltf, mesh, objects, level, frame):
         assert part.source
         index, corners = part.source[0].material, Corners()
         try:
@@ -80,9 +87,13 @@ def read_materials(
         except InputError as error:  # It can be played all the same.
             gltf.notes.append(f"object {part.object!r} is drawn plain: {error}")
         named = part._replace(object=part.alias) if part.alias in shape._names else part
-        batches[shape].setdefault(index, []).append(_Placed(named, corners, own))
+        batches[shape].setdefault(_Kind(index, is_decoration), []).append(
+            _Placed(named, corners, own)
+        )
     for shape, parts in batches.items():
-        TEXTURED[shape] = Look([_batch(parts[i], materials.get(i, _PLAIN)) for i in parts])
+        TEXTURED[shape] = Look(
+            [_batch(k, parts[k], materials.get(k.material, _PLAIN)) for k in parts]
+        )
     for note in gltf.notes[:1]:
         more = f" (and {len(gltf.notes) - 1} more)" * (len(gltf.notes) > 1)
         logging.getLogger("footwork").warning("footwork: %s: %s%s", path, note, more)
@@ -90,8 +101,8 @@ def read_materials(
 
 def _shown_parts(
     gltf: Gltf, mesh: MeshFile, objects: Mapping[str, Any], level: Level, frame: Frame
-) -> Iterator[tuple[Part, Level, Frame]]:
-    """Each with the shape that it moves with. What markup ignores is drawn, but not its volumes."""
+) -> Iterator[tuple[Part, Level, Frame, bool]]:
+    """Each with the shape that it moves with, and whether markup ignores it. None is a volume."""
     kinds = {
         node.number: {**node.properties, **objects.get(node.name, {})}.get("kind", "").lower()
         for node in mesh.nodes
@@ -112,13 +123,14 @@ def _shown_parts(
     }
     for part in mesh.parts:
         taken_as = (kinds[n] for n in part.nodes if kinds[n] in (*_VOLUMES, *_MOVING, "ignore"))
-        is_shown = next(taken_as, "") not in _VOLUMES and hidden.isdisjoint(part.nodes)
+        kind = next(taken_as, "")
+        is_shown = kind not in _VOLUMES and hidden.isdisjoint(part.nodes)
         if is_shown and len(part.triangles):
             shape, own = next((shapes[n] for n in part.nodes if n in shapes), (level, frame))
-            yield part, shape, own
+            yield part, shape, own, kind == "ignore"
 
 
-def _batch(placed: list[_Placed], material: Material) -> Batch:
+def _batch(kind: _Kind, placed: list[_Placed], material: Material) -> Batch:
     columns: dict[str, list[Any]] = {"vertex": [], "normal": [], "texcoord": [], "color": []}
     painted = paint(core.NodePath("state"), material)
     for part, (normals, uvs, colors), frame in placed:
@@ -135,9 +147,9 @@ def _batch(placed: list[_Placed], material: Material) -> Batch:
         columns["texcoord"].append(np.zeros((count, 2)) if uvs is None else uvs.reshape(-1, 2))
         columns["color"].append(as_shown(tints) * tuple(painted.getColor()))
     painted.clearColor()
+    painted.setShaderInput("is_decoration", float(kind.is_decoration))
     arrays = {name: np.concatenate(values) for name, values in columns.items()}
     arrays["texcoord"] = arrays["texcoord"] * (1, -1) + (0, 1)
     sizes = [len(each.part.triangles) for each in placed]
     names, parts = [each.part.object for each in placed], np.arange(len(placed)).repeat(sizes)
-    has_material = any(p.part.source and p.part.source[0].material is not None for p in placed)
-    return Batch(vertex_data(**arrays), painted.getState(), names, parts, has_material)
+    return Batch(vertex_data(**arrays), painted.getState(), names, parts, kind.material is not None)

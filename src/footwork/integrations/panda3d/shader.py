@@ -35,7 +35,8 @@ uniform sampler2D p3d_Texture0, normal_map, finish_map, glow_map, shade_map;
 uniform mat4 p3d_ViewMatrix;
 uniform vec3 haze, glow;
 uniform vec2 finish;  // How metallic, and how rough.
-uniform float grid, has_maps, texel;
+uniform vec3 kept_low, kept_high;  // The axis of a capsule that decoration must not hide.
+uniform float grid, has_maps, is_decoration, kept_radius, texel;
 varying vec3 own, own_normal, seen, seen_normal;
 varying vec4 color, shadowed;
 varying vec2 uv;
@@ -78,6 +79,15 @@ float highlight(vec3 normal, vec3 eye, vec3 to_sun, float roughness) {
     return width / (spread * spread * 4.0 * slant * slant);
 }
 
+bool hides_capsule() {
+    vec3 ray = normalize(seen), low = (p3d_ViewMatrix * vec4(kept_low, 1.0)).xyz;
+    vec3 axis = (p3d_ViewMatrix * vec4(kept_high - kept_low, 0.0)).xyz, across = cross(ray, axis);
+    float along = -dot(cross(ray, low), across) / max(dot(across, across), 1e-9);
+    vec3 nearest = low + axis * clamp(along, 0.0, 1.0);
+    bool is_nearer = length(seen) < dot(nearest, ray) - kept_radius;
+    return is_nearer && length(cross(ray, nearest)) < kept_radius;
+}
+
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0, open = 1.0;
     vec3 normal = normalize(seen_normal) * side, eye = normalize(-seen), glowing = glow;
@@ -103,6 +113,7 @@ void main() {
     // White in the sun would be brighter than the screen, and lose its texture.
     shade = min(shade, 0.6) + 0.4 * (1.0 - exp(min(0.6 - shade, 0.0) / 0.4));
     shade = pow(shade, vec3(1.0 / 2.2));
+    if (is_decoration > 0.0 && hides_capsule()) discard;
     gl_FragColor = vec4(mix(haze, shade, exp(-length(seen) / 170.0)), paint.a);
 }
 """
