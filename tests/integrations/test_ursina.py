@@ -101,6 +101,24 @@ assert tuple(player.position) == approx((9, 3, 9), abs=0.03), player.position
 destroy(lift)
 assert run(2)[-1] == approx(0.5, abs=0.011)
 
+def stays_put(entity, *changes, frames=5):
+    before = tuple(player.position)
+    for name, value in changes:
+        run(frames / 60)
+        setattr(entity, name, value)
+    run(0.5)
+    destroy(entity)
+    assert tuple(player.position)[::2] == approx(before[::2], abs=1e-3), player.position
+    assert player.y == approx(0.5, abs=0.011)
+player.position = (0, 0.5, 0)
+run(0.2)
+box = {"model": "cube", "collider": "box"}
+stays_put(Entity(**box, position=(0, 1.5, 30), scale_y=2), ("z", 10), ("z", -10))
+pad = Entity(**box, position=(1, 0.2, 0), scale_x=4)
+stays_put(pad, ("y", 0.21), ("rotation_y", 90), ("x", 25))
+flight = [("z", 5 - frame / 2) for frame in range(20)]
+stays_put(Entity(**box, position=(0, 1.5, 5), scale=0.2), *flight, frames=1)
+
 def wind():
     player.x += 0.01
 player.rotation_y, held_keys["w"], player.position = 0, 1, (0, 0.5, 0)

@@ -63,11 +63,11 @@ class FirstPersonController(Entity):
         ahead, aside = held_keys["w"] - held_keys["s"], held_keys["d"] - held_keys["a"]
         self.direction = ursina.Vec3(self.forward * ahead + self.right * aside).normalized()
 
-        self._follow_the_scene()
+        seconds: float = vars(time)["dt"]
+        self._follow_the_scene(seconds)
         if self._will_jump:
             self._jump_as_ursina_does()
         self._hero.move(mirrored(self.direction))
-        seconds: float = vars(time)["dt"]
         events = self._colliders.world.advance(seconds)
         self.world_position = ursina.Vec3(*mirrored(self._hero.draw_position))
         self._placed_at, self.grounded = self.world_position, self._hero.grounded
@@ -134,8 +134,8 @@ class FirstPersonController(Entity):
             if is_there and entity not in ignored and entity.getStashedAncestor().isEmpty():
                 yield entity
 
-    def _follow_the_scene(self) -> None:
-        is_new = self._colliders.update(self._obstacles(), scene)
+    def _follow_the_scene(self, seconds: float) -> None:
+        is_new = self._colliders.update(self._obstacles(), scene, seconds)
         self._tune()
         hero, feet = self._hero, mirrored(self.world_position)
         shift = None if self._placed_at is None else feet - mirrored(self._placed_at)
