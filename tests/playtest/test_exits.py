@@ -9,7 +9,7 @@ from pytest import approx
 import footwork as fw
 from footwork.math.rotations import change_up
 from footwork.playtest import Playtest
-from footwork.playtest.exits import exit_of
+from footwork.playtest.exits import exit_of, ways_out
 
 
 def sheet(x0, x1, y, faces):
@@ -52,9 +52,18 @@ def test_the_exit_is_where_the_ground_inside_ends(case, up, winding):
     assert found == approx((*expected, 0), abs=0.06)
 
 
-def test_falls_from_the_dungeons_roof_got_out_at_the_top_of_its_cave(data):
+@pytest.mark.parametrize("seed", [0, 1])
+def test_falls_from_the_dungeons_roof_are_one_with_those_from_the_mouth_of_its_cave(data, seed):
     level = fw.Level.load(data / "levels" / "recast_dungeon.obj")
-    falls = Playtest(level, (18.7, 18, -77.6), rounds=6).run(threads=1).falls
-    stood = level.sweep_many([f.position + (0, 0.3, 0) for f in falls], (0, -1, 0), 0.3, 0.6)
-    assert (level._normals[stood.triangle, 1] < 0).any()  # One last stood on a ceiling's back.
-    assert all(fall.exit.y > 24 for fall in falls)
+    report = Playtest(level, (18.7, 18, -77.6), rounds=6, seed=seed).run(threads=1)
+    assert report.reached[:, 0].min() < 11 and (report.reached[:, 1] > 24).any()
+    (fall,) = report.falls  # The mouth is at x = 10, from z = -88 to -72.
+    assert fall.exit.y > 24 and fall.exit.x == approx(10, abs=1)
+    assert fall.points[:, 0] == approx(10, abs=1) and fall.points[:, 2] == approx(-80, abs=8)
+
+
+def test_a_fall_from_outside_joins_only_the_way_that_it_got_out_by():
+    edge, none = through((0, 0), (9, 0)), np.zeros((0, 3))
+    exits = [fw.Vec3(*each) for each in [(8, 0, 1), (0, 0, 0), (30, 0, 0), (30.5, 0, 0)]]
+    ways = ways_out(exits, [none, edge, none, none])
+    assert [(shown, len(points)) for shown, points in ways] == [(1, len(edge) + 1), (2, 2)]

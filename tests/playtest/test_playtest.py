@@ -53,6 +53,14 @@ def test_a_sound_level_settles_with_nothing_found_and_all_of_it_reached():
     assert (report.objects_reached, report.objects_not_reached) == (["ground", "pit"], ["shelf"])
 
 
+def test_a_search_that_stops_while_it_finds_new_ground_says_so():
+    corridor = run(yard(3, 400), rounds=8)  # A round takes it at most about 17 m further.
+    (warning,) = corridor.warning_places
+    assert "still finding new ground" in warning.text
+    assert warning.position.x == approx(corridor.reached[:, 0].max(), abs=0.5)
+    assert not run(yard(3, 6), rounds=8).warnings
+
+
 @pytest.mark.parametrize("share", [0.96, 1.03])
 def test_a_gap_just_in_and_just_out_of_reach(share):
     settings = fw.Settings(mantle={"max_height": 0}, jump={"coyote_time": 0})
@@ -126,7 +134,7 @@ def test_it_waits_for_a_slow_lift_and_the_replay_rides_it():
     solid = fw.Settings(capsule={"solid": True})
     report = run(level, goals=[(11, 6, 0)], settings=solid, rounds=12)
     assert report.goals[0].reached and "riding" in replayed(report.goals[0], level)
-    assert not report.warnings
+    assert all("still finding new ground" in text for text in report.warnings)
 
 
 @pytest.mark.parametrize("has_platforms", [True, False])
@@ -144,8 +152,8 @@ def test_replays_through_tracks_and_water_are_exact(has_platforms):
 def test_a_replay_that_comes_out_otherwise_is_not_given(monkeypatch):
     monkeypatch.setattr(replaying, "script_of", lambda route: [])
     report = run(yard(4, 4, walled=False), rounds=1)
-    assert report.falls[0].replay is None and "did not happen again" in report.warnings[0]
-    (warning,) = report.warning_places
+    assert report.falls[0].replay is None and "did not happen again" in report.warnings[1]
+    _, warning = report.warning_places  # One round is too few, as the first says.
     assert warning.position == report.falls[0].position
     assert warning.replay.end == approx((2, 0, 0), abs=0.02)  # With no inputs, it stood still.
 

@@ -70,6 +70,7 @@ def test_fail_on(footwork, small, options, expected):
     [
         (("--fail-on", "holes"), "unknown --fail-on 'holes'"),
         (("--goal", "1,2"), "--goal must be three numbers"),
+        (("--goal", "812,0,0"), "is 800 m outside the level; give it in metres with Y up"),
         (("--at", "1,0,0"), "once for each level"),
         (("--seconds", 0), "--seconds must be"),
         (("--rounds", 0), "--rounds must be"),
@@ -141,3 +142,9 @@ def test_people_get_the_files_coordinates_and_programs_still_get_metres(footwork
     assert found["goals"][0]["position_in_file"] == approx([300, 100, 50])
     for warning, place in zip(found["warnings"], found["warning_places"], strict=True):
         assert warning.endswith(place["text"]) and Path("out", place["replay"]).is_file()
+
+
+def test_the_positions_of_an_fbx_file_are_in_its_own_unit(footwork, data):
+    file = data / "fbx" / "maya_kenney_character_7700_binary.fbx"  # In centimetres.
+    _, out, _ = footwork("playtest", file, "--scale", 5, "--rounds", 1, "--goal", "1,2,3")
+    assert "in units of 0.05 m, with Y up" in out and "(20, 40, 60):" in out

@@ -137,9 +137,10 @@ def test_on_windows_a_path_is_in_double_quotes(report, monkeypatch):
     assert command == f"""footwork play --replay "{Path("Bob's R&D/replays/fall-1.toml")}\""""
 
 
-def test_the_index_fits_a_phone_and_leads_to_each_warning(page, home, report):
+def test_the_index_fits_a_phone_and_leads_to_each_fault_and_warning(page, home, report):
     page.goto(saving.save_index({FOLDER: report}, 1, {}, home).as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert "fall-1: A player can fall out of the world" in page.inner_text("article")
     page.get_by_role("link", name="warning-2").click()
     assert "only touched" in page.inner_text("article:target")
 

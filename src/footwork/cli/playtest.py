@@ -51,7 +51,8 @@ def playtest(
         typer.Option(metavar="X,Y,Z", help="Start here (metres, Y up); once, or for each level."),
     ] = None,
     goal: Annotated[
-        list[str] | None, typer.Option(metavar="X,Y,Z", help="A point to reach; may be repeated.")
+        list[str] | None,
+        typer.Option(metavar="X,Y,Z", help="A point to reach (metres, Y up); may be repeated."),
     ] = None,
     settings: Annotated[
         list[str] | None,

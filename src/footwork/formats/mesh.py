@@ -54,6 +54,7 @@ class MeshFile(NamedTuple):
     parts: list[Part]
     nodes: list[PlacedNode]
     lines: tuple[Lines, ...] = ()
+    stated: tuple[str, float] = ("y", 1.0)  # An FBX file's up axis and unit in m, already applied.
 
 
 def check_count(triangles: int) -> None:

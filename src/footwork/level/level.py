@@ -40,6 +40,8 @@ class Level(Geometry):
     so worlds and threads can share it.
     """
 
+    _stated = "y", 1.0  # As in the `MeshFile` that it was loaded from.
+
     def __init__(self, parts: Sequence[Part], up: str, markup: Markup | None = None) -> None:
         super().__init__(parts, up)
         self._markup = markup or Markup()
@@ -72,10 +74,11 @@ class Level(Geometry):
             level = cls(parts, up, marked.in_frame(frame, up))
             if not len(level.triangles) and not marked.platforms:
                 raise InputError("the file holds no triangles; is it cut short, or only points?")
-        if (search := document.get("find_ledges")) is None:
-            return level
-        with files.naming(origin), files.naming("find_ledges"):
-            return level.with_ledges(**search)
+        if (search := document.get("find_ledges")) is not None:
+            with files.naming(origin), files.naming("find_ledges"):
+                level = level.with_ledges(**search)
+        level._stated = mesh.stated
+        return level
 
     @classmethod
     def from_triangles(

@@ -22,7 +22,11 @@ def read_mesh(path: Path, assets: files.PathLike | None) -> MeshFile:
     from footwork.formats.gltf import open_gltf  # Its schema is slow to import.
     from footwork.formats.gltf_scene import read_gltf
 
-    return read_gltf(open_gltf(content, path, assets))
+    mesh = read_gltf(open_gltf(content, path, assets))
+    if suffix != ".fbx" or not mesh.nodes:
+        return mesh
+    heights = abs(mesh.nodes[0].matrix[1, :3])  # Its root node brings it to metres with Y up.
+    return mesh._replace(stated=("z" if heights[2] > heights[1] else "y", float(heights.max())))
 
 
 def read_markup(path: Path, given: object) -> tuple[Mapping[str, Any], object]:

@@ -11,10 +11,10 @@ from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, Floats
 from footwork.playtest.archive import Archive
 from footwork.playtest.coordinates import Coordinates
-from footwork.playtest.exits import exit_of
+from footwork.playtest.exits import exit_of, fell_from_inside, ways_out
 from footwork.playtest.goals import Target
 from footwork.playtest.legs import Records, Rows
-from footwork.playtest.replaying import Replayer
+from footwork.playtest.replaying import Played, Replayer
 from footwork.playtest.report import Report
 from footwork.playtest.results import Finding, Goal, WarningPlace
 from footwork.playtest.search import Search
@@ -22,7 +22,6 @@ from footwork.playtest.swarm import bodies_in
 from footwork.playtest.traps import DeadEnd
 from footwork.replay.replay import Replay
 
-_FEW_ROUNDS = 5
 _MAYBE_A_TRAP = (
     "This may be a trap. No way back to the start has been found yet, "
     "and it takes a longer search to tell."
@@ -31,13 +30,14 @@ _NOT_AGAIN = (
     "did not happen again when its inputs were played from the start, so it has no replay. "
     "This warning's replay shows what happened instead."
 )
-_CUT_SHORT = {
-    "seconds": "The time ran out early, and this is as far as the search got. Give it longer.",
-    "memory": (
-        "The level is too large to search whole, and this is as far as the search got. "
-        "Test the rest from other starts."
-    ),
-}
+_CUT_SHORT = (
+    "The search was still finding new ground when it stopped, and this is as far as it got. "
+    "Give it more time or more rounds."
+)
+_TOO_LARGE = (
+    "The level is too large to search whole, and this is as far as the search got. "
+    "Test the rest from other starts."
+)
 
 
 class _Findings:
@@ -48,19 +48,29 @@ class _Findings:
         self.of: defaultdict[str, list[Any]] = defaultdict(list)
 
     def warn(self, text: str, leg: Records, position: Vec3) -> None:
-        played = self._replayer.play(self._archive.route(leg))
+        played = self._play(leg)
         warning = WarningPlace(self._name("warning"), position, played.replay, played.path, text)
         self.of["warning"].append(warning)
 
     def warn_at(self, text: str, state: int) -> None:
         self.warn(text, self._archive.legs[state], self._position(state))
 
-    def add_fall(self, falls: Records) -> None:
-        level, position = self._replayer.world.level, Vec3(*falls["take_off"][0].tolist())
-        shown = self._shown("fall", falls["leg"][0], position, position)
-        way_out = exit_of(level, shown[-1], position, self._replayer.setup.settings.capsule.height)
-        under = _object_under(level, position)
-        self.of["fall"].append(Finding(*shown, under, falls["brink"].copy(), exit=way_out))
+    def add_falls(self, groups: list[Records]) -> None:
+        """One finding for each way out, however many places its users then fell from."""
+        level, height = self._replayer.world.level, self._replayer.setup.settings.capsule.height
+        shown, exits, gaps = [], [], []
+        for falls in groups:
+            inside = falls[fell_from_inside(level, self._archive, falls)]
+            best = (inside if len(inside) else falls)[0]
+            position = Vec3(*best["take_off"].tolist())
+            shown.append((best["leg"], position, played := self._play(best["leg"])))
+            exits.append(exit_of(level, played.path, position, height))
+            gaps.append(inside["brink"])
+        for first, points in ways_out(exits, gaps):
+            leg, position, played = shown[first]
+            common = self._shown("fall", leg, position, position, played)
+            under = _object_under(level, position)
+            self.of["fall"].append(Finding(*common, under, points, exit=exits[first]))
 
     def add_dead_end(self, dead_end: DeadEnd) -> None:
         kind, state, places, tries = dead_end
@@ -81,14 +91,17 @@ class _Findings:
             self.warn(text, *target.touch_in_a_fall)
 
     def _shown(
-        self, kind: str, leg: Records, position: Vec3, end: Vec3
+        self, kind: str, leg: Records, position: Vec3, end: Vec3, played: Played | None = None
     ) -> tuple[str, Vec3, Replay | None, Floats]:
         """It has a replay only if that ends at `end`, or for a fall, falls out from there."""
-        name, played = self._name(kind), self._replayer.play(self._archive.route(leg))
+        name, played = self._name(kind), played or self._play(leg)
         if (played.last_place, played.fell_out) == (end, kind == "fall"):
             return name, position, played.replay, played.path
         self.warn(f"{name} {_NOT_AGAIN}", leg, position)
         return name, position, None, np.array([end])
+
+    def _play(self, leg: Records) -> Played:
+        return self._replayer.play(self._archive.route(leg))
 
     def _name(self, kind: str) -> str:
         return f"{kind}-{len(self.of[kind]) + 1}"
@@ -105,11 +118,10 @@ def conclude(
     found = _Findings(archive, replayer)
     for text in warnings:
         found.warn_at(text, 0)
-    if stopped_by == "memory" or (stopped_by == "seconds" and search.rounds < _FEW_ROUNDS):
+    if stopped_by == "memory" or search.is_growing:
         farthest = np.linalg.norm(archive.entries["position"] - setup.start, axis=1).argmax()
-        found.warn_at(_CUT_SHORT[stopped_by], int(farthest))
-    for falls in search.falls.merged():
-        found.add_fall(falls)
+        found.warn_at(_TOO_LARGE if stopped_by == "memory" else _CUT_SHORT, int(farthest))
+    found.add_falls(search.falls.merged())
     for dead_end in search.dead_ends():
         found.add_dead_end(dead_end)
     for target in search.targets:
@@ -119,7 +131,6 @@ def conclude(
     stood_on = _objects(level, floors[piece_of(floors) == LEVEL])
     capsule = setup.settings.capsule
     ground = level.sweep_many(search.lures, -UP_OF[level.up], capsule.radius, capsule.height)
-    in_file = setup.file_up, setup.scale
     return Report(
         name=name,
         level=level,
@@ -140,7 +151,7 @@ def conclude(
         objects_not_reached=sorted(_objects(level, ground.triangle[ground.found]) - stood_on),
         warning_places=found.of["warning"],
         _file=setup.level,
-        _coordinates=Coordinates(level.up, *(in_file if setup.level else (level.up, 1.0))),
+        _coordinates=Coordinates.of(level, setup),
     )
 
 

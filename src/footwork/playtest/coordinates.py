@@ -1,16 +1,26 @@
-"""Gives places as the level's file has them, which is how its designer's editor shows them."""
+"""Gives places as the level's file has them."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import change_up
+from footwork.replay.replay import Replay
 
 
 def written(point: Vec3, decimals: int = 2) -> str:
     return ", ".join(_number(x, decimals) for x in point)
+
+
+def how_to_give_a_place(level: Level) -> str:
+    low, high = map(written, level.bounds)
+    return (
+        f"give it in metres with {level.up.upper()} up, "
+        f"in which the level runs from ({low}) to ({high})"
+    )
 
 
 def _number(value: float, decimals: int) -> str:
@@ -22,6 +32,13 @@ class Coordinates(NamedTuple):
     file_up: str
     scale: float
     """Metres in one of the file's units."""
+
+    @classmethod
+    def of(cls, level: Level, setup: Replay) -> "Coordinates":
+        if not setup.level:
+            return cls(level.up, level.up, 1.0)
+        up, unit = level._stated
+        return cls(level.up, up if setup.file_up == "y" else setup.file_up, unit * setup.scale)
 
     @property
     def are_converted(self) -> bool:

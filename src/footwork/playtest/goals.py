@@ -2,18 +2,32 @@
 
 import numpy as np
 
+from footwork.errors import InputError
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.portable import dot, length
 from footwork.math.rotations import UP_OF, Floats
 from footwork.modes.settings import Settings
 from footwork.playtest.archive import Archive
+from footwork.playtest.coordinates import how_to_give_a_place, written
 from footwork.playtest.legs import LONGEST, Mask, Records, Rows
 from footwork.playtest.swarm import Outings
 from footwork.playtest.timing import Timing
 
 _SLACK = 0.2  # Beyond the capsule's radius.
 _SAME_FLOOR = 0.35
+_FARTHEST = 50.0  # Metres from the level's bounds.
+
+
+def check_goal(point: Vec3, level: Level) -> None:
+    """One that is far outside the level has most likely been given in other units."""
+    place = np.array(point)
+    distance = np.linalg.norm(place - place.clip(*level.bounds))
+    if distance > _FARTHEST and not Timing(level).is_near_a_platform(place):
+        raise InputError(
+            f"the goal ({written(point)}) is {distance:,.0f} m outside the level; "
+            + how_to_give_a_place(level)
+        )
 
 
 class Target:

@@ -13,6 +13,7 @@ from footwork.math import VectorLike
 from footwork.math.rotations import Axis
 from footwork.modes.settings import Settings
 from footwork.playtest.concluding import conclude
+from footwork.playtest.goals import check_goal
 from footwork.playtest.interrupts import stop_requests
 from footwork.playtest.replaying import Replayer
 from footwork.playtest.report import Report
@@ -120,11 +121,13 @@ class Playtest:
                 return conclude(self.name, self.seed, search, replayer, reason, warnings)
 
     def _landed(self) -> tuple[Replayer, int, list[str]]:
-        """Raises if the start is no place to stand."""
+        """Raises if the start is no place to stand, or a goal is far outside the level."""
         with files.naming(self.name):
             start, guesses = given_or_guessed(self.start, self.level, self.settings)
             setup = Replay(self.file, self.file_up, self.scale, None, start, None, self.settings)
             setup.level_hash = self.level._fingerprint
             replayer = Replayer(self.level, setup)
             landing, warnings = land(replayer)
+            for goal in self.goals:
+                check_goal(checks.vector(goal, "goal"), self.level)
         return replayer, landing, guesses + warnings

@@ -45,13 +45,14 @@ def index_page(reports: Mapping[str, Results], asked: int) -> str:
     cards = []
     for folder, report in reports.items():
         address = f"{escape(folder)}/report.html"
-        warnings = (
-            f'<p><a href="{address}#{each.name}">{each.name}</a>: {escape(each.text)}'
-            for each in report.warning_places
+        lines = (
+            f'<p><a href="{address}#{each.name}">{each.name}</a>: {escape(wording.about(each))}'
+            for each in report._shown
+            if not (isinstance(each, Goal) and each.reached)
         )
         cards.append(
             f'<article><h3><a href="{address}">{escape(report.name)}, seed {report.seed}</a></h3>'
-            f"<p><b>{headline(report)}</b><p class=quiet>{_extent(report)}{''.join(warnings)}"
+            f"<p><b>{headline(report)}</b><p class=quiet>{_extent(report)}{''.join(lines)}"
             "</article>"
         )
     missing = asked - len(reports)

@@ -77,15 +77,23 @@ class Search:
     @property
     def is_settled(self) -> bool:
         """Whether new ground has stopped turning up, and every dead end has been judged."""
+        is_quiet = not self._has_grown_in(_QUIET_ROUNDS)
+        return is_quiet and all(each.kind != "unsettled" for each in self.dead_ends())
+
+    @property
+    def is_growing(self) -> bool:
+        """Whether the last quarter of its rounds have found new ground."""
+        return self._has_grown_in(min(math.ceil(self.rounds / 4), _QUIET_ROUNDS))
+
+    def _has_grown_in(self, rounds: int) -> bool:
         entries = self.archive.entries
-        is_old = entries["round"] <= self.rounds - _QUIET_ROUNDS
+        is_old = entries["round"] <= self.rounds - rounds
         recent = entries["position"][~is_old & entries["first_in_block"]]
         if len(recent) > _MOST_GROWTH * len(self.archive.blocks):
-            return False
+            return True
         # Slivers along walls and edges go on turning up for ever.
         tree = KDTree(entries["position"][is_old], balanced_tree=False)
-        is_quiet = (tree.query(recent)[0] < _SLIVER).all()
-        return bool(is_quiet) and all(each.kind != "unsettled" for each in self.dead_ends())
+        return bool((tree.query(recent)[0] >= _SLIVER).any())
 
     def _keep(self, outings: Outings) -> Rows:
         """Returns the place that each outing was last at: at its start, and after each sample."""

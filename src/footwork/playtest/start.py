@@ -9,7 +9,7 @@ from footwork.level.places import inside_a_solid
 from footwork.math import Vec3, VectorLike
 from footwork.math.rotations import UP_OF, forward_for
 from footwork.modes.settings import Settings
-from footwork.playtest.coordinates import written
+from footwork.playtest.coordinates import how_to_give_a_place, written
 from footwork.playtest.legs import BEAT, LONGEST
 from footwork.playtest.replaying import Replayer
 from footwork.replay.starting import roomy_place
@@ -48,11 +48,7 @@ def land(replayer: Replayer) -> tuple[int, list[str]]:
     while world.tick % BEAT or hero.mode == "fall":
         world.step()
         if replayer.catcher.restart_the_fallen()[0] or world.tick > LONGEST * BEAT:
-            low, high = map(written, level.bounds)
-            raise InputError(
-                f"{name} is over nothing to stand on; in metres with {level.up.upper()} up, "
-                f"the level runs from ({low}) to ({high})"
-            )
+            raise InputError(f"{name} is over nothing to stand on; {how_to_give_a_place(level)}")
     drop = (hero.position - start).length()
     warnings = {
         f"The start is in the air. The character comes down here, {drop:.1f} m from it.": (
