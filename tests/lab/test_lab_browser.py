@@ -109,7 +109,7 @@ def test_a_jump_is_plotted_first_and_the_tables_say_what_they_compare(movement):
         ["jump.speed, m/s", "5", "9"]
     )
     enter(page, "max speed", "4.5")
-    expect(names).to_have_text(["(edited)", "arcade"] * 2)
+    expect(names).to_have_text(["smooth (edited)", "arcade"] * 2)
 
 
 def test_a_bad_combination_says_why_and_keeps_the_old_value(movement):

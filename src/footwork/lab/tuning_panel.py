@@ -29,6 +29,7 @@ class TuningPanel:
         self.tunings = Tunings({"A": study.settings, "B": study.settings if self._files else other})
         self._saved = set(self._named.values())
         self._names, self._table = dict.fromkeys(TUNINGS, _EDITED), _FIRST_TABLES[0]
+        self._origins: dict[Settings, str] = {}  # The name that each edit began from.
 
         gui = page.gui
         Text(gui, heading("Tuning"))
@@ -58,15 +59,23 @@ class TuningPanel:
         return self.tunings.unsaved(self._saved)
 
     def names(self) -> list[str]:
-        """Of the preset or file that each tuning is."""
-        files = self._files
-        return [printable(files[n].name) if n in files else n for n in self._names.values()]
+        """Of the preset or file that each tuning is, or was edited from."""
+        names = []
+        for which in TUNINGS:
+            origin, is_edited = self._origin_of(which), self._names[which] == _EDITED
+            name = printable(self._files[origin].name) if origin in self._files else origin
+            names.append(f"{name} {_EDITED}".lstrip() if is_edited else name)
+        return names
 
     def catch_up(self) -> None:
         """Set the controls that a person also sets, unless a newer input is still to be read."""
         if not self._page.has_actions:
             self._preset.value = self._names[self._edited.value]
             self._sliders.set_controls()
+
+    def _origin_of(self, which: str) -> str:
+        name = self._names[which]
+        return self._origins.get(self.tunings[which], "") if name == _EDITED else name
 
     def _show(self) -> None:
         tuning, change = self.tunings[self._edited.value], self.tunings.last_change
@@ -93,7 +102,7 @@ class TuningPanel:
 
     def _edit(self, settings: Settings, key: str, is_dragged: bool) -> None:
         which = self._edited.value
-        change = f"{key} of {which}"
+        change, self._origins[settings] = f"{key} of {which}", self._origin_of(which)
         self._change(which, settings, change, change if is_dragged else None)
 
     def _choose_preset(self, name: str) -> None:
