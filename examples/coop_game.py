@@ -1,7 +1,6 @@
 """A co-op brawler: find all the coins. Run it to host a game, and again with --join to play along.
 
-WASD moves, the arrows turn the camera, space jumps and F punches. docs/coop-game.md explains it.
-"""
+WASD moves, the arrows turn the camera, space jumps and F punches. See docs/coop-game.md."""
 
 import argparse
 import atexit
@@ -74,7 +73,7 @@ class Rules:
             world.add_trigger(fw.SphereVolume(place + UP * 0.8, 0.25), "coin")
         self.board = world.piece("level").data
         self.board.update(score=0, coins=len(places[7:]))
-        self.checkpoint = world.snapshot()
+        self.checkpoint, self.safe_place, self.halfway = world.snapshot(), start, places[6]
 
     def scatter(self):
         """Places on any level, further and further from a start that they can be reached from."""
@@ -83,9 +82,9 @@ class Rules:
         near = places[ways.argsort()[: (ways < 70).sum()]]
         return near[:: len(near) // 13][:13]
 
-    def join(self, peer, hero):
+    def join(self, peer, hero, place=None):
         hero.data["health"] = 3
-        hero.teleport(hero.position, facing=(1, 0, 0))
+        hero.teleport(place or hero.position, facing=(1, 0, 0))
 
     def aim(self, peer, ability, direction):
         self.server.players[peer].data["_aim"] = direction.across(UP).unit()
@@ -101,20 +100,22 @@ class Rules:
         for peer, message in self.server.messages():
             self.server.players[peer].name = message[:20].decode(errors="replace")
             self.server.broadcast(message[:20] + b" has joined")
-        heroes = self.server.players.values()
-        standing = [hero for hero in heroes if hero.data["health"] > 0]
+        players, animator = self.server.players, self.server.animator
+        standing = [hero for hero in players.values() if hero.data["health"] > 0]
         if self.world.tick % 20 == 0:
             self.chase(standing)
-        for hero, is_at_rest in zip(
-            self.server.characters, self.server.animator.at_rest, strict=True
-        ):
+        for hero, is_at_rest in zip(self.server.characters, animator.at_rest, strict=True):
             if is_at_rest and not standing:
                 self.world.restore(self.checkpoint)
                 self.server.broadcast(b"Back to the checkpoint")
-                for each in heroes:
-                    each.data["health"] = 3
+                for peer, each in players.items():
+                    self.join(peer, each, self.safe_place)
                 break
-            if is_at_rest and self.server.animator.get_up(hero):
+            if hero.alive and hero.position.z < self.world.level.bounds[0].z - 5:
+                hero.teleport(self.safe_place)
+                hero.data["health"] = 0
+                animator.ragdoll(hero)
+            elif is_at_rest and animator.get_up(hero):
                 hero.data["health"] = 1
 
     def enter(self, event):
@@ -127,7 +128,7 @@ class Rules:
                 self.server.broadcast(b"You have found every coin!")
         elif event.object == "checkpoint" and event.piece.alive:
             event.piece.remove()
-            self.checkpoint = self.world.snapshot()
+            self.checkpoint, self.safe_place = self.world.snapshot(), self.halfway
             self.server.broadcast(b"Checkpoint")
 
     def chase(self, heroes):
@@ -149,8 +150,7 @@ class Rules:
         world = self.world if peer is None else self.server.seen_by(peer)
         allies = self.enemies if peer is None else self.server.characters
         hit = world.sweep(attacker.position + UP * 0.6, aim * 1.2, 0.29, 0.9, ignore=allies)
-        if hit and hit.character and hit.character.data["health"] > 0:
-            victim = hit.character
+        if hit and (victim := hit.character) and victim.data["health"] > 0:
             victim.data["health"] -= 1
             if victim.data["health"]:
                 victim.add_move(fw.KnockBack(aim * 7, 0.35))
@@ -176,6 +176,7 @@ class Window(ShowBase):
         self.client, self.advance = client, advance
         self.disableMouse()
         self.camLens.setMinFov(50)
+        client.hero.teleport((0, 0, 0), facing=(1, 0, 0))  # As it will join: the camera is behind.
         self.follow, self.lighting = fw.FollowCamera(client.hero), Lighting(self.render)
         self.view = WorldView(client.world, self.render, LOOKS)
         red = self.render.attachNewNode("enemies")

@@ -126,6 +126,18 @@ def test_when_all_are_down_all_go_back_to_the_checkpoint():
     assert ada.client.world.platform("door").stop == 1
 
 
+@pytest.mark.parametrize(("names", "health"), [(["Ada"], 3), (["Ada", "Bob"], 1)])
+def test_a_fall_out_of_the_level_counts_as_going_down(names, health):
+    match = Match()
+    ada, *_ = (match.admit(name, []) for name in names)
+    match.run(1)
+    match.world.character(ada.client.id).teleport((0, 20, 0))
+    match.run(9)
+    hero = ada.client.hero
+    assert hero.mode == "walk" and hero.position.length() < 2 and hero.data == {"health": health}
+    assert (b"Back to the checkpoint" in ada.heard) == (len(names) == 1)
+
+
 def test_it_is_short_and_uses_public_names_only():
     text = SOURCE.read_text()
     names = [e.attr for e in ast.walk(ast.parse(text)) if isinstance(e, ast.Attribute)]
