@@ -12,7 +12,7 @@ from footwork.level.frames import as_quaternion
 from footwork.level.level import Level
 from footwork.math import Vec3, VectorLike
 from footwork.math.portable import determinant, inverse, product
-from footwork.math.poses import Quaternion
+from footwork.math.poses import UNTURNED, Quaternion
 from footwork.world.piece import Piece, Platform
 from footwork.world.world import World
 
@@ -22,7 +22,6 @@ _TICK_RATE = 240  # What is drawn is a tick behind, and Ursina's own controller 
 _LEAP, _LEAP_TURN = 1.0, math.radians(30)  # More than this in a frame is not motion.
 _SLOW_FRAME, _MOST_SLOWNESS = 1 / 15, 4  # In a longer frame, those two grow with its length.
 _BULLET_SIZE, _BULLET_SPEED = 0.5, 5.0  # In m and m/s.
-_UNTURNED = (0.0, 0.0, 0.0, 1.0)
 
 _Pose = tuple[Vec3, Quaternion]
 
@@ -72,7 +71,7 @@ class Colliders:
         piece = (
             self.world.add_static(shape, origin, name=entity.name) if len(shape.triangles) else None
         )
-        return _Solid(entity.collider, matrix, shape, (origin, _UNTURNED), piece)
+        return _Solid(entity.collider, matrix, shape, (origin, UNTURNED), piece)
 
     def _moved(self, solid: _Solid, entity: Any, matrix: Any, seconds: float) -> _Solid | None:
         """`None` if it has changed in size."""
