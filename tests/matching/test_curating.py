@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from spoiling import arms_out, frames, held, highest_lower_hand, joined, spliced
 
 import footwork as fw
-from footwork.animation import Clip, mannequin, mannequin_clips
+from footwork.animation import Clip, load_clips, mannequin, mannequin_clips
 from footwork.matching import Database, Features, Matcher, MotionGraph
 from footwork.matching.moves import captured_moves
 from footwork.plots.coverage import survey_database
@@ -188,6 +188,10 @@ class TestCapturedMoves:
         takes = [Clip.load(data / f"actions/accad_male1/Male1_{name}.bvh") for name in names]
         database = Database.bake(takes, mirror=False)
         assert database.tags["crouch"].all() and captured_moves(database) == {}
+
+    def test_one_who_gets_down_and_crawls_does_not_jump(self, data):
+        database = Database.bake(load_clips(data / "actions/accad_male1"), mirror=False)
+        assert not database.tags["jump"].any() and "jump" not in captured_moves(database)
 
     def test_they_are_played_in_the_same_states(self, accad, matcher):
         states = matcher.machine.states

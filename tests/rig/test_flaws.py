@@ -42,6 +42,15 @@ def test_a_held_pose_is_found_with_the_way_up_and_down(takes, kind, degrees, way
     assert found == kind and (first / 30, last / 30) == approx((2, 4 + 2 * way), abs=0.2 * way)
 
 
+@pytest.mark.parametrize("hold", [0.3, 0.5])
+def test_a_short_t_pose_that_is_blended_in_is_found_although_the_root_goes_on(takes, hold):
+    stand = held(takes["stand"], 2, 0.2, hold)
+    places = stand.translations.copy()
+    places[:, 0, 2] += np.arange(stand.frames) / stand.frame_rate
+    ((kind, first, last),) = joined(stand, (stand.rotations, places)).flaws
+    assert kind == "t-pose" and first / 30 < 2.2 < 2.2 + hold < last / 30
+
+
 def test_arms_that_are_out_for_a_reason_are_no_flaw(takes, data):
     beam, stout = arms_out(takes["walk"], 1), arms_out(takes["stand"], 1, degrees=40)
     flourish = held(takes["stand"], 2, way=0.4, hold=0)

@@ -19,6 +19,7 @@ from footwork.rig.root_motion import mean_velocity
 _SHORTEST_FLIGHT = 0.3  # In s. A run's are shorter.
 _RISE, _LEVEL = 0.05, 0.35  # The hips go up by the first, and land within the second of take-off.
 _STRAIGHT = 0.5  # The most that it turns in the air, in radians.
+_TUCKED = 0.1  # The least by which the lower foot hangs under the hips.
 _FEET_TOGETHER, _FASTER = 0.45, 1.0
 _HALF_FLIGHT = (
     0.45  # In s. A game's jump is higher than a person's, so each half is slowed to this.
@@ -76,7 +77,8 @@ def _flight(clip: Clip) -> _Flight | None:
     hips, (left, right) = places[:, skeleton.hips, 1], (leg.ankle for leg in skeleton.legs)
     aside, _, ahead = steps[:, :3].mean(axis=0) * RATE / skeleton.leg_length
     is_an_arc = hips.max() > hips[[0, -1]].max() + _RISE and abs(hips[0] - hips[-1]) < _LEVEL
-    is_upright = (places[:, [left, right], 1].min(axis=1) < hips).all()
+    is_upright = (places[:, [left, right], 1].min(axis=1) < hips - _TUCKED).all()
+    is_upright &= hips.max() > skeleton._stance.thigh_height / skeleton.leg_length
     is_ahead = abs(aside) < 0.5 * (ahead + 1) and abs(steps[:, 3].sum()) < _STRAIGHT
     if not (is_an_arc and is_upright and is_ahead):
         return None

@@ -76,7 +76,8 @@ def _tags_of(clip: Clip, floor: Floats) -> dict[str, Flags]:
     feet = heights[:, [joint for leg in skeleton.legs for joint in (leg.ankle, leg.toe)]].min(
         axis=1
     )
-    in_the_air = ~clip.contacts.any(axis=1) & (feet > _UNEVEN)
+    # One who crawls or lies has no foot down either.
+    in_the_air = ~clip.contacts.any(axis=1) & (feet > _UNEVEN) & (hips > _CROUCHING)
     long_flight = ndimage.binary_opening(in_the_air, np.ones(round(_LONGEST_FLIGHT * RATE)))
     # A run leaves the ground too, but it does not lift the hips above where they stand.
     leaping = (in_the_air & (hips > 1 + _LEAPING)) | long_flight

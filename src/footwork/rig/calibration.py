@@ -16,7 +16,7 @@ from footwork.rig.poses import Poses
 _A_ARMS, _T_ARMS, _EXACT_T_ARMS = (30, 60), (60, 120), (80, 100)
 _IN_PLANE, _STRAIGHT = 0.85, 0.9  # Shares of a limb's length.
 _STILL, _SUDDEN = 0.25, 12.0  # In m/s.
-_HELD_AT_AN_END, _HELD_T, _HELD_A = 0.2, 0.4, 0.8  # In s.
+_HELD_AT_AN_END, _HELD_T, _HELD_A = 0.2, 0.1, 0.8  # In s.
 _LOWER = 20  # Than an A-pose, for arms that do not always stand out so.
 _LOWERING, _LOOK_AHEAD, _LONGEST_WAY = 3, 0.25, 3.0  # Degrees in so many s; and in s.
 
@@ -50,7 +50,7 @@ def _struck(clip: Poses, fits: Flags, held: float) -> Flags:
     is_calm, lifts = _is_still(clip) & _stands(clip), _lifts(clip)
     for first, last in gait.spans(fits, False):
         calm = [end - start + 1 for start, end in gait.spans(is_calm[first : last + 1], False)]
-        seconds = _HELD_AT_AN_END if first == 0 or last == clip.frames - 1 else held
+        seconds = min(held, _HELD_AT_AN_END) if first == 0 or last == clip.frames - 1 else held
         if is_cut[first] or is_cut[last + 1] or max(calm, default=0) > seconds * clip.frame_rate:
             before = _way_down(lifts[first::-1], is_cut[first::-1], clip.frame_rate)
             after = _way_down(lifts[last:], is_cut[last + 1 :], clip.frame_rate)
@@ -101,7 +101,8 @@ def _stands(clip: Poses) -> Flags:
 
 
 def _is_still(clip: Poses) -> Flags:
-    steps = jolts.joint_steps(clip) + jolts.hip_steps(clip)[:, None]
+    """Apart from its root, which a tool may leave moving under a pose that it puts in."""
+    steps = jolts.joint_steps(clip)
     # Markers tremble, which at a high frame rate would pass for speed.
     steps = ndimage.uniform_filter1d(steps, max(round(0.1 * clip.frame_rate), 1), axis=0)
     speeds = np.linalg.norm(steps, axis=2).max(axis=1) * clip.frame_rate / clip.skeleton._size
