@@ -10,7 +10,6 @@ from controllers import FootworkCrowd
 from workload import DATA, LEVELS, Workload
 
 from footwork.animation import Animator, Skeleton, load_clips, machine_from, mannequin
-from footwork.animation.mannequin import mannequin_around
 from footwork.matching import Database, Matcher, MotionGraph
 from footwork.trials.drills import Drills, Obstacle
 from footwork.trials.figures import RATE, figures_of, samples_of
@@ -19,11 +18,6 @@ WALK, JOG = 1.25, 2.8
 FLIGHTS, SEED = 6, 21  # The defaults were chosen on other stairs.
 HEIGHTS = (0.5, 0.8, 1.1, 1.4, 1.7, 2.0, 2.2)
 QUATERNIUS = DATA / "characters/quaternius/AnimationLibrary_Godot_Standard.gltf"
-
-
-def blended(clips, onto=None):
-    machine = machine_from(clips, onto=onto)
-    return mannequin_around(machine.states[-1].motion, machine.skeleton)
 
 
 def machines():
@@ -38,12 +32,12 @@ def machines():
     database = Database.bake(accad)
     yield "Mannequin", mannequin()
     yield "Mannequin on Quaternius", mannequin(quaternius)
-    yield "Quaternius", blended(load_clips(QUATERNIUS))
-    yield "ACCAD", blended(accad)
-    yield "ACCAD on Mesh2Motion", blended(accad, male)
-    yield "CMU", blended(cmu)
-    yield "CMU on GDQuest", blended(cmu, gdquest)
-    yield "PyMO", blended(load_clips(DATA / "bvh_formats/pymo_figure8_walk.bvh"))
+    yield "Quaternius", machine_from(load_clips(QUATERNIUS))
+    yield "ACCAD", machine_from(accad)
+    yield "ACCAD on Mesh2Motion", machine_from(accad, onto=male)
+    yield "CMU", machine_from(cmu)
+    yield "CMU on GDQuest", machine_from(cmu, onto=gdquest)
+    yield "PyMO", machine_from(load_clips(DATA / "bvh_formats/pymo_figure8_walk.bvh"))
     yield "Matching, ACCAD", Matcher(database).machine
     yield "Matching, ACCAD on Quaternius", Matcher(database.retarget(quaternius)).machine
     yield "Matching, CMU", Matcher(Database.bake(cmu)).machine

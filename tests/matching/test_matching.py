@@ -221,6 +221,15 @@ def test_a_humanoid_borrows_the_mannequin_s_poses(data):
     assert len(Figure((data / "characters" / "khronos_fox.glb",)).machine().states) == 1
 
 
+def test_a_machine_from_a_humanoid_s_clips_borrows_the_moves_that_they_lack(data):
+    walk = fw.animation.load_clips(data / "mocap/cmu/02_01.bvh")
+    names = [
+        [state.name for state in fw.animation.machine_from(walk, borrow=borrow).states]
+        for borrow in (True, False)
+    ]
+    assert names == [[state.name for state in fw.animation.mannequin().states], ["locomotion"]]
+
+
 class TestFiles:
     @pytest.fixture
     def file(self, tmp_path):

@@ -10,11 +10,13 @@ from footwork import checks
 from footwork.animation.baked import Driver
 from footwork.animation.blend_space import BlendSpace
 from footwork.animation.machine import StateMachine
+from footwork.animation.mannequin import mannequin_around
 from footwork.animation.states import Action, State
 from footwork.errors import InputError
 from footwork.math import quaternions
 from footwork.rig.clip import Clip
 from footwork.rig.cycles import Cycle, find_cycle
+from footwork.rig.humanoid import lacking
 from footwork.rig.joints import lineage
 from footwork.rig.naming import words_of
 from footwork.rig.root_motion import SHORT_TRAVEL, mean_velocity, path_and_stride
@@ -50,6 +52,7 @@ def machine_from(
     driver: Driver = "rate-warped",
     *,
     onto: Skeleton | None = None,
+    borrow: bool = True,
 ) -> StateMachine:
     """A machine whose state `locomotion` blends an idle with forward strides of different speeds.
 
@@ -57,6 +60,7 @@ def machine_from(
     from the slowest stride. Clips that are plainly named for a fall, swim or roll get states, and
     up to 100 short ones are also actions under their own names. All are retargeted `onto` a
     skeleton, by default the first one's. With no knees and ankles, clips are chosen by name.
+    A humanoid borrows the mannequin's jumps, climbs and other moves, unless `borrow` is false.
     """
     given = [
         checks.instance(c, "each clip", Clip)
@@ -80,6 +84,9 @@ def machine_from(
             State(name, clip, driver="in-place", halflife=0.08, plants_feet=False, **options)
             for clip in named[:1]
         ]
+    if checks.flag(borrow, "borrow") and not lacking(skeleton.humanoid):
+        lent, own_names = mannequin_around(walking, skeleton).states[:-1], {s.name for s in states}
+        states += [state for state in lent if state.name not in own_names]
     states.append(State("locomotion", walking, driver=driver))
     return StateMachine(states, actions_of(given))
 

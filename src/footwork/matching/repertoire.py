@@ -11,7 +11,6 @@ from footwork import checks
 from footwork.animation import Clip, Skeleton, StateMachine, load_clips, machine_from, mannequin
 from footwork.animation.baked import DRIVERS
 from footwork.animation.locomotion import NoStrides, actions_of
-from footwork.animation.mannequin import mannequin_around
 from footwork.errors import InputError
 from footwork.matching import (
     Database,
@@ -167,7 +166,7 @@ class Repertoire:
             return mannequin(self.onto)
         skeleton = self.onto or clips[0].skeleton
         try:
-            own = machine_from(clips, onto=skeleton)
+            return machine_from(clips, onto=skeleton)
         except NoStrides:
             if lacking(skeleton.humanoid) or not skeleton.skin or clips[0].origin == "captured":
                 raise
@@ -175,9 +174,3 @@ class Repertoire:
                 "footwork: none of its clips walks or runs, so it has the mannequin's moves"
             )
             return StateMachine(mannequin(skeleton).states, actions_of(clips))
-        if lacking(skeleton.humanoid):
-            return own
-        *special, walking = own.states
-        lent = mannequin_around(walking._space, skeleton).states[:-1]
-        lent = tuple(state for state in lent if state.name not in {s.name for s in special})
-        return StateMachine([*special, *lent, walking], own.actions)
