@@ -211,3 +211,14 @@ def test_a_hit_shakes_a_part_in_proportion_while_it_walks_on(part, impulse):
     peaks = [moves[:, parts[part], 2].max() for moves in (weak, strong)]
     assert peaks[0] > 0.005 and peaks[1] == approx(2 * peaks[0], rel=0.1)
     assert not strong[:, parts["left_toe"]].any() and np.abs(strong[-1]).max() < 1e-4
+
+
+def test_a_game_that_is_saved_after_a_ragdoll_has_ended_opens(tmp_path):
+    world, crate = fw.World(fw.playground()), fw.BoxVolume((0, 0, 0), (1, 1, 1))
+    hero = world.spawn((0, 0, 0))
+    Animator(hero).ragdoll()
+    world.step()
+    world.add_prop(crate, (0, 0, 6))  # Its row comes after the limbs', which are then left free.
+    hero.despawn()
+    world.step(), world.save(tmp_path / "slot.save")
+    assert len(fw.World.load(tmp_path / "slot.save", world.level).props) == len(world.props)

@@ -281,7 +281,7 @@ class Physics(System):
         kinds, limbs, places = rows["kind"], rows["limb"], np.arange(len(rows))
         is_valid = (kinds >= FREE) & (kinds <= LIMB) & ((rows["serial"] > 0) == (kinds != FREE))
         is_valid &= (kinds == FREE) | ((rows["mass"] > 0) & (rows["radius"] < 1e3))
-        is_valid &= (limbs["parent"] >= 0) & (limbs["parent"] <= limbs["place"])
+        is_valid &= (limbs["parent"] >= 0) & ((limbs["parent"] <= limbs["place"]) | (kinds == FREE))
         is_valid &= limbs["place"] <= places
         if not is_valid.all():
             raise InputError("it is damaged: it holds a rigid body that is not valid")
