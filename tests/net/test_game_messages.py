@@ -1,5 +1,6 @@
 """The game's own messages: once and in order, or at once; and their limits."""
 
+import math
 import random
 
 import pytest
@@ -10,6 +11,7 @@ from scenes import X
 import footwork as fw
 from footwork import net
 from footwork.net import exchange, messages, post
+from footwork.net.stream import Stream
 
 LOSSY = {"latency": 0.1, "jitter": 0.02, "loss": 0.2, "duplication": 0.05}
 
@@ -48,6 +50,19 @@ def test_ten_thousand_arrive_once_and_in_order_and_cost_no_correction(kind):
     assert game.client.stats.corrections == corrections and game.disagreements() == [0]
 
 
+def test_nor_do_they_add_to_the_corrections_of_a_stick_that_keeps_turning():
+    """Some inputs are lost in all their copies. By chance, that count varies a little."""
+    missed = []
+    for count in (0, 5):
+        game = QuicGame(link=LOSSY)
+        for tick in range(2000):
+            for _ in range(count):
+                game.client.send(b"1234"), game.server.send(0, b"1234")
+            game.run(1, (math.cos(tick / 50), 0, math.sin(tick / 50)))
+        missed.append(game.server.stats.missed)
+    assert missed[1] <= missed[0] + 3
+
+
 @pytest.mark.parametrize("size", [0, 1, 1100, 1101, exchange.LONGEST_RELIABLE])
 def test_one_of_any_size_arrives_whole(size):
     game, sent = Game(link=BAD), [random.Random(size).randbytes(size), b"after"]
@@ -64,6 +79,19 @@ def test_a_stream_of_them_gives_way_to_movement_on_a_narrow_link(kind):
         game.run(1, (1, 0, tick % 7 / 7))
     assert game.client.stats.corrections == game.server.stats.missed == 0
     assert len(game.client.messages()) > 2 and len(game.server.messages()) >= 1
+
+
+@pytest.mark.parametrize("frame", [1 / 144, 1 / 60, 1 / 30, 1 / 20])
+def test_jitter_and_the_wait_for_a_frame_are_not_taken_for_a_queue(frame):
+    ends, links = [Stream(1, 64_000) for _ in "ab"], [net.Link(0.05, 0.02, seed=n) for n in (1, 2)]
+    ends[0].write(bytes(1_000_000))
+    for count in range(round(40 / frame)):
+        for end, out, back in zip(ends, links, links[::-1], strict=True):
+            for packet in back.advance(frame):
+                end.read(packet, count * frame, True)
+            for packet in end.packets(count * frame):
+                out.send(packet)
+    assert len(ends[1].arrived) > 500_000
 
 
 def test_unreliable_ones_come_at_once_or_never_and_never_twice():
@@ -105,6 +133,15 @@ def test_last_words_are_read_at_both_ends():
     assert last == [(0, b"bye")] and game.clients[1].messages() == [b"you lose"]
     with pytest.raises(net.DisconnectedError, match="has left"):
         game.client.send(b"more")
+
+
+def test_last_words_are_kept_while_on_leave_removes_another():
+    last = []
+    game = Game(count=2, on_leave=lambda *_: (server.remove(1), last.extend(server.messages())))
+    server = game.server
+    game.clients[0].send(b"a"), game.clients[1].send(b"b"), game.run(30)
+    server.remove(0)
+    assert sorted(last) == [(0, b"a"), (1, b"b")]
 
 
 def test_sizes_and_rates_past_the_limits_are_refused():

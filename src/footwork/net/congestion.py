@@ -19,7 +19,7 @@ MOST_IN_FLIGHT = 1 << 18  # In bytes. A peer that acknowledges nothing must not 
 _TWO_PACKETS = 2 * SMALLEST_MAX_DATAGRAM_SIZE  # By which a second's bytes vary at a steady rate.
 _BACKING_OFF = 0.75  # The share of what has been arriving, so that a queue drains.
 _FIRST_GROWTH, _MOST_GROWTH = 0.02, 0.25  # Shares of the rate.
-_NOISE, _MOST_EXCESS = 0.3, 6  # The share that may be lost for no reason, and how many more.
+_NOISE, _MOST_EXCESS = 0.3, 15  # The share that may be lost for no reason, and how many more.
 
 # In s.
 _BURST = 0.1

@@ -94,11 +94,12 @@ class Reception:
         settled_at = self._post.tick + self._inbox.slack
         self._door.end_session(player.address, player.session, answer, settled_at)
         self._seating.unseat(player)
+        outer = self.last_words  # `on_leave` may drop another.
         self.last_words = [(player.peer, message) for message in self._post.close(player.seat)]
         try:
             self.on_leave(player, reason)
         finally:
-            self.last_words = []
+            self.last_words = outer
 
     def _receive_from_a_player(self, player: Player, message: bytes) -> None:
         if message[:1] in _POST_HEADERS:

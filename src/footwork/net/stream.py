@@ -1,9 +1,9 @@
 """`Stream`: bytes that arrive once and in order, both ways, over messages that may not.
 
 A packet is the session; the number of the first segment that its sender lacks; its sender's clock;
-whether it answers segments, when the last of those left, and when they came; a byte of length and a
-bitmap of the later segments that it has; and then segments, each after its number and its length.
-Times are the low 16 bits of milliseconds.
+whether it answers segments, when the last of those left, and that time plus their
+mean time on the way; a byte of length and a bitmap of the later segments that it has; and then
+segments, each after its number and its length. Times are the low 16 bits of milliseconds.
 """
 
 import math
@@ -25,8 +25,8 @@ _SHORT = 200  # In bytes. So little is sent twice unasked, since a loss would co
 # In s.
 _BURST = 0.02
 _FIRST_PATIENCE, _LEAST_MARGIN = 0.4, 0.04
-_LONGEST_QUEUE = 0.03  # Less than the time by which inputs are early, so that none is held up.
-_NO_QUEUE = 0.02  # A packet may wait a frame to be read.
+_LONGEST_QUEUE = 0.015  # Less than the time by which inputs are early, so that none is held up.
+_NO_QUEUE = 0.01
 _BETWEEN_CHANGES = 0.15
 _SILENCE = 1.0
 
@@ -48,8 +48,9 @@ class _Pace:
         self._fastest, self.rate = fastest, min(_FIRST_RATE, fastest / 4)
         self._trip, self._spread, self._shortest_trip = 0.0, 0.0, _FIRST_PATIENCE
         self.answered = -math.inf  # When the latest packet to be answered left.
-        self._quickest: int | None = None
-        self._waits = deque[float](maxlen=_SAMPLES)  # In a queue, since the last change.
+        self._first: int | None = None  # The time one way that others are measured from.
+        self._usual = math.inf  # The least mean of those in any round: the wait with no queue.
+        self._waits = deque[float](maxlen=_SAMPLES)  # Since the last change.
         self._changed_at, self.was_limited, self._too_fast = 0.0, False, math.inf
 
     @property
@@ -67,16 +68,18 @@ class _Pace:
         self._trip, self.answered = self._trip or trip, max(self.answered, now - trip + 0.001)
         self._spread += (abs(trip - self._trip) - self._spread) / 4
         self._trip += (trip - self._trip) / 8
-        if self._quickest is None or _since(self._quickest, came - left) < 0:
-            self._quickest = came - left
+        self._first = came - left if self._first is None else self._first
         if now - trip < self._changed_at:
             return  # It left before the last change.
-        self._waits.append(_since(self._quickest, came - left))
+        self._waits.append(_since(self._first, came - left))
         if len(self._waits) < _SAMPLES:
             return
-        queue = min(self._waits) - self._spread / 2  # Jitter holds up some, and a queue all.
+        # Not the quickest of all, which may have come just in time for a frame that most miss.
+        self._usual = min(self._usual, sum(self._waits) / _SAMPLES)
+        # Jitter holds up some, and a queue all.
+        queue = min(self._waits) - self._usual - self._spread / 2
         if queue > _LONGEST_QUEUE and (self.rate == _SLOWEST or not self.was_limited):
-            self._quickest += round(1000 * queue)  # It is no queue of this stream's.
+            self._usual += queue  # It is no queue of this stream's.
             self._shortest_trip = trip
         elif queue > _LONGEST_QUEUE:
             self.rate, self._too_fast = max(self.rate * _BACKING_OFF, _SLOWEST), self.rate
@@ -109,15 +112,15 @@ class Stream:
         self._early: dict[int, bytes] = {}
         self._next_out = self._next_in = 0
         self._credit, self._credited_at = 0.0, -math.inf
-        self._heard_at, self._owes_an_answer = math.inf, False
-        self._answering = 0, 0  # When the last segments left, and came.
+        self._heard_at = math.inf
+        self._unanswered: list[tuple[int, int]] = []  # When packets of segments left, and came.
         self.backlog = 0
         """Bytes that have been written, and are not known to have arrived."""
         self.arrived = bytearray()
 
     @property
     def is_idle(self) -> bool:
-        return not (self.backlog or self._owes_an_answer)
+        return not (self.backlog or self._unanswered)
 
     def write(self, content: bytes) -> None:
         self._unsent.append(memoryview(content))
@@ -140,7 +143,7 @@ class Stream:
         if is_an_answer and _since(left, _stamp(now)) >= 0:
             self._pace.note_answer(left, came, now)
         if segments:
-            self._owes_an_answer, self._answering = True, (stamp, _stamp(now))
+            self._unanswered.append((stamp, _stamp(now)))
         for number, content in segments.items() if has_room else ():
             if 0 <= number - self._next_in < _WINDOW:
                 self._early[number] = content
@@ -152,16 +155,22 @@ class Stream:
         """What is due now: an answer, segments that seem to be lost, and new ones."""
         later = sum(1 << number - self._next_in for number in self._early)
         bitmap = later.to_bytes((later.bit_length() + 7) // 8, "little")
-        times = _stamp(now), self._owes_an_answer, *self._answering
+        times = _stamp(now), bool(self._unanswered), *self._answer()
         head = _HEAD.pack(self._session, self._next_in, *times, len(bitmap)) + bitmap
-        packets = [head] * self._owes_an_answer
+        packets = [head] * bool(self._unanswered)
         for number in self._due(now):
             content = self._flying[number].content
             if not packets or len(packets[-1]) + _SEGMENT.size + len(content) > len(head) + _ROOM:
                 packets.append(head)
             packets[-1] += _SEGMENT.pack(number, len(content)) + content
-        self._owes_an_answer = False
+        self._unanswered.clear()
         return packets
+
+    def _answer(self) -> tuple[int, int]:
+        """Of all that one frame has brought the last is the quickest, so it takes their mean."""
+        left, came = self._unanswered[-1] if self._unanswered else (0, 0)
+        longer = [_since(came - left, end - start) for start, end in self._unanswered]
+        return left, came + round(1000 * sum(longer) / max(len(longer), 1)) & 0xFFFF
 
     def _due(self, now: float) -> list[int]:
         pace, due = self._pace, list[int]()
