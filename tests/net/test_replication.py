@@ -98,6 +98,35 @@ class TestLabels:
         game.run(30)
         assert game.clients[1].character(0).data["team"] == 0 and game.clients[2].character(0)
 
+    def test_what_is_shown_follows_private_keys_and_is_not_sent_again_unchanged(self):
+        def shown(peer, character):
+            teams = (each.data.get("_team") for each in (game.server.players[peer], character))
+            return character.data if len(set(teams)) == 1 else {}
+
+        game, wire = Game(count=2), []
+        game.server.shown, other = shown, game.server.players[1]
+        other.data["plan"] = "ambush"
+        for own, others, wanted in ((1, 1, ["plan"]), (2, 1, []), (2, 2, ["plan"])):
+            game.real.data["_team"], other.data["_team"] = own, others
+            game.run(30)
+            assert list(game.client.character(1).data) == wanted
+        game.intercept(game.down[0], lambda message: wire.append(message) or [message])
+        for tick in range(30):
+            game.real.data["_timer"] = other.data["_timer"] = tick
+            game.run(1)
+        assert wire and b"ambush" not in b"".join(wire)
+
+    def test_an_id_that_goes_at_once_to_one_with_no_name_keeps_none(self):
+        world = (game := Game()).server.world
+        before = world.snapshot()
+        world.spawn(3 * X, name="boss").data["health"] = 9
+        game.run(30)
+        world.restore(before)
+        other = world.spawn(-3 * X)
+        game.run(30)
+        seen = game.client.character(other.id)
+        assert (seen.name, seen.data) == ("", {})
+
     def test_data_that_cannot_be_sent_is_named_and_loses_no_other(self):
         game = Game()
         game.real.data["score"] = 7
@@ -321,6 +350,45 @@ class TestLoading:
         corrections = game.client.stats.corrections
         game.run(90, Z)
         assert game.client.stats.corrections == corrections and game.disagreements() == [0, 0]
+
+    @pytest.mark.parametrize("kind", ["add_prop", "add_static"])
+    def test_a_piece_comes_back_with_its_parent_when_only_that_differs(self, kind):
+        world = (game := Game()).server.world
+        start, tries = world.snapshot(), []
+        for x in (5, -5):
+            world.restore(start)
+            parent = getattr(world, kind)(CRATE if kind == "add_prop" else SLAB, (x, 0, 9))
+            world.add_trigger(fw.SphereVolume((0, 0, 0), 1), "pickup", on=parent)
+            tries.append(world.snapshot())
+            game.run(30)
+        world.restore(tries[0])
+        game.run(60)
+        assert [piece.id for piece in game.client.world.pieces] == [0, 1, 2]
+        assert game.client.world.piece("pickup").position == approx((5, 0, 9), abs=0.01)
+
+    def test_one_who_is_hidden_comes_back_hidden_and_its_id_hides_no_other(self, tmp_path):
+        world = (game := Game()).server.world
+        start, spy = world.snapshot(), world.spawn(3 * X)
+        game.server.set_visible(spy, False)
+        world.save(tmp_path / "spy.save"), spy.despawn()
+        for _ in range(200):
+            world.spawn(6 * X).despawn(), game.run(1)
+        game.server.set_visible(world.spawn(5 * X), False)
+        game.server.load(tmp_path / "spy.save")
+        game.run(30)
+        assert world.character(spy.id).alive and not game.client.others.alive.any()
+        world.restore(start)
+        ogre = world.spawn(3 * X)
+        game.run(30)
+        assert ogre.id == spy.id and game.client.character(ogre.id)
+
+    def test_a_hero_does_not_glide_to_its_saved_place(self):
+        start = (game := Game()).server.world.snapshot()
+        game.run(60, X), game.run(60)
+        away = game.hero.position.x
+        game.server.world.restore(start)
+        drawn = {(game.run(1), round(game.hero.draw_position.x / away, 2))[1] for _ in range(60)}
+        assert away < 4 and drawn == {0, 1}
 
     def test_players_are_found_by_name_in_another_server_s_save(self, tmp_path):
         game, world = self.played()

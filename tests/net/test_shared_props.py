@@ -53,6 +53,18 @@ def test_a_pushed_crate_is_drawn_as_it_truly_moves(link, up):
     assert game.client.world.props[0].position == crate.position and game.disagreements() == [0]
 
 
+def test_no_crate_jumps_in_a_pile_of_more_than_a_client_predicts():
+    game, places = Game(terms=net.Terms(RUNNER)), []
+    for place in np.ndindex(3, 3, 3):
+        game.server.world.add_prop(CRATE, np.multiply(place, 1.01) + (3, 0, -1), mass=3)
+    game.run(90)
+    for _ in range(300):
+        game.run(1, X)
+        places.append([crate.draw_position for crate in game.client.world.props])
+    assert game.real.position.x > 10
+    assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.3
+
+
 def test_another_s_crate_is_shown_in_its_hands_and_moves_evenly():
     game = Game(terms=net.Terms(RUNNER), count=2, start=[(0, 0, 0), (10, 0, 4)], link=BAD)
     crate, watcher, gaps, path = game.server.world.add_prop(CRATE, 2 * X), game.clients[1], [], []

@@ -42,6 +42,7 @@ class Follower(Record):
     is_resting: bool  # As far as the client knows, and is showing.
     is_stirred: bool  # The client's solver has it elsewhere all the same.
     own_until: int  # It is predicted while no view of a later tick has come.
+    lent_velocity: Vec3  # The server's, while it is lent.
     shown_teleports: int
 
     drawn_position: Vec3  # Before a correction.
@@ -205,9 +206,14 @@ def fade(
         if followers[slot].id:
             state = scene.states[slot]
             gain, parent = state.draw_offset * share, scene.setups[slot].parent
-            speed = (state.position - state.previous_position).length() * tick_rate
+            velocity = (state.position - state.previous_position) * tick_rate
             is_on_a_prop = parent < len(followers) and followers[parent].is_a_prop
             if (followers[slot].is_a_prop or is_on_a_prop) and share < 1.0:
-                gain = capped(gain, max(_CATCHING_UP, _SHARE_OF_SPEED * speed) * seconds)
+                # One that is shoved by a prop which the client does not predict is too slow here.
+                truth, speed = followers[slot].lent_velocity, velocity.length()
+                shortfall = max((truth - velocity).dot(truth.unit()), 0.0)
+                gain = capped(
+                    gain, (max(_CATCHING_UP, _SHARE_OF_SPEED * speed) + shortfall) * seconds
+                )
             state.draw_offset -= gain
             state.draw_turn *= 1.0 - share

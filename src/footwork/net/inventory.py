@@ -10,7 +10,7 @@ from footwork.scene.plans import Plan
 class Item(NamedTuple):
     id: int
     slot: int
-    hash: str
+    hash: str  # With those of its parents, since it goes when any of them does.
 
 
 Inventory = dict[Item, Plan]
@@ -18,7 +18,12 @@ Inventory = dict[Item, Plan]
 
 def inventory_of(pieces: Iterable[Plan | None]) -> Inventory:
     """Without the level itself."""
-    return {Item(plan.id, plan.slot, plan.hash): plan for plan in pieces if plan and plan.id}
+    return {Item(plan.id, plan.slot, _hash_of(plan)): plan for plan in pieces if plan and plan.id}
+
+
+def _hash_of(plan: Plan) -> str:
+    parent = plan.parent
+    return f"{plan.hash} {parent.slot} {_hash_of(parent)}" if parent and parent.id else plan.hash
 
 
 def bare_inventory(level: Level) -> Inventory:

@@ -25,6 +25,15 @@ def _public(data: Mapping[str, Any]) -> dict[str, Any]:
     return {key: data[key] for key in data if not (isinstance(key, str) and key[:1] == "_")}
 
 
+def _secrets_of(data: Mapping[str, Any]) -> str:
+    """To compare. An object that is no JSON counts as changed only when it is replaced."""
+    secrets = {key: data[key] for key in data.keys() - _public(data).keys()}
+    try:
+        return json.dumps(dict(sorted(secrets.items())), default=id, skipkeys=True)
+    except ValueError:  # It contains itself.
+        return repr(secrets)
+
+
 class Changes:
     """A dict does not say when it changes, and a pickle is the quickest way to compare one."""
 
@@ -64,24 +73,32 @@ class Labels:
             Changes("character"),
             0,
         )
+        self._secrets: dict[int, str] = {}
         self.versions: dict[int, int] = {}
         """By id. Each change gives a new one."""
 
-    def changed(self) -> list[int]:
-        """The ids of those that have, since the last call."""
+    def changed(self, with_secrets: bool) -> list[int]:
+        """The ids of those that have, since the last call. Secrets are keys that are not sent."""
         labels = self._handles.labels
         for id in self._changes.texts.keys() - labels.keys():
             self.forget(id)
         for id, label in labels.items():
             if label.name or label.data or id in self.versions:
                 self._changes.compare(id, label.name, label.data)
-        for id in (ids := self._changes.take_changed()):
+        ids = self._changes.take_changed()
+        for id in self._changes.texts if with_secrets else ():
+            secrets = _secrets_of(labels[id].data)
+            if secrets != self._secrets.get(id, "{}") and id not in ids:
+                ids.append(id)
+            self._secrets[id] = secrets
+        for id in ids:
             self.versions[id] = self._last_version = self._last_version + 1
         return ids
 
     def forget(self, id: int) -> None:
         self._changes.forget(id)
         self.versions.pop(id, None)
+        self._secrets.pop(id, None)
 
     def record(self, id: int, shown: Callable[[], object] | None = None) -> bytes:
         """`shown` gives the data to send in place of all of it."""

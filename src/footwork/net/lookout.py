@@ -12,9 +12,10 @@ from footwork.animation.playback import Playback
 from footwork.animation.system import TABLE, AnimationSystem
 from footwork.jit import Table
 from footwork.net import choosing, describing, near_props
-from footwork.net.choosing import EVERYONE, HEAD_SIZE, LabelChange, Listing, Numbers, Sent, Viewers
+from footwork.net.choosing import HEAD_SIZE, LabelChange, Listing, Numbers, Sent, Viewers
 from footwork.net.describing import Extra, Model, Sources, Subject
 from footwork.net.differences import LONGEST_SIGHTING
+from footwork.net.hiding import Hidden
 from footwork.net.inbox import Seat
 from footwork.net.messages import MOST_BYTES
 from footwork.net.near_props import Loans
@@ -28,7 +29,6 @@ from footwork.world.simulation import Simulation
 MOST_KEPT = 64  # Views, as bases for later ones and for looking back.
 LEAST_BUDGET, MOST_BUDGET = 256, MOST_BYTES - HEAD_SIZE - 4
 _KEPT_FOR = 1.1  # In s.
-_MOST_PASSED_OVER = 224  # Hidden characters that are nearer than those in view.
 
 
 class Sight(NamedTuple):
@@ -70,8 +70,7 @@ class Lookout:
             extras=Table(Extra, 0),
         )
         self._ids, self._linked = np.zeros(0, np.int64), object()
-        self._hidden: set[tuple[int, int]] = set()
-        self._passed_over, self._is_lending = 0, False
+        self.hidden, self._is_lending = Hidden(simulation.roster, self.viewers), False
         self._out = np.zeros(len(seats) * MOST_BYTES + MOST_LISTED * LONGEST_SIGHTING, np.uint8)
 
     def clear(self, seat: int, id: int) -> None:
@@ -79,20 +78,7 @@ class Lookout:
         kept = self.viewers.kept
         self.viewers.sent.array["tick"][seat * kept :][:kept] = -1
         self.viewers.listings[seat].count, self.loans.raw[seat] = 0, 0
-        self._hide({(own, other) for own, other in self._hidden if own != seat and other != id})
-
-    def set_visible(self, id: int, seat: int | None, is_visible: bool) -> None:
-        pair, roster = (EVERYONE if seat is None else seat, id), self.simulation.roster
-        kept = {e for e in self._hidden if roster.row_of(e[1]) >= 0 and e != pair}
-        if is_visible and seat is None:
-            kept = {each for each in kept if each[1] != id}
-        self._hide(kept if is_visible else kept | {pair})
-
-    def _hide(self, pairs: set[tuple[int, int]]) -> None:
-        if pairs != self._hidden:
-            self._hidden = pairs
-            self.viewers.hidden = column_of(Whole, sorted(seat << 32 | id for seat, id in pairs))
-            self._passed_over = min(len({id for _, id in pairs}), _MOST_PASSED_OVER)
+        self.hidden.clear(seat, id)
 
     def in_view(self, seat: int) -> NDArray[np.void]:
         """The entries of its listing, to read or to change."""
@@ -121,7 +107,7 @@ class Lookout:
         subjects = viewers.subjects.array
         own = keys[:characters].searchsorted(self._ids[rows])
         tree = self._tree(subjects["low"][:characters], balanced_tree=False)
-        ranks = range(1, viewers.most + 2 + self._passed_over)
+        ranks = range(1, viewers.most + 2 + self.hidden.passed_over)
         _, near = tree.query(subjects["low"][own], ranks, 0, 2, viewers.distance)
         due, ends = np.column_stack([seats, own, rows]), np.zeros(len(seats), np.int64)
         choosing.write_views(viewers, tick, due, near, characters, self._out, ends)
@@ -168,6 +154,7 @@ class Lookout:
             sources.extras, self._ids, self._linked = extras, roster.ids.copy(), linked
             sources.playbacks = roster.tables.get(TABLE, Table(Playback, 0))
             self._link_settings()
+            self.hidden.review()
         return sources.extras
 
     def _models(self) -> Numbers:

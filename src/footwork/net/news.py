@@ -29,6 +29,7 @@ class News:
         self._states, self._lookout, self._post, self._seats = states, lookout, post, seats
         self.scene, self.labels = SceneNews(simulation), Labels(simulation)
         self._next_id, self._has_labels = -1, False
+        self._told: dict[int, dict[int, bytes]] = {}  # The labels that each seat has, by id.
 
     def tell_of_the_scene(self) -> None:
         self._post.write_to_all(self.scene.changes(self._post.tick))
@@ -37,7 +38,7 @@ class News:
         """Call `tell_of_the_scene` before its exchange is opened, and this just after."""
         self._lookout.clear(seat, id := int(self._seats.ids[seat]))
         self.labels.forget(id)
-        self._next_id = -1
+        self._next_id, self._told[seat] = -1, {}
         self._post.write(seat, self.scene.everything(has_the_setup, self._post.tick))
 
     def messages(self, inbox: Inbox, shown: Shown | None) -> list[tuple[int, bytes]]:
@@ -65,13 +66,13 @@ class News:
         ]
 
     def _tell_of_own_labels(self, is_taken: np.typing.NDArray[np.bool_], is_chosen: bool) -> None:
-        changed = self.labels.changed()
+        changed = self.labels.changed(is_chosen)
         if self.labels.versions or self._has_labels:
             self._lookout.set_labels(self.labels.versions)
             self._has_labels = bool(self.labels.versions)
         for id in changed:
             if 0 <= (seat := id - int(self._seats.ids[0])) < len(is_taken) and is_taken[seat]:
-                self._post.write(seat, self.labels.record(id))
+                self._tell(seat, id, self.labels.record(id))
                 if is_chosen:  # What it is shown of others may depend on its own data.
                     told = self._lookout.in_view(seat)["label"]
                     told[told != 0] = -1
@@ -80,9 +81,15 @@ class News:
         viewers = self._lookout.viewers
         for seat, id, is_gone in viewers.changes.array[: viewers.change_count].tolist():
             if is_gone:
+                self._told[seat].pop(id, None)
                 self._post.write(seat, self.labels.forgetting(id))
             else:
-                self._post.write(seat, self.labels.record(id, shown and partial(shown, seat, id)))
+                self._tell(seat, id, self.labels.record(id, shown and partial(shown, seat, id)))
+
+    def _tell(self, seat: int, id: int, record: bytes) -> None:
+        if self._told[seat].get(id) != record:
+            self._told[seat][id] = record
+            self._post.write(seat, record)
 
     def _corrections(
         self, inbox: Inbox, due: np.typing.NDArray[np.intp]

@@ -65,7 +65,11 @@ class Others:
     def take_view(self, frame: Frame, silent: Table[Sighting], tick: int) -> None:
         puppets.take_view(self._gallery, frame, silent, tick)
         ids = self._puppets["id"]
-        for row in np.flatnonzero((ids != NOBODY) & ~self._puppets["is_shown"]).tolist():
+        # Its id may have gone to another, who has no label, with no view between the two.
+        is_stale = self._puppets["has_its_label"] & ~self._puppets["is_labelled"]
+        for row in np.flatnonzero(
+            (ids != NOBODY) & (is_stale | ~self._puppets["is_shown"])
+        ).tolist():
             self._give_label(row, int(ids[row]))
 
     def take_label(self, id: int, label: tuple[str, str] | None) -> None:

@@ -98,12 +98,13 @@ class Pieces:
 
     def lend(self, states: Table[PropState], tick: int) -> None:
         """Before a replay: predict these props from a tick on, and no others."""
-        self._followers.array["own_until"] = 0
+        self._followers.array["own_until"] = self._followers.array["lent_velocity"] = 0
         for index in range(len(states)):
             state = states[index]
             follower = self._followers[state.slot] if state.slot < len(self._followers) else None
             if follower and follower.is_a_prop and follower.id == state.id:
                 follower.own_until = max(tick, self._viewed) + round(GRACE / self._seconds)
+                follower.lent_velocity = state.velocity
                 self._take_state(state, follower)
         self.review()
 

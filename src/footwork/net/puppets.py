@@ -32,6 +32,7 @@ _FLOOR_REACH = 0.25  # A straight line between two sightings cuts through stairs
 class Puppet(Record):
     id: int  # On the server.
     is_gone: bool  # From the newest view.
+    is_labelled: bool  # In the newest view.
     has_its_label: bool
     is_shown: bool
     teleports: int
@@ -73,8 +74,11 @@ def take_view(gallery: Gallery, frame: Frame, silent: Table[Sighting], tick: int
             index = _place_of(gallery, number)
             index = index if index >= 0 else _place_of(gallery, NOBODY)
             if index >= 0:
-                gallery.puppets[index].id, gallery.puppets[index].is_gone = number, False
-                extend(gallery.puppets[index].trail, sighting, tick)
+                puppet = gallery.puppets[index]
+                puppet.id, puppet.is_gone = number, False
+                extend(puppet.trail, sighting, tick)
+                flags = byte_at(newest(puppet.trail), words.LOOKS, words.FLAGS)
+                puppet.is_labelled = flags & words.LABELLED != 0
         elif kind_of(sighting.key) == words.LIMBS:
             index = _place_of(gallery, number // words.PARTS)
             if index >= 0:
@@ -147,8 +151,7 @@ def show(work: Workspace, gallery: Gallery, moment: float) -> None:
         if puppet.is_gone and moment > newest_tick(puppet.trail):
             _forget(puppet, body)
             continue
-        is_labelled = byte_at(newest(puppet.trail), words.LOOKS, words.FLAGS) & words.LABELLED
-        if is_labelled and not (puppet.is_shown or puppet.has_its_label):
+        if puppet.is_labelled and not (puppet.is_shown or puppet.has_its_label):
             continue
         start, end, share = around(puppet.trail, moment)
         if not (is_placed(work.scene[0], start) or is_placed(work.scene[0], end)):

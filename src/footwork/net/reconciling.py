@@ -43,7 +43,7 @@ class Reconciler:
     ) -> None:
         self._hero, self._prediction, self._others = hero, prediction, others
         self._pieces, self._smoothing = prediction.pieces, smoothing
-        self.has_joined = False
+        self.has_joined, self._loads = False, 0
         self.offset = ZERO
         """What is left of the hero's corrections, by which it is drawn away from its place."""
 
@@ -72,10 +72,11 @@ class Reconciler:
 
     def _reconcile(self, correction: Correction, stats: ClientStats) -> bool:
         """Returns whether it was of use."""
-        (tick, _, state, props), prediction, hero = correction, self._prediction, self._hero
+        (tick, loads, state, props), prediction, hero = correction, self._prediction, self._hero
         own = prediction.predicted(tick)
         if tick > prediction.now or (state := own if state is None else state) is None:
             return False
+        is_loaded, self._loads = loads != self._loads, loads
         is_right = own is not None and np.array_equal(own, state)
         has_news = len(props) or self._pieces.has_a_new_route
         if (is_right and not has_news) or not prediction.states.fits_the_scene(state):
@@ -88,7 +89,8 @@ class Reconciler:
         stats.longest_replay = max(stats.longest_replay, prediction.correct(state, props, tick))
         self.place_drawing()
         self.offset += drawn - hero.draw_position
-        if self.offset.length() > FURTHEST_SMOOTHED or not (self.has_joined and self._smoothing):
+        is_a_leap = is_loaded or self.offset.length() > FURTHEST_SMOOTHED
+        if is_a_leap or not (self.has_joined and self._smoothing):
             self.offset = ZERO
         self.has_joined = True
         if not (was_following or prediction.is_following or is_right):

@@ -73,6 +73,7 @@ class _Seated(System):
     def restore(self, state: Any, arrays: Any) -> None:
         self._server._seating.after_restore()
         self._server._news.scene.note_load()
+        self._server._lookout.hidden.review(is_restored=True)
 
 
 class Server:
@@ -252,7 +253,7 @@ class Server:
         if simulation_of(checks.instance(character, "character", Character)) is not self._core:
             raise InputError(f"{character!r} is in another world")
         seat = None if peer is None else self._player(peer).seat
-        self._lookout.set_visible(character.id, seat, checks.flag(visible, "visible"))
+        self._lookout.hidden.set_visible(character.id, seat, checks.flag(visible, "visible"))
 
     def load(self, path: files.PathLike, *, paths: Mapping[str, Path] | None = None) -> None:
         """Go back to a saved game, in the same `world`, while the clients stay connected.
