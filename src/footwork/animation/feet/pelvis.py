@@ -26,6 +26,7 @@ _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
 _HALF_A_STANCE = 0.05  # As a share of the leg.
 _MOST_RISE = 0.6  # Of the hips either way from their usual place on the capsule, likewise.
 _DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
+_MOST_UNFELT = 0.1  # In m.
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
@@ -37,6 +38,7 @@ class Pelvis(Record):
 
     near: Vec3  # On the ground ahead.
     far: Vec3
+    slope: Vec3  # The normal there, if it was felt in the last pose and is no tread's. Or zero.
     root: Vec3  # The capsule's feet at the last pose, which the next two are heights over.
     lead: float  # The first spring.
     lead_rate: float
@@ -66,6 +68,19 @@ def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Felt:
 
 
 @routine
+def _far_ground(at: Bearings, pelvis: Pelvis, way: Vec3) -> Felt:
+    """A slope is felt in every second pose, and followed in between."""
+    last, normal = recalled(at, pelvis.far), recalled_way(at, pelvis.slope)
+    move = (way - last).across(UP)
+    if normal.y > 0.0 and move.length() < _MOST_UNFELT:
+        pelvis.slope = ZERO
+        return Felt(True, way + UP * (last.y + rise_along(move, normal)), normal)
+    felt = _ground_ahead(at, pelvis.far, way)
+    pelvis.slope = remembered_way(at, felt.normal) * (felt.normal.y < TREAD)
+    return felt
+
+
+@routine
 def note_the_root(at: Bearings, pelvis: Pelvis, is_on_the_ground: bool) -> None:
     """On the ground the line stays put as the capsule goes up or down. In the air it goes along."""
     fall, pelvis.root = recalled(at, pelvis.root).y, remembered(at, ZERO)
@@ -78,7 +93,7 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
     """The springs are fed the ground as far ahead as they lag, and the lower end of a stance."""
     if not was_on_it:
         start = ground_near(at, ZERO, step_reach(at)).point.y if at.is_fresh else pelvis.line
-        pelvis.line = start
+        pelvis.line, pelvis.slope = start, ZERO
         # On a slope it is already going down or up, and the springs must not start from rest.
         face = direction_to_local(at.axes, at.mover.body.floor.face)
         pelvis.lead_rate = pelvis.line_rate = -face.dot(at.velocity) / max(face.y, 0.5)
@@ -86,7 +101,7 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         pelvis.near = pelvis.far = remembered(at, UP * (start + _LINE_LAG * pelvis.lead_rate))
     ahead = at.velocity * (_LINE_LAG * (abs(at.curvature) < TIGHT_CURVE))
     half = capped(ahead * 0.5, _HALF_A_STANCE * at.leg_length)
-    _, far, normal = _ground_ahead(at, pelvis.far, ahead + half)
+    _, far, normal = _far_ground(at, pelvis, ahead + half)
     near, last_gap = ahead - half + UP * far.y, recalled(at, pelvis.near).y - far.y
     if normal.y < TREAD:  # The slope says how high it is, unless that has only just begun.
         gap = rise_along(half * -2.0, normal)
