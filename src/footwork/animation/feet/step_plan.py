@@ -3,9 +3,13 @@
 from typing import NamedTuple
 
 from footwork.animation.baked import BakedLeg
+from footwork.animation.bearings import Bearings
 from footwork.animation.limbs import UP
 from footwork.jit import Record, routine
-from footwork.math import Vec3
+from footwork.math import ZERO, Vec3
+from footwork.math.poses import direction_to_local
+
+_UPRIGHT = 0.1  # The most that a wall's normal points up or down.
 
 
 class StepPlan(Record):
@@ -47,3 +51,13 @@ def clear_of(leg: BakedLeg, place: Vec3, heading: Vec3, wall: Vec3, normal: Vec3
     """A toe's place, moved so that its sole is out of a wall."""
     away = normal.across(UP).unit()
     return place + away * max(extent(leg, heading, -away) - (place - wall).dot(away), 0.0)
+
+
+@routine
+def off_the_wall(at: Bearings, leg: BakedLeg, place: Vec3, heading: Vec3) -> Vec3:
+    """The one that the capsule slides along, which rays along a step meet only at a glance."""
+    body = at.mover.body
+    if body.wall == ZERO or abs(body.wall.dot(body.up)) > _UPRIGHT:
+        return place
+    away = direction_to_local(at.axes, body.wall)
+    return clear_of(leg, place, heading, away * -body.radius, away)

@@ -14,7 +14,7 @@ from footwork.animation.bearings import (
 )
 from footwork.animation.feet.foot import FITTED_MARGIN, STEP_TIME, Foot, FootPose, is_planted
 from footwork.animation.feet.planning import OPEN_MARGIN, out_of_risers, plan_step
-from footwork.animation.feet.step_plan import Footstep
+from footwork.animation.feet.step_plan import Footstep, off_the_wall
 from footwork.animation.feet.survey import GroundSurvey
 from footwork.animation.feet.swinging import goal_of, skim, swing, travel
 from footwork.animation.limbs import UP
@@ -117,8 +117,8 @@ def _begin_anew(at: Bearings, foot: Foot) -> None:
 def _land(at: Bearings, survey: GroundSurvey, foot: Foot, leg: BakedLeg, stride: FootPose) -> None:
     """A cut can say that it is down when it is nowhere near its foothold. Then it steps there."""
     plan, last = foot.plan, recalled(at, foot.place)
-    aim = last if plan.fitted else stride.toe + foot.offset
     heading = turned(stride.heading, UP, foot.twist)
+    aim = off_the_wall(at, leg, last if plan.fitted else stride.toe + foot.offset, heading)
     margin = FITTED_MARGIN + at.velocity.length() * at.seconds if plan.fitted else OPEN_MARGIN
     if not plan.made or (aim - recalled(at, plan.goal)).across(UP).length() > margin:
         plan_step(at, survey, plan, leg, Footstep(recalled(at, foot.start), aim, heading, 0.0))

@@ -17,7 +17,7 @@ from footwork.animation.bearings import (
 from footwork.animation.feet.arches import arch_at, level_share
 from footwork.animation.feet.foot import FITTED_MARGIN, Foot, FootPose
 from footwork.animation.feet.planning import OPEN_MARGIN, plan_step
-from footwork.animation.feet.step_plan import Footstep, StepPlan, clear_of
+from footwork.animation.feet.step_plan import Footstep, StepPlan, clear_of, off_the_wall
 from footwork.animation.feet.survey import TREAD, GroundSurvey
 from footwork.animation.limbs import UP
 from footwork.jit import routine
@@ -103,7 +103,8 @@ def swing(
 ) -> None:
     """`ahead` is how far the body will go before it lands."""
     plan, toe, (_, _, until, landing) = foot.plan, stride.toe.across(UP), stride.footfall
-    aim, free = (landing + ahead).across(UP), toe + foot.offset
+    aim = off_the_wall(at, leg, (landing + ahead).across(UP), stride.heading)
+    free = toe + foot.offset
     foot.progress += (1.0 - foot.progress) * at.seconds / max(until + at.seconds, 1e-9)
     if not plan.made or _is_stale(at, plan, leg, aim, stride.heading, until):
         loyalty, was_made = (0.03 + 0.3 * foot.progress**2) * plan.made, plan.made
@@ -114,7 +115,7 @@ def swing(
         foot.slack += (before - after) * was_made
     goal = goal_of(at, plan, aim)
     left = max(until + at.seconds, _SHORTEST_APPROACH)
-    _approach(foot, (goal - aim).across(UP), left, at.seconds)
+    _approach(foot, (goal - landing - ahead).across(UP), left, at.seconds)
     place, share, foot.arch = _way_at(at, foot, toe + foot.offset, goal)
     foot.slack, foot.slack_rate = spring(foot.slack, foot.slack_rate, _SLACK_HALFLIFE, at.seconds)
     place += foot.slack
@@ -130,7 +131,8 @@ def swing(
             place, foot.slack = cleared, foot.slack + cleared - place
         wall, away = recalled(at, plan.wall), recalled_way(at, plan.wall_normal)
         place = clear_of(leg, place, stride.heading, wall, away)
-    foot.place = remembered(at, place)
+    cleared = off_the_wall(at, leg, place, stride.heading)
+    foot.place, foot.slack = remembered(at, cleared), foot.slack + cleared - place
     foot.normal = foot.start_normal + (plan.normal - foot.start_normal) * share
     foot.twist, foot.twist_rate = spring(foot.twist, foot.twist_rate, _TWIST_HALFLIFE, at.seconds)
 
