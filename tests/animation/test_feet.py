@@ -21,7 +21,7 @@ from footwork.animation import (
     mannequin_clips,
 )
 from footwork.level.frames import Frame
-from footwork.matching import Matcher, MotionGraph
+from footwork.matching import Database, Matcher, MotionGraph
 from footwork.rig.skin import skinned
 from footwork.trials.drills import Drills
 from footwork.trials.figures import figures_of, samples_of
@@ -166,6 +166,31 @@ def test_feet_and_hands_stay_out_of_a_wall_that_it_runs_into():
         matrices, _ = played(world, hero, animator, 100, X)
         hands = matrices[:, [SKELETON.index(side + "Hand") for side in ("Left", "Right")], 0, 3]
         assert max(soles(matrices)[..., 0].max(), hands.max() + 0.02) < distance + 0.02
+
+
+@pytest.fixture(scope="module")
+def matcher(data):
+    return Matcher(Database.bake(load_clips(data / "mocap/accad_male1")))
+
+
+class TestMatchedCapture:
+    def places(self, matcher, scene, speed, way, parts):
+        settings = fw.Settings("responsive", walk={"max_speed": speed})
+        world, hero, animator = spawned(scene, matcher, settings, facing=way)
+        matrices, _ = played(world, hero, animator, 360, way)
+        joints = [matcher.skeleton.humanoid[f"{s}_{p}"] for s in ("left", "right") for p in parts]
+        return matrices[:, joints, :3, 3]
+
+    @pytest.mark.parametrize("speed", [1.4, 3, 4])
+    def test_it_stays_out_of_a_wall_that_it_slides_along(self, matcher, speed):
+        for angle in np.radians([45, 60, 75]):
+            way = np.cos(angle) * X + np.sin(angle) * Z
+            scene = ground().box((1.5, 0, -40), (5, 4, 40))
+            assert self.places(matcher, scene, speed, way, ("ankle", "hand"))[..., 0].max() < 1.5
+
+    @pytest.mark.parametrize("speed", [3, 3.5, 4, 4.5])
+    def test_no_leg_is_flung_aside_in_a_straight_run(self, matcher, speed):
+        assert abs(self.places(matcher, None, speed, Z, ["ankle"])[..., 0]).max() < 0.3
 
 
 @pytest.mark.parametrize("degrees", [15, 25, 35])

@@ -283,6 +283,16 @@ def most_steering(usual: float, yaw: float) -> float:
     return usual * (1.0 + _URGENCY * abs(yaw))
 
 
+@routine
+def _off_the_wall(place: Vec3, before: Vec3, body: Body, seconds: float) -> Vec3:
+    """A wall that stops the capsule stops the root too, which gives up any lead on that side."""
+    if body.wall == ZERO:
+        return place
+    inward = -direction_to_local(axes_of(body), body.wall).across(UP).unit()
+    allowed = max(before.dot(inward), 0.0) * decay(_SWERVE_HALFLIFE, seconds)
+    return place - inward * max(place.dot(inward) - allowed, 0.0)
+
+
 @kernel
 def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
     """After the capsule has moved and turned: adjust the root toward it, and clamp it."""
@@ -309,6 +319,7 @@ def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
 
     pull = shift * (1.0 - decay(following.shift_halflife, seconds))
     adjusted = capped(shift - capped(pull, following.max_pull * own.length()), following.max_shift)
+    adjusted = _off_the_wall(adjusted, root.offset.place, body, seconds)
     root.drag = turned(adjusted - shift, UP, -yaw - aside) / seconds
     length = max(own.length(), moved.length())
     most = most_steering(following.max_pull * abs(turn) + following.steering * length, yaw)

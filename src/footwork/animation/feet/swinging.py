@@ -22,12 +22,12 @@ from footwork.animation.feet.survey import TREAD, GroundSurvey
 from footwork.animation.limbs import UP
 from footwork.jit import routine
 from footwork.math import ZERO, Vec3
-from footwork.math.springs import smoothstep, spring
+from footwork.math.springs import decay, smoothstep, spring
 from footwork.movement.steering import capped
 
 _SHORTEST_APPROACH, _HOMING_TIME, _STEADY_AFTER = 0.12, 0.12, 0.12  # In s.
 _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread but for legs of miss.
-_SLACK_HALFLIFE, _TWIST_HALFLIFE = 0.05, 0.06
+_SLACK_HALFLIFE, _TWIST_HALFLIFE, _OUTWARD_HALFLIFE = 0.05, 0.06, 0.04
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
 _GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
 _FOLDING, _MOST_EVENING = 0.4, 0.6  # By this rise, in m, a swing goes this much by time.
@@ -73,8 +73,10 @@ def _is_stale(
 @routine
 def _approach(foot: Foot, goal: Vec3, left: float, seconds: float) -> None:
     """The offset goes by a cubic, to be at rest at `goal` in `left` seconds."""
-    time = min(seconds / left, 1.0)
-    miss, rate = foot.offset - goal, foot.offset_rate * left
+    time, miss = min(seconds / left, 1.0), foot.offset - goal
+    # A cut just before it lifts gives it a speed that a long swing would carry far out.
+    outward = miss.unit() * max(foot.offset_rate.dot(miss.unit()), 0.0)
+    rate = (foot.offset_rate - outward * (1.0 - decay(_OUTWARD_HALFLIFE, seconds))) * left
     square, cube = miss * -3.0 - rate * 2.0, miss * 2.0 + rate
     foot.offset = goal + miss + (rate + (square + cube * time) * time) * time
     foot.offset_rate = (rate + (square * 2.0 + cube * (3.0 * time)) * time) / left

@@ -111,6 +111,8 @@ def _limb_push(
         tip = hand.translation + rotated(hand.rotation, arm.fingers) * (
             arm.length - 0.5 * arm.thickness
         )
+        out = (top - mover.body.position).across(mover.body.up)  # A shoulder can be in the wall.
+        top += capped(out, 0.9 * mover.body.radius) - out
         return _push_out(mover, recoils, top, hand.translation, tip, arm.thickness)
     leg = machine.legs[part - FEET]
     toe, top = world[first + leg.toe], world[first + leg.limb.top].translation
