@@ -188,6 +188,24 @@ class TestMatchedCapture:
             scene = ground().box((1.5, 0, -40), (5, 4, 40))
             assert self.places(matcher, scene, speed, way, ("ankle", "hand"))[..., 0].max() < 1.5
 
+    @pytest.mark.parametrize("speed", [2, 2.4, 2.8, 3.3])
+    def test_a_leap_up_the_stairs_lands_on_a_tread(self, matcher, speed):
+        stairs, gaps = ground(), []
+        for step in range(20):
+            stairs.box((5 + 0.28 * step, 0, -2), (20, 0.18 * (step + 1), 2))
+        toes = [leg.toe for leg in matcher.skeleton.legs]
+        for start in np.linspace(4, 4.9, 4):
+            settings = fw.Settings("responsive", walk={"max_speed": speed})
+            world, hero, animator = spawned(stairs, matcher, settings)
+            while hero.position.x < start:
+                played(world, hero, animator, 1, X)
+            hero.jump(), played(world, hero, animator, 2, X)
+            while hero.mode == "fall":
+                played(world, hero, animator, 1, X)
+            x, y, _ = animator.positions[toes].T
+            gaps.append(abs(y - 0.18 * np.ceil((x - 5) / 0.28).clip(0)).min())
+        assert max(gaps) < 0.03 + matcher.skeleton._stance.toe_height
+
     @pytest.mark.parametrize("speed", [3, 3.5, 4, 4.5])
     def test_no_leg_is_flung_aside_in_a_straight_run(self, matcher, speed):
         assert abs(self.places(matcher, None, speed, Z, ["ankle"])[..., 0]).max() < 0.3

@@ -130,6 +130,11 @@ def fit_feet(poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahe
         places,
         memory.grips.pushing > 0.0,
     )
+    for side in range(2 * (places and plants and not feet[0].known)):
+        # One that a riser has held back in the air comes down where it is.
+        recoil = memory.recoils.parts[FEET + side]
+        feet[side].shift += direction_to_local(at.axes, recoil.value)
+        recoil.value = ZERO
     if places or warps or feet[0].known:
         place_feet(at, poser.machine, poser.survey, memory.footing, figure_of(poser), gait)
     for side in range(2):
