@@ -81,15 +81,17 @@ def test_a_stream_of_them_gives_way_to_movement_on_a_narrow_link(kind):
     assert len(game.client.messages()) > 2 and len(game.server.messages()) >= 1
 
 
+@pytest.mark.parametrize("slip", [0, 0.1])
 @pytest.mark.parametrize("frame", [1 / 144, 1 / 60, 1 / 30, 1 / 20])
-def test_jitter_and_the_wait_for_a_frame_are_not_taken_for_a_queue(frame):
+def test_jitter_frames_and_a_clock_that_slips_are_not_taken_for_a_lasting_queue(frame, slip):
     ends, links = [Stream(1, 64_000) for _ in "ab"], [net.Link(0.05, 0.02, seed=n) for n in (1, 2)]
     ends[0].write(bytes(1_000_000))
     for count in range(round(40 / frame)):
         for end, out, back in zip(ends, links, links[::-1], strict=True):
+            now = count * frame + slip * (end is ends[1] and count * frame > 2)
             for packet in back.advance(frame):
-                end.read(packet, count * frame, True)
-            for packet in end.packets(count * frame):
+                end.read(packet, now, True)
+            for packet in end.packets(now):
                 out.send(packet)
     assert len(ends[1].arrived) > 500_000
 

@@ -46,6 +46,7 @@ class _Pace:
 
     def __init__(self, fastest: float) -> None:
         self._fastest, self.rate = fastest, min(_FIRST_RATE, fastest / 4)
+        self._first_rate = self._last_clear = self.rate  # The second is the last with no queue.
         self._trip, self._spread, self._shortest_trip = 0.0, 0.0, _FIRST_PATIENCE
         self.answered = -math.inf  # When the latest packet to be answered left.
         self._first: int | None = None  # The time one way that others are measured from.
@@ -75,17 +76,20 @@ class _Pace:
         if len(self._waits) < _SAMPLES:
             return
         # Not the quickest of all, which may have come just in time for a frame that most miss.
-        self._usual = min(self._usual, sum(self._waits) / _SAMPLES)
+        self._usual = min(self._usual, mean := sum(self._waits) / _SAMPLES)
         # Jitter holds up some, and a queue all.
         queue = min(self._waits) - self._usual - self._spread / 2
         if queue > _LONGEST_QUEUE and (self.rate == _SLOWEST or not self.was_limited):
-            self._usual += queue  # It is no queue of this stream's.
-            self._shortest_trip = trip
+            # It is no queue of this stream's: the way is longer, or a clock has slipped.
+            self._usual, self._shortest_trip = mean, trip
+            if self.rate < (fresh := min(self._first_rate, self._last_clear)):
+                self.rate, self._too_fast = fresh, math.inf
         elif queue > _LONGEST_QUEUE:
             self.rate, self._too_fast = max(self.rate * _BACKING_OFF, _SLOWEST), self.rate
         elif now - trip < self._changed_at + _BETWEEN_CHANGES:
             return
         elif self.was_limited and queue < _NO_QUEUE:
+            self._last_clear = self.rate
             is_close = _BACKING_OFF * _GROWTH <= self.rate / self._too_fast < _GROWTH
             self.rate = min(self.rate * (_CREEP if is_close else _GROWTH), self._fastest)
         elif self.was_limited:
