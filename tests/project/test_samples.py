@@ -75,6 +75,15 @@ def it_has_turned_a_quarter_to_the_right(s):
     assert s.camera.position.x > s.hero.position.x
 
 
+@claim("camera-1")
+def the_post_stops_the_hero_and_not_the_camera(s):
+    s.camera.update(1 / 60)
+    assert s.camera.position.z < -2
+    for _ in range(60):
+        s.hero.move((0.025, 0, -1)), s.world.step()
+    assert s.hero.position.z == approx(-0.95 + s.hero.radius, abs=0.02)
+
+
 @claim("posing-0")
 def both_hands_are_on_the_top(s):
     assert s.animator.traversal == "mantle"

@@ -22,7 +22,7 @@ _FARTHEST = 50.0  # Metres from the level's bounds.
 def check_goal(point: Vec3, level: Level) -> None:
     """One that is far outside the level has most likely been given in other units."""
     place = np.array(point)
-    distance = np.linalg.norm(place - place.clip(*level.bounds))
+    distance = length(place - place.clip(*level.bounds))
     if distance > _FARTHEST and not Timing(level).is_near_a_platform(place):
         raise InputError(
             f"the goal ({written(point)}) is {distance:,.0f} m outside the level; "
