@@ -1,4 +1,4 @@
-"""Writes `reference.md` from the source. Run it after changing anything public."""
+"""Writes the pages in `reference/api` from the source. Run it after a public change."""
 
 import ast
 import functools
@@ -12,12 +12,14 @@ sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 
 from public_api import MODULES, entries
 
-INTRODUCTION = """# Reference
+FOLDER = Path(__file__).parent / "reference/api"
+INTRODUCTION = """# Python API
 
-This page lists everything public, with its signature. `python docs/make_reference.py` writes it.
-[Settings](settings.md) and the [command line](command-line.md) have pages of their own.
+These pages list everything public, with its signature, one page for each module.
+[Settings](../settings.md) and the [command line](../command-line.md) have pages of their own.
 
-`VectorLike` is any three numbers, and `Floats` is a NumPy array of them.
+In the signatures, `VectorLike` is any three numbers, and `Floats` is a NumPy array of floats.
+
 """
 
 
@@ -52,7 +54,7 @@ def summary(entry):
     return " ".join((entry.doc or "").split("\n\n")[0].split())
 
 
-def page():
+def pages():
     by_module, docs = (
         {module: [] for module in MODULES},
         {entry.name: summary(entry) for entry in entries()},
@@ -68,17 +70,19 @@ def page():
         name, owner = entry.name.removeprefix(f"{module}."), entry.name.rpartition(".")[0]
         if owner == module:
             by_module[module].append(
-                f"\n### `{name}`\n\n`{name}{signature(entry)}`\n\n{summary(entry)}\n"
+                f"\n## `{name}`\n\n`{name}{signature(entry)}`\n\n{summary(entry)}\n"
             )
         else:
             own = "" if summary(entry) == docs.get(owner) else f": {summary(entry)}"
             by_module[module].append(f"- `{name.partition('.')[2]}{signature(entry)}`{own}")
-    parts = [
-        INTRODUCTION,
-        *(f"## {module}\n" + "\n".join(lines) + "\n" for module, lines in by_module.items()),
-    ]
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).rstrip() + "\n"
+    texts = {module: f"# {module}\n" + "\n".join(lines) for module, lines in by_module.items()}
+    texts["index"] = INTRODUCTION + "\n".join(f"- [{module}]({module}.md)" for module in MODULES)
+    return {
+        FOLDER / f"{name}.md": re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
+        for name, text in texts.items()
+    }
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("reference.md").write_text(page(), "utf-8")
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -29,11 +29,11 @@ sprinting = settings.replace(walk={"max_speed": 14})
 end, `inf` is allowed.
 
 `footwork settings NAME_OR_FILE` prints every value with its meaning, as a file to edit. To get
-values from motion capture, or take them to Unreal, see [fitting](fitting.md).
+values from motion capture, or take them to Unreal, see [fitting](../topics/fitting.md).
 """
 
 
-def page() -> str:
+def pages() -> dict[Path, str]:
     lines = [INTRODUCTION, "## Presets\n", "| Preset | Feel | Changes |\n|---|---|---|"]
     for name, sections in PRESETS.items():
         changes = [f"`{s}.{k}` {as_toml(v)}" for s in sections for k, v in sections[s].items()]
@@ -52,8 +52,9 @@ def page() -> str:
                 continue
             default = "" if field.default is None else as_toml(field.default)
             lines.append(f"| `{key}` | {default} | {allowed_range(field)} | {field.description} |")
-    return "\n".join(lines) + "\n"
+    return {Path(__file__).parent / "reference/settings.md": "\n".join(lines) + "\n"}
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("settings.md").write_text(page(), "utf-8")
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -1,6 +1,6 @@
 """A co-op brawler: find all the coins. Run it to host a game, and again with --join to play along.
 
-WASD moves, the arrows turn the camera, space jumps and F punches. See docs/coop-game.md."""
+WASD moves, the arrows turn the camera, space jumps and F punches. The manual explains it."""
 
 import argparse
 import atexit

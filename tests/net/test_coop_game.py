@@ -146,7 +146,7 @@ def test_it_is_short_and_uses_public_names_only():
 
 
 def test_the_tutorial_quotes_it():
-    page = (SOURCE.parents[1] / "docs" / "coop-game.md").read_text("utf-8")
+    page = (SOURCE.parents[1] / "docs/tutorials/coop-game.md").read_text("utf-8")
     quoted = re.findall(r"```py\n(.*?)```", page, re.S)
     assert len(quoted) == 8 and [each for each in quoted if each not in SOURCE.read_text()] == []
 

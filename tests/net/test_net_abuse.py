@@ -32,7 +32,7 @@ def mutated(chance, samples):
 
 
 def is_input_message(message, commands):
-    """From the description in docs/networking.md."""
+    """From the description in docs/reference/protocol.md."""
     if message[:1] not in (b"\x24", b"\x25"):
         return False
     rest, counts = list(message[3 if message[0] == 0x24 else 7 :]), []

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("name", ["settings", "reference"])
 def test_the_pages_that_are_written_from_the_source_are_current(name):
-    page = runpy.run_path(str(ROOT / "docs" / f"make_{name}.py"))["page"]
-    assert (ROOT / "docs" / f"{name}.md").read_text("utf-8") == page()
+    pages = runpy.run_path(str(ROOT / "docs" / f"make_{name}.py"))["pages"]()
+    assert [path.name for path, text in pages.items() if path.read_text("utf-8") != text] == []
 
 
 def test_the_wall_run_example_runs_along_its_wall(capsys):
@@ -66,4 +66,5 @@ def anchors(page):
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:] if page.parent.name != "api"]
+    assert [path for path in paths if f"({path})" not in readme] == []

@@ -32,7 +32,7 @@ def test_pip_is_advised_exactly_where_it_would_bring_the_package(system, python,
 
 def test_the_manual_names_only_extras_that_exist():
     manual = "".join(
-        page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
     )
     named = {name for found in re.findall(r"\.\[([\w,]+)\]", manual) for name in found.split(",")}
     assert {"physics", "play"} <= named <= set(EXTRAS)

@@ -17,7 +17,7 @@ from footwork.trials.netsim import Network
 ROOT = Path(__file__).parents[2]
 SAMPLES = {
     f"{page.stem}-{number}": code
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 }
 CLAIMS = {}

@@ -73,7 +73,7 @@ def at_tick(world, tick):
 
 
 def input_message(tick, stick=(127, 0, 0), jumps=0, commands=0, command=0):
-    """One input, written from the description in docs/networking.md."""
+    """One input, written from the description in docs/reference/protocol.md."""
     flags = jumps % 4 + commands % 4 * 4 + 16 + 64
     head = bytes([0x24, tick % 256, tick // 256 % 128, flags])
     return head + np.array(stick, np.int8).tobytes() + bytes([command])

@@ -232,7 +232,7 @@ def _settings() -> Iterator[Entry]:
 
 def _body_fields() -> Iterator[Entry]:
     """Of the many in `mover.body`, those in the manual's table."""
-    page = (RECORD.parents[1] / "docs" / "modes.md").read_text("utf-8")
+    page = (RECORD.parents[1] / "docs/topics/modes.md").read_text("utf-8")
     table = page.split("`mover.body` has:")[1].split("\n\n")[1]
     for names, meaning in re.findall(r"^\| (`.*?) \| (.*) \|$", table, re.M):
         for name in re.findall(r"`(\w+)`", names):

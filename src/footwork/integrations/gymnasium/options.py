@@ -40,7 +40,7 @@ _OVER_A_STEP = 0.1  # Metres by which rays clear what can be stepped on.
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """docs/learning.md describes each."""
+    """docs/topics/learning.md describes each."""
 
     are_solid: ClassVar[bool] = False
 

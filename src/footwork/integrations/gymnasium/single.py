@@ -66,7 +66,7 @@ class NavigateEnv(_Env):
     """Go to a goal that a scout has reached. An action is the stick, and then the buttons.
 
     An episode ends at the goal or with a fall out of the world. `gymnasium.make` adds the time
-    limit. docs/learning.md lists the arguments.
+    limit. docs/topics/learning.md lists the arguments.
     `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
     """
 
@@ -80,7 +80,7 @@ class NavigateEnv(_Env):
 class PointNavEnv(_Env):
     """Walk to a goal round what is in the way, and be scored against the shortest walk.
 
-    docs/learning.md lists the arguments.
+    docs/topics/learning.md lists the arguments.
     `action_space`, `observation_space`, `metadata` and `render_mode` are as Gymnasium defines them.
     """
 
