@@ -3,7 +3,7 @@ BENCH_PYTHON ?= python3.12
 BLENDER_PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: demo test test-all blender lint resolve bench soak
+.PHONY: demo test test-all blender lint docs resolve bench soak
 .PRECIOUS: .venv/has-%
 
 demo: .venv/has-physics
@@ -22,6 +22,9 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build
 
 resolve: .venv/has-dev
 	$(BIN)/python .ci/resolve.py

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import importlib
 import inspect
 import re
 import sys
@@ -20,7 +21,10 @@ These pages list everything public, with its signature, one page for each module
 
 In the signatures, `VectorLike` is any three numbers, and `Floats` is a NumPy array of floats.
 
+| Module | Contents |
+|---|---|
 """
+LINE_LENGTH = 80
 
 
 @functools.cache
@@ -33,6 +37,7 @@ def written(function):
 
 
 def signature(entry):
+    """Parameters in brackets, or a type after ": ", or a value after " = ", or nothing."""
     found = entry.function
     if isinstance(found, property | functools.cached_property):
         getter = getattr(found, "fget", None) or found.func
@@ -50,37 +55,70 @@ def signature(entry):
     return written(found) if inspect.isfunction(found) else entry.form
 
 
-def summary(entry):
-    return " ".join((entry.doc or "").split("\n\n")[0].split())
+def split(parameters):
+    """At the commas that are outside all brackets."""
+    parts = []
+    for text in filter(None, parameters.split(", ")):
+        if parts and sum(map(parts[-1].count, "([")) > sum(map(parts[-1].count, ")]")):
+            parts[-1] += f", {text}"
+        else:
+            parts.append(text)
+    return parts
+
+
+def declaration(name, entry):
+    """A block of code, which has a line for each parameter if one line would be too long."""
+    form = signature(entry)
+    if not form.startswith("("):
+        return f"`{name}{form}`" * bool(form)
+    parameters, result = re.fullmatch(r"\((.*?)\)( -> .*|)", form).groups()
+    each = [re.sub(r"^(\w+: [^=]+)=", r"\1 = ", text) for text in split(parameters)]
+    keyword = "class" if inspect.isclass(entry.function) else "def"
+    code = f"{keyword} {name}({', '.join(each)}){result}"
+    if len(code) > LINE_LENGTH:
+        lines = "".join(f"    {text},\n" for text in each)
+        code = f"{keyword} {name}(\n{lines}){result}"
+    decorator = "@classmethod\n" * isinstance(entry.function, classmethod)
+    return f"```py\n{decorator}{code}\n```"
+
+
+def summary(doc):
+    return " ".join((doc or "").split("\n\n")[0].split())
+
+
+def section(name, entry, members):
+    """An exported name, a list of its attributes, and then its methods."""
+    parts = [f"## {name}", declaration(name, entry), inspect.cleandoc(entry.doc)]
+    methods = {key: each for key, each in members.items() if each.form.startswith("(")}
+    rows = [
+        f"- `{key}{signature(each)}`"
+        + f": {summary(each.doc)}" * (summary(each.doc) != summary(entry.doc))
+        for key, each in members.items()
+        if key not in methods
+    ]
+    parts.append("\n".join(rows))
+    for key, each in methods.items():
+        parts += [f"### {name}.{key}", declaration(key, each), inspect.cleandoc(each.doc)]
+    return parts
+
+
+def below(owner):
+    """The entries that are directly in a module or a class, by their own names."""
+    named = ((*entry.name.rpartition("."), entry) for entry in entries())
+    return {name: entry for holder, _, name, entry in named if holder == owner}
 
 
 def pages():
-    by_module, docs = (
-        {module: [] for module in MODULES},
-        {entry.name: summary(entry) for entry in entries()},
-    )
-    for entry in entries():
-        if (
-            " " in entry.name
-            or re.search(r"\.setter$|^footwork\.Settings\.\w+\.", entry.name)
-            or entry.name in MODULES
-        ):
-            continue
-        module = max((each for each in MODULES if entry.name.startswith(f"{each}.")), key=len)
-        name, owner = entry.name.removeprefix(f"{module}."), entry.name.rpartition(".")[0]
-        if owner == module:
-            by_module[module].append(
-                f"\n## `{name}`\n\n`{name}{signature(entry)}`\n\n{summary(entry)}\n"
-            )
-        else:
-            own = "" if summary(entry) == docs.get(owner) else f": {summary(entry)}"
-            by_module[module].append(f"- `{name.partition('.')[2]}{signature(entry)}`{own}")
-    texts = {module: f"# {module}\n" + "\n".join(lines) for module, lines in by_module.items()}
-    texts["index"] = INTRODUCTION + "\n".join(f"- [{module}]({module}.md)" for module in MODULES)
-    return {
-        FOLDER / f"{name}.md": re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
-        for name, text in texts.items()
-    }
+    texts = {"index": INTRODUCTION}
+    for module in MODULES:
+        about = summary(importlib.import_module(module).__doc__)
+        texts["index"] += f"| [{module}]({module}.md) | {about} |\n"
+        parts = [f"# {module}", about]
+        for name, entry in below(module).items():
+            if entry.name not in MODULES:
+                parts += section(name, entry, below(entry.name))
+        texts[module] = "\n\n".join(filter(None, parts)) + "\n"
+    return {FOLDER / f"{name}.md": text for name, text in texts.items()}
 
 
 if __name__ == "__main__":

@@ -1,0 +1,26 @@
+"""Gives the site the files that the manual links to outside `docs`, as pages of their own."""
+
+import re
+from pathlib import Path
+
+from mkdocs.structure.files import File
+
+ROOT = Path(__file__).parents[1]
+
+
+def on_files(files, config):
+    pages = {
+        name: (ROOT / source).read_text("utf-8").replace("](docs/", "](")
+        for name, source in {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}.items()
+    }
+    for example in sorted(ROOT.glob("examples/*.py")):
+        code = example.read_text("utf-8")
+        pages[f"examples/{example.name}.md"] = f"# {example.name}\n\n```python\n{code}```\n"
+    for name, text in pages.items():
+        files.append(File.generated(config, name, content=text))
+    return files
+
+
+def on_page_markdown(markdown, **_):
+    markdown = markdown.replace("](CHANGELOG.md", "](changelog.md")
+    return re.sub(r"\]\(\.\./(\.\./examples/\w+\.py)\)", r"](\1.md)", markdown)
