@@ -34,8 +34,9 @@ soak: .venv/has-dev
 	$(BIN)/python tests/support/wandering.py $(or $(FOOTWORK_TEST_DATA),../shared/data)
 	$(BIN)/python tests/support/button_mashing.py
 
-# culverin, one of the peers, needs Python 3.12 or newer.
+# culverin, one of the peers, needs Python 3.12 or newer. AGAINST names the commit to compare with.
 bench: .venv-bench/installed
+	.venv-bench/bin/python benchmarks/against.py $(AGAINST)
 	.venv-bench/bin/python benchmarks/speed.py
 	.venv-bench/bin/python benchmarks/features.py
 	.venv-bench/bin/python benchmarks/scene.py

@@ -1,104 +1,103 @@
-"""The plain crowd's time over that of an earlier commit. Each runs in a process, taking turns.
+"""What this tree costs beside an earlier commit. Each runs in a process, and they take turns.
 
-With --posing it is the time that the mannequin adds, in the tick and in reading its joints.
+A figure is the median of the turns, on one thread. The last column is the share of results, such
+as where characters ended, that the two agree on within a millimetre.
 """
 
 import argparse
 import io
+import json
 import os
 import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from pathlib import Path
+from typing import NamedTuple
 
+import jobs
 import numpy as np
-from controllers import FootworkCrowd
 from workload import LEVELS, Workload
 
-from footwork.animation import Animator
-
 ROOT = Path(__file__).parents[1]
-TURNS, TURN, WARM_UP, REPEATS = 72, 5, 12, 5
+RELEASE = "a8421a1"
+LEAST_AGREEMENT = 0.9  # Faults mended since then have changed a few paths.
 
 
-def posing_turns(workload):
-    """On the ground, and between two clips: the dearest case."""
-    workload.jumps[:], workload.headings = False, 0.6 * workload.headings
-    plain, crowd = FootworkCrowd(workload), FootworkCrowd(workload)
-    animator = Animator(crowd.crowd)
-    for turn in range(TURNS):
-        times = []
-        for tick in range(turn * TURN, (turn + 1) * TURN):
-            start = time.process_time()
-            plain.run(*plain.prepare(tick))
-            middle = time.process_time()
-            positions, joints = crowd.run(*crowd.prepare(tick)), animator.positions
-            times.append(time.process_time() - 2 * middle + start)
-        assert np.isfinite(joints).all()
-        yield min(times), positions
+class Row(NamedTuple):
+    title: str
+    levels: tuple[str, ...] = ("nav_test",)
 
 
-def plain_turns(workload):
-    crowd = FootworkCrowd(workload)
-    for turn in range(TURNS):
-        snapshot, times = crowd.world.snapshot(), []
-        for _ in range(REPEATS):  # Other work on the machine only ever adds time.
-            crowd.world.restore(snapshot)
-            start = time.perf_counter()
-            for tick in range(turn * TURN, (turn + 1) * TURN):
-                positions = crowd.run(*crowd.prepare(tick))
-            times.append(time.perf_counter() - start)
-        yield min(times), positions
+ROWS = {
+    "crowd": Row("A crowd, µs a character-step", LEVELS),
+    "hero": Row("One hero in the playground, µs a frame"),
+    "rays": Row("Rays in the dungeon, ns each", ("dungeon",)),
+    "matched": Row("1,000 matched characters, µs each a tick", LEVELS),
+    "posing": Row("The mannequin, µs added to a character-step", LEVELS),
+    "baking": Row("Baking 4,000 takes, peak MB"),
+}
 
 
-def serve(level, starts, job):
-    """Runs a turn for each line that it is given."""
+def serve(job, level, starts):
+    """Runs a turn for each line that it is given, and ends when the job does."""
     if hasattr(os, "sched_setaffinity"):  # Shared cores are not equally fast.
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    workload = Workload(level, 1000, TURNS * TURN)
-    workload.starts = np.load(starts)  # Another version may choose other places.
-    turns = {"plain": plain_turns, "posing": posing_turns}[job](workload)
-    for _ in sys.stdin:
-        seconds, positions = next(turns)
-        print(seconds, *positions.ravel(), flush=True)
+    turns = getattr(jobs, job)(level, np.load(starts))
+    for _, (cost, results) in zip(sys.stdin, turns, strict=False):
+        print(json.dumps([cost, np.asarray(results).tolist()]), flush=True)
 
 
-def ratio(level, folder, job):
-    """The median of the turns' ratios, and the share of characters that ended in the same place."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    sources, starts = [Path(folder, "src"), ROOT / "src"], Path(folder, "starts.npy")
+def answer_of(worker):
+    worker.stdin.write("\n")
+    line = worker.stdout.readline()
+    if not line and worker.wait():
+        sys.exit("a job failed")
+    return line and json.loads(line)
+
+
+def compare(job, level, folder):
+    """The cost then and now, how many times less it is now, and the share of results that agree."""
+    starts = Path(folder, "starts.npy")
     np.save(starts, Workload(level, 1000, 1).starts)
-    command, answers = [sys.executable, __file__, "--serve", level, starts, job], []
+    command = [sys.executable, __file__, "--serve", job, level, starts]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     workers = [
-        subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(each)}, **pipes)
-        for each in sources
+        subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(root / "src")}, **pipes)
+        for root in (Path(folder), ROOT)
     ]
-    for _ in range(TURNS):
-        for worker in workers:
-            worker.stdin.write("\n")
-            answers.append(np.array(worker.stdout.readline().split(), float))
-    for worker in workers:
-        worker.communicate()
-    then, now = np.reshape(answers, (TURNS, 2, -1))[WARM_UP:].swapaxes(0, 1)
-    apart = np.linalg.norm((then[-1, 1:] - now[-1, 1:]).reshape(-1, 3), axis=1)
-    return np.median(now[:, 0] / then[:, 0]), (apart < 1e-3).mean()
+    costs, agreements = [], []
+    while all(answers := [answer_of(worker) for worker in workers]):
+        (then, old), (now, new) = answers
+        costs.append((then, now, then / now))
+        agreements.append((np.linalg.norm(np.subtract(old, new), axis=1) < 1e-3).mean())
+    return *np.median(costs, axis=0), np.mean(agreements)
+
+
+def show(title, then, now, gain, agreement):
+    print(f"| {title} | {then:.4g} | {now:.4g} | {gain:.2f} | {agreement:.1%} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit")
-    parser.add_argument("--posing", action="store_true")
+    parser.add_argument("commit", nargs="?", default=RELEASE)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--levels", nargs="+", choices=LEVELS, help="for rows that have several")
     options = parser.parse_args()
-    job = "posing" if options.posing else "plain"
     archive = subprocess.check_output(["git", "archive", options.commit, "src"], cwd=ROOT)
+    print(f"| | {options.commit} | Now | Gain | Same results |\n" + "|---" * 5 + "|")
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         tar.extractall(folder, filter="data")
-        results = [ratio(level, folder, job) for level in LEVELS]
-    for level, (times, same) in zip(LEVELS, results, strict=True):
-        print(f"{level}: {times:.3f} times as long; {same:.1%} end in the same place")
-    print(f"geometric mean: {np.exp(np.log([times for times, _ in results]).mean()):.3f}")
+        for job in options.rows:
+            (title, levels), figures = ROWS[job], []
+            has_several = len(levels) > 1
+            for level in options.levels if has_several and options.levels else levels:
+                figures.append(compare(job, level, folder))
+                show(f"{title}: {level}" if has_several else title, *figures[-1])
+                if figures[-1][-1] < LEAST_AGREEMENT:
+                    sys.exit("the results differ, so the two have not done the same work")
+            if len(figures) > 1:
+                show(f"{title}: geometric mean", *np.exp(np.log(figures).mean(axis=0)))
 
 
 if __name__ == "__main__":

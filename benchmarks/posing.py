@@ -1,6 +1,6 @@
 """How feet and hands meet the world, for several sets of clips on several bodies.
 
-For what that costs, run `benchmarks/against.py COMMIT --posing`.
+For what that costs, run `benchmarks/against.py --rows posing`.
 """
 
 import time

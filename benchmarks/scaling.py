@@ -1,16 +1,14 @@
 """Time and memory at ten times the usual size, in new processes. Clients are in network.py."""
 
-import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
-from workload import terrain
+from workload import many_takes, megabytes, plain, terrain
 
 import footwork as fw
-from footwork.animation import Animator, Clip, mannequin_clips
+from footwork.animation import Animator
 from footwork.matching import Database, Matcher
 from footwork.replay.wander import Wander
 
@@ -21,46 +19,18 @@ def triangles(times: float) -> tuple[fw.World, fw.Crowd]:
     return world, world.spawn_many(ground.random_places(1000, 0))
 
 
-def characters(times: float, solid: bool = False) -> tuple[fw.World, fw.Crowd]:
-    """The ground grows with them, so that the crowd is as dense."""
-    side = 200 * times**0.5
-    world = fw.World(
-        fw.LevelBuilder().box((-9, -1, -9), (side + 9, 0, side + 9)).build(), threads=1
-    )
-    starts = np.random.default_rng(0).uniform(0, side, (round(10_000 * times), 3)) * (1, 0, 1)
-    return world, world.spawn_many(starts, fw.Settings(capsule={"solid": solid}))
-
-
 def frames(times: float) -> tuple[fw.World, fw.Crowd]:
-    """The mannequin's loops, at many paces."""
-    takes = [
-        Clip(
-            c.skeleton,
-            c.rotations,
-            c.translations,
-            frame_rate=c.frame_rate * pace,
-            loop=True,
-            name=f"{name} {pace}",
-        )
-        for pace in np.linspace(0.8, 1.2, round(50 * times))
-        for name, c in mannequin_clips().items()
-        if name in ("idle", "walk", "jog", "run")
-    ]
-    world, crowd = characters(0.1)
-    Animator(crowd, Matcher(Database.bake(takes)))
+    world, crowd = plain(1000)
+    Animator(crowd, Matcher(Database.bake(many_takes(round(400 * times)))))
     return world, crowd
 
 
 CASES = {
     "200,000 triangles": triangles,
-    "10,000 characters": characters,
-    "10,000 solid characters": lambda times: characters(times, solid=True),
+    "10,000 characters": lambda times: plain(round(10_000 * times)),
+    "10,000 solid characters": lambda times: plain(round(10_000 * times), solid=True),
     "400 takes to match": frames,
 }
-
-
-def megabytes(field: str) -> float:
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def measure(name: str, times: float) -> list[float]:

@@ -1,11 +1,13 @@
 """The workload that every controller is given: the levels, the starts and the inputs."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 
 import footwork as fw
+from footwork.animation import Clip, mannequin_clips
 
 DATA = Path(os.environ.get("FOOTWORK_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 LEVELS = ("nav_test", "dungeon", "undulating", "terrain")
@@ -24,6 +26,37 @@ def fenced(level: fw.Level) -> fw.Level:
     """With a fence and a catch floor, because free fall is cheap."""
     low, high = level.bounds
     return fw.LevelBuilder().level(level).box(low - (1, 1, 1), high + (1, 10, 1)).build()
+
+
+def plain(count: int, solid: bool = False) -> tuple[fw.World, fw.Crowd]:
+    """Characters on flat ground that grows with them, so that any crowd is as dense."""
+    side = 2 * count**0.5
+    ground = fw.LevelBuilder().box((-9, -1, -9), (side + 9, 0, side + 9)).build()
+    world = fw.World(ground, threads=1)
+    starts = np.random.default_rng(0).uniform(0, side, (count, 3)) * (1, 0, 1)
+    return world, world.spawn_many(starts, fw.Settings(capsule={"solid": solid}))
+
+
+def many_takes(count: int) -> list[Clip]:
+    """The mannequin's loops, at many paces. Baking mirrors them, which makes `count`."""
+    return [
+        Clip(
+            c.skeleton,
+            c.rotations,
+            c.translations,
+            frame_rate=c.frame_rate * pace,
+            loop=True,
+            name=f"{name} {pace}",
+        )
+        for pace in np.linspace(0.8, 1.2, count // 8)
+        for name, c in mannequin_clips().items()
+        if name in ("idle", "walk", "jog", "run")
+    ]
+
+
+def megabytes(field: str) -> float:
+    """Of this process: "VmRSS" is its memory now, and "VmHWM" its peak."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 class Workload:
