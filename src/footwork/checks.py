@@ -19,9 +19,11 @@ LARGEST = 1e8
 
 Kind = TypeVar("Kind")
 
+_NUMBERS = float, int, numbers.Real  # The first two are much quicker to test for.
+
 
 def number(value: float, name: str, least: float = -LARGEST, most: float = LARGEST) -> float:
-    if not isinstance(value, float | int | numbers.Real) or not least <= value <= most:
+    if not isinstance(value, _NUMBERS) or not least <= value <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {_show(value)}")
     return float(value)
 
@@ -79,6 +81,10 @@ def mapping(value: object, name: str) -> Mapping[Any, Any]:
 
 
 def vector(value: VectorLike, name: str) -> Vec3:
+    return tuple.__new__(Vec3, components(value, name))  # Half the cost of calling `Vec3`.
+
+
+def components(value: VectorLike, name: str) -> tuple[float, float, float]:
     try:
         x, y, z = value
         if isinstance(x, complex):  # NumPy's would only warn.
@@ -89,7 +95,7 @@ def vector(value: VectorLike, name: str) -> Vec3:
         raise InputError(f"{name} must be three numbers, not {_show(value)}") from None
     if not (abs(x) <= LARGEST and abs(y) <= LARGEST and abs(z) <= LARGEST):
         raise InputError(f"{name} must be finite and within ±{LARGEST:g}, not {(x, y, z)}")
-    return Vec3(x, y, z)
+    return x, y, z
 
 
 def direction(value: VectorLike, name: str) -> Vec3:

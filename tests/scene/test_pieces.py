@@ -9,6 +9,7 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 import footwork as fw
+from footwork.world.events import _FEW_PIECES
 
 SLAB = fw.LevelBuilder().box((-2, -0.2, -2), (2, 0, 2), name="slab").build()
 WALL = fw.LevelBuilder().box((0, 0, -3), (0.2, 3, 3), name="wall").build()
@@ -44,7 +45,10 @@ class TestStaticPieces:
         run(world, 60, (hero, X))
         assert hero.position.x > 3 and not wall.alive and other.alive and wall.position == (2, 0, 0)
 
-    def test_events_and_hits_that_are_read_late_name_the_piece_of_their_time(self, world):
+    @pytest.mark.parametrize("others", [0, _FEW_PIECES])
+    def test_events_and_hits_that_are_read_late_name_the_piece_of_their_time(self, world, others):
+        for _ in range(others):
+            world.add_static(WALL, (20, 0, 0))
         slab, _ = world.add_static(SLAB, (0, 1, 0)), world.spawn((0, 1.02, 0))
         events, hits = world.advance(0.2), world.raycast_many([(1, 3, 0)], (0, -1, 0))
         slab.remove()

@@ -140,7 +140,7 @@ class DeviceTicker(Ticker):
         program = _NumberedProgram(roster, [], None, 1)
         program.load_into(shift.dispatch)
         program.switch(self._scene.needs)
-        for index in [*program.running, *range(program.step_count, len(program.steps))]:
+        for index in [*program.running, *program.modes]:
             program.compile(index)
 
         roster.give_back()

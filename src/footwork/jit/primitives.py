@@ -1,7 +1,7 @@
 """What compiled code needs of the machine and Python cannot say: atomics, and raw addresses."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
+from footwork.jit.compiling import Function
 from footwork.jit.record_types import RecordType
 from footwork.jit.records import Record, Row
 
@@ -43,6 +44,11 @@ def call_at(address: int, first: Record, second: Record, number: int) -> bool:
 def address_of(kernel: Any) -> int:
     """Compile a kernel for `call_at`. It is 0 when compiling is switched off."""
     return 0 if numba.config.DISABLE_JIT else int(kernel.address())
+
+
+def unchecked(kernel: Function) -> Function:
+    """Compile a kernel, and give what calls it at once. Nothing checks its arguments' types."""
+    return kernel if numba.config.DISABLE_JIT else cast(Any, kernel).load().entry_point
 
 
 def viewer_of(record: type[Row]) -> Callable[[int | Record], Row]:

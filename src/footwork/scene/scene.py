@@ -238,6 +238,8 @@ class Scene:
             slots = [plan.slot for plan in self.moving]
             self.tables.platforms, self._is_listed = Table(Slot, len(slots)), True
             self.tables.platforms.array["value"] = slots
+        if not self.on_paths:
+            return
         # All paths are asked first, so that one that fails has changed nothing.
         for plan, pose in [(plan, plan.pose_on_path(tick)) for plan in self.on_paths]:
             state = self.states[plan.slot]

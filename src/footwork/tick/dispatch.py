@@ -5,7 +5,7 @@ Python then sees to it and sets it going again.
 """
 
 from footwork.jit import Int32, Record, Table, inlined, kernel, routine
-from footwork.jit.primitives import Counter, call_at, fetch_add, load, store
+from footwork.jit.primitives import Counter, call_at, fetch_add, load, store, viewer_of
 from footwork.math.poses import Pose
 from footwork.movement.body import Body
 from footwork.movement.mover import Workspace, focus, mover_of, slot_of
@@ -51,7 +51,7 @@ class Dispatch(Record):
     workspaces: Table[Workspace]
     lanes: Table[Lane]
     progress: Table[Progress]
-    calls: Table[Call]  # The tick's steps in order, and then one for each mode.
+    calls: Table[Call]  # The tick's steps in order, one for each mode, and the platforms' move.
     step_count: int
     fit_step: int
     mode_step: int  # Stands for whichever mode the character is in.
@@ -59,6 +59,9 @@ class Dispatch(Record):
     last_step: int
     padding: Pose
     unfinished: Counter
+
+
+_dispatch_at = viewer_of(Dispatch)
 
 
 @inlined
@@ -109,6 +112,34 @@ def _continue_tick(dispatch: Dispatch, work: Workspace, row: int) -> int:
 
 
 @inlined
+def _start_workspaces(dispatch: Dispatch, tick: int, ticks_left: int, pace: float) -> None:
+    for index in range(len(dispatch.workspaces)):
+        work = dispatch.workspaces[index]
+        work.tick, work.ticks_left, work.pace = tick, ticks_left, pace
+        work.status, work.event_count = 0, 0
+
+
+@kernel
+def tick_alone(address: int, tick: int, ticks_left: int, pace: float, rows: int) -> int:
+    """Move the platforms and then the characters, on this thread. Returns their status.
+
+    It is given the dispatch's address, which Numba takes in sooner than a record.
+    """
+    dispatch, status = _dispatch_at(address), 0
+    work, platforms = dispatch.workspaces[0], dispatch.calls[len(dispatch.calls) - 1]
+    _start_workspaces(dispatch, tick, ticks_left, pace)
+    if len(work.scene[0].platforms) and not call_at(
+        platforms.address, work, platforms.data[0], rows
+    ):
+        platforms.failed = True
+        return FAILED
+    dispatch.last_step, dispatch.restarts = dispatch.step_count, True
+    for row in range(rows):
+        status |= _continue_tick(dispatch, work, row)
+    return status | (HAS_EVENTS if work.event_count else 0)
+
+
+@inlined
 def _work_through_lanes(dispatch: Dispatch, member: int) -> bool:
     """Returns whether there was anything to do."""
     lanes, work, worked = dispatch.lanes, dispatch.workspaces[member], False
@@ -136,10 +167,7 @@ def take_part(dispatch: Dispatch, member: int, members: int, start: int, stop: i
     if member == 0:
         lead = dispatch.workspaces[0]
         store(dispatch.unfinished, stop - start)
-        for index in range(len(dispatch.workspaces)):
-            work = dispatch.workspaces[index]
-            work.tick, work.ticks_left, work.pace = lead.tick, lead.ticks_left, lead.pace
-            work.status, work.event_count = 0, 0
+        _start_workspaces(dispatch, lead.tick, lead.ticks_left, lead.pace)
         for index in range(members):
             first = start + (stop - start) * index // members
             dispatch.lanes[index].first = first

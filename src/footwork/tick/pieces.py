@@ -11,12 +11,13 @@ from footwork.movement.mover import Touches, Workspace, capsule_at, focus, mover
 from footwork.movement.riding import is_in_the_way
 from footwork.scene import placing
 from footwork.scene.tables import BY_FRAME_END, SceneTables
+from footwork.tick.stages import NoData
 
 _LET_GO = key_of("its hold has gone")
 
 
 @kernel
-def move_platforms(work: Workspace, rows: int) -> None:
+def move_platforms(work: Workspace, _: NoData, rows: int) -> None:
     """Give each its pose for the workspace's tick."""
     scene = work.scene[0]
     for index in range(len(scene.platforms)):

@@ -11,7 +11,7 @@ from footwork.modes.mode import Mode, transitions_of
 from footwork.modes.registry import BUILT_IN
 from footwork.modes.running import mode_call, tables_record, transition_call
 from footwork.movement.solid_grid import Grid
-from footwork.tick import stages
+from footwork.tick import pieces, stages
 from footwork.tick.dispatch import Call, Dispatch
 from footwork.tick.roster import Roster
 from footwork.tick.system import Step, System
@@ -63,7 +63,10 @@ class Program:
         ]
         modes = [_mode_step(mode, own_data[name]) for name, mode in roster.modes.items()]
 
-        self.steps, self.step_count = steps + modes, len(steps)
+        self.platforms = Step("platforms", pieces.move_platforms, nothing, needs="platforms")
+
+        self.steps, self.step_count = [*steps, *modes, self.platforms], len(steps)
+        self.modes = range(len(steps), len(steps) + len(modes))
         self.grid_step, self.mode_step = len(before_the_grid), len(before_the_mode)
         self.fit_step = next(index for index, step in enumerate(steps) if step is fit)
         self.trigger_step = len(steps) - 1

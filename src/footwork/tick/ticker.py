@@ -14,6 +14,7 @@ from footwork.collision.nearby import Fences, new_nearby
 from footwork.errors import FootworkError, InputError
 from footwork.jit import Table
 from footwork.jit.names import key_of
+from footwork.jit.primitives import unchecked
 from footwork.movement.body import Body
 from footwork.movement.mover import (
     MOST_EVENTS,
@@ -39,6 +40,7 @@ from footwork.tick.dispatch import (
     Progress,
     status_of,
     take_part,
+    tick_alone,
 )
 from footwork.tick.profile import Profile
 from footwork.tick.program import Program
@@ -72,23 +74,14 @@ class Ticker:
         self.require_idle("step the world")
         self.link()
         roll_back = self._save() if self._program.can_raise else None
-        lead = self._lead
-        lead.tick, lead.ticks_left, lead.pace = number, ticks_left, pace
-        self._events, self.is_ticking = [], True
+        self._events, self.is_ticking, rows = [], True, self._roster.count
         try:
-            if self.profile:
-                self._tick_by_stages(self.profile, number)
-                return self._events
-            if self._scene.has_platforms:
-                self._move_platforms(number)
-            if self._moves:
-                self._move_bodies()
-            restarts = True
-            for step, action in self._barriers:
-                self._run_to(step, restarts)
-                action()
-                restarts = False
-            self._run_to(self._program.step_count, restarts)
+            if self.profile or rows > self._most_for_one_call:
+                self._tick_in_phases(number, ticks_left, pace)
+            else:
+                self._scene.aim_platforms(number)
+                if status := self._tick_alone(self._address, number, ticks_left, pace, rows):
+                    self._finish_alone(status)
             return self._events
         except BaseException:
             self._fences.array["count"] = 0
@@ -97,6 +90,30 @@ class Ticker:
             raise
         finally:
             self.is_ticking = False
+
+    def _finish_alone(self, status: int) -> None:
+        self._collect_events()
+        if status & FAILED:
+            self._report_failure()
+        if status & WAITING:
+            self._run_to(self._program.step_count, restarts=False)
+
+    def _tick_in_phases(self, number: int, ticks_left: int, pace: float) -> None:
+        """Where threads share the characters, or Python has work between the phases."""
+        lead = self._lead
+        lead.tick, lead.ticks_left, lead.pace = number, ticks_left, pace
+        if self.profile:
+            self._tick_by_stages(self.profile, number)
+            return
+        if self._scene.has_platforms:
+            self._move_platforms(number)
+        self._move_bodies()
+        restarts = True
+        for step, action in self._barriers:
+            self._run_to(step, restarts)
+            action()
+            restarts = False
+        self._run_to(self._program.step_count, restarts)
 
     def put_platforms_at(self, number: int) -> None:
         """Move them as that tick would, and nothing else."""
@@ -107,7 +124,7 @@ class Ticker:
 
     def _move_platforms(self, number: int) -> None:
         self._scene.aim_platforms(number)
-        pieces.move_platforms(self._lead, self._roster.count)
+        pieces.move_platforms(self._lead, self._program.platforms.data, self._roster.count)
 
     def _move_bodies(self) -> None:
         for move in self._moves:
@@ -188,6 +205,10 @@ class Ticker:
         self._workspaces = [dispatch.workspaces[member] for member in range(members)]
         self._lanes = [dispatch.lanes[member] for member in range(members)]
         self._dispatch, self._lead = dispatch, self._workspaces[0]
+        self._tick_alone, self._address = unchecked(tick_alone), dispatch._address
+        self._most_for_one_call = _ROUND if members == 1 else 2 * _SMALLEST_SHARE - 1
+        if self._barriers or self._moves or numba.config.DISABLE_JIT:
+            self._most_for_one_call = -1
 
     def _fill_workspaces(self, workspaces: Table[Workspace], most_rows: int) -> None:
         roster, scene = self._roster, self._scene

@@ -28,7 +28,13 @@ class Character(CharacterState):
 
         Calls add up, are capped at length 1, and are cleared by the next `step` or `advance`.
         """
-        self._living.stick += checks.vector(direction, "move direction")
+        if not self._body.alive:
+            raise self._despawned()
+        x, y, z = checks.components(direction, "move direction")
+        stick = self._stick
+        stick[0] += x
+        stick[1] += y
+        stick[2] += z
 
     def look(self, direction: VectorLike | None) -> None:
         """Face this way from now on, whichever way it moves. `None` faces the movement again."""
@@ -164,7 +170,7 @@ class Character(CharacterState):
     def _living(self) -> Body:
         body = self._body
         if not body.alive:
-            raise InputError(f"character {self._id} has been despawned")
+            raise self._despawned()
         return body
 
     @property

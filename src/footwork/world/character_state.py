@@ -79,6 +79,7 @@ class CharacterState:
         "_remains",
         "_row",
         "_simulation",
+        "_stick",
     )
 
     def __init__(self, simulation: Simulation, id: int, era: int) -> None:
@@ -287,7 +288,11 @@ class CharacterState:
         if self._layout != roster.layout:
             row = roster.row_of(self._id)
             self._row: int = row if row >= 0 and roster.eras[row] == self._era else -1
-            self._record = roster.borrow(slice(row, row + 1))[row] if self._row >= 0 else None
+            self._record: Body | None = None
+            self._stick: Any = None  # Its three numbers in place, since `move` runs every frame.
+            if self._row >= 0:
+                bodies = roster.borrow(slice(row, row + 1))
+                self._record, self._stick = bodies[row], bodies.array["stick"][row].data
             self._layout = roster.layout
         return self._row
 
@@ -302,8 +307,11 @@ class CharacterState:
         if not self._simulation.roster.has_spawned(self._id, self._era):
             raise InputError(f"character {self._id} was spawned after the restored snapshot")
         if self._remains is None:
-            raise InputError(f"character {self._id} has been despawned")
+            raise self._despawned()
         return self._remains[0]
+
+    def _despawned(self) -> InputError:
+        return InputError(f"character {self._id} has been despawned")
 
     @property
     def _own_label(self) -> Label:

@@ -1,5 +1,8 @@
 """What happened during a step, one event at a time or as columns."""
 
+import math
+import operator
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork import checks
-from footwork.collision.pieces import CHARACTER, LEVEL, index_of, piece_of
+from footwork.collision.pieces import CHARACTER, index_of, piece_of
 from footwork.errors import InputError
 from footwork.jit.names import name_of
 from footwork.math import Vec3
@@ -30,6 +33,12 @@ from footwork.world.simulation import Simulation
 
 _LENGTH_EVENTS = (STEP_EVENT, STUCK_EVENT, CRUSH_EVENT)
 _TRIGGER_EVENTS = (ENTER_EVENT, EXIT_EVENT)
+_FEW_PIECES = 64
+
+# NumPy would take longer over a hero's few events than the tick did.
+_FIELDS = [EventRow._dtype[name] for name in EventRow._dtype.names or ()]
+_ROW = struct.Struct("".join(f"{math.prod(each.shape)}{each.base.char}" for each in _FIELDS))
+_TICK_AND_CHARACTER = operator.itemgetter(2, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +84,13 @@ class Events(Sequence[Event]):
 
     def __init__(self, chunks: list[bytes], simulation: Simulation) -> None:
         self._chunks, self._simulation, pieces = chunks, simulation, simulation.scene.pieces
-        self._plans: dict[int, Plan | None] = {LEVEL: pieces[LEVEL]}
         # They are looked up now, since a slot may be another piece's by the time that it is read.
-        for chunk in chunks if len(pieces) > 1 else ():
-            rows = np.frombuffer(chunk, EventRow._dtype)
+        if len(pieces) <= _FEW_PIECES:
+            self._plans: dict[int, Plan | None] = dict(enumerate(pieces))
+        else:
+            rows = np.frombuffer(b"".join(chunks), EventRow._dtype)
             slots = {*piece_of(rows["triangle"]).tolist(), *rows["prop"].tolist()}
-            self._plans |= {slot: pieces[slot] for slot in slots if 0 <= slot < len(pieces)}
+            self._plans = {slot: pieces[slot] for slot in slots if 0 <= slot < len(pieces)}
 
     @cached_property
     def _rows(self) -> NDArray[np.void]:
@@ -134,7 +144,10 @@ class Events(Sequence[Event]):
         rows = self._rows
         keys = np.column_stack([np.isin(rows["kind"], _TRIGGER_EVENTS), rows["triangle"]])
         distinct, places = np.unique(keys, axis=0, return_inverse=True)
-        names = [self._tags(*each)[0] or "" for each in distinct.tolist()]
+        names = [
+            _tags(self._plans.get(piece_of(triangle)), index_of(triangle), is_trigger)[0] or ""
+            for is_trigger, triangle in distinct.tolist()
+        ]
         return np.array(names, np.str_)[places]
 
     @property
@@ -185,18 +198,12 @@ class Events(Sequence[Event]):
         events._chunks, events._plans = [self._rows[chosen].tobytes()], self._plans
         return events
 
-    def _tags(self, is_trigger: bool, triangle: int) -> tuple[str | None, str | None]:
-        plan = self._plans.get(piece_of(triangle))
-        if plan and is_trigger:
-            triggers = plan.shape._markup.triggers[index_of(triangle) :]
-            return (triggers[0].name if triggers else None), None
-        return plan.tags(index_of(triangle)) if plan else (None, None)
-
     def __len__(self) -> int:
         return sum(map(len, self._chunks)) // EventRow._dtype.itemsize
 
     def __iter__(self) -> Iterator[Event]:
-        return map(self._event, self._rows.tolist() if self._chunks else ())
+        rows = _ROW.iter_unpack(b"".join(self._chunks))
+        return map(self._event, sorted(rows, key=_TICK_AND_CHARACTER))
 
     @overload
     def __getitem__(self, index: int) -> Event: ...
@@ -205,20 +212,19 @@ class Events(Sequence[Event]):
     def __getitem__(self, index: int | slice) -> "Event | Events":
         if isinstance(index, slice):
             return self._only(index)
-        return self._event(self._rows[index].item())
+        return self._event(_ROW.unpack(self._rows[index].tobytes()))
 
     def __repr__(self) -> str:
         kinds, counts = np.unique(self.kind, return_counts=True)
         return f"<Events: {', '.join(map('{} {}'.format, counts, kinds)) or 'none'}>"
 
     def _event(self, row: tuple[Any, ...]) -> Event:
-        kind, character, tick, position, normal, amount, triangle, mode, next_mode, reason = row[
-            :10
-        ]
-        prop = self._plans.get(row[10]) if row[10] else None
+        kind, character, tick = row[:3]
+        amount, triangle, mode, next_mode, reason, prop_slot, impulse = row[9:]
+        slot, index = piece_of(triangle), index_of(triangle)
+        plan, prop = self._plans.get(slot), self._plans.get(prop_slot) if prop_slot else None
         speed, height = (0.0, amount) if kind in _LENGTH_EVENTS else (amount, 0.0)
-        name, surface = self._tags(kind in _TRIGGER_EVENTS, triangle)
-        plan = self._plans.get(piece_of(triangle))
+        name, surface = _tags(plan, index, kind in _TRIGGER_EVENTS)
         new, old = (
             (name_of(next_mode), name_of(mode)) if kind == MODE_EVENT else (name_of(mode), None)
         )
@@ -226,8 +232,8 @@ class Events(Sequence[Event]):
             name_of(kind),
             None if character < 0 else character,
             tick,
-            Vec3(*position.tolist()),
-            Vec3(*normal.tolist()),
+            Vec3(*row[3:6]),
+            Vec3(*row[6:9]),
             speed,
             height,
             name,
@@ -235,11 +241,34 @@ class Events(Sequence[Event]):
             new,
             old,
             name_of(reason) if kind in (MODE_EVENT, MODE_LOOP_EVENT, FOOTSTEP_EVENT) else None,
-            index_of(triangle) if piece_of(triangle) == CHARACTER else None,
+            index if slot == CHARACTER else None,
             piece_for(self._simulation, plan) if plan else None,
             piece_for(self._simulation, prop) if prop else None,
-            row[11],
+            impulse,
         )
+
+
+class _NoEvents(Events):
+    """Those of most frames. They belong to no world, so one serves for all."""
+
+    def __init__(self) -> None:
+        self._chunks, self._plans = [], {}
+
+    def _only(self, chosen: Any) -> Events:
+        return self
+
+    __iter__ = ().__iter__  # With no Python function to call.
+
+
+NO_EVENTS: Events = _NoEvents()
+
+
+def _tags(plan: Plan | None, index: int, is_trigger: bool) -> tuple[str | None, str | None]:
+    """The object and the surface of one of a piece's triangles or triggers."""
+    if plan and is_trigger:
+        triggers = plan.shape._markup.triggers[index:]
+        return (triggers[0].name if triggers else None), None
+    return plan.tags(index) if plan else (None, None)
 
 
 def names_of(keys: NDArray[np.int64]) -> NDArray[np.str_]:

@@ -112,8 +112,9 @@ class Simulation:
     def run_tick(self, ticks_left: int, pace: float = 1.0) -> list[bytes]:
         """Returns its events' rows. `Ticker.tick` has the phases between the systems' two turns."""
         self.ticker.require_idle("step the world")
-        for trace in self.ticker.traces.values():
-            trace.count = 0
+        if self.watchers:
+            for trace in self.ticker.traces.values():
+                trace.count = 0
         self.is_in_a_tick = True
         try:
             for system in self.systems:
@@ -124,8 +125,9 @@ class Simulation:
             self.tick += 1
             if chunks and self.scene.tables.has_riders:
                 _ = self.physics
-            for watcher in self.watchers.values():
-                watcher._record(chunks)
+            if self.watchers:
+                for watcher in self.watchers.values():
+                    watcher._record(chunks)
             for system in self.systems:
                 system.after_tick()
         finally:

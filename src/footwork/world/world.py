@@ -27,7 +27,7 @@ from footwork.world import commands, restoring, saves
 from footwork.world.building import Building
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
-from footwork.world.events import Events
+from footwork.world.events import NO_EVENTS, Events
 from footwork.world.members import Members
 from footwork.world.queries import Queries
 from footwork.world.simulation import Simulation
@@ -216,23 +216,25 @@ class World(Building, Queries):
         simulation = self._simulation
         chunks = simulation.run_tick(1)
         simulation.blend = 1.0
-        return Events(chunks, simulation)
+        return Events(chunks, simulation) if chunks else NO_EVENTS
 
     def advance(self, seconds: float) -> Events:
         """Let a frame's time pass: run the ticks that are due, all with this frame's input."""
         simulation, chunks = self._simulation, []
-        if checks.number(seconds, "seconds", 0) > 0:
-            frame = float(seconds) * simulation.tick_rate
-            due = simulation.owed + frame
+        if frame := checks.number(seconds, "seconds", 0.0) * simulation.tick_rate:
+            due, frame = simulation.owed + frame, simulation.idle + frame
             whole = int(due + _NEARLY_DUE)
-            ticks, frame = min(whole, self._max_catch_up), simulation.idle + frame
-            for ticks_left in range(ticks, 0, -1):
-                chunks += simulation.run_tick(ticks_left, ticks / max(frame, _NEARLY_DUE))
+            # A call of `min`, `max` or `range` costs a fiftieth of a lone character's frame.
+            ticks = ticks_left = whole if whole < self._max_catch_up else self._max_catch_up
+            pace = ticks / (frame if frame > _NEARLY_DUE else _NEARLY_DUE)
+            while ticks_left:
+                chunks += simulation.run_tick(ticks_left, pace)
+                ticks_left -= 1
             simulation.idle = 0.0 if whole else frame
             if whole == 0:
                 simulation.drop_input()
-            simulation.owed = simulation.blend = max(due - whole, 0.0)
-        return Events(chunks, simulation)
+            simulation.owed = simulation.blend = due - whole if due > whole else 0.0
+        return Events(chunks, simulation) if chunks else NO_EVENTS
 
     @contextmanager
     def profile(self) -> Iterator[Profile]:
