@@ -130,7 +130,8 @@ def pairs(
         straight = np.sqrt(dot(ends[:, 0] - ends[:, 1], ends[:, 0] - ends[:, 1]))
         ends, straight = ends[straight <= lengths[1]], straight[straight <= lengths[1]]
         walked = distances(ends[:, 0], ends[:, 1])
-        least = np.maximum(max(lengths[0], 1e-9), (min_detour - 1e-3) * straight)
+        slack = 1e-3 * (min_detour <= 1)  # A straight path can measure a little under its line.
+        least = np.maximum(max(lengths[0], 1e-9), (min_detour - slack) * straight)
         is_apt = (walked >= least) & (walked <= lengths[1]) & np.isfinite(walked)
         found.append(ends[is_apt])
         have = have + int(is_apt.sum())
