@@ -47,6 +47,9 @@ nav:
       - installing.md
       - changelog.md
   - Tutorials:
+      - tutorials/first-game.md
+      - tutorials/crowd-study.md
+      - tutorials/capture-to-character.md
       - tutorials/coop-game.md
   - Topics:
       - Moving:

@@ -12,7 +12,8 @@ INTRODUCTION = """\
 
 <!-- Written by make_settings.py. Change the declarations, or that script. -->
 
-`Settings` are frozen and checked once. Keys override a preset, which is `smooth` unless named.
+A `Settings` object says how a character moves. It starts from a preset, which is `smooth` unless
+you name another, and overrides the keys that you give. It is checked as it is made, and is frozen.
 
 ```python
 import footwork as fw
@@ -24,9 +25,9 @@ assert settings == fw.Settings.from_dict(
 sprinting = settings.replace(walk={"max_speed": 14})
 ```
 
-`Settings.load(path)` reads the same keys from TOML. `save(path)` writes every value, with
-`version = 1`, so that the file means the same if defaults change. Where a range has no upper
-end, `inf` is allowed.
+`Settings.load(path)` reads the same keys from TOML. `save(path)` writes `version = 1` and every
+value, so the file keeps its meaning if the defaults change. Where a range has no upper end, `inf`
+is allowed.
 
 `footwork settings NAME_OR_FILE` prints every value with its meaning, as a file to edit. To get
 values from motion capture, or take them to Unreal, see [fitting](../topics/fitting.md).

@@ -6,12 +6,13 @@ from pathlib import Path
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parents[1]
+TOP_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
 
 
 def on_files(files, config):
     pages = {
         name: (ROOT / source).read_text("utf-8").replace("](docs/", "](")
-        for name, source in {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}.items()
+        for name, source in TOP_PAGES.items()
     }
     for example in sorted(ROOT.glob("examples/*.py")):
         code = example.read_text("utf-8")
@@ -22,5 +23,6 @@ def on_files(files, config):
 
 
 def on_page_markdown(markdown, **_):
-    markdown = markdown.replace("](CHANGELOG.md", "](changelog.md")
+    for name, source in TOP_PAGES.items():
+        markdown = markdown.replace(f"]({source}", f"]({name}")
     return re.sub(r"\]\(\.\./(\.\./examples/\w+\.py)\)", r"](\1.md)", markdown)

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 SAMPLES = {
     f"{page.stem}-{number}": code
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    if page.parent.name != "tutorials"  # The steps of one are a single program: test_tutorials.py.
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 }
 CLAIMS = {}
