@@ -4,6 +4,7 @@ import ast
 import functools
 import importlib
 import inspect
+import math
 import re
 import sys
 import textwrap
@@ -27,10 +28,21 @@ In the signatures, `VectorLike` is any three numbers, and `Floats` is a NumPy ar
 LINE_LENGTH = 80
 
 
+def spelled_out(default, function):
+    """A constant's value in place of its name, which a user cannot import."""
+    if not isinstance(default, ast.Name | ast.Attribute):
+        return default
+    value = eval(ast.unparse(default), inspect.unwrap(function).__globals__)
+    is_plain = type(value) in (int, float, tuple) and value != math.inf
+    return ast.Constant(value) if is_plain else default
+
+
 @functools.cache
 def written(function):
     """Its parameters and its result as they stand in the source, on one line."""
     definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    for defaults in definition.args.defaults, definition.args.kw_defaults:
+        defaults[:] = [each and spelled_out(each, function) for each in defaults]
     parameters = re.sub(r"^(self|cls)(, )?", "", ast.unparse(definition.args))
     result = f" -> {ast.unparse(definition.returns)}" if definition.returns else ""
     return re.sub(r"(?<=[:>|] )'([A-Z][^']*)'", r"\1", f"({parameters}){result}")
@@ -89,6 +101,14 @@ def summary(doc):
 def section(name, entry, members):
     """An exported name, a list of its attributes, and then its methods."""
     parts = [f"## {name}", declaration(name, entry), inspect.cleandoc(entry.doc)]
+    bases = entry.function.__mro__[1:] if inspect.isclass(entry.function) else ()
+    module = entry.name.rpartition(".")[0]
+    for base in (each.__name__ for each in bases if each.__name__ in below(module)):
+        inherited = {(key, *each[1:]) for key, each in below(f"{module}.{base}").items()}
+        own = {key: each for key, each in members.items() if (key, *each[1:]) not in inherited}
+        if own != members:
+            parts.append(f"It also has the members of [`{base}`](#{base.lower()}).")
+        members = own
     methods = {key: each for key, each in members.items() if each.form.startswith("(")}
     rows = [
         f"- `{key}{signature(each)}`"
@@ -102,6 +122,7 @@ def section(name, entry, members):
     return parts
 
 
+@functools.cache
 def below(owner):
     """The entries that are directly in a module or a class, by their own names."""
     named = ((*entry.name.rpartition("."), entry) for entry in entries())

@@ -7,6 +7,7 @@ from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parents[1]
 TOP_PAGES = {"index.md": "README.md", "changelog.md": "CHANGELOG.md"}
+UNSEARCHED = "---\nsearch: {exclude: true}\n---\n"
 
 
 def on_files(files, config):
@@ -16,7 +17,8 @@ def on_files(files, config):
     }
     for example in sorted(ROOT.glob("examples/*.py")):
         code = example.read_text("utf-8")
-        pages[f"examples/{example.name}.md"] = f"# {example.name}\n\n```python\n{code}```\n"
+        text = f"{UNSEARCHED}# {example.name}\n\n```python\n{code}```\n"
+        pages[f"examples/{example.name}.md"] = text
     for name, text in pages.items():
         files.append(File.generated(config, name, content=text))
     return files

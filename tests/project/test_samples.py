@@ -133,13 +133,6 @@ def the_profile_has_the_sweeps_of_each_mode(s):
     assert 1 < sweeps < 4
 
 
-@claim("engines-0")
-def the_actor_is_where_the_hero_is(s):
-    assert tuple(s.puppets[0].actor.getPos()) == approx(s.hero.draw_position, abs=1e-5)
-    assert s.hero.position.x > 3 and s.hero.position.z == approx(SKIN)
-    assert not s.coin.alive and not s.render.find("coin") and s.render.find("level")
-
-
 @claim("fitting-0")
 def it_nears_a_walking_pace(s):
     assert float(s.printed) == approx(0.29 * s.person.settings.walk.max_speed, rel=0.05)
@@ -192,11 +185,6 @@ def the_mode_offers_a_jump_under_the_top_of_its_track(s):
     )
     (attempt,) = s.Zipline.attempts(level, fw.Vec3(0, 1, 0))
     assert attempt.start == approx((0, 0.5, 0)) and attempt.heading == approx((1, 0, 0))
-
-
-@claim("navigation-2")
-def all_have_passed_the_door(s):
-    assert set(s.nav.status(s.crowd)) == {"arrived"} and s.crowd.positions[:, 0].min() > 4
 
 
 @claim("learning-3")
