@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 import footwork as fw
 from footwork.animation import Animator, Skeleton, State, StateMachine, mannequin, mannequin_clips
+from footwork.rig.naming import SIDES
 from footwork.rig.skin import skinned
 
 SKELETON = mannequin().skeleton
@@ -36,9 +37,11 @@ def depth_in(points, low, high):
 class Climb:
     """Up to a wall at x = 1, and onto its top."""
 
-    def __init__(self, height, depth=3.0, track=None, machine=None, way=X):
-        self.box = (1, 0, -3), (1 + depth, height, 3)
+    def __init__(self, height, depth=3.0, track=None, machine=None, way=X, walls=(), fps=60):
+        self.box, self.fps = ((1, 0, -3), (1 + depth, height, 3)), fps
         scene = ground().box(*self.box)
+        for wall in walls:
+            scene.box(*wall)
         if track == "ledge":
             scene.track("ledge", [(1, height, -3), (1, height, 3)])
         elif track == "ladder":
@@ -50,8 +53,9 @@ class Climb:
             if hero.mode == "walk" and hero.position.x > 0.6 and track != "ladder":
                 hero.jump()
             hero.move(way)
-            world.step()
+            world.step() if fps == 60 else world.advance(1 / fps)
             rows.append((animator.matrices, animator.holding, animator.planted, animator.traversal))
+        self.world, self.animator = world, animator
         self.matrices, self.holding, self.planted, self.motions = map(
             np.array, zip(*rows, strict=True)
         )
@@ -77,7 +81,7 @@ def test_a_climb_fits_its_obstacle(height, depth, track, motion, degrees):
     climb = Climb(height, depth, track, way=way)
     during = climb.motions != ""
     assert {*climb.motions[during]} == {motion}
-    # It has come to the obstacle through the air, and takes a tenth of a second to get hold.
+    # It has jumped, and takes up to a tenth of a second more to get hold.
     assert (climb.holding | climb.planted).any(axis=1)[during][6:].all()
 
     places, holding = palms(climb.matrices)[during], climb.holding[during]
@@ -90,11 +94,71 @@ def test_a_climb_fits_its_obstacle(height, depth, track, motion, degrees):
     assert outside.min() > 0.104 - 0.02 and depth_in(palms(climb.matrices), *climb.box).max() < 0.02
 
 
-def test_a_skinned_model_s_hands_and_head_stay_out_of_what_it_climbs(data):
+def limb_speeds(matrices, fps):
+    """Of wrists, elbows, knees and ankles, as seen from the hips."""
+    parts = SKELETON.humanoid
+    joints = [parts[f"{s}_{p}"] for s in SIDES for p in ("hand", "elbow", "knee", "ankle")]
+    places = matrices[..., :3, 3]
+    places = places[:, joints] - places[:, [parts["hips"]]]
+    return np.linalg.norm(np.diff(places, axis=0), axis=2) * fps
+
+
+def leg_points(matrices):
+    """Along the bones of both legs, from the hips to the toes."""
+    joints = matrices[..., :3, 3][:, np.array(SKELETON.legs)]
+    shares = np.linspace(0, 1, 12)[:, None, None, None, None]
+    return joints[:, :, :-1] + np.diff(joints, axis=2) * shares
+
+
+OBSTACLES = [
+    (0.6, 3),
+    (1.0, 0.2),
+    (1.1, 3),
+    (1.5, 3),
+    (2.2, 3),
+    (2.2, 3, "ledge"),
+    (2.2, 3, "ladder"),
+]
+SPRINTER_S_FOOT = 11  # In m/s, seen from the hips, as at the top speed of the fastest people.
+
+
+@pytest.mark.parametrize("fps", [30, 60, 144])
+@pytest.mark.parametrize("obstacle", OBSTACLES)
+def test_no_limb_jumps_in_a_climb_and_no_knee_or_shin_is_in_the_obstacle(obstacle, fps):
+    climb = Climb(*obstacle, fps=fps)
+    after = [(climb.world.advance(1 / fps), climb.animator.matrices)[1] for _ in range(fps // 3)]
+    matrices = np.concatenate([climb.matrices, after])
+    assert limb_speeds(matrices, fps).max() < SPRINTER_S_FOOT
+    points = leg_points(matrices)[:, :, :, :2]
+    # A shin is about 5 cm from its bone to its skin, of which 2 cm may be inside.
+    assert np.linalg.norm(points - np.clip(points, *climb.box), axis=-1).min() > 0.03
+
+
+@pytest.mark.parametrize("sides", [(1,), (-1,), (1, -1)])
+def test_a_vault_swings_its_legs_away_from_a_wall_and_between_two_it_is_a_mantle(sides):
+    walls = [np.sort([(-3, 0, 0.36 * side), (4, 4, 2 * side)], axis=0) for side in sides]
+    climb = Climb(1.0, 0.2, walls=walls)
+    aside = leg_points(climb.matrices)[..., 2]
+    assert climb.motions[-3] == ("vault" if len(sides) == 1 else "mantle")
+    assert max((aside * side).max() for side in sides) < 0.36 - 0.03
+    assert len(sides) == 2 or (aside * -sides[0]).max() > 0.4
+
+
+@pytest.mark.parametrize("track", [None, "ledge"])
+def test_hands_reach_for_a_high_edge_in_the_jump_and_bear_as_the_climb_begins(track):
+    climb = Climb(2.2, track=track)
+    first = climb.holding.any(axis=1).argmax()
+    assert first <= (climb.motions != "").argmax() + 1
+    assert palms(climb.matrices)[first - 3, :, 1] == approx(2.2, abs=0.15)
+
+
+def test_a_skinned_model_s_hands_head_and_legs_stay_out_of_what_it_climbs(data):
     skeleton = skeleton_in(data / QUATERNIUS)
     climb, parts = Climb(1.5, machine=skeleton), skeleton.humanoid
     wanted = [
-        j for part, j in parts.items() if any(w in part for w in ("head", "hand", "_1", "_2", "_3"))
+        j
+        for part, j in parts.items()
+        if any(w in part for w in ("head", "hand", "_1", "_2", "_3", "thigh", "knee"))
     ]
     deepest = []
     for mesh in skeleton.skin._meshes:
@@ -138,6 +202,24 @@ def held(scene, at, stick, seconds, machine=None, jumps=False):
         world.step()
         rows.append((animator.matrices, animator.holding, animator.planted))
     return hero, *map(np.array, zip(*rows, strict=True))
+
+
+@pytest.mark.parametrize("kind", ["ledge", "ladder", "vertical_pole"])
+def test_no_limb_jumps_as_a_track_is_caught_and_left(kind):
+    line = [(1, 2.6, -9), (1, 2.6, 9)] if kind == "ledge" else [(0.88, 0, 0), (0.88, 6, 0)]
+    scene = ground().track(kind, line, **({"front": -X} if kind == "ladder" else {}))
+    world = fw.World((scene.box((1, 0, -9), (3, 2.6, 9)) if kind == "ledge" else scene).build())
+    hero, rows = world.spawn((0.4, 0, 0), fw.Settings(mantle={"max_height": 0}), facing=X), []
+    animator = Animator(hero)
+    for tick in range(105):
+        hero.move(X * (0.8 if tick < (25 if kind == "ledge" else 45) else -1 if tick > 80 else 0))
+        if tick == 90 or (tick == 0 and kind == "ledge"):
+            hero.jump()
+        world.step()
+        rows.append((animator.matrices, animator.holding))
+    matrices, holding = map(np.array, zip(*rows, strict=True))
+    assert holding[75].any() and not holding[-1].any()
+    assert limb_speeds(matrices, 60).max() < SPRINTER_S_FOOT
 
 
 def test_hands_and_feet_keep_to_a_ladder_s_rungs_and_rest_on_them():

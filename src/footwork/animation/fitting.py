@@ -12,8 +12,10 @@ from footwork.animation.feet.foot import is_planted
 from footwork.animation.feet.footing import Legwork
 from footwork.animation.feet.placing import place_feet
 from footwork.animation.hands.clearing import Placed, keep_clear
-from footwork.animation.hands.grips import FEET, is_gripping, take_grips
+from footwork.animation.hands.grips import FEET, is_gripping
 from footwork.animation.hands.holding import choose_holds, pushed_normal
+from footwork.animation.hands.obstacles import foresee_an_edge
+from footwork.animation.hands.taking import take_grips
 from footwork.animation.hands.traversal import pose_the_climb
 from footwork.animation.limbs import UP
 from footwork.animation.playback import Playback, blend_velocity, mix_of, state_of
@@ -38,7 +40,7 @@ from footwork.math.poses import (
     to_world,
 )
 from footwork.math.rotations import turned
-from footwork.movement.body import Body
+from footwork.movement.body import FALL, Body
 from footwork.movement.mover import Mover, colliders_of
 from footwork.movement.support import pose_of_piece
 from footwork.physics.limbs import GET_UP, RAGDOLL
@@ -149,7 +151,9 @@ def find_holds(
     poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahead: float
 ) -> None:
     machine, grips, body, figure = poser.machine, memory.grips, at.mover.body, figure_of(poser)
-    pushed = pushed_normal(at, playback.asked)
+    pushed, grips.corner.is_near = pushed_normal(at, playback.asked), False
+    if body.mode == FALL:
+        foresee_an_edge(at, grips.corner, playback.asked)
     if body.hold.climb.active:
         fits = state_of(machine, playback.now).fits_obstacles
         pose_the_climb(at, machine, poser.motions, grips, figure, ahead, fits)
@@ -160,8 +164,13 @@ def find_holds(
 
 
 @routine
-def fit_hands(poser: Poser, memory: Memory, at: Bearings) -> None:
-    take_grips(at, poser.machine, memory.grips, figure_of(poser))
+def fit_hands(poser: Poser, index: int, at: Bearings) -> None:
+    memory = poser.memories[index]
+    shown, stands = (
+        Placed(memory.root, poser.world, index * len(poser.pose)),
+        memory.footing.feet[0].known,
+    )
+    take_grips(at, poser.machine, memory.grips, memory.recoils, figure_of(poser), shown, stands)
     for side in range(2):
         hold = recalled(at, memory.grips.limbs[side].point)
         memory.holds[side].value = memory.root.translation + rotated(memory.root.rotation, hold)

@@ -124,6 +124,8 @@ def kept_bend(limb: BakedLimb, model: Table[Key], way: Vec3) -> Vec3:
 @inlined
 def _bone_turn(old: Vec3, old_hinge: Vec3, new: Vec3, new_hinge: Vec3) -> Quaternion:
     swing = quick_turn_between(old, new)
+    # Unless the hinge is square to the bone, a twist of near a half turn would throw that aside.
+    old_hinge -= old * (old_hinge.dot(old) / old.dot(old))
     return composed(quick_turn_between(rotated(swing, old_hinge), new_hinge), swing)
 
 

@@ -126,7 +126,7 @@ def _pose_one(poser: Poser, index: int, mover: Mover) -> None:
         fit_feet(poser, memory, playback, at, now.ahead)
     prefetch_the_rest(poser, mover.work, index + 1, memory.newest)
     if has_hands and is_gripping(memory.grips):
-        fit_hands(poser, memory, at)
+        fit_hands(poser, index, at)
     if memory.gaze.is_on or memory.gaze.weight > 0.0:
         look(memory.gaze, machine.trunk, figure, memory.root, now.seconds)
     if memory.shake_left > 0.0:

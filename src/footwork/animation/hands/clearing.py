@@ -7,7 +7,7 @@ import math
 from typing import Annotated, NamedTuple
 
 from footwork.animation.baked import BakedLimb, BakedMachine, Key, Triple
-from footwork.animation.bearings import Bearings
+from footwork.animation.bearings import Bearings, recalled
 from footwork.animation.hands.grips import FEET, Grips, bow_by
 from footwork.animation.limbs import (
     UP,
@@ -21,7 +21,7 @@ from footwork.animation.limbs import (
 from footwork.collision.queries import cast_ray_among
 from footwork.jit import Record, Table, outlined, routine, shared
 from footwork.math import ZERO, Vec3
-from footwork.math.poses import UNTURNED, inverse_of, rotated
+from footwork.math.poses import UNTURNED, inverse_of, rotated, to_world
 from footwork.math.springs import decay
 from footwork.movement.mover import Mover
 from footwork.movement.steering import capped
@@ -103,8 +103,9 @@ def _head_push(
 
 @routine
 def _limb_push(
-    mover: Mover, recoils: Recoils, machine: BakedMachine, world: Table[Key], first: int, part: int
+    at: Bearings, recoils: Recoils, grips: Grips, machine: BakedMachine, placed: Placed, part: int
 ) -> Vec3:
+    mover, (_, world, first), corner, grip = at.mover, placed, grips.corner, grips.limbs[part]
     if part < FEET:
         arm = machine.arms[part]
         top, hand = world[first + arm.limb.top].translation, world[first + arm.limb.end]
@@ -113,6 +114,11 @@ def _limb_push(
         )
         out = (top - mover.body.position).across(mover.body.up)  # A shoulder can be in the wall.
         top += capped(out, 0.9 * mover.body.radius) - out
+        if corner.is_known and grip.is_guided:  # Its guide keeps it out of all below the top.
+            up, edge = mover.body.up, to_world(at.axes, recalled(at, corner.point))
+            if (tip - edge).dot(up) < 0.0:
+                return ZERO
+            top += up * (tip - top).dot(up)
         return _push_out(mover, recoils, top, hand.translation, tip, arm.thickness)
     leg = machine.legs[part - FEET]
     toe, top = world[first + leg.toe], world[first + leg.limb.top].translation
@@ -161,10 +167,11 @@ def keep_clear(
     recoils.wary = _WARY_TIME if is_near else recoils.wary - at.seconds
     for part in range(_HEAD):
         is_free = len(machine.arms) > 0 if part < FEET else feet_are_free
-        is_free &= grips.limbs[part].weight < 1.0
+        grip = grips.limbs[part]
+        is_free &= grip.weight < 1.0 and not (grip.is_offered and grips.corner.is_near)
         is_free &= recoils.wary > 0.0 or part % 2 == recoils.turn
-        push = _limb_push(mover, recoils, machine, world, first, part) if is_free else ZERO
-        total += _ease(parts[part], push, left * (grips.limbs[part].weight < 1.0))
+        push = _limb_push(at, recoils, grips, machine, placed, part) if is_free else ZERO
+        total += _ease(parts[part], push, left * (not grip.bears))
     if total > 0.0:
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
         for part in range(_HEAD):

@@ -1,21 +1,36 @@
-"""Chooses what the limbs hold outside a climb: a track, a prop that is pushed, or nothing."""
+"""Chooses what the limbs hold outside a climb: a track, an edge ahead, a prop, or nothing."""
 
 from footwork.animation.baked import BakedMachine
-from footwork.animation.bearings import Bearings, feel, is_floor, recalled_way, remembered_way
+from footwork.animation.bearings import (
+    Bearings,
+    feel,
+    is_floor,
+    recalled,
+    recalled_way,
+    remembered_way,
+)
+from footwork.animation.hands.corners import FAR, note_corner
 from footwork.animation.hands.grips import FEET, NO_GRASP, Grasp, Grips, is_in_reach, offer
-from footwork.animation.hands.tracks import FOOT_DROP, LADDER, hand_hold, rung_for
+from footwork.animation.hands.obstacles import (
+    foot_over_the_top,
+    hand_on_the_top,
+    is_a_step,
+    leading_side,
+)
+from footwork.animation.hands.tracks import FOOT_DROP, LADDER, hand_hold, rung_for, top_of_the_track
 from footwork.animation.limbs import AHEAD, UP, Workpiece, put_together
 from footwork.collision.pieces import is_added, piece_of
 from footwork.jit import routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import UNTURNED, direction_to_local
+from footwork.math.springs import smoothstep
 from footwork.movement.spots import track_of
 from footwork.movement.steering import toward
 
 _STILL, _SETTLING_TIME = 0.1, 0.12  # In m/s and s.
+_RUNNING, _SOON = 1.0, 0.06  # In m/s and s.
 _REMEMBERED = 0.3  # In s. One who pushes a prop loses touch with it again and again.
 _LOWEST_PUSH = 0.8  # As a share of the leg.
-_ON_ITS_SIDE, _ON_ITS_TOP = -1, -2  # Sources of grasps.
 _BOW, _MOST_BOW, _BOW_SPEED = 2.5, 0.9, 4.0  # Radians for each leg that a hold is low; a second.
 
 
@@ -44,12 +59,35 @@ def _against_a_prop(at: Bearings, machine: BakedMachine, grips: Grips, side: int
     radius = at.mover.body.radius
     found, point, normal = feel(at, chest, inward * (radius + 0.5 * arm.reach))
     if found and not is_floor(at, normal):
-        return Grasp(point, UP.across(normal).unit(), -normal, 0.0, 1.0, True, _ON_ITS_SIDE)
+        return Grasp(point, UP.across(normal).unit(), -normal, 0.0, 1.0, True)
     down = UP * min(_LOWEST_PUSH * at.leg_length - chest.y, 0.0)
     found, point, normal = feel(at, chest + inward * (radius + 0.5 * arm.length), down)
     if found and is_floor(at, normal):
-        return Grasp(point, inward.across(normal).unit(), -normal, 0.0, 1.0, True, _ON_ITS_TOP)
+        return Grasp(point, inward.across(normal).unit(), -normal, 0.0, 1.0, True)
     return NO_GRASP
+
+
+@routine
+def _reaching(
+    at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece, side: int
+) -> Grasp:
+    """For the top, or short of it while that is too high, so that no finger is in the wall."""
+    arm, body = machine.arms[side], at.mover.body
+    point, ahead, facing, curl, weight, _ = hand_on_the_top(at, machine, grips.corner, side)
+    sinking = _SOON * max(-body.velocity.dot(body.up), 0.0)
+    rise = (point.y - figure.model[arm.limb.top].translation.y + sinking) / arm.reach
+    point -= ahead * (arm.length * smoothstep((rise - 0.7) / 0.3))
+    return Grasp(point, ahead, facing, curl, weight, False)
+
+
+@routine
+def _mind_the_wall(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece) -> None:
+    """The one that is ahead of its knees, behind a ladder or under a ledge."""
+    knees = UP * figure.model[machine.legs[0].limb.middle].translation.y
+    found, point, normal = feel(at, knees, AHEAD * (at.mover.body.radius + 0.5 * at.leg_length))
+    if found and normal.z < -0.7:
+        top = top_of_the_track(at)
+        note_corner(at, grips.corner, point.across(UP) + UP * top, -normal.across(UP).unit(), FAR)
 
 
 @shared
@@ -71,23 +109,35 @@ def choose_holds(
     is_a_ladder = has_a_track and track_of(at.mover, body.hold.track).kind == LADDER
     grips.motion, grips.hangs = 0, has_a_track
     put_together(figure, ZERO, UNTURNED, model, 0)
+    is_coming, is_low = grips.corner.is_near, is_a_step(at, recalled(at, grips.corner.point).y)
+    is_lifted = grips.limbs[FEET + grips.lead].weight > 0.0
+    # In a standing jump, both feet stay down to gather.
+    steps_up = is_coming and is_low and (is_lifted or at.velocity.length() > _RUNNING)
+    if steps_up and not is_lifted:
+        grips.lead = leading_side(at, grips)
+    if has_a_track:
+        _mind_the_wall(at, machine, grips, figure)
     for side in range(2):
         grasp = NO_GRASP
         if len(machine.arms) and has_a_track:
             arm = machine.arms[side]
             grasp = hand_hold(at, machine, model[arm.limb.top].translation, side, grips.settled)
             grasp = grasp if is_in_reach(at, figure, arm, grasp.point, True) else NO_GRASP
+        elif len(machine.arms) and is_coming and not is_low:
+            grasp = _reaching(at, machine, grips, figure, side)
         elif len(machine.arms) and grips.pushing > 0.0:
             arm, grasp = machine.arms[side], _against_a_prop(at, machine, grips, side)
             way = grasp.point - model[arm.limb.top].translation
             low = (-way.y - 0.75 * arm.reach) / at.leg_length
             bow = max(bow, min(_BOW * low, _MOST_BOW) * grasp.weight)
-        offer(at, grips.limbs[side], grasp)
+        offer(at, grips.limbs[side], grasp, is_coming)
         grasp = NO_GRASP
         if is_a_ladder:
             wanted = model[machine.legs[side].limb.top].translation - UP * (
                 FOOT_DROP * at.leg_length
             )
             grasp = rung_for(at, wanted, side, True, grips.settled)
-        offer(at, grips.limbs[FEET + side], grasp)
+        elif steps_up and side == grips.lead:
+            grasp = foot_over_the_top(at, grips.corner, side)
+        offer(at, grips.limbs[FEET + side], grasp, False)
     grips.bow = toward(grips.bow, bow, _BOW_SPEED * at.seconds)

@@ -1,6 +1,7 @@
 """The ways of getting over an edge, as keys that any body can be fitted to.
 
-In each, a hand lets go only after a foot has come down on the top.
+They are written for a right foot that leads, and mirrored for a left one. In each, a hand lets
+go only after a foot has come down on the top.
 """
 
 import functools
@@ -28,9 +29,9 @@ class MotionKey(Record):
     bow: float
     roll: float
     upright: float  # The share of the way from there to standing on the top.
-    left_hand: float  # 1 while it bears.
-    right_hand: float
-    lead: float  # The right foot's way from the wall, at 0, to the top, at 1.
+    trail_hand: float  # 1 while it bears.
+    lead_hand: float
+    lead: float  # The leading foot's way from the wall, at 0, to the top, at 1.
     trail: float
     tuck: float  # How far a foot at the wall is drawn up, in legs.
 
@@ -51,10 +52,10 @@ _MOTIONS = (
     {
         0.000: (-0.70, -0.50, 0.00,  0,  0,  0,  0.0,  1, 1,  0.0, 0.0, 0.05),
         0.250: (0.25, -0.36,  0.00, 12, 10,  0,  0.0,  1, 1,  0.0, 0.0, 0.10),
-        0.500: (0.92, -0.05,  0.10, 26, 14, 12,  0.0,  1, 0,  0.1, 0.0, 0.15),
-        0.700: (1.02,  0.10,  0.15, 30, 14, 40,  0.0,  1, 0,  1.0, 0.2, 0.35),
-        0.775: (1.05,  0.15,  0.15, 28, 12, 38,  0.0,  1, 0,  1.0, 0.5, 0.45),
-        1.000: (1.05,  0.25,  0.00, 16,  8,  0,  0.8,  0, 0,  1.0, 1.0, 0.40),
+        0.500: (0.92, -0.05,  0.10, 32, 16, 12,  0.0,  1, 0,  0.1, 0.0, 0.15),
+        0.700: (1.02,  0.14,  0.15, 48, 18, 34,  0.0,  1, 0,  1.0, 0.2, 0.25),
+        0.775: (1.05,  0.18,  0.15, 48, 18, 32,  0.0,  1, 0,  1.0, 0.4, 0.30),
+        1.000: (1.05,  0.25,  0.00, 18,  8,  0,  0.9,  0, 0,  1.0, 1.0, 0.30),
     },
     {
         0.000: (-0.80, -0.50, 0.00,  0,  0,  0,  0.0,  1, 1,  0.0, 0.0, 0.05),

@@ -45,6 +45,16 @@ def _spot_here(at: Bearings, distance: float) -> Spot:
 
 
 @routine
+def top_of_the_track(at: Bearings) -> float:
+    """The height of a ledge that is held, or of another track's upper end."""
+    hold = at.mover.body.hold
+    track = track_of(at.mover, hold.track)
+    if track.kind == LEDGE:
+        return _spot_here(at, hold.distance).point.y
+    return max(_spot_here(at, 0.0).point.y, _spot_here(at, track.spline.length).point.y)
+
+
+@routine
 def _hold_for(wanted: float, cycle: float, phase: float, settled: float) -> tuple[float, float]:
     """Holds are a `cycle` apart. Returns a distance along the track, and how far off it is."""
     laps = (wanted - phase) / cycle + 0.5 * _KEPT
@@ -79,12 +89,10 @@ def rung_for(at: Bearings, wanted: Vec3, side: int, is_a_foot: bool, settled: fl
     )
     if is_a_foot:
         weight = 1.0 - smoothstep((abs(distance - inside) - 0.5 * gap) / gap)
-        return Grasp(
-            point + UP * _RUNG_RADIUS, -spot.normal.across(UP), -UP, 0.0, weight, bears, LADDER
-        )
+        return Grasp(point + UP * _RUNG_RADIUS, -spot.normal.across(UP), -UP, 0.0, weight, bears)
     fingers = (upward - spot.normal * 0.4).unit()
     facing = -spot.normal.across(fingers).unit()
-    return Grasp(point - facing * _RUNG_RADIUS, fingers, facing, _CLOSED, 1.0, bears, LADDER)
+    return Grasp(point - facing * _RUNG_RADIUS, fingers, facing, _CLOSED, 1.0, bears)
 
 
 @routine
@@ -94,7 +102,7 @@ def _on_a_ledge(at: Bearings, spot: Spot, off: float) -> Grasp:
     point = spot.point + inward * (track_of(at.mover, spot.track).radius + 0.02)
     _, point, normal = ground_near(at, point, 0.1)
     fingers = inward.across(normal).unit()
-    return Grasp(point + UP * (_LIFT * off), fingers, -normal, 0.0, 1.0, off == 0.0, LEDGE)
+    return Grasp(point + UP * (_LIFT * off), fingers, -normal, 0.0, 1.0, off == 0.0)
 
 
 @routine
@@ -110,7 +118,7 @@ def _round_a_bar(
         1.0, facing.dot(AHEAD + fingers.cross(LEFT) * -2.0 if is_across else -outward)
     )
     point = spot.point - facing * (max(row.radius, _THINNEST) + _LIFT * off)
-    return Grasp(point, fingers, facing, _CLOSED, weight, off == 0.0, row.kind)
+    return Grasp(point, fingers, facing, _CLOSED, weight, off == 0.0)
 
 
 @shared

@@ -15,7 +15,16 @@ from footwork.animation.hands.grips import (
     offer,
 )
 from footwork.animation.hands.motions import MotionKey, Motions
-from footwork.animation.hands.obstacles import Climbed, motion_for, on_the_top, survey_obstacle
+from footwork.animation.hands.obstacles import (
+    FIRST_STEP,
+    STRIDE_WIDTH,
+    Climbed,
+    hand_on_the_top,
+    leading_side,
+    motion_for,
+    on_the_top,
+    survey_obstacle,
+)
 from footwork.animation.hands.tracks import FOOT_DROP, hand_hold, rung_for
 from footwork.animation.limbs import (
     AHEAD,
@@ -43,9 +52,10 @@ from footwork.math.poses import (
 from footwork.math.rotations import angle_about
 from footwork.math.springs import smoothstep
 
-_ARRIVING = 0.93  # The hips' height as it ends, as a share of their usual; then if it ducks.
+_ARRIVING = 0.88  # The hips' height as it ends, as a share of their usual; then if it ducks.
 _DUCKING = 0.55
-_ON_THE_TOP, _AT_THE_WALL = 1, 2  # Sources of grasps.
+_LONGEST_WAIT = 0.25  # As a share of the climb.
+_COASTING, _CATCHING_UP = 0.3, 1.4  # The motion's speed while nothing bears, and after a wait.
 _HEAD_GAP = 0.02  # In m.
 _CHANGING_HANDS = 0.22  # The share of a ladder's top that it takes.
 
@@ -131,24 +141,12 @@ def _free_arms(machine: BakedMachine, figure: Workpiece, edge: Pose) -> None:
 
 @routine
 def _hand_grasp(
-    at: Bearings,
-    machine: BakedMachine,
-    figure: Workpiece,
-    obstacle: Climbed,
-    motion: int,
-    side: int,
+    at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece, side: int
 ) -> Grasp:
-    arm = machine.arms[side]
-    if motion == motions.LEDGE_CLIMB:
-        return hand_hold(at, machine, figure.model[arm.limb.top].translation, side, 1.0)
-    stance = machine.trunk.stance
-    apart = (
-        stance[machine.arms[0].limb.top].translation - stance[machine.arms[1].limb.top].translation
-    ).length()
-    aside = (0.5 * apart + 0.12 * arm.reach) * (1.0 - 2.0 * side)
-    point, normal = on_the_top(at, obstacle, aside, 0.03)
-    fingers = obstacle.edge.z.across(normal).unit()
-    return Grasp(point, fingers, -normal, 0.0, 1.0, True, _ON_THE_TOP)
+    if grips.motion - 1 == motions.LEDGE_CLIMB:
+        shoulder = figure.model[machine.arms[side].limb.top].translation
+        return hand_hold(at, machine, shoulder, side, 1.0)
+    return hand_on_the_top(at, machine, grips.corner, side)
 
 
 @routine
@@ -157,16 +155,17 @@ def _foot_grasp(
     machine: BakedMachine,
     figure: Workpiece,
     obstacle: Climbed,
-    motion: int,
+    grips: Grips,
     key: MotionKey,
     side: int,
 ) -> Grasp:
     """It comes up the wall, and only then in over the edge."""
     leg, edge, size, outward = machine.legs[side], obstacle.edge, at.leg_length, 1.0 - 2.0 * side
+    motion, leads = grips.motion - 1, side == grips.lead
     hip = to_local(edge, figure.model[leg.limb.top].translation)
     floor = max(obstacle.start.y, hip.y - size * (1.02 - key.tuck))
     below = Vec3(hip.x, min(floor, -0.05), min(hip.z + 0.2 * size, -leg.front - 0.03))
-    done, bears, source = key.lead if side else key.trail, False, _AT_THE_WALL
+    done, bears = key.lead if leads else key.trail, False
     if motion == motions.LADDER_TOP:
         # The feet stay on their rungs until the hands have gone over to the top.
         first = obstacle.start.y + machine.trunk.hips_height - (0.08 + FOOT_DROP) * size
@@ -174,18 +173,40 @@ def _foot_grasp(
         rung = rung_for(at, to_world(edge, Vec3(below.x, height, below.z)), side, True, 1.0)
         done *= smoothstep((obstacle.share - _CHANGING_HANDS) / 0.15)
         below, bears = to_local(edge, rung.point), rung.bears and done == 0.0
-    aside = (0.42 if motion == motions.VAULT and side else 0.13) * size * outward
-    inward = 0.3 * size if side else obstacle.end.z + 0.12 * size
-    point, normal = on_the_top(at, obstacle, aside, inward)
+    aside = (0.42 if motion == motions.VAULT and leads else STRIDE_WIDTH) * size * outward
+    inward = FIRST_STEP * size if leads else obstacle.end.z + 0.12 * size
+    point, normal = on_the_top(at, grips.corner, aside, inward)
     top, up, over = to_local(edge, point), smoothstep(done / 0.7), smoothstep((done - 0.45) / 0.55)
     arch = 0.11 * size * math.sin(math.pi * min(max((done - 0.3) / 0.7, 0.0), 1.0))
-    wide = 0.28 * size * outward * math.sin(math.pi * done) * side
+    wide = 0.28 * size * outward * math.sin(math.pi * done) * leads
     place = (
         below + (top - below).across(UP) * over + UP * ((top.y - below.y) * up + arch) + LEFT * wide
     )
     pointed = 0.5 * (1.0 - up) * (motion != motions.LADDER_TOP)
     ahead = (edge.z - UP * pointed).across(normal if done >= 1.0 else ZERO).unit()
-    return Grasp(to_world(edge, place), ahead, -normal, 0.0, 1.0, bears or done >= 1.0, source)
+    return Grasp(to_world(edge, place), ahead, -normal, 0.0, 1.0, bears or done >= 1.0)
+
+
+@routine
+def _key_for(
+    at: Bearings, climbs: Motions, grips: Grips, obstacle: Climbed, start: float
+) -> MotionKey:
+    """The body is not hauled up until something bears, and hands wait for a foot to be down."""
+    motion, share, limbs = grips.motion - 1, obstacle.share, grips.limbs
+    if obstacle.is_upward and grips.hangs:
+        has_a_hand, has_a_foot = limbs[0].bears | limbs[1].bears, limbs[FEET + grips.lead].bears
+        is_borne = has_a_hand or has_a_foot or limbs[FEET + 1 - grips.lead].bears
+        step = at.seconds / at.mover.body.hold.climb.duration
+        share = min(share, grips.share + step * (_CATCHING_UP if is_borne else _COASTING))
+        if (
+            has_a_hand
+            and not has_a_foot
+            and motions.key_at(climbs, motion, start, share).trail_hand < 1.0
+        ):
+            share = grips.share
+        share = max(share, obstacle.share - _LONGEST_WAIT)
+    grips.share = share
+    return motions.key_at(climbs, motion, start, share)
 
 
 @shared
@@ -199,11 +220,21 @@ def pose_the_climb(
     replaces_the_pose: bool,
 ) -> None:
     """Offers holds. A clip of the user's own keeps its pose, and gets only its hands placed."""
-    obstacle, trunk = survey_obstacle(at, ahead_of_the_tick), machine.trunk
-    motion = grips.motion - 1 if grips.motion else motion_for(at, machine, obstacle)
+    obstacle, trunk = survey_obstacle(at, grips.corner, ahead_of_the_tick), machine.trunk
+    if not grips.motion or at.is_fresh:
+        grips.share = obstacle.share
+    if not grips.motion:
+        grips.motion = motion_for(at, grips.corner, obstacle) + 1
+        if grips.limbs[FEET + grips.lead].weight == 0.0:
+            grips.lead = leading_side(at, grips)
+    motion, grips.hangs = grips.motion - 1, replaces_the_pose
     anchor = _anchor_of(machine, figure, motion, True) - trunk.stance[trunk.hips].translation
     start = (obstacle.start.y + trunk.hips_height + anchor.y) / _unit_of(machine, motion)
-    key = motions.key_at(climbs, motion, start, obstacle.share)
+    key = _key_for(at, climbs, grips, obstacle, start)
+    # The trunk leans away from the leading leg, as far as a wall on that side lets it.
+    room = grips.corner.left if grips.lead else grips.corner.right
+    sway = (2.0 * grips.lead - 1.0) * smoothstep(room / (0.4 * at.leg_length) - 0.6)
+    key.aside, key.roll = key.aside * sway, key.roll * sway
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if replaces_the_pose:
         # To go down a ladder it turns round first.
@@ -212,17 +243,14 @@ def pose_the_climb(
         _free_arms(machine, figure, obstacle.edge)
         move_whole(figure, UNTURNED, _shift_for(at, machine, figure, obstacle, motion, key))
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
-    grips.motion, grips.hangs = motion + 1, replaces_the_pose
     for side in range(2):
-        grasp, weight = NO_GRASP, key.right_hand if side else key.left_hand
+        grasp, weight = NO_GRASP, key.lead_hand if side == grips.lead else key.trail_hand
         if len(machine.arms) and weight > 0.0:
-            point, ahead, facing, curl, _, bears, source = _hand_grasp(
-                at, machine, figure, obstacle, motion, side
-            )
+            point, ahead, facing, curl, _, bears = _hand_grasp(at, machine, grips, figure, side)
             weight *= is_in_reach(at, figure, machine.arms[side], point, replaces_the_pose)
-            grasp = Grasp(point, ahead, facing, curl, weight, bears, source)
-        offer(at, grips.limbs[side], grasp)
+            grasp = Grasp(point, ahead, facing, curl, weight, bears)
+        offer(at, grips.limbs[side], grasp, True)
         grasp = NO_GRASP
         if replaces_the_pose:
-            grasp = _foot_grasp(at, machine, figure, obstacle, motion, key, side)
-        offer(at, grips.limbs[FEET + side], grasp)
+            grasp = _foot_grasp(at, machine, figure, obstacle, grips, key, side)
+        offer(at, grips.limbs[FEET + side], grasp, side == grips.lead)
