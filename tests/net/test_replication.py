@@ -382,6 +382,44 @@ class TestLoading:
         game.run(30)
         assert ogre.id == spy.id and game.client.character(ogre.id)
 
+    def test_nothing_is_kept_of_the_hidden_who_are_gone(self):
+        world, sizes = (game := Game()).server.world, []
+        for _ in range(3):
+            for ghost in (ghosts := world.spawn_many(np.tile(3 * X, (500, 1)))):
+                game.server.set_visible(ghost, False, 0)
+            game.run(3), ghosts.despawn(), game.run(3)
+            kept = vars(game.server._lookout.hiding).values()
+            sizes.append(sum(len(each) for each in kept if isinstance(each, set | list | dict)))
+        assert sizes == [0, 0, 0]
+
+    def test_another_server_s_save_says_who_is_hidden_from_whom(self, tmp_path):
+        def named(*names):
+            count, everyone = len(names) - 1, {"seats": 4, "start": np.arange(4)[:, None] * X}
+            return Game(count=count, **everyone, on_join=lambda i, c: setattr(c, "name", names[i]))
+
+        def in_view(game):
+            game.run(30)
+            views = {c.hero.name: [o.name for o in c.others if o.alive] for c in game.clients}
+            return {name: " ".join(sorted(view)) for name, view in views.items()}
+
+        server = (first := named("ada", "bo", "cy", "")).server
+        ghost, spy, _ = (server.world.spawn(3 * Z, name=n) for n in ("ghost", "spy", "ogre"))
+        server.set_visible(ghost, False), server.set_visible(spy, False, 0)
+        server.set_visible(server.players[2], False, 1)
+        before = in_view(first)
+        assert before == {"ada": "bo cy ogre", "bo": "ada ogre spy", "cy": "ada bo ogre spy"}
+        server.world.save(tmp_path / "a")
+
+        again = named("cy", "new", "bo", "late")
+        again.server.load(tmp_path / "a")
+        assert in_view(again) == {"cy": "bo new ogre spy", "new": "bo ogre", "bo": "new ogre spy"}
+        again.server.on_join = lambda peer, _: again.server.resume(peer, "ada")
+        again.admit()
+        assert in_view(again)["ada"] == "bo cy new ogre"
+
+        worlds = iter([flat_world(), fw.World.load(tmp_path / "a", FLAT, threads=1)])
+        assert in_view(Game(worlds.__next__, start=-X))[""] == "ada bo cy ogre spy"
+
     def test_a_hero_does_not_glide_to_its_saved_place(self):
         start = (game := Game()).server.world.snapshot()
         game.run(60, X), game.run(60)

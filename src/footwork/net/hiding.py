@@ -1,57 +1,89 @@
-"""`Hidden`: which characters the server keeps from which players."""
+"""`Hiding`: which characters are kept from which players. Snapshots and saves hold it."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from footwork.animation.baked import Whole, column_of
-from footwork.net.choosing import EVERYONE, Viewers
+from footwork import checks
 from footwork.tick.roster import Roster
+from footwork.tick.system import System
 
-_MOST_PASSED_OVER = 224  # Hidden characters that are nearer than those in view.
+ALL_PLAYERS = -1
+_MOST_IDS = 2**32
 
 
-class _Veil(NamedTuple):
-    seat: int
+class Hidden(NamedTuple):
+    viewer: int  # The id of a player's character, or `ALL_PLAYERS`.
     id: int
     era: int  # After a restore, an id is given out again.
 
 
-class Hidden:
-    def __init__(self, roster: Roster, viewers: Viewers) -> None:
-        self._roster, self._viewers = roster, viewers
-        self._present: set[_Veil] = set()
-        self._absent: set[_Veil] = set()  # A restore may bring their characters back.
-        self.passed_over = 0
+class Hiding(System):
+    """A restore only ever hides more: what was hidden just before it stays so."""
 
-    def set_visible(self, id: int, seat: int | None, is_visible: bool) -> None:
-        if (row := self._roster.row_of(id)) < 0:
-            return
-        veil = _Veil(EVERYONE if seat is None else seat, id, int(self._roster.eras[row]))
-        if not is_visible:
-            self._keep(self._present | {veil})
-        elif seat is None:
-            self._keep({each for each in self._present if each[1:] != veil[1:]})
-        else:
-            self._keep(self._present - {veil})
+    name, is_copied, is_remade = "hiding", False, True
 
-    def clear(self, seat: int, id: int) -> None:
-        """For the seat's next player, whose character has this id."""
-        self._absent = {each for each in self._absent if each.seat != seat}
-        self._keep({each for each in self._present if each.seat != seat and each.id != id})
+    def __init__(self) -> None:
+        self.hidden: set[Hidden] = set()
+        self.version = 0
+        self.seats = range(0)
+        """The ids of the players' characters."""
+        self._saved: list[tuple[int, int]] = []  # Viewers and ids, as the last restore had them.
+        self._saved_ids: dict[int, int | None] = {}  # Of the players since then; see `hand_over`.
 
-    def review(self, is_restored: bool = False) -> None:
-        """When characters have come or gone."""
-        veils, roster = self._present | self._absent if is_restored else self._present, self._roster
-        present = {
-            each
-            for each in veils
-            if (row := roster.row_of(each.id)) >= 0 and roster.eras[row] == each.era
-        }
-        self._absent |= veils
-        self._absent -= present
-        self._keep(present)
+    def note_joining(self, simulation: Any) -> None:
+        self._roster: Roster = simulation.roster
 
-    def _keep(self, veils: set[_Veil]) -> None:
-        if veils != self._present:
-            self._present = veils
-            self._viewers.hidden = column_of(Whole, sorted(v.seat << 32 | v.id for v in veils))
-            self.passed_over = min(len({each.id for each in veils}), _MOST_PASSED_OVER)
+    def hide(self, id: int, viewer: int) -> None:
+        if (row := self._roster.row_of(id)) >= 0:
+            self.hidden.add(Hidden(viewer, id, int(self._roster.eras[row])))
+            self.version += 1
+
+    def show(self, id: int, viewer: int) -> None:
+        self._forget({e for e in self.hidden if e.id == id and viewer in (ALL_PLAYERS, e.viewer)})
+
+    def clear(self, id: int) -> None:
+        """For the next player, who is about to have the character with this id."""
+        self._saved_ids.pop(id, None)
+        self._forget({each for each in self.hidden if id in (each.viewer, each.id)})
+
+    def forget_the_gone(self) -> None:
+        roster = self._roster
+        self._forget(
+            {e for e in self.hidden if (r := roster.row_of(e.id)) < 0 or roster.eras[r] != e.era}
+        )
+
+    def hand_over(self, saved_ids: Mapping[int, int | None]) -> None:
+        """After a restore, some players' characters stand for those that had these ids in it.
+
+        A player with `None` was not in it, and is shown nobody who was hidden from anyone.
+        """
+        self._saved_ids |= saved_ids
+        present = {saved: id for id, saved in self._saved_ids.items()}
+        newcomers = [id for id, saved in self._saved_ids.items() if saved is None]
+        for saved_viewer, saved_id in self._saved:
+            id = present.get(saved_id) if saved_id in self.seats else saved_id
+            is_for_all = saved_viewer == ALL_PLAYERS
+            for viewer in [ALL_PLAYERS] if is_for_all else [present.get(saved_viewer), *newcomers]:
+                if id is not None and viewer is not None and {id, viewer} & saved_ids.keys():
+                    self.hide(id, viewer)
+
+    def save(self) -> Any:
+        return sorted((each.viewer, each.id) for each in self.hidden) or None
+
+    def check(self, state: Any, arrays: Any) -> None:
+        for pair in checks.items(state or [], "the hidden"):
+            checks.count(len(checks.items(pair, "the hidden")), "a pair's length", 2, 2)
+            checks.count(pair[0], "a viewer", ALL_PLAYERS, _MOST_IDS)
+            checks.count(pair[1], "an id", 0, _MOST_IDS)
+
+    def restore(self, state: Any, arrays: Any) -> None:
+        """What concerns a player waits for `hand_over`, since it may now have another seat."""
+        self.forget_the_gone()
+        self._saved, self._saved_ids = state or [], {}
+        for viewer, id in self._saved:
+            if viewer not in self.seats and id not in self.seats:
+                self.hide(id, viewer)
+
+    def _forget(self, gone: set[Hidden]) -> None:
+        self.hidden -= gone
+        self.version += bool(gone)

@@ -4,7 +4,7 @@ import json
 import pickle
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from footwork import checks
 from footwork.errors import InputError
@@ -34,25 +34,34 @@ def _secrets_of(data: Mapping[str, Any]) -> str:
         return repr(secrets)
 
 
+class _Seen(NamedTuple):
+    name: str = ""
+    pickled: bytes | None = None
+    secrets: str = "{}"
+
+
 class Changes:
     """A dict does not say when it changes, and a pickle is the quickest way to compare one."""
 
     def __init__(self, kind: str) -> None:
         self._kind = kind
         self.texts: dict[int, str] = {}
-        self._last: dict[int, tuple[str, bytes | None]] = {}
+        self._last: dict[int, _Seen] = {}
         self._changed: dict[int, None] = {}
 
-    def compare(self, id: int, name: str, data: Mapping[str, Any]) -> None:
-        pickled = None
+    def compare(
+        self, id: int, name: str, data: Mapping[str, Any], with_secrets: bool = False
+    ) -> None:
+        """Secrets are the keys that are not sent."""
+        last, pickled = self._last.get(id, _Seen()), None
         with suppress(Exception):  # Then it is no JSON either, which gives the better message.
             pickled = pickle.dumps(_public(data))
-        last_name, last = self._last.get(id, ("", None))
-        if not pickled or (name, pickled) != (last_name, last):
+        seen = _Seen(name, pickled, _secrets_of(data) if with_secrets else last.secrets)
+        if not pickled or seen != last:
             text = public_text(data, f"{self._kind} {name or id!r}")
-            if (name, text) != (last_name, self.texts.get(id, "")):
+            if (name, seen.secrets, text) != (last.name, last.secrets, self.texts.get(id, "")):
                 self._changed[id] = None
-            self._last[id], self.texts[id] = (name, pickled), text
+            self._last[id], self.texts[id] = seen, text
 
     def take_changed(self) -> list[int]:
         """They are kept until now, so that an error in one's data loses no other's change."""
@@ -68,29 +77,20 @@ class Labels:
     """Those of characters."""
 
     def __init__(self, simulation: Simulation) -> None:
-        self._handles, self._changes, self._last_version = (
-            simulation.characters,
-            Changes("character"),
-            0,
-        )
-        self._secrets: dict[int, str] = {}
+        self._handles, self._changes = simulation.characters, Changes("character")
+        self._last_version = 0
         self.versions: dict[int, int] = {}
         """By id. Each change gives a new one."""
 
     def changed(self, with_secrets: bool) -> list[int]:
-        """The ids of those that have, since the last call. Secrets are keys that are not sent."""
+        """The ids of those that have, since the last call."""
         labels = self._handles.labels
         for id in self._changes.texts.keys() - labels.keys():
             self.forget(id)
         for id, label in labels.items():
             if label.name or label.data or id in self.versions:
-                self._changes.compare(id, label.name, label.data)
+                self._changes.compare(id, label.name, label.data, with_secrets)
         ids = self._changes.take_changed()
-        for id in self._changes.texts if with_secrets else ():
-            secrets = _secrets_of(labels[id].data)
-            if secrets != self._secrets.get(id, "{}") and id not in ids:
-                ids.append(id)
-            self._secrets[id] = secrets
         for id in ids:
             self.versions[id] = self._last_version = self._last_version + 1
         return ids
@@ -98,7 +98,6 @@ class Labels:
     def forget(self, id: int) -> None:
         self._changes.forget(id)
         self.versions.pop(id, None)
-        self._secrets.pop(id, None)
 
     def record(self, id: int, shown: Callable[[], object] | None = None) -> bytes:
         """`shown` gives the data to send in place of all of it."""

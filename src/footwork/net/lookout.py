@@ -15,7 +15,7 @@ from footwork.net import choosing, describing, near_props
 from footwork.net.choosing import HEAD_SIZE, LabelChange, Listing, Numbers, Sent, Viewers
 from footwork.net.describing import Extra, Model, Sources, Subject
 from footwork.net.differences import LONGEST_SIGHTING
-from footwork.net.hiding import Hidden
+from footwork.net.hiding import ALL_PLAYERS, Hiding
 from footwork.net.inbox import Seat
 from footwork.net.messages import MOST_BYTES
 from footwork.net.near_props import Loans
@@ -29,6 +29,7 @@ from footwork.world.simulation import Simulation
 MOST_KEPT = 64  # Views, as bases for later ones and for looking back.
 LEAST_BUDGET, MOST_BUDGET = 256, MOST_BYTES - HEAD_SIZE - 4
 _KEPT_FOR = 1.1  # In s.
+_MOST_PASSED_OVER = 224  # Hidden characters that are nearer than those in view.
 
 
 class Sight(NamedTuple):
@@ -70,7 +71,10 @@ class Lookout:
             extras=Table(Extra, 0),
         )
         self._ids, self._linked = np.zeros(0, np.int64), object()
-        self.hidden, self._is_lending = Hidden(simulation.roster, self.viewers), False
+        found = simulation.system_named(Hiding.name)  # A world that was loaded may have it.
+        self.hiding = found if isinstance(found, Hiding) else Hiding()
+        simulation.join(self.hiding)
+        self._hiding_version, self._passed_over, self._is_lending = -1, 0, False
         self._out = np.zeros(len(seats) * MOST_BYTES + MOST_LISTED * LONGEST_SIGHTING, np.uint8)
 
     def clear(self, seat: int, id: int) -> None:
@@ -78,7 +82,7 @@ class Lookout:
         kept = self.viewers.kept
         self.viewers.sent.array["tick"][seat * kept :][:kept] = -1
         self.viewers.listings[seat].count, self.loans.raw[seat] = 0, 0
-        self.hidden.clear(seat, id)
+        self.hiding.clear(id)
 
     def in_view(self, seat: int) -> NDArray[np.void]:
         """The entries of its listing, to read or to change."""
@@ -107,7 +111,9 @@ class Lookout:
         subjects = viewers.subjects.array
         own = keys[:characters].searchsorted(self._ids[rows])
         tree = self._tree(subjects["low"][:characters], balanced_tree=False)
-        ranks = range(1, viewers.most + 2 + self.hidden.passed_over)
+        if self._hiding_version != self.hiding.version:
+            self._link_the_hidden()
+        ranks = range(1, viewers.most + 2 + self._passed_over)
         _, near = tree.query(subjects["low"][own], ranks, 0, 2, viewers.distance)
         due, ends = np.column_stack([seats, own, rows]), np.zeros(len(seats), np.int64)
         choosing.write_views(viewers, tick, due, near, characters, self._out, ends)
@@ -137,6 +143,16 @@ class Lookout:
         sources.watches, frame.tick = watches, tick
         return frame, describing.describe(self.simulation.ticker.workspace_for(0), sources, frame)
 
+    def _link_the_hidden(self) -> None:
+        seats, self._hiding_version = self.hiding.seats, self.hiding.version
+        pairs = [
+            (choosing.EVERYONE if viewer == ALL_PLAYERS else viewer - seats.start) << 32 | id
+            for viewer, id, _ in self.hiding.hidden
+            if viewer == ALL_PLAYERS or viewer in seats
+        ]
+        self.viewers.hidden = column_of(Whole, sorted(pairs))
+        self._passed_over = min(len({each.id for each in self.hiding.hidden}), _MOST_PASSED_OVER)
+
     def _link_settings(self) -> None:
         self._settings = list(self.simulation.roster.settings)
         self._sources.settings = column_of(Whole, self._states.settings_indices())
@@ -154,7 +170,7 @@ class Lookout:
             sources.extras, self._ids, self._linked = extras, roster.ids.copy(), linked
             sources.playbacks = roster.tables.get(TABLE, Table(Playback, 0))
             self._link_settings()
-            self.hidden.review()
+            self.hiding.forget_the_gone()
         return sources.extras
 
     def _models(self) -> Numbers:

@@ -29,7 +29,8 @@ class News:
         self._states, self._lookout, self._post, self._seats = states, lookout, post, seats
         self.scene, self.labels = SceneNews(simulation), Labels(simulation)
         self._next_id, self._has_labels = -1, False
-        self._told: dict[int, dict[int, bytes]] = {}  # The labels that each seat has, by id.
+        # By seat and id. A new version of a label may look the same once `shown` has cut it down.
+        self._last_sent: dict[int, dict[int, bytes]] = {}
 
     def tell_of_the_scene(self) -> None:
         self._post.write_to_all(self.scene.changes(self._post.tick))
@@ -38,7 +39,7 @@ class News:
         """Call `tell_of_the_scene` before its exchange is opened, and this just after."""
         self._lookout.clear(seat, id := int(self._seats.ids[seat]))
         self.labels.forget(id)
-        self._next_id, self._told[seat] = -1, {}
+        self._next_id, self._last_sent[seat] = -1, {}
         self._post.write(seat, self.scene.everything(has_the_setup, self._post.tick))
 
     def messages(self, inbox: Inbox, shown: Shown | None) -> list[tuple[int, bytes]]:
@@ -81,14 +82,14 @@ class News:
         viewers = self._lookout.viewers
         for seat, id, is_gone in viewers.changes.array[: viewers.change_count].tolist():
             if is_gone:
-                self._told[seat].pop(id, None)
+                self._last_sent[seat].pop(id, None)
                 self._post.write(seat, self.labels.forgetting(id))
             else:
                 self._tell(seat, id, self.labels.record(id, shown and partial(shown, seat, id)))
 
     def _tell(self, seat: int, id: int, record: bytes) -> None:
-        if self._told[seat].get(id) != record:
-            self._told[seat][id] = record
+        if self._last_sent[seat].get(id) != record:
+            self._last_sent[seat][id] = record
             self._post.write(seat, record)
 
     def _corrections(

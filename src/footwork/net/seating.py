@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,12 @@ class Player:
     uses: Uses = field(default_factory=Uses)
 
 
+class _Saved(NamedTuple):
+    id: int
+    state: Words
+    data: dict[str, Any]
+
+
 def unused(name: Any, taken: Container[Any]) -> Hashable:
     """An address may come round again while the one that first had it plays on from another."""
     names = ((name, count) if count > 1 else name for count in itertools.count(1))
@@ -49,7 +55,7 @@ class Seating:
         self.by_key: dict[bytes, Player] = {}
         self.by_seat: dict[int, Player] = {}
         self._labels: dict[int, Label] = {}  # By seat, as they were before a restore.
-        self._saved: dict[str, tuple[Words, dict[str, Any]]] = {}
+        self._saved: dict[str, _Saved] = {}  # By name, of those whom no player has taken up.
 
     def free_seat(self) -> int | None:
         # A character that was just despawned has its mode's exit hook still to run.
@@ -85,13 +91,17 @@ class Seating:
             )
         self._labels = {seat: self._label_of(seat) for seat in self.by_seat}
 
-    def after_restore(self) -> None:
-        """Each player gets the saved character that has its name, or its seat and no name."""
+    def after_restore(self) -> dict[int, int | None]:
+        """Each player gets the saved character that has its name, or its seat and no name.
+
+        Returns that one's id by the id of each player's own, or `None` for one who starts anew.
+        """
+        ids, saved_ids = self.members.ids.tolist(), dict[int, int | None]()
         alive = np.flatnonzero(self.characters.alive).tolist()
         names = {seat: self.characters[seat].name for seat in alive}
         states = self._take(self.members.rows[alive])
         self._saved = {
-            names[seat]: (state, dict(self.characters[seat].data))
+            names[seat]: _Saved(ids[seat], state, dict(self.characters[seat].data))
             for seat, state in zip(alive, states, strict=True)
             if names[seat]
         }
@@ -100,13 +110,19 @@ class Seating:
             if names.get(seat) in ("", label.name):
                 self.characters[seat].name = label.name
                 self._saved.pop(label.name, None)
-            elif not self.resume(seat, label.name):
-                self._put(seat, self._fresh[seat], label)
+                saved_ids[ids[seat]] = ids[seat]
+            else:
+                saved_ids[ids[seat]] = self.resume(seat, label.name)
+                if saved_ids[ids[seat]] is None:
+                    self._put(seat, self._fresh[seat], label)
+        return saved_ids
 
-    def resume(self, seat: int, name: str) -> bool:
-        if saved := self._saved.pop(name, None):
-            self._put(seat, saved[0], Label(name, saved[1]))
-        return saved is not None
+    def resume(self, seat: int, name: str) -> int | None:
+        """Returns the id that the character of this name was saved with, if there is one."""
+        if not (saved := self._saved.pop(name, None)):
+            return None
+        self._put(seat, saved.state, Label(name, saved.data))
+        return saved.id
 
     def _label_of(self, seat: int) -> Label:
         return Label(self.characters[seat].name, dict(self.characters[seat].data))

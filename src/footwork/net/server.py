@@ -16,6 +16,7 @@ from footwork.net import exchange, inbox, lookout, messages
 from footwork.net.abilities import Abilities, User
 from footwork.net.arguments import Thing
 from footwork.net.door import Door
+from footwork.net.hiding import ALL_PLAYERS
 from footwork.net.hindsight import Hindsight
 from footwork.net.inputs import BEHIND_STEPS
 from footwork.net.lookout import Lookout, Sight
@@ -71,9 +72,8 @@ class _Seated(System):
         self._server._seating.before_restore(ids)
 
     def restore(self, state: Any, arrays: Any) -> None:
-        self._server._seating.after_restore()
+        self._server._hiding.hand_over(self._server._seating.after_restore())
         self._server._news.scene.note_load()
-        self._server._lookout.hidden.review(is_restored=True)
 
 
 class Server:
@@ -150,6 +150,8 @@ class Server:
             Post(rate, world.tick),
         )
         self._lookout = Lookout(self._core, terms, states, self._inbox.seats, sight)
+        self._hiding, first = self._lookout.hiding, self.characters[0].id
+        self._hiding.seats = range(first, first + seats)
         self._news = news = News(
             self._core, states, self._lookout, self._post, self._seating.members
         )
@@ -252,8 +254,9 @@ class Server:
         """Keep all news of a character from one player, or from all; or let it through again."""
         if simulation_of(checks.instance(character, "character", Character)) is not self._core:
             raise InputError(f"{character!r} is in another world")
-        seat = None if peer is None else self._player(peer).seat
-        self._lookout.hidden.set_visible(character.id, seat, checks.flag(visible, "visible"))
+        viewer = ALL_PLAYERS if peer is None else self._hiding.seats[self._player(peer).seat]
+        change = self._hiding.show if checks.flag(visible, "visible") else self._hiding.hide
+        change(character.id, viewer)
 
     def load(self, path: files.PathLike, *, paths: Mapping[str, Path] | None = None) -> None:
         """Go back to a saved game, in the same `world`, while the clients stay connected.
@@ -265,7 +268,11 @@ class Server:
 
     def resume(self, peer: Hashable, name: str) -> bool:
         """Give a player the character of this name from the last load, if nobody has had it."""
-        return self._seating.resume(self._player(peer).seat, checks.instance(name, "name", str))
+        seat = self._player(peer).seat
+        saved_id = self._seating.resume(seat, checks.instance(name, "name", str))
+        if saved_id is not None:
+            self._hiding.hand_over({self._hiding.seats[seat]: saved_id})
+        return saved_id is not None
 
     def remove(self, peer: Hashable, reason: str = "removed") -> None:
         """Drop a player, if this peer is one, and tell it why. Despawning does the same."""

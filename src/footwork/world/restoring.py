@@ -2,8 +2,8 @@
 
 import copy
 import copyreg
-import importlib
 import json
+import pkgutil
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -26,6 +26,12 @@ from footwork.world.references import check_references
 from footwork.world.simulation import Simulation
 from footwork.world.snapshot import Origin, Snapshot
 from footwork.world.snapshot_header import Header, StoredPiece, columns_of
+
+# They are in layers above this one, so they are loaded as plug-ins are.
+_SYSTEMS_ABOVE = {
+    "navigation": "footwork.navigation.system:Navigation",
+    "hiding": "footwork.net.hiding:Hiding",
+}
 
 
 def take_snapshot(simulation: Simulation, with_the_dead: bool = False) -> Snapshot:
@@ -190,16 +196,16 @@ def _check_ids(ids: Numbers, header: Header) -> None:
 
 
 def conformed(simulation: Simulation, snapshot: Snapshot) -> Taken:
-    """The snapshot's tables in this world's layout. Physics and navigation join, if need be."""
+    """The snapshot's tables in this world's layout. The systems that it needs join."""
     header, given = snapshot._header, snapshot._tables
     balls = given.get("state.ball")
     has_riders = balls is not None and "scale" in (balls.dtype.names or ()) and balls["scale"].any()
     if has_riders or Physics.name in header.systems:
         extras.require("physics", "a snapshot with rigid bodies")
         _ = simulation.physics
-    if "navigation" in header.systems and not simulation.system_named("navigation"):
-        # It is a layer above this one, so it is loaded as a plug-in is.
-        simulation.join(importlib.import_module("footwork.navigation.system").Navigation())
+    for name, kind in _SYSTEMS_ABOVE.items():
+        if name in header.systems and not simulation.system_named(name):
+            simulation.join(pkgutil.resolve_name(kind)())
     layouts: dict[str, np.dtype[Any]] = {
         name: table.array.dtype for name, table in simulation.roster.tables.items()
     }
