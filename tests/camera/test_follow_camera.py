@@ -66,7 +66,7 @@ def test_the_judge_finds_each_fault():
         ((1.95, 1.5, 1), ["touches", "near plane cuts"]),
         ((3, 1.5, 1), ["inside", "hidden"]),
     ]:
-        camera._position = fw.Vec3(*place)
+        camera._boom.position = fw.Vec3(*place)
         assert ViewJudge(world).faults(camera) == faults
 
 

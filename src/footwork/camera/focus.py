@@ -25,7 +25,7 @@ def free_focus(character: Character, obstacles: Obstacles) -> Vec3:
     """Its head; or if that is drawn inside something, the next best place that is not."""
     head = head_of(character)
     places, is_clear = obstacles.pushed_out(np.array([head]))
-    if is_clear[0] and not obstacles.hold(places)[0]:
+    if is_clear[0] and not obstacles.are_inside(places)[0]:
         return Vec3(*places[0].tolist())
 
     # It is going through a one-way floor, or is drawn a little way from where it is.
@@ -39,4 +39,4 @@ def free_focus(character: Character, obstacles: Obstacles) -> Vec3:
     if character.stuck or not rules.collides:
         tried.append(head + _AROUND)
     places, is_clear = obstacles.pushed_out(np.concatenate(tried))
-    return Vec3(*places[(is_clear * (2 - obstacles.hold(places))).argmax()].tolist())
+    return Vec3(*places[(is_clear * (2 - obstacles.are_inside(places))).argmax()].tolist())

@@ -1,56 +1,29 @@
-"""`FollowCamera`: a ball on an arm, which reaches from a character's head as far as it is free."""
+"""`FollowCamera`: what a game sets on its camera, and reads from it."""
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, cast, overload
+from typing import cast, overload
 
 import numpy as np
 
 from footwork import checks
-from footwork.camera.arm import Arm
-from footwork.camera.focus import free_focus, head_of
-from footwork.camera.obstacles import Obstacles
+from footwork.camera.boom import Boom, BoomSetup
+from footwork.camera.views import VIEWS, View
 from footwork.errors import InputError
 from footwork.input import camera_relative
 from footwork.level.frames import as_quaternion
 from footwork.level.hits import Hit
-from footwork.math import ZERO, Vec3, VectorLike
+from footwork.math import Vec3, VectorLike
 from footwork.math.poses import Quaternion
-from footwork.math.rotations import Floats, angle_about, carried, turned
-from footwork.math.springs import LN2, decay
+from footwork.math.rotations import Floats, turned
 from footwork.scene.layers import CAMERA_LAYER
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
-from footwork.world.inside import body_of, members_of, queries_of, simulation_of
-from footwork.world.piece import Piece, Prop
+from footwork.world.inside import members_of, queries_of, simulation_of
+from footwork.world.piece import Prop
 
-View = Literal["orbit", "shoulder", "first_person"]
-
-
-class _Framing(NamedTuple):
-    """Lengths are from the head, in heights of the standing character. Angles are in degrees."""
-
-    side: float
-    rise: float
-    distance: float
-    pitch: float  # At first.
-    lowest: float
-    highest: float
-    is_loose: bool  # It trails the character, and does not turn with what that stands on.
-
-
-_STEEPEST = 89.0
-_VIEWS = {
-    "orbit": _Framing(0.0, -0.15, 2.6, -16, -85, 60, True),
-    "shoulder": _Framing(0.3, 0.05, 1.3, -5, -75, 60, True),
-    "first_person": _Framing(0.0, 0.07, 0.0, 0, -_STEEPEST, _STEEPEST, False),
-}
 _RADIUS = 0.15
-_STANCE_HALFLIFE, _FRAMING_HALFLIFE, _UP_HALFLIFE = 0.06, 0.08, 0.15
-_MOST_LAG = 0.2  # As a share of the distance, so that a fast character stays in the picture.
-_LEFT_ALONE = 1.0  # Seconds after the player turns it, before it swings by itself.
 _GONE, _WHOLE = 0.2, 0.45  # From a capsule to the camera, in its heights.
-_NEARLY = 0.999  # Of a move that is cut short, so that the next one begins clear.
 
 
 class FollowCamera:
@@ -79,7 +52,7 @@ class FollowCamera:
     ) -> None:
         self._character = checks.instance(character, "character", Character)
         self.halflife, self.retreat_halflife, self.swing = halflife, retreat_halflife, swing
-        self._pitch = self._excess_pitch = 0.0
+        self._boom = Boom(character)
         self.view, self.layers = view, layers
         self.distance, self.side = distance, side
         self.reset()
@@ -96,16 +69,16 @@ class FollowCamera:
 
     @view.setter
     def view(self, view: View) -> None:
-        self._view = cast(View, checks.choice(view, "view", _VIEWS))
+        self._view = cast(View, checks.choice(view, "view", VIEWS))
         self._distance: float | None = None
         self._side: float | None = None
-        before = self.pitch = self._pitch
-        self._excess_pitch += before - self._pitch
+        before = self.pitch = self._boom.pitch
+        self._boom.excess_pitch += before - self._boom.pitch
 
     @property
     def distance(self) -> float:
         """How far back it is when nothing is in the way, in m. Assign to zoom."""
-        usual = _VIEWS[self._view].distance * self._size
+        usual = VIEWS[self._view].distance * self._size
         return usual if self._distance is None else self._distance
 
     @distance.setter
@@ -115,7 +88,7 @@ class FollowCamera:
     @property
     def side(self) -> float:
         """How far to the right it is, in m. Assign its negative to change shoulders."""
-        return _VIEWS[self._view].side * self._size if self._side is None else self._side
+        return VIEWS[self._view].side * self._size if self._side is None else self._side
 
     @side.setter
     def side(self, metres: float | None) -> None:
@@ -163,29 +136,31 @@ class FollowCamera:
     @property
     def heading(self) -> Vec3:
         """The unit direction along the ground in which it looks. Assign to turn it."""
-        return self._heading
+        return self._boom.heading
 
     @heading.setter
     def heading(self, direction: VectorLike) -> None:
-        along = checks.direction(direction, "heading").across(self._up)
+        along = checks.direction(direction, "heading").across(self._boom.up)
         if along.length() < 1e-9:
             raise InputError("heading must not be straight up or down; set pitch for that")
-        self._heading = along.unit()
+        self._boom.heading = along.unit()
 
     @property
     def pitch(self) -> float:
         """Degrees above the horizon at which it looks. Assign to tilt it, within its limits."""
-        return self._pitch
+        return self._boom.pitch
 
     @pitch.setter
     def pitch(self, degrees: float) -> None:
-        framing = _VIEWS[self._view]
-        self._pitch = min(max(checks.number(degrees, "pitch"), framing.lowest), framing.highest)
+        framing = VIEWS[self._view]
+        self._boom.pitch = min(
+            max(checks.number(degrees, "pitch"), framing.lowest), framing.highest
+        )
 
     @property
     def position(self) -> Vec3:
         """Where the last `update` put it, in m."""
-        return self._position
+        return self._boom.position
 
     @property
     def rotation(self) -> Quaternion:
@@ -196,22 +171,22 @@ class FollowCamera:
     @property
     def forward(self) -> Vec3:
         """The unit direction of the middle of the picture."""
-        return self._forward
+        return self._boom.forward
 
     @property
     def right(self) -> Vec3:
         """The unit direction of the picture's right."""
-        return self._right
+        return self._boom.right
 
     @property
     def up(self) -> Vec3:
         """The unit direction of the picture's top."""
-        return self._right.cross(self._forward)
+        return self._boom.right.cross(self._boom.forward)
 
     @property
     def focus(self) -> Vec3:
         """The point in the character's head to which it always has a clear line."""
-        return self._focus
+        return self._boom.focus
 
     @property
     def radius(self) -> float:
@@ -239,7 +214,7 @@ class FollowCamera:
             one = checks.instance(characters, "characters", Character)
             feet, members = np.array([one.draw_position]), members_of(one)
         ups, heights, radii = map(members.read, ("up", "height", "radius"))
-        ways = np.subtract(self._position, feet)
+        ways = np.subtract(self._boom.position, feet)
         along = (ways * ups).sum(axis=1).clip(radii, heights - radii)
         gaps = np.linalg.norm(ways - ups * along[:, None], axis=1) - np.maximum(radii, reach)
         fades = ((_WHOLE - gaps / np.maximum(heights, 1e-9)) / (_WHOLE - _GONE)).clip(0, 1)
@@ -269,7 +244,7 @@ class FollowCamera:
         if layers is None:
             layers = {*simulation_of(character).scene.layers.names} - {CAMERA_LAYER}
         return queries_of(character).raycast(
-            self._level, self._forward, max_distance, ignore=own, layers=layers
+            self._abreast, self._boom.forward, max_distance, ignore=own, layers=layers
         )
 
     def aim(
@@ -280,141 +255,40 @@ class FollowCamera:
         layers: str | Iterable[str] | None = None,
     ) -> Vec3:
         """The unit direction from `origin`, by default the `focus`, to what `target` meets."""
-        start = self._focus if origin is None else checks.vector(origin, "origin")
+        start = self._boom.focus if origin is None else checks.vector(origin, "origin")
         hit = self.target(max_distance, layers=layers)
-        goal = hit.point if hit else self._level + self._forward * min(max_distance, checks.LARGEST)
-        return self._forward if goal == start else (goal - start).unit()
+        goal = (
+            hit.point
+            if hit
+            else self._abreast + self._boom.forward * min(max_distance, checks.LARGEST)
+        )
+        return self._boom.forward if goal == start else (goal - start).unit()
 
     def reset(self) -> None:
         """Jump to behind the character."""
-        self._up, self._heading = self._character.up, self._character.facing
-        self._pitch, self._untouched = float(_VIEWS[self._view].pitch), math.inf
-        self._offset = self._wanted_offset
-        self._settle()
-        self._place(0.0)
+        self._boom.reset(self._setup)
 
     def update(self, seconds: float, turn: Sequence[float] = (0.0, 0.0)) -> None:
         """Call it every frame, after the world has advanced. `turn` is degrees (right, up)."""
         seconds = checks.number(seconds, "seconds", 0)
         yaw, pitch = checks.floats(turn, "turn", 2).tolist()
-        self._heading = turned(self._heading, self._up, -math.radians(yaw))
+        self._boom.heading = turned(self._boom.heading, self._boom.up, -math.radians(yaw))
         self.pitch += pitch
-        self._untouched = 0.0 if yaw or pitch else self._untouched + seconds
-        self._follow(seconds)
-        self._place(seconds)
+        self._boom.update(self._setup, seconds, bool(yaw or pitch))
 
     @property
     def _size(self) -> float:
         return self._character.settings.capsule.height
 
     @property
-    def _wanted_offset(self) -> Vec3:
-        """Right, up and back."""
-        return Vec3(self.side, _VIEWS[self._view].rise * self._size, self.distance)
+    def _setup(self) -> BoomSetup:
+        framing = VIEWS[self._view]
+        offset = Vec3(self.side, framing.rise * self._size, self.distance)
+        rates = self._halflife, self._retreat_halflife, self._swing
+        return BoomSetup(framing, offset, *rates, self.layers, self.radius)
 
     @property
-    def _level(self) -> Vec3:
+    def _abreast(self) -> Vec3:
         """The point on the line of sight that is level with the character."""
-        ahead = max((self._focus - self._position).dot(self._forward), 0.0)
-        return self._position + self._forward * ahead
-
-    def _settle(self) -> None:
-        character = self._character
-        self._feet, self._facing, self._speed = character.draw_position, character.facing, 0.0
-        self._lag, self._height = ZERO, character.height
-        self._lift = self._dip = self._excess_pitch = 0.0
-        self._ridden: tuple[Piece, Quaternion] | None = None
-        self._pivot_share = self._arm_share = 1.0
-
-    def _follow(self, seconds: float) -> None:
-        """Eases what trails the character. Each damper is solved exactly over the frame."""
-        character, body = self._character, body_of(self._character)
-        shift, feet = character.draw_position - self._feet, character.draw_position
-        step = body.position - body.previous_position
-        speed = step.length() * simulation_of(character).tick_rate
-        if shift.length() > 2 * max(speed, self._speed) * seconds + self._size / 2:
-            self._come_along()
-            return
-        self._feet, self._facing, self._speed = feet, character.facing, speed
-        self._turn_up(character.up, 1 - decay(_UP_HALFLIFE, seconds))
-        self._turn_with_platform()
-        if self._untouched > _LEFT_ALONE and not body.hold.held:
-            sideways = shift.dot(self._up.cross(self._heading))
-            self._heading = turned(self._heading, self._up, math.radians(self._swing) * sideways)
-
-        halflife = self._halflife * _VIEWS[self._view].is_loose
-        left = decay(halflife, seconds)
-        unmatched = (1 - left) * halflife / (LN2 * seconds) if seconds else float(halflife > 0)
-        self._lag = self._lag * left - shift * unmatched
-        self._height += (character.height - self._height) * (1 - decay(_STANCE_HALFLIFE, seconds))
-        self._offset = self._wanted_offset.lerp(self._offset, decay(_FRAMING_HALFLIFE, seconds))
-        self._excess_pitch *= decay(_FRAMING_HALFLIFE, seconds)
-
-    def _turn_with_platform(self) -> None:
-        character, before = self._character, self._ridden
-        support = None if _VIEWS[self._view].is_loose else character.hold or character.floor
-        piece = support.piece if support else None
-        self._ridden = (piece, piece.draw_rotation) if piece and piece._plan.moves else None
-        if before and self._ridden and before[0] == piece:
-            ahead = self._ridden[1] * (before[1].inverse() * self._heading)
-            yaw = angle_about(self._up, self._heading, ahead)
-            self._heading = turned(self._heading, self._up, yaw)
-
-    def _come_along(self) -> None:
-        """After a teleport it sees the character from the same side as before."""
-        up, facing = self._character.up, self._character.facing
-        bearing = angle_about(self._up, self._facing.across(self._up), self._heading)
-        self._up, self._heading = up, turned(facing, up, bearing)
-        self._settle()
-
-    def _turn_up(self, goal: Vec3, share: float) -> None:
-        axis = self._up.cross(goal)
-        axis = axis.unit() if axis.length() > 1e-9 else self._heading
-        up = turned(self._up, axis, angle_about(axis, self._up, goal) * share).unit()
-        self._heading, self._up = carried(self._heading, self._up, up).across(up).unit(), up
-
-    def _place(self, seconds: float) -> None:
-        """From the focus to the pivot that it turns about, and from there back along its arm."""
-        character, (side, rise, distance) = self._character, self._offset
-        self._right = self._heading.cross(self._up)
-        lag = self._lag * min(1.0, _MOST_LAG * distance / max(self._lag.length(), 1e-9))
-        obstacles, left = self._obstacles(), decay(self._retreat_halflife, seconds)
-        self._focus = free_focus(character, obstacles)
-
-        # The arm starts where the head would be if its height were eased, so none of that is lost
-        # when the arm is short.
-        stance = character.up * (self._height - character.height)
-        free = obstacles.free_share(self._focus, stance)
-        start = self._focus + stance * (free if free == 1 else free * _NEARLY)
-
-        # Against a wall it gives up its shoulder, and keeps its distance.
-        pivot = lag + self._right * side + self._up * rise
-        free = obstacles.free_share(start, pivot)
-        self._pivot_share = min(free, free + (self._pivot_share - free) * left)
-        arm = Arm(start, pivot * self._pivot_share, self._heading, self._up, distance)
-
-        load = character.carrying
-        needed = arm.lift_over(obstacles, load._plan.slot, self._pitch) if load else 0.0
-        self._lift = max(needed, needed + (self._lift - needed) * left)
-        pitch = max(self._pitch - self._lift, _VIEWS[self._view].lowest) + self._excess_pitch
-        pitch = min(max(pitch, -_STEEPEST), _STEEPEST)
-        self._forward = turned(self._heading, self._right, math.radians(pitch))
-
-        needed = arm.dip_under_ceiling(obstacles, pitch)
-        self._dip = max(needed, needed + (self._dip - needed) * left)
-        reach = arm.pivot - turned(self._forward, self._right, math.radians(self._dip)) * distance
-        free = obstacles.free_share(start, reach)
-        self._arm_share = min(free, free + (self._arm_share - free) * left)
-        self._position = start + reach * self._arm_share
-        if start != self._focus:
-            line = self._position - self._focus
-            self._position = self._focus + line * obstacles.free_share(self._focus, line)
-
-    def _obstacles(self) -> Obstacles:
-        character, simulation = self._character, simulation_of(self._character)
-        known = simulation.scene.layers
-        layers = {*self.layers} & {*known.names}
-        obstacles = Obstacles(simulation, known.bits_of(layers), self.radius)
-        if passable := layers - {*character.settings.capsule.collides_with}:
-            obstacles.leave_out_objects_at(head_of(character), known.bits_of(passable))
-        return obstacles
+        ahead = max((self._boom.focus - self._boom.position).dot(self._boom.forward), 0.0)
+        return self._boom.position + self._boom.forward * ahead

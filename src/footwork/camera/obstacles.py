@@ -98,7 +98,7 @@ class Obstacles:
                 break
         return places, is_clear
 
-    def hold(self, points: Floats) -> Flags:
+    def are_inside(self, points: Floats) -> Flags:
         """Which points are inside a solid."""
         is_inside = np.zeros(len(points), bool)
         for slot in self._slots_near(points, self._layers):

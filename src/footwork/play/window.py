@@ -11,7 +11,8 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d import core
 
 from footwork import files
-from footwork.camera.follow import FollowCamera, View
+from footwork.camera.follow import FollowCamera
+from footwork.camera.views import View
 from footwork.errors import FileError, InputError
 from footwork.integrations.panda3d import Lighting, Puppets, WorldView, place_camera
 from footwork.integrations.panda3d.lighting import HAZE, keep_in_sight
