@@ -81,6 +81,14 @@ def screen(program):
         server.terminate()
 
 
+@pytest.fixture(scope="module")
+def browser(program):
+    from lab_driving import chromium
+
+    with chromium(program("chromium")) as browser:
+        yield browser
+
+
 @pytest.fixture(scope="session")
 def accad(data):
     from footwork.animation import load_clips

@@ -14,7 +14,6 @@ from lab_driving import (
     PATIENCE,
     box,
     button,
-    chromium,
     control,
     enter,
     figure,
@@ -36,12 +35,6 @@ LEVEL, TUNING, WALL, STEP, SURFACE, CLIP = (
 )
 CHART = """title => Object.values(window.__viserTestpoints.uplots ?? {})
     .map(each => each.chart).find(chart => chart.root.innerText.startsWith(title))"""
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with chromium(program("chromium")) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,6 @@ from lab_driving import (
     PATIENCE,
     box,
     button,
-    chromium,
     control,
     enter,
     open_tab,
@@ -39,12 +38,6 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     ARCADE.save(folder / "hero.toml")
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with chromium(program("chromium")) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

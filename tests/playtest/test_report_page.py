@@ -14,7 +14,6 @@ import pytest
 if not os.environ.get("CI"):
     pytest.importorskip("playwright")
 
-from lab_driving import chromium
 from planted import distance_to, save_obj, yard
 from pytest import approx
 
@@ -28,12 +27,6 @@ FOLDER = """-Bob's  "new" <b>$HOME; `x`"""
 BOXES = (
     "all => all.map(each => each.getBoundingClientRect()).map(r => [r.x, r.y, r.right, r.bottom])"
 )
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    with chromium(program("chromium")) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
