@@ -166,7 +166,7 @@ def test_a_bake_that_nobody_needs_is_let_go():
     world = fw.World(yard(3).build())
     for speed in range(1, 6):
         Navigator(world, fw.Settings(walk={"max_speed": speed}))
-    assert len(world._simulation.system_named("navigation").atlases) == 1
+    assert len(world._simulation.system_named("navigation").live_bakes) == 1
 
 
 def test_snapshots_copies_saves_and_threads_all_go_on_alike(tmp_path):

@@ -388,7 +388,7 @@ class TestLoading:
             for ghost in (ghosts := world.spawn_many(np.tile(3 * X, (500, 1)))):
                 game.server.set_visible(ghost, False, 0)
             game.run(3), ghosts.despawn(), game.run(3)
-            kept = vars(game.server._lookout.hiding).values()
+            kept = vars(game.server._view_writer.hiding).values()
             sizes.append(sum(len(each) for each in kept if isinstance(each, set | list | dict)))
         assert sizes == [0, 0, 0]
 

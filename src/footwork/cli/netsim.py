@@ -65,10 +65,10 @@ def netsim(
     tuning, scenery = load_settings(settings or "smooth"), load_level(level, file_up, scale)
     warn_about(scenery, level, None)
 
-    from footwork.trials.netsim import Trial
+    from footwork.trials.netsim import NetworkTrial
     from footwork.trials.online import lines_of
 
-    trial = Trial(scenery, tuning, clients, seed, quic, **link)
+    trial = NetworkTrial(scenery, tuning, clients, seed, quic, **link)
     every = math.ceil(ticks * clients / _MOST_PLOTTED_POINTS)
     summary = trial.run(with_progress(range(ticks), "running"), every)
     about_the_link = f"{latency:g} ms each way, give or take {jitter:g}; {100 * loss:g} % lost"

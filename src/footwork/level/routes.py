@@ -122,6 +122,10 @@ class Route:
         """The offset of each stop, the platform's own place first."""
         return [ZERO, self.swing * math.radians(1)] if any(self.swing) else [ZERO, *self.waypoints]
 
+    def _timetable(self) -> Timetable:
+        self._pack(timetable := Timetable.new())
+        return timetable
+
     def _pack(self, timetable: Timetable) -> None:
         swings, numbers = any(self.swing), list(range(len(self._places)))
         is_round = self.loop or len(numbers) == 1

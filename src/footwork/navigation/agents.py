@@ -36,7 +36,7 @@ class Agent(Record):
     navigator: int
     status: int
     goal: Vec3
-    quarry: int  # The id of a character that is its goal, plus 1; or 0.
+    chased: int  # The id of a character that it chases, plus 1; or 0.
     within: float
     speed: float  # As a share of its top speed.
 

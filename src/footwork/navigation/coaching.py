@@ -58,7 +58,7 @@ class Coach:
         _ = self._navigator._bake
         work, guide = (
             simulation_of(self._world).ticker.workspace_for(0),
-            self._navigator._atlas.guide,
+            self._navigator._live_bake.guide,
         )
         _advise(work, guide, Neighbours.new(), table, members_of(crowd).rows, sticks)
         self._agents = agents

@@ -20,7 +20,7 @@ from footwork.navigation.search import (
 from footwork.navigation.sight import Number32, SightGraph, arrives_in_sight, ground_length, shows
 
 
-class Beacon(Record):
+class FieldNode(Record):
     """One node."""
 
     point: Vec3
@@ -31,25 +31,25 @@ class Beacon(Record):
     left: Vec3
 
 
-class Beacons(Record):
+class DistanceField(Record):
     goal: Place
-    rows: Table[Beacon]
+    rows: Table[FieldNode]
     serving: Table[
         Number32
     ]  # Of each cell's windows, the few that matter, listed when first needed.
     counts: Table[Number32]  # Of those, plus 1.
 
 
-def new_beacons(graph: SightGraph, search: WaySearch, goal: Vec3) -> Beacons:
-    beacons = Beacons.new(
+def new_field(graph: SightGraph, search: WaySearch, goal: Vec3) -> DistanceField:
+    field = DistanceField.new(
         goal=Place(NONE, goal),
-        rows=Table(Beacon, len(graph.nodes)),
+        rows=Table(FieldNode, len(graph.nodes)),
         serving=Table(Number32, len(graph.windows)),
         counts=Table(Number32, len(graph.mesh.cells)),
     )
-    beacons.rows.array["cost"] = math.inf
-    _spread(graph, search, beacons)
-    return beacons
+    field.rows.array["cost"] = math.inf
+    _spread(graph, search, field)
+    return field
 
 
 @routine
@@ -67,31 +67,31 @@ def _is_worth_taking(graph: SightGraph, search: WaySearch, index: int) -> bool:
 
 
 @routine
-def _light(beacon: Beacon, node: WayNode, cost: float, onward: Vec3) -> None:
-    beacon.point, beacon.cost, away = node.point, cost, flat(node.point - onward)
-    beacon.toll = toll_of(node, cost)
+def _fill_entry(entry: FieldNode, node: WayNode, cost: float, onward: Vec3) -> None:
+    entry.point, entry.cost, away = node.point, cost, flat(node.point - onward)
+    entry.toll = toll_of(node, cost)
     is_forward = (node.before.unit() + node.after.unit()).dot(away) > 0.0
     if node.role == CORNER:
-        beacon.right, beacon.left = (node.after, away) if is_forward else (away, -node.before)
+        entry.right, entry.left = (node.after, away) if is_forward else (away, -node.before)
 
 
 @routine
-def _list_serving(graph: SightGraph, beacons: Beacons, cell: int) -> None:
+def _list_serving(graph: SightGraph, field: DistanceField, cell: int) -> None:
     first, count = graph.first_windows[cell].value, 0
     for at in range(first, graph.first_windows[cell + 1].value):
         window = graph.windows[at]
-        beacon = beacons.rows[window.node]
+        entry = field.rows[window.node]
         right = Vec3(window.right_x, window.right_y, 0.0)
         left = Vec3(window.left_x, window.left_y, 0.0)
-        overlap = min(turn(beacon.right, left), turn(right, beacon.left))
-        if beacon.cost < math.inf and overlap >= -HAIR:
-            beacons.serving[first + count].value, count = at, count + 1
-    beacons.counts[cell].value = count + 1
+        overlap = min(turn(entry.right, left), turn(right, entry.left))
+        if entry.cost < math.inf and overlap >= -HAIR:
+            field.serving[first + count].value, count = at, count + 1
+    field.counts[cell].value = count + 1
 
 
 @kernel
-def _spread(graph: SightGraph, search: WaySearch, beacons: Beacons) -> None:
-    beacons.goal = goal = footing_of(graph, beacons.goal.point)
+def _spread(graph: SightGraph, search: WaySearch, field: DistanceField) -> None:
+    field.goal = goal = footing_of(graph, field.goal.point)
     if goal.cell == NONE:
         return
     search.round, search.count, firsts = search.round + 1, 0, graph.first_windows
@@ -109,30 +109,30 @@ def _spread(graph: SightGraph, search: WaySearch, beacons: Beacons) -> None:
             offer(search, index, NONE, cost, 0.0)
     while search.count:
         index = take(search)
-        node, visit, beacon = graph.nodes[index], search.visits[index], beacons.rows[index]
-        onward = 0.0 if visit.parent == NONE else beacons.rows[visit.parent].length
-        beacon.length = onward + length_to(graph, index, visit.parent, goal)
+        node, visit, entry = graph.nodes[index], search.visits[index], field.rows[index]
+        onward = 0.0 if visit.parent == NONE else field.rows[visit.parent].length
+        entry.length = onward + length_to(graph, index, visit.parent, goal)
         is_a_start = node.role == DEPARTURE and _is_worth_taking(graph, search, index)
         if node.role == CORNER or is_a_start:
             toward = goal.point if visit.parent == NONE else graph.nodes[visit.parent].point
-            _light(beacon, node, visit.cost, toward)
+            _fill_entry(entry, node, visit.cost, toward)
         expand(graph, search, index, ARRIVAL, goal.point, 0.0)
 
 
 @routine
-def _length_from(graph: SightGraph, beacons: Beacons, start: Place) -> float:
-    cells, firsts, goal, best = graph.mesh.cells, graph.first_windows, beacons.goal, NONE
+def _length_from(graph: SightGraph, field: DistanceField, start: Place) -> float:
+    cells, firsts, goal, best = graph.mesh.cells, graph.first_windows, field.goal, NONE
     rate, least = cells[start.cell].cost, math.inf
-    if not beacons.counts[start.cell].value:
-        _list_serving(graph, beacons, start.cell)
+    if not field.counts[start.cell].value:
+        _list_serving(graph, field, start.cell)
     first = firsts[start.cell].value
-    for at in range(first, first + beacons.counts[start.cell].value - 1):
-        window = graph.windows[beacons.serving[at].value]
-        beacon = beacons.rows[window.node]
-        way, spare = start.point - beacon.point, least - beacon.cost
+    for at in range(first, first + field.counts[start.cell].value - 1):
+        window = graph.windows[field.serving[at].value]
+        entry = field.rows[window.node]
+        way, spare = start.point - entry.point, least - entry.cost
         if spare > 0.0 and spare * spare > way.dot(way) * rate * rate and shows(window, flat(way)):
-            cost = beacon.cost + way.length() * rate
-            cost += beacon.toll if way.length() > IN_THE_NECK else 0.0
+            cost = entry.cost + way.length() * rate
+            cost += entry.toll if way.length() > IN_THE_NECK else 0.0
             if cost < least:
                 least, best = cost, window.node + 0
     is_near = (goal.point - start.point).length() * rate <= least + 1e-3
@@ -142,12 +142,12 @@ def _length_from(graph: SightGraph, beacons: Beacons, start: Place) -> float:
             return direct
     if best == NONE:
         return math.inf
-    return beacons.rows[best].length + ground_length(graph.mesh, start, beacons.rows[best].point)
+    return field.rows[best].length + ground_length(graph.mesh, start, field.rows[best].point)
 
 
 @kernel
-def read_lengths(graph: SightGraph, beacons: Beacons, starts: Points, lengths: Lengths) -> None:
+def read_lengths(graph: SightGraph, field: DistanceField, starts: Points, lengths: Lengths) -> None:
     for row in range(len(lengths)):
         start = footing_of(graph, point_in(starts, row))
-        is_placed = min(start.cell, beacons.goal.cell) != NONE
-        lengths[row] = _length_from(graph, beacons, start) if is_placed else math.inf
+        is_placed = min(start.cell, field.goal.cell) != NONE
+        lengths[row] = _length_from(graph, field, start) if is_placed else math.inf

@@ -138,7 +138,7 @@ def _walk_on(
     is_wedged = agent.is_hindered and agent.queue_unmoved > WEDGED
     way = waypoint.point + waypoint.aside * (0.2 if is_wedged else 1.0) - position
     if is_last and agent.ends_at_goal:
-        way = to_local(plan, agent.goal) - position if agent.quarry else way
+        way = to_local(plan, agent.goal) - position if agent.chased else way
         if _has_reached(agent, way, direction_to_local(plan, coasting(mover))):
             finish(mover, agent, ARRIVED)
             return
@@ -182,7 +182,7 @@ def _stand_back(mover: Mover, agent: Agent, position: Vec3, pace: float) -> tupl
 
 @routine
 def _has_reached(agent: Agent, way: Vec3, coast: Vec3) -> bool:
-    if agent.quarry:
+    if agent.chased:
         return way.length() <= agent.within
     return max(flat(way).length(), flat(way - coast).length()) <= agent.within
 

@@ -20,19 +20,19 @@ from footwork.navigation.driving import SWIM
 from footwork.navigation.mesh import NavMesh
 from footwork.navigation.proposing import (
     DEEPEST_DROP,
+    Capabilities,
     Flood,
     Flooded,
-    Powers,
     Proposal,
     Proposals,
     propose,
 )
-from footwork.navigation.proving import Played, play
-from footwork.navigation.rehearsal import Rehearsal
+from footwork.navigation.proving import Outcome, play
 from footwork.navigation.scanning import SIDE
 from footwork.navigation.standing import SWIMMING
 from footwork.navigation.stunts import DROP, JUMP, Stunt
 from footwork.navigation.tiles import Square
+from footwork.navigation.trial_world import TrialWorld
 
 _ROUNDS = 4  # Where a stunt fails, the next best is tried in the next.
 _FURTHEST = 12.0  # The widest gap that is tried, in m.
@@ -52,13 +52,13 @@ class LinkRow(Record):
 class Linker:
     """Trials are remembered until the scene changes where they went, so they are never repeated."""
 
-    def __init__(self, rehearsal: Rehearsal, kinds: Collection[str] | None) -> None:
-        self._rehearsal, self._kinds = rehearsal, kinds
+    def __init__(self, trial_world: TrialWorld, kinds: Collection[str] | None) -> None:
+        self._trial_world, self._kinds = trial_world, kinds
         self._proposals = Proposals.new(
-            powers=_powers_of(rehearsal, kinds), rows=Table(Proposal, 1024)
+            capabilities=_capabilities_of(trial_world, kinds), rows=Table(Proposal, 1024)
         )
         self.by_square: dict[Square, NDArray[np.void]] = {}
-        self._outcomes: dict[bytes, Played] = {}
+        self._outcomes: dict[bytes, Outcome] = {}
 
     def update(
         self,
@@ -68,12 +68,15 @@ class Linker:
         lifts: Sequence[offers.Lift],
     ) -> NDArray[np.void]:
         """Returns all links. With `changed`, only the squares near those boxes are made anew."""
-        rehearsal, size = self._rehearsal, SIDE * mesh.unit
+        trial_world, size = self._trial_world, SIDE * mesh.unit
         self._proposals.flood = Flood.new(marks=Table(Flooded, len(mesh.cells)))
-        powers, climb = self._proposals.powers, _climb_of(rehearsal, self._proposals.powers)
-        changed, powers.climb = changed if powers.climb in (0, climb) else None, climb
+        capabilities, climb = (
+            self._proposals.capabilities,
+            _climb_of(trial_world, self._proposals.capabilities),
+        )
+        changed, capabilities.climb = changed if capabilities.climb in (0, climb) else None, climb
         near = self.forget(changed)
-        reach = max(powers.reach, powers.run_up) + 1
+        reach = max(capabilities.reach, capabilities.run_up) + 1
         kept = {
             square: links
             for square, links in self.by_square.items()
@@ -82,11 +85,11 @@ class Linker:
         groups: dict[Any, Table[Proposal]] = {
             square: self._proposed(mesh, square, size) for square in squares if square not in kept
         }
-        fixtures = sorted(rehearsal.copies, key=lambda each: each.plan.id)
+        fixtures = sorted(trial_world.copies, key=lambda each: each.plan.id)
         groups |= {
-            each: offers.offered(rehearsal, mesh, each)
+            each: offers.offered(trial_world, mesh, each)
             for each in fixtures
-            if self._kinds != () and rehearsal.offers_links(each)
+            if self._kinds != () and trial_world.offers_links(each)
         }
         found = kept | self._proved(mesh, groups)
         self.by_square = {square: found[square] for square in sorted(squares)}
@@ -96,8 +99,8 @@ class Linker:
 
     def forget(self, changed: Sequence[Box] | None) -> list[Box]:
         """The trials that came near those boxes, or all. Returns where feet count as near."""
-        rehearsal = self._rehearsal
-        aside, height = 2.5 * rehearsal.radius, rehearsal.survey.height
+        trial_world = self._trial_world
+        aside, height = 2.5 * trial_world.radius, trial_world.survey.height
         below, above = Vec3(aside, aside, 1.5 * height), Vec3(aside, aside, 0.5 * height)
         near = [Box(low - below, high + above) for low, high in changed or ()]
         reaches = np.frombuffer(b"".join(each.reach for each in self._outcomes.values()))
@@ -116,7 +119,7 @@ class Linker:
         found, (side, x, y) = self._proposals, square
         while True:
             found.rows.raw[: found.count] = 0
-            propose(self._rehearsal.probe(), mesh, found, x * size, y * size, side * size)
+            propose(self._trial_world.probe(), mesh, found, x * size, y * size, side * size)
             if found.count <= len(found.rows):
                 break
             found.rows = Table(Proposal, 2 * found.count)
@@ -125,8 +128,8 @@ class Linker:
         return found.rows.part(np.lexsort((*stunts["aim"].T, *stunts["start"].T, rows["rank"])))
 
     def _rides(self, mesh: NavMesh, lift: offers.Lift) -> NDArray[np.void]:
-        rides = offers.rides(self._rehearsal, mesh, lift)
-        with self._rehearsal.running(lift.fixture) as slot:
+        rides = offers.rides(self._trial_world, mesh, lift)
+        with self._trial_world.running(lift.fixture) as slot:
             rides.array["stunt"]["lift"] = slot
             links = self._proved(mesh, {lift: rides})[lift]
         links["stunt"]["lift"] = lift.fixture.plan.slot
@@ -135,8 +138,8 @@ class Linker:
     def _proved(
         self, mesh: NavMesh, groups: dict[Hashable, Table[Proposal]]
     ) -> dict[Any, NDArray[np.void]]:
-        flood, radius = self._proposals.flood, self._rehearsal.radius
-        links: dict[Hashable, list[tuple[Proposal, Played]]] = {key: [] for key in groups}
+        flood, radius = self._proposals.flood, self._trial_world.radius
+        links: dict[Hashable, list[tuple[Proposal, Outcome]]] = {key: [] for key in groups}
         for attempt in range(_ROUNDS):
             chosen = []
             for key, group in groups.items():
@@ -145,7 +148,7 @@ class Linker:
                 chosen += [(key, group[row], _key_of(group, row)) for row in rows]
             new = dict.fromkeys(stunt for _, _, stunt in chosen if stunt not in self._outcomes)
             stunts = np.frombuffer(b"".join(new), Stunt._dtype)
-            self._outcomes.update(zip(new, play(self._rehearsal, mesh, stunts), strict=True))
+            self._outcomes.update(zip(new, play(self._trial_world, mesh, stunts), strict=True))
             for key, proposal, stunt in chosen:
                 outcome = self._outcomes[stunt]
                 works = outcome.is_played and judge(mesh, flood, proposal, outcome.ends, radius)
@@ -173,7 +176,7 @@ def _key_of(group: Table[Proposal], row: int) -> bytes:
     return group.raw[row, : Stunt._dtype.itemsize].tobytes()
 
 
-def _links_of(mesh: NavMesh, proved: list[tuple[Proposal, Played]]) -> NDArray[np.void]:
+def _links_of(mesh: NavMesh, proved: list[tuple[Proposal, Outcome]]) -> NDArray[np.void]:
     links = Table(LinkRow, len(proved))
     for row, (proposal, outcome) in enumerate(proved):
         links[row]._write(stunt=proposal.stunt, end=to_world(mesh.plan, proposal.target.point))
@@ -189,33 +192,33 @@ def _is_near(square: Square, size: float, reach: float, boxes: list[Box]) -> boo
     return any(boxes_touch(own, box) for box in boxes)
 
 
-def _powers_of(rehearsal: Rehearsal, kinds: Collection[str] | None) -> Powers:
-    settings, scene = rehearsal.settings, rehearsal.scene
-    walk, fall = settings.walk, rehearsal.sections["fall"]
+def _capabilities_of(trial_world: TrialWorld, kinds: Collection[str] | None) -> Capabilities:
+    settings, scene = trial_world.settings, trial_world.scene
+    walk, fall = settings.walk, trial_world.sections["fall"]
     pull = max((scene.uniform_gravity.length() or 9.81) * fall.gravity_scale, 0.1)
     jump = settings.jump.speed * (
         kinds is None or not {"jump", "mantle", "ledge"}.isdisjoint(kinds)
     )
     lag = walk.acceleration_halflife * (1 - walk.acceleration_compensation) * (not walk.is_classic)
     run_up = walk.max_speed * (0.6 * walk.max_speed / max(walk.acceleration, 0.01) + 2 * lag + 0.1)
-    return Powers.new(
+    return Capabilities.new(
         speed=walk.max_speed,
         run_up=min(run_up, _LONGEST_RUN_UP),
         jump_speed=jump,
         pull=pull,
-        reach=min(max(2.6 * walk.max_speed * jump / pull, 6 * rehearsal.radius), _FURTHEST),
+        reach=min(max(2.6 * walk.max_speed * jump / pull, 6 * trial_world.radius), _FURTHEST),
         drop=DEEPEST_DROP * (kinds is None or not {"drop", "jump", "swim"}.isdisjoint(kinds)),
-        crouches=rehearsal.survey.crouched_height < rehearsal.survey.height,
+        crouches=trial_world.survey.crouched_height < trial_world.survey.height,
     )
 
 
-def _climb_of(rehearsal: Rehearsal, powers: Powers) -> float:
-    sections, height = rehearsal.sections, rehearsal.survey.height
-    apex, heights = powers.jump_speed**2 / (2 * powers.pull), [rehearsal.survey.rise]
-    if powers.jump_speed:
-        heights += [apex + rehearsal.radius, getattr(sections.get("mantle"), "max_height", 0.0)]
-        if (hang := sections.get("ledge_hang")) and rehearsal.scene.needs["into ledge_hang"]:
+def _climb_of(trial_world: TrialWorld, capabilities: Capabilities) -> float:
+    sections, height = trial_world.sections, trial_world.survey.height
+    apex, heights = capabilities.jump_speed**2 / (2 * capabilities.pull), [trial_world.survey.rise]
+    if capabilities.jump_speed:
+        heights += [apex + trial_world.radius, getattr(sections.get("mantle"), "max_height", 0.0)]
+        if (hang := sections.get("ledge_hang")) and trial_world.scene.needs["into ledge_hang"]:
             heights.append(apex + hang.hand_height * height + hang.reach)
-    if (swim := sections.get("swim")) and rehearsal.scene.needs["water"]:
-        heights.append(rehearsal.survey.floating_depth + swim.edge_height)
+    if (swim := sections.get("swim")) and trial_world.scene.needs["water"]:
+        heights.append(trial_world.survey.floating_depth + swim.edge_height)
     return float(max(heights)) + 0.05

@@ -43,7 +43,7 @@ _PASSED, _ON_THE_LEG = 0.08, 0.25  # In m.
 def _plan(mover: Mover, guide: Guide, agent: Agent, here: Place) -> bool:
     graph, search, mesh = guide.graph, guide.searches[mover.work.member], guide.graph.mesh
     goal, last, is_new = footing_of(graph, agent.goal), NONE, agent.edition != guide.edition
-    if agent.quarry and goal.cell == NONE:  # It is in the air, or on something that moves.
+    if agent.chased and goal.cell == NONE:  # It is in the air, or on something that moves.
         goal = place_of(mesh, to_local(mesh.plan, agent.goal), 2.0, 10.0, mesh.rise)
     for shunned in (0 if is_new else agent.failed_link, 0):
         if last == NONE and goal.cell != NONE:

@@ -14,8 +14,8 @@ from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.navigation import queries, sampling, sending, storing
 from footwork.navigation.agents import STATUSES
-from footwork.navigation.atlas import Atlas, Brief
 from footwork.navigation.baking import Bake
+from footwork.navigation.live_bake import LiveBake, Options
 from footwork.navigation.mesh import NONE
 from footwork.navigation.paths import Field, Link, Path, link_of, path_between
 from footwork.navigation.system import Navigation
@@ -44,31 +44,31 @@ class Navigator:
         links: Iterable[str] | None = None,
     ) -> None:
         simulation = simulation_of(_checked_world(world))
-        self._open(world, Atlas(Brief.checked(simulation, settings, costs, links)))
+        self._open(world, LiveBake(Options.checked(simulation, settings, costs, links)))
 
-    def _open(self, world: World, atlas: Atlas) -> None:
-        """Navigators with the same terms share one atlas."""
+    def _open(self, world: World, live_bake: LiveBake) -> None:
+        """Navigators with the same options share one bake."""
         self._host = simulation = simulation_of(world)
         system = simulation.system_named(Navigation.name)
         system = system if isinstance(system, Navigation) else Navigation()
-        self._atlas = system.atlases.get(atlas.guide.key, atlas)
+        self._live_bake = system.live_bakes.get(live_bake.guide.key, live_bake)
         _ = self._bake
         simulation.join(system)
-        system.adopt(self._atlas, self)
+        system.adopt(self._live_bake, self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._atlas.users.add(self)
+        self._live_bake.users.add(self)
 
     @property
     def _bake(self) -> Bake:
         self._host.ticker.require_idle("use a Navigator")
-        return self._atlas.current(self._host)
+        return self._live_bake.current(self._host)
 
     @property
     def settings(self) -> Settings:
         """Of the characters that it is for."""
-        return self._atlas.brief.settings
+        return self._live_bake.options.settings
 
     @property
     def area(self) -> float:
@@ -90,7 +90,7 @@ class Navigator:
     def path(self, start: VectorLike, goal: VectorLike) -> Path | None:
         """The best way, or `None` if there is no whole one. `explain` then says why."""
         ends = checks.vector(start, "start"), checks.vector(goal, "goal")
-        return path_between(self._bake, self._atlas.search, *ends)
+        return path_between(self._bake, self._live_bake.search, *ends)
 
     def explain(self, start: VectorLike, goal: VectorLike) -> str:
         """A sentence that says whether there is a path, and what is wrong if there is not."""
@@ -112,7 +112,7 @@ class Navigator:
         if count >= _WORTH_A_FIELD and _is_one(goals, "goals"):
             return self.field(last[0]).distances(first)
         lengths = np.empty(count)
-        queries.measure(self._bake.graph, self._atlas.search, first, last, lengths)
+        queries.measure(self._bake.graph, self._live_bake.search, first, last, lengths)
         return lengths
 
     def field(self, goal: VectorLike) -> Field:
@@ -122,8 +122,8 @@ class Navigator:
     def snap(self, points: ArrayLike, within: float = 2.0) -> Floats:
         """(n, 3): the nearest places where feet can be, or NaN where none is `within` metres."""
         snapped, bake = checks.floats(points, "points", None, 3).copy(), self._bake
-        rehearsal, reach = bake.rehearsal, checks.positive(within, "within")
-        queries.snap_all(rehearsal.probe(), rehearsal.survey, bake.graph.mesh, snapped, reach)
+        trial_world, reach = bake.trial_world, checks.positive(within, "within")
+        queries.snap_all(trial_world.probe(), trial_world.survey, bake.graph.mesh, snapped, reach)
         return snapped
 
     def islands(self, points: ArrayLike) -> NDArray[np.int64]:
@@ -171,7 +171,7 @@ class Navigator:
         `speed` is the share of its top speed that it goes at, for all or for each. Send them again
         to move their goals.
         """
-        sending.send(self._host, self._atlas, characters, goals, within, speed, mask)
+        sending.send(self._host, self._live_bake, characters, goals, within, speed, mask)
 
     def stop(self, characters: Character | Crowd, mask: ArrayLike | None = None) -> None:
         """Give their stick and buttons back to the game. Their status becomes "idle"."""
@@ -184,7 +184,7 @@ class Navigator:
 
     def save(self, path: files.PathLike) -> None:
         """Write the bake, with what tells the level and the settings that it is for."""
-        storing.save(path, self._atlas.brief, self._bake)
+        storing.save(path, self._live_bake.options, self._bake)
 
     @classmethod
     def load(cls, path: files.PathLike, world: World, settings: Settings | None = None) -> Self:

@@ -9,7 +9,7 @@ from footwork import checks, files
 from footwork.collision.shapes import Box, merged
 from footwork.jit import Table
 from footwork.jit.names import key_of
-from footwork.level.routes import Route, Timetable, offset_at
+from footwork.level.routes import Route, offset_at
 from footwork.math import ZERO, Vec3
 from footwork.math.portable import dot
 from footwork.math.poses import (
@@ -25,8 +25,8 @@ from footwork.navigation.fixtures import Fixture
 from footwork.navigation.mesh import NONE, NOWHERE, NavMesh, Place
 from footwork.navigation.proposing import Proposal
 from footwork.navigation.queries import nearest
-from footwork.navigation.rehearsal import Rehearsal
 from footwork.navigation.stunts import AT_A_STOP, NEVER
+from footwork.navigation.trial_world import TrialWorld
 
 _LONGEST_STUNT = 60.0  # In s.
 _LONGEST_ROUND = 300.0  # Of a lift, in s.
@@ -35,10 +35,10 @@ _WAYS = 8
 _SPINNING = 4.0  # The cost of a metre.
 
 
-def offered(rehearsal: Rehearsal, mesh: NavMesh, fixture: Fixture) -> Table[Proposal]:
+def offered(trial_world: TrialWorld, mesh: NavMesh, fixture: Fixture) -> Table[Proposal]:
     shape, pose = fixture.plan.shape, pose_of(fixture.position, fixture.rotation)
-    modes, up, found = rehearsal.simulation.roster.modes, mesh.plan.z, dict[bytes, Proposal]()
-    slack, own_up = 0.5 * rehearsal.survey.height, direction_to_local(pose, up)
+    modes, up, found = trial_world.simulation.roster.modes, mesh.plan.z, dict[bytes, Proposal]()
+    slack, own_up = 0.5 * trial_world.survey.height, direction_to_local(pose, up)
 
     def ground(point: Vec3) -> Place:
         return nearest(mesh, to_local(mesh.plan, to_world(pose, point)), 0.5, slack, slack)
@@ -101,12 +101,12 @@ class Lift(NamedTuple):
         return self.fixture.plan.path
 
 
-def lift_of(rehearsal: Rehearsal, fixture: Fixture) -> Lift | None:
-    route, shape, plan = fixture.plan.path, fixture.plan.shape, rehearsal.survey.plan
+def lift_of(trial_world: TrialWorld, fixture: Fixture) -> Lift | None:
+    route, shape, plan = fixture.plan.path, fixture.plan.shape, trial_world.survey.plan
     if not isinstance(route, Route) or not route.waypoints or any(route.spin) or route.turns:
         return None
-    radius, pose = rehearsal.radius, pose_of(fixture.position, fixture.rotation)
-    low, high = rehearsal.in_plan(Box(*shape.bounds), pose)
+    radius, pose = trial_world.radius, pose_of(fixture.position, fixture.rotation)
+    low, high = trial_world.in_plan(Box(*shape.bounds), pose)
     if min(high.x - low.x, high.y - low.y) < 2.5 * radius or _round_of(route) > _LONGEST_ROUND:
         return None
     # From the middle of its height, so that a cabin's floor is found and not its roof.
@@ -117,30 +117,29 @@ def lift_of(rehearsal: Rehearsal, fixture: Fixture) -> Lift | None:
     if not hit:
         return None
     margin = Vec3(radius, radius, 0.0) * 1.2
-    shaft = home = Box(low - margin - (0, 0, rehearsal.survey.height), high + margin)
+    shaft = home = Box(low - margin - (0, 0, trial_world.survey.height), high + margin)
     for offset in (to_local(plan, place) for place in route._places):
         shaft = merged(shaft, Box(home.low + offset, home.high + offset))
     return Lift(fixture, rotated(fixture.rotation, hit.point), shaft)
 
 
 def zones_of(
-    rehearsal: Rehearsal, running: Iterable[Fixture], lifts: Iterable[Lift]
+    trial_world: TrialWorld, running: Iterable[Fixture], lifts: Iterable[Lift]
 ) -> dict[Box, float]:
     """Nobody walks through a lift's shaft, and what spins is gone round if that is not far."""
     zones = {lift.shaft: 0.0 for lift in lifts}
     for plan, position, _, _ in running:
         if isinstance(plan.path, Route) and any(plan.path.spin) and not plan.path.waypoints:
             corners = plan.shape.triangles.reshape(-1, 3)
-            reach = math.sqrt(dot(corners, corners).max(initial=0)) + rehearsal.radius
-            middle = to_local(rehearsal.survey.plan, position)
+            reach = math.sqrt(dot(corners, corners).max(initial=0)) + trial_world.radius
+            middle = to_local(trial_world.survey.plan, position)
             zones[Box(middle - (reach, reach, reach), middle + (reach, reach, reach))] = _SPINNING
     return zones
 
 
-def rides(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift) -> Table[Proposal]:
+def rides(trial_world: TrialWorld, mesh: NavMesh, lift: Lift) -> Table[Proposal]:
     """From the ground round each stop to that round each other."""
-    home, plan, timetable = lift.fixture.position, mesh.plan, Timetable.new()
-    lift.route._pack(timetable)
+    home, plan, timetable = lift.fixture.position, mesh.plan, lift.route._timetable()
     period, landings = _round_of(lift.route), []
     course = [offset_at(timetable, period * moment / _MOMENTS)[0] for moment in range(_MOMENTS)]
     for stop in dict.fromkeys(lift.route._places):
@@ -149,7 +148,7 @@ def rides(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift) -> Table[Proposal]:
         runs = itertools.groupby(at.distance_to(stop) < AT_A_STOP for at in course * 2)
         stays = [len(list(run)) for is_there, run in runs if is_there]
         stay = min(stays[1:-1] or stays or [0]) * period / _MOMENTS
-        landings.append((home + stop, deck, _grounds_round(rehearsal, mesh, lift, deck), stay))
+        landings.append((home + stop, deck, _grounds_round(trial_world, mesh, lift, deck), stay))
 
     found = []
     for here, there in itertools.permutations(landings, 2):
@@ -162,20 +161,18 @@ def rides(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift) -> Table[Proposal]:
     return _table_of(sorted(found, key=lambda proposal: proposal.rank))
 
 
-def _grounds_round(rehearsal: Rehearsal, mesh: NavMesh, lift: Lift, deck: Vec3) -> list[Place]:
-    (low, high), places = rehearsal.box_of(lift.fixture), []
+def _grounds_round(trial_world: TrialWorld, mesh: NavMesh, lift: Lift, deck: Vec3) -> list[Place]:
+    (low, high), places = trial_world.box_of(lift.fixture), []
     for way in range(_WAYS):
         x, y = math.cos(math.tau * way / _WAYS), math.sin(math.tau * way / _WAYS)
         across = min((high.x - low.x) / max(abs(x), 1e-9), (high.y - low.y) / max(abs(y), 1e-9))
-        point = deck + Vec3(x, y, 0.0) * (0.5 * across + 2.5 * rehearsal.radius)
+        point = deck + Vec3(x, y, 0.0) * (0.5 * across + 2.5 * trial_world.radius)
         places.append(nearest(mesh, point, 0.5, mesh.rise, mesh.rise))
     return [place for place in places if place.cell != NONE]
 
 
 def _round_of(route: Route) -> float:
-    timetable = Timetable.new()
-    route._pack(timetable)
-    return float(timetable.stops.array["arrival"][-1])
+    return float(route._timetable().stops.array["arrival"][-1])
 
 
 def _new_proposal(

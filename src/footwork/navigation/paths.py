@@ -13,7 +13,7 @@ from footwork.jit import Table
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.navigation.baking import Bake
-from footwork.navigation.fields import new_beacons, read_lengths
+from footwork.navigation.fields import new_field, read_lengths
 from footwork.navigation.linking import LinkRow, kind_of
 from footwork.navigation.mesh import NONE
 from footwork.navigation.queries import Vertex, trace_path
@@ -100,8 +100,8 @@ class Field:
         """(n,) lengths of the paths from these points in m, or `inf` where there is none."""
         starts, graph = checks.floats(points, "points", None, 3), self._bake().graph
         if graph is not self._graph:
-            self._graph, self._beacons = graph, new_beacons(graph, new_search(graph), self._goal)
-        read_lengths(graph, self._beacons, starts, lengths := np.empty(len(starts)))
+            self._graph, self._field = graph, new_field(graph, new_search(graph), self._goal)
+        read_lengths(graph, self._field, starts, lengths := np.empty(len(starts)))
         return lengths
 
 

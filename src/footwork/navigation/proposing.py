@@ -38,7 +38,7 @@ _CREEPING = 0.7
 _LONGEST_CROSSING = 4.0  # In radii.
 
 
-class Powers(Record):
+class Capabilities(Record):
     """Bounds on what the character can do, which save trials. Zero rules a thing out."""
 
     speed: float
@@ -69,17 +69,17 @@ class Flood(Record):
     round: int
 
 
-class _Level(Record):
+class _Storey(Record):
     height: float
     cell: int
 
 
 class Proposals(Record):
-    powers: Powers
+    capabilities: Capabilities
     flood: Flood
     rows: Table[Proposal]
     count: int  # It goes on past the table's end, to tell how large that must be.
-    seen: Annotated[Table[_Level], _STOREYS]
+    seen: Annotated[Table[_Storey], _STOREYS]
 
 
 @outlined
@@ -130,21 +130,23 @@ def _add(
     stunt.heading, stunt.speed, stunt.has_aim = direction_to_world(mesh.plan, way), 1.0, True
     stunt.jump_at, stunt.leave_above, stunt.leave_after = NEVER, NEVER, NEVER
     rise = abs(target.point.z - source.point.z)
-    running = flat(target.point - source.point).length() / max(found.powers.speed, 0.01)
+    running = flat(target.point - source.point).length() / max(found.capabilities.speed, 0.01)
     stunt.patience = 3.0 + math.sqrt(rise) + 3.0 * running
     return stunt
 
 
 @inlined
-def _flight_time(powers: Powers, speed: float, rise: float) -> float:
-    return (speed + math.sqrt(max(speed * speed - 2.0 * powers.pull * rise, 0.0))) / powers.pull
+def _flight_time(capabilities: Capabilities, speed: float, rise: float) -> float:
+    return (
+        speed + math.sqrt(max(speed * speed - 2.0 * capabilities.pull * rise, 0.0))
+    ) / capabilities.pull
 
 
 @outlined
 def _suggest(
     work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, far: Place, way: Vec3
 ) -> None:
-    powers, radius = found.powers, work.bodies[0].radius
+    capabilities, radius = found.capabilities, work.bodies[0].radius
     gap, rise = flat(far.point - edge.point).length(), far.point.z - edge.point.z
     kinds = mesh.cells[edge.cell].kind, mesh.cells[far.cell].kind
     source, target = _inset(mesh, edge, -way, _INSET), _inset(mesh, far, way, _INSET)
@@ -154,30 +156,32 @@ def _suggest(
     is_open = _clear_for(work, mesh, source.point, over, inside + way * near) >= gap + near
 
     if is_open and abs(rise) <= mesh.rise + gap and gap <= _LONGEST_CROSSING * radius:
-        for crouches in range(is_low, 1 + (powers.crouches and max(kinds) != SWIMMING)):
+        for crouches in range(is_low, 1 + (capabilities.crouches and max(kinds) != SWIMMING)):
             stunt = _add(mesh, found, source, target, way, rank - 2.0 + 0.5 * crouches)
             stunt.is_walked, stunt.crouches = True, crouches > 0
-            stunt.speed = 1.0 if gap < 0.5 * radius else min(_CAREFUL / powers.speed, 1.0)
+            stunt.speed = 1.0 if gap < 0.5 * radius else min(_CAREFUL / capabilities.speed, 1.0)
     if is_low:
         return
-    is_steep = abs(rise) > mesh.rise and (rise < 0.0 or kinds[0] == SWIMMING) and powers.drop > 0.0
+    is_steep = (
+        abs(rise) > mesh.rise and (rise < 0.0 or kinds[0] == SWIMMING) and capabilities.drop > 0.0
+    )
     if is_open and is_steep and gap <= 3.0 * radius + 0.3 * max(-rise, 0.0):
         _add(mesh, found, source, _inset(mesh, far, way, 2.0 * _INSET), way, rank - 1.0).speed = 0.6
-    apex = powers.jump_speed**2 / (2.0 * powers.pull)
-    seconds = _flight_time(powers, powers.jump_speed, min(rise, apex))
-    if powers.jump_speed == 0.0 or gap > powers.speed * seconds + 2.0 * radius:
+    apex = capabilities.jump_speed**2 / (2.0 * capabilities.pull)
+    seconds = _flight_time(capabilities, capabilities.jump_speed, min(rise, apex))
+    if capabilities.jump_speed == 0.0 or gap > capabilities.speed * seconds + 2.0 * radius:
         return
-    high = max(over, 0.9 * apex, powers.climb * (gap < 4.0 * radius))
+    high = max(over, 0.9 * apex, capabilities.climb * (gap < 4.0 * radius))
     if not is_open and _clear_for(work, mesh, source.point, high, inside + way * near) < gap + near:
         return
     is_plain = is_open and rise <= 0.0
-    if gap < 0.3 * powers.speed * seconds + radius:
+    if gap < 0.3 * capabilities.speed * seconds + radius:
         _add(mesh, found, source, target, way, rank).jump_at = near * (0.8 if is_plain else 0.2)
     if gap > 2.0 * radius:
-        source = _inset(mesh, edge, -way, powers.run_up)
+        source = _inset(mesh, edge, -way, capabilities.run_up)
         run = flat(edge.point - source.point).length()
         # Before something that is in the way, it must be in the air in time.
-        early = 0.0 if is_plain else max(0.6 * powers.speed * seconds - gap, 0.0) * 0.6
+        early = 0.0 if is_plain else max(0.6 * capabilities.speed * seconds - gap, 0.0) * 0.6
         target = _inset(mesh, far, way, 2.0 * _INSET)
         _add(mesh, found, source, target, way, rank + 1.0).jump_at = max(run - early, 0.0)
 
@@ -196,19 +200,19 @@ def _is_new(found: Proposals, mesh: NavMesh, count: int, place: Place) -> bool:
 
 @outlined
 def _look_out(work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, way: Vec3) -> None:
-    powers, radius, count, clear = found.powers, work.bodies[0].radius, 0, 0.0
+    capabilities, radius, count, clear = found.capabilities, work.bodies[0].radius, 0, 0.0
     back = _inset(mesh, edge, -way, 0.5 * radius).point
-    for lift in (0.5 * radius, 0.5 * powers.climb, powers.climb + 0.5 * radius):
-        if clear < powers.reach:
+    for lift in (0.5 * radius, 0.5 * capabilities.climb, capabilities.climb + 0.5 * radius):
+        if clear < capabilities.reach:
             clear = max(
-                clear, _clear_for(work, mesh, back, lift + 0.5 * radius, way * powers.reach)
+                clear, _clear_for(work, mesh, back, lift + 0.5 * radius, way * capabilities.reach)
             )
     distance = 0.1 * radius
     while distance < clear and count < _STOREYS:
         point = edge.point + way * distance
         box = Box(
-            point - Vec3(0.0, 0.0, max(powers.drop, mesh.rise)),
-            point + Vec3(0.0, 0.0, powers.climb),
+            point - Vec3(0.0, 0.0, max(capabilities.drop, mesh.rise)),
+            point + Vec3(0.0, 0.0, capabilities.climb),
         )
         item, highest_below = next_touching(mesh.tree, box, 0), Place(NONE, box.low)
         while item != NONE:
@@ -233,11 +237,11 @@ def _look_out(work: Workspace, mesh: NavMesh, found: Proposals, edge: Place, way
 def _look_under(mesh: NavMesh, found: Proposals, edge: Place, way: Vec3, reach: float) -> None:
     """With nothing ahead, it may creep off the edge, and steer back to ground that is under it."""
     top = edge.point - Vec3(0.0, 0.0, 2.0 * reach)
-    under = locate(mesh, top, reach, found.powers.drop - 2.0 * reach, 0.0)
+    under = locate(mesh, top, reach, found.capabilities.drop - 2.0 * reach, 0.0)
     if under.cell != NONE:
         source, target = _inset(mesh, edge, -way, _INSET), _inset(mesh, under, -way, _INSET)
         stunt = _add(mesh, found, source, target, way, edge.point.z - under.point.z)
-        stunt.speed = min(_CREEPING / found.powers.speed, 1.0)
+        stunt.speed = min(_CREEPING / found.capabilities.speed, 1.0)
 
 
 @outlined

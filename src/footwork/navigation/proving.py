@@ -13,7 +13,6 @@ from footwork.movement.mover import Workspace, mover_of
 from footwork.movement.steering import set_velocity
 from footwork.navigation.driving import let_go
 from footwork.navigation.mesh import NONE, NavMesh, place_of, walk
-from footwork.navigation.rehearsal import Rehearsal
 from footwork.navigation.standing import BLOCKED, CROUCHING, Survey, stand
 from footwork.navigation.stunts import (
     FAILED,
@@ -25,6 +24,7 @@ from footwork.navigation.stunts import (
     is_settled,
     perform,
 )
+from footwork.navigation.trial_world import TrialWorld
 from footwork.tick.roster import Roster
 from footwork.tick.system import Step, System
 from footwork.world import commands
@@ -55,7 +55,7 @@ class _Trials(Record):
     rows: Table[StuntTrial]
 
 
-class Played(NamedTuple):
+class Outcome(NamedTuple):
     is_played: bool
     ends: NDArray[np.float64]  # Of each trial.
     kind: int
@@ -64,7 +64,7 @@ class Played(NamedTuple):
     reach: bytes  # Of the six floats of a box round all their ways, which are quick to join.
 
 
-class _Director(System):
+class _TrialSystem(System):
     name = "trials"
 
     def __init__(self, trials: _Trials) -> None:
@@ -134,33 +134,33 @@ def _perturb(work: Workspace, mesh: NavMesh, trials: _Trials) -> None:
         trial.velocity, trial.is_crouched = off.unit() * SLOW_ENOUGH, spot.kind == CROUCHING
 
 
-def play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Played]:
+def play(trial_world: TrialWorld, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Outcome]:
     return [
         outcome
         for first in range(0, len(stunts), _BATCH)
-        for outcome in _play(rehearsal, mesh, stunts[first : first + _BATCH])
+        for outcome in _play(trial_world, mesh, stunts[first : first + _BATCH])
     ]
 
 
-def _play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Played]:
-    simulation, table = rehearsal.simulation, Table(StuntTrial, TRIALS * len(stunts))
-    trials, rows = _Trials.new(survey=rehearsal.survey, rows=table), table.array
+def _play(trial_world: TrialWorld, mesh: NavMesh, stunts: NDArray[np.void]) -> list[Outcome]:
+    simulation, table = trial_world.simulation, Table(StuntTrial, TRIALS * len(stunts))
+    trials, rows = _Trials.new(survey=trial_world.survey, rows=table), table.array
     roster = simulation.roster
     rows["stunt"] = np.repeat(stunts, TRIALS)
-    _perturb(rehearsal.probe(), mesh, trials)
-    simulation.join(director := _Director(trials))
+    _perturb(trial_world.probe(), mesh, trials)
+    simulation.join(system := _TrialSystem(trials))
     try:
         span = commands.spawn(
-            simulation, rows["position"], [rehearsal.settings], rows["stunt"]["heading"]
+            simulation, rows["position"], [trial_world.settings], rows["stunt"]["heading"]
         )
         bodies = simulation.bodies(span)
         bodies["crouch_held"] = rows["is_crouched"]
-        bodies["height"][rows["is_crouched"]] = rehearsal.survey.crouched_height
+        bodies["height"][rows["is_crouched"]] = trial_world.survey.crouched_height
         tick, statuses = 0, rows["status"]
         while tick % 8 or not statuses.all():
             simulation.ticker.tick(tick := tick + 1, 1)
     finally:
-        simulation.leave(director)
+        simulation.leave(system)
         roster.keep_only(np.arange(roster.count) == 0)
 
     rows = rows.reshape(-1, TRIALS)
@@ -174,4 +174,4 @@ def _play(rehearsal: Rehearsal, mesh: NavMesh, stunts: NDArray[np.void]) -> list
         rows["length"].mean(axis=1).tolist(),
         map(np.ndarray.tobytes, reaches),
     )
-    return list(map(Played, *columns))
+    return list(map(Outcome, *columns))

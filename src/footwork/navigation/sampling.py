@@ -85,9 +85,9 @@ def _places(
     bake: Bake, random: np.random.Generator, count: int, within: Box | None
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Evenly over the area; and whether each is on the front of a face, and so meant as a floor."""
-    mesh, rehearsal = bake.graph.mesh, bake.rehearsal
+    mesh, trial_world = bake.graph.mesh, bake.trial_world
     areas, islands = areas_of(mesh), mesh.cells.array["island"]
-    smallest = _SMALLEST_ISLAND * rehearsal.radius**2
+    smallest = _SMALLEST_ISLAND * trial_world.radius**2
     weights = areas * (np.bincount(islands, areas)[islands] >= smallest)
     if within:
         (low, high), cells = box_to_local(mesh.plan, within), mesh.cells.array
@@ -101,10 +101,10 @@ def _places(
     places = ends.array["place"]
     places["cell"] = random.choice(len(areas), count, p=weights / weights.sum())
     places["point"] = random.random((count, 3))
-    _stand_at(rehearsal.probe(), rehearsal.survey, mesh, ends)
-    feet, level, up = places["point"][places["cell"] != NONE], rehearsal.scene.level, mesh.plan.z
-    centres = feet + up * rehearsal.radius
-    hits = level.raycast_many(centres, -up, 2 * rehearsal.radius)
+    _stand_at(trial_world.probe(), trial_world.survey, mesh, ends)
+    feet, level, up = places["point"][places["cell"] != NONE], trial_world.scene.level, mesh.plan.z
+    centres = feet + up * trial_world.radius
+    hits = level.raycast_many(centres, -up, 2 * trial_world.radius)
     is_meant = ~hits.found
     if len(level.triangles):
         is_meant |= dot(level._normals[hits.triangle], up) > 0

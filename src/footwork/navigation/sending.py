@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from footwork import checks
 from footwork.errors import InputError
 from footwork.navigation.agents import GOING, IDLE
-from footwork.navigation.atlas import Atlas
+from footwork.navigation.live_bake import LiveBake
 from footwork.navigation.system import TABLE
 from footwork.world.character import Character
 from footwork.world.crowd import Crowd
@@ -19,7 +19,7 @@ from footwork.world.simulation import Simulation
 
 def send(
     simulation: Simulation,
-    atlas: Atlas,
+    live_bake: LiveBake,
     characters: Any,
     goals: Any,
     within: float,
@@ -37,24 +37,24 @@ def send(
     shares = np.broadcast_to(shares, count)
     if not ((shares > 0) & (shares <= 1)).all():
         raise InputError("speed is a share of the top speed, so it must be above 0 and at most 1")
-    bodies, quarry, reach = simulation.roster.bodies.array, 0, np.full(len(rows), within)
+    bodies, chased, reach = simulation.roster.bodies.array, 0, np.full(len(rows), within)
     if isinstance(goals, Character):
         (row,) = _members(simulation, goals).rows
         if row < 0 or not goals.alive or row in rows:
             raise InputError(
                 "a character that is a goal must be alive, and not one of those that are sent"
             )
-        quarry, reach = goals.id + 1, reach + bodies["radius"][rows] + bodies["radius"][row]
+        chased, reach = goals.id + 1, reach + bodies["radius"][rows] + bodies["radius"][row]
         goals = goals.position
     points = checks.vectors(goals, "goals", count)[places]
-    _check_sizes(simulation, atlas, rows)
+    _check_sizes(simulation, live_bake, rows)
 
     table = simulation.roster.tables[TABLE]
     agents = table.array
     # One that is on its way keeps its plan, and above all finishes the jump that it is in.
-    is_new = (agents["status"][rows] != GOING) | (agents["navigator"][rows] != atlas.guide.key)
+    is_new = (agents["status"][rows] != GOING) | (agents["navigator"][rows] != live_bake.guide.key)
     table.raw[rows[is_new]] = 0
-    fields = {"navigator": atlas.guide.key, "status": GOING, "goal": points, "quarry": quarry}
+    fields = {"navigator": live_bake.guide.key, "status": GOING, "goal": points, "chased": chased}
     for name, values in (fields | {"within": reach, "speed": shares[places]}).items():
         agents[name][rows] = values
 
@@ -85,9 +85,9 @@ def _members(simulation: Simulation, characters: Any) -> Members:
     return members_of(characters)
 
 
-def _check_sizes(simulation: Simulation, atlas: Atlas, rows: NDArray[np.int64]) -> None:
+def _check_sizes(simulation: Simulation, live_bake: LiveBake, rows: NDArray[np.int64]) -> None:
     """They may differ in pace, as a crowd's members do, but the ways must have room for them."""
-    roster, own = simulation.roster, atlas.brief.settings
+    roster, own = simulation.roster, live_bake.options.settings
     for row in np.unique(roster.bodies.array["settings_row"][rows]).tolist():
         theirs = roster.settings[row].capsule
         if theirs.radius > own.capsule.radius or theirs.height > own.capsule.height:

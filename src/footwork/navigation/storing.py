@@ -13,21 +13,21 @@ from footwork.formats.archive import Archive
 from footwork.jit.names import key_of, name_of
 from footwork.level.storing import as_json
 from footwork.modes.settings import Settings
-from footwork.navigation.atlas import Atlas, Brief, physique_of
 from footwork.navigation.baking import Bake
 from footwork.navigation.linking import LinkRow
+from footwork.navigation.live_bake import LiveBake, Options, conditions_of
 from footwork.navigation.mesh import MeshCell
-from footwork.navigation.rehearsal import Mark, Physique
 from footwork.navigation.standing import SWIMMING, WALKING
 from footwork.navigation.stunts import NEVER
 from footwork.navigation.tiles import Square, Tile
+from footwork.navigation.trial_world import Conditions, Mark
 from footwork.world.simulation import Simulation
 from footwork.world.snapshot_header import columns_of
 
 BAKE = "navigation bake"
 
 
-def save(path: files.PathLike, brief: Brief, bake: Bake) -> None:
+def save(path: files.PathLike, options: Options, bake: Bake) -> None:
     squares, (cells, heights) = sorted(bake.tiles.leaves), bake.tiles.joined()
     by_square = [bake.linker.by_square[square] for square in squares]
     links = np.frombuffer(b"".join(each.data for each in by_square), LinkRow._dtype)
@@ -35,8 +35,8 @@ def save(path: files.PathLike, brief: Brief, bake: Bake) -> None:
         (len(bake.tiles.leaves[square].cells), len(each))
         for square, each in zip(squares, by_square, strict=True)
     ]
-    about = brief.as_json() | {
-        "for": _described(bake.physique),
+    about = options.as_json() | {
+        "for": _described(bake.conditions),
         "names": [name_of(key) for key in np.unique(links["kind"]).tolist()],
         "marks": sorted(bake.marks or ()),
     }
@@ -53,19 +53,19 @@ def save(path: files.PathLike, brief: Brief, bake: Bake) -> None:
     Archive(about, arrays | columns).save(path, BAKE)
 
 
-def load(path: files.PathLike, simulation: Simulation, settings: Settings | None) -> Atlas:
+def load(path: files.PathLike, simulation: Simulation, settings: Settings | None) -> LiveBake:
     if settings is not None:
         checks.instance(settings, "settings", Settings)
     with Archive.opened(path, BAKE) as archive:
-        about, brief = archive.about, Brief.from_json(simulation, archive.about)
-        if settings not in (None, brief.settings):
+        about, options = archive.about, Options.from_json(simulation, archive.about)
+        if settings not in (None, options.settings):
             raise InputError("it was baked for other settings")
-        physique = physique_of(simulation, brief.settings)
-        for name, value in _described(physique).items():
+        conditions = conditions_of(simulation, options.settings)
+        for name, value in _described(conditions).items():
             if about["for"][name] != value:
                 raise InputError(f"it was baked for a world whose {name} differs from this one's")
-        atlas = Atlas(brief)
-        atlas.bake = bake = Bake(physique, dict(brief.costs), brief.kinds)
+        live_bake = LiveBake(options)
+        live_bake.bake = bake = Bake(conditions, dict(options.costs), options.kinds)
         bake.marks = {
             Mark(str(name), Box(*(checks.vector(each, "a mark") for each in box)))
             for name, box in about["marks"]
@@ -73,15 +73,15 @@ def load(path: files.PathLike, simulation: Simulation, settings: Settings | None
         _fill(
             bake, archive.arrays, [key_of(name) for name in checks.names(about["names"], "names")]
         )
-        return atlas
+        return live_bake
 
 
-def _described(physique: Physique) -> dict[str, Any]:
-    gravity = repr([*map(as_json, (physique.gravity, *physique.gravity_fields))])
-    modes = [mode.name for mode in physique.modes if mode.collides and not _is_rigid(mode.name)]
+def _described(conditions: Conditions) -> dict[str, Any]:
+    gravity = repr([*map(as_json, (conditions.gravity, *conditions.gravity_fields))])
+    modes = [mode.name for mode in conditions.modes if mode.collides and not _is_rigid(mode.name)]
     return {
-        "level": physique.level._digest,
-        "tick rate": physique.tick_rate,
+        "level": conditions.level._digest,
+        "tick rate": conditions.tick_rate,
         "gravity": gravity,
         "list of modes": modes,
     }

@@ -11,7 +11,6 @@ from footwork import checks
 from footwork.errors import InputError
 from footwork.jit import Record, Table, kernel, routine
 from footwork.math.poses import to_local
-from footwork.movement.body import Body
 from footwork.movement.mover import Workspace, mover_of
 from footwork.movement.solids import is_solid
 from footwork.navigation.agents import (
@@ -24,14 +23,15 @@ from footwork.navigation.agents import (
     finish,
     last_waypoint,
 )
-from footwork.navigation.atlas import Atlas, Brief
 from footwork.navigation.avoiding import SIGHT
 from footwork.navigation.fixtures import summary_of
 from footwork.navigation.following import follow
+from footwork.navigation.live_bake import LiveBake, Options
 from footwork.navigation.mesh import NONE, flat
 from footwork.navigation.neighbours import Neighbours, new_neighbours, sort_into_cells
 from footwork.navigation.resting import REST, rests_of
 from footwork.navigation.turns import Turn, ask_for_turn
+from footwork.physics.tables import row_of
 from footwork.scene.scene import Scene
 from footwork.tick.roster import Roster
 from footwork.tick.system import Step, System
@@ -56,46 +56,46 @@ class Navigation(System):
     layouts = {"rests": REST}  # noqa: RUF012
     is_remade = True
 
-    def __init__(self, atlases: dict[int, Atlas] | None = None) -> None:
-        self.atlases, self.rests = atlases or {}, np.zeros(0, REST)
+    def __init__(self, live_bakes: dict[int, LiveBake] | None = None) -> None:
+        self.live_bakes, self.rests = live_bakes or {}, np.zeros(0, REST)
 
     def note_joining(self, simulation: Any) -> None:
         self._host: Any = weakref.proxy(simulation)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Navigation, (self.atlases,)
+        return Navigation, (self.live_bakes,)
 
-    def adopt(self, atlas: Atlas, user: object) -> None:
+    def adopt(self, live_bake: LiveBake, user: object) -> None:
         """Those that no navigator and no agent needs any more are let go."""
-        atlas.users.add(user)
+        live_bake.users.add(user)
         agents = self._host.roster.tables[TABLE].array[: self._host.roster.count]
         needed = set(np.unique(agents["navigator"][agents["status"] == GOING]).tolist())
-        kept = {key: each for key, each in self.atlases.items() if each.users or key in needed}
-        self.atlases = kept | {atlas.guide.key: atlas}
+        kept = {key: each for key, each in self.live_bakes.items() if each.users or key in needed}
+        self.live_bakes = kept | {live_bake.guide.key: live_bake}
         self._host.ticker.relink()
 
     def save(self) -> Any:
-        return {str(key): atlas.stored for key, atlas in self.atlases.items()}
+        return {str(key): live_bake.stored for key, live_bake in self.live_bakes.items()}
 
     def arrays(self) -> dict[str, Any]:
         return {"rests": self.rests}
 
     def check(self, state: Any, arrays: Mapping[str, Any]) -> None:
-        self._new_atlases(state)
+        self._new_live_bakes(state)
 
     def restore(self, state: Any, arrays: Mapping[str, Any]) -> None:
         self.rests = arrays.get("rests", self.rests[:0])
-        if new := self._new_atlases(state):
-            self.atlases = self.atlases | new
+        if new := self._new_live_bakes(state):
+            self.live_bakes = self.live_bakes | new
             self._host.ticker.relink()
 
-    def _new_atlases(self, state: Any) -> dict[int, Atlas]:
+    def _new_live_bakes(self, state: Any) -> dict[int, LiveBake]:
         new = {}
         for name, stored in checks.mapping(state or {}, "its navigators").items():
             if not (name.isascii() and name.isdecimal() and len(name) < 18):
                 raise InputError(f"it is damaged: {name!r} is not a navigator's number")
-            if (key := int(name)) not in self.atlases:
-                new[key] = Atlas(Brief.from_json(self._host, stored), key)
+            if (key := int(name)) not in self.live_bakes:
+                new[key] = LiveBake(Options.from_json(self._host, stored), key)
         return new
 
     def before_tick(self) -> None:
@@ -105,18 +105,18 @@ class Navigation(System):
         is_going = (agents["status"] == GOING) & roster.bodies.array["alive"][: roster.count]
         if is_going.any():
             summary = summary_of(self._host)
-            for key, atlas in self.atlases.items():
-                if len(self.atlases) == 1 or (agents["navigator"][is_going] == key).any():
-                    atlas.current(self._host, summary)
+            for key, live_bake in self.live_bakes.items():
+                if len(self.live_bakes) == 1 or (agents["navigator"][is_going] == key).any():
+                    live_bake.current(self._host, summary)
 
     def before_characters(self, work: Workspace) -> bytes:
         _look_round(work, self._steering, self._roster.count)
         return b""
 
     def steps(self, roster: Roster, threads: int) -> tuple[list[Step], list[Step]]:
-        guides = Table(GuideLink, len(self.atlases))
-        for row, atlas in enumerate(self.atlases.values()):
-            guides[row].guide = atlas.guide._table
+        guides = Table(GuideLink, len(self.live_bakes))
+        for row, live_bake in enumerate(self.live_bakes.values()):
+            guides[row].guide = live_bake.guide._table
         neighbours = new_neighbours(roster.capacity * roster.has_solids)
         self._steering = Steering.new(
             agents=roster.tables[TABLE], guides=guides, neighbours=neighbours
@@ -126,16 +126,7 @@ class Navigation(System):
 
     def ahead(self, scene: Scene, roster: Roster) -> System:
         self.before_tick()
-        return Navigation(self.atlases)
-
-
-@routine
-def _row_of(bodies: Table[Body], count: int, id: int) -> int:
-    low, high = 0, count
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if bodies[middle].id < id else (low, middle)
-    return low if low < count and bodies[low].id == id and bodies[low].alive else NONE
+        return Navigation(self.live_bakes)
 
 
 @routine
@@ -156,11 +147,11 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
         agent = steering.agents[row]
         if agent.status == GOING and work.bodies[row].alive:
             guide = max(guide, _guide_of(steering, agent))
-            quarry = _row_of(work.bodies, count, agent.quarry - 1) if agent.quarry > 0 else NONE
-            if quarry != NONE:
-                agent.goal = work.bodies[quarry].position
-            elif agent.quarry:
-                agent.quarry = NONE
+            chased = row_of(work.bodies, count, agent.chased - 1) if agent.chased > 0 else NONE
+            if chased != NONE:
+                agent.goal = work.bodies[chased].position
+            elif agent.chased:
+                agent.chased = NONE
     for row in range(count * (guide != NONE)):
         body, agent = work.bodies[row], steering.agents[row]
         plan = steering.guides[guide].guide[0].graph.mesh.plan
@@ -201,7 +192,7 @@ def _steer(work: Workspace, steering: Steering, row: int) -> None:
     agent = steering.agents[row]
     if agent.status == GOING and not work.bodies[row].remote:
         mover, index = mover_of(work, row), _guide_of(steering, agent)
-        if index == NONE or agent.quarry < 0:
+        if index == NONE or agent.chased < 0:
             finish(mover, agent, NO_PATH)
         else:
             agent.count = min(max(agent.count, 0), WAYPOINTS)  # A snapshot may hold anything.

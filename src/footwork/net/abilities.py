@@ -13,7 +13,7 @@ from footwork.animation import Animator
 from footwork.errors import InputError
 from footwork.modes.settings import Settings
 from footwork.net import arguments
-from footwork.net.arguments import Kind, Thing
+from footwork.net.arguments import ArgumentKind, Thing
 from footwork.net.inputs import Obeyed
 from footwork.world.character import Character
 from footwork.world.inside import simulation_of
@@ -49,7 +49,7 @@ class Ability:
             )
 
     @cached_property
-    def _kinds(self) -> list[Kind]:
+    def _kinds(self) -> list[ArgumentKind]:
         return [*map(arguments.kind_of, checks.items(self.takes, "takes"))]
 
     @cached_property

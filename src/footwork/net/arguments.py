@@ -37,13 +37,13 @@ _NONE = -1
 Thing = Character | Piece
 
 
-class Kind(NamedTuple):
+class ArgumentKind(NamedTuple):
     type: Any
     is_optional: bool
     format: str
 
 
-def kind_of(given: Any) -> Kind:
+def kind_of(given: Any) -> ArgumentKind:
     options = get_args(given) or (given,)
     (kind, *others), is_optional = [e for e in options if e is not NoneType] or [None], options[1:]
     base = Piece if isinstance(kind, type) and issubclass(kind, Piece) else kind
@@ -52,10 +52,12 @@ def kind_of(given: Any) -> Kind:
             "an ability takes bool, int, float, Vec3, Character, Piece, Platform or Prop, and the "
             f"last four also with `| None`; not {given!r}"
         )
-    return Kind(kind, bool(is_optional), _FORMATS[base])
+    return ArgumentKind(kind, bool(is_optional), _FORMATS[base])
 
 
-def numbers_for(kinds: Sequence[Kind], values: Sequence[Any], id_of: Callable[[Thing], int]) -> Any:
+def numbers_for(
+    kinds: Sequence[ArgumentKind], values: Sequence[Any], id_of: Callable[[Thing], int]
+) -> Any:
     numbers: list[Any] = []
     for place, (kind, value) in enumerate(zip(kinds, values, strict=True), 1):
         name = f"argument {place}"
@@ -71,7 +73,7 @@ def numbers_for(kinds: Sequence[Kind], values: Sequence[Any], id_of: Callable[[T
 
 
 def values_from(
-    kinds: Sequence[Kind], numbers: Sequence[Any], find: Callable[[type, int], Thing | None]
+    kinds: Sequence[ArgumentKind], numbers: Sequence[Any], find: Callable[[type, int], Thing | None]
 ) -> list[Any]:
     """Raises `InputError` for what no honest client sends, and for a target that is not there."""
     values, left = list[Any](), iter(numbers)
@@ -88,7 +90,7 @@ def values_from(
     return values
 
 
-def _checked(kind: Kind, value: Any, name: str) -> Any:
+def _checked(kind: ArgumentKind, value: Any, name: str) -> Any:
     if kind.type is int:
         return checks.count(value, name, -int(checks.LARGEST), int(checks.LARGEST))
     return checks.flag(value, name) if kind.type is bool else checks.number(value, name)

@@ -19,7 +19,7 @@ from footwork.physics.tables import LIMB, Bench
 _RIDING_HEIGHT = 3.0  # In m: of a pile of props that goes with the platform under it.
 
 
-class Model(Record):
+class ModelCues(Record):
     plays_by_cue: Table[Flag]  # By state: its time follows a mode's state, which is not sent.
 
 
@@ -46,7 +46,7 @@ class Subject(Record):
 class Sources(Record):
     extras: Table[Extra]  # By row.
     playbacks: Table[Playback]
-    models: Table[Model]
+    models: Table[ModelCues]
     settings: Table[Whole]  # For each of the world's, its place among the terms'.
     predicted: Table[Flag]  # By mode.
     bench: Table[Bench]  # One row, or none.
@@ -132,7 +132,7 @@ def _describe_character(work: Workspace, sources: Sources, row: int, frame: Fram
 
 
 @routine
-def _describe_animation(playback: Playback, model: Model, sighting: Sighting) -> None:
+def _describe_animation(playback: Playback, model: ModelCues, sighting: Sighting) -> None:
     state = playback.now.state % len(model.plays_by_cue)
     put_byte(sighting, words.ANIMATION, words.STATE, state + 1)
     put_byte(sighting, words.ANIMATION, words.ACTION, playback.action)

@@ -9,10 +9,10 @@ from footwork.movement.body import Body
 from footwork.movement.mover import Workspace
 from footwork.net import sightings as words
 from footwork.net.choosing import Viewers, frame_at
-from footwork.net.lookout import Lookout
 from footwork.net.near_props import MOST_LENT, Loans
 from footwork.net.sightings import Frame, byte_at, key_for, vector_at
 from footwork.net.trail import between, feet_between, pose_between
+from footwork.net.view_writer import ViewWriter
 from footwork.scene import placing
 from footwork.scene.tables import SceneTables
 from footwork.world.character import Character
@@ -33,9 +33,15 @@ class Hindsight(Rearranged):
     """The server's time that it shows, in s."""
 
     def __init__(
-        self, world: World, lookout: Lookout, seat: int, own: Character, tick: int, behind: float
+        self,
+        world: World,
+        writer: ViewWriter,
+        seat: int,
+        own: Character,
+        tick: int,
+        behind: float,
     ) -> None:
-        simulation, viewers = simulation_of(world), lookout.viewers
+        simulation, viewers = simulation_of(world), writer.viewers
         views = viewers.sent.array[seat * viewers.kept :][: viewers.kept]
         views = views[views["tick"] > max(tick - len(viewers.frames), 0)]
         views = views[views["tick"].argsort()]
@@ -46,7 +52,7 @@ class Hindsight(Rearranged):
             view = views[bisect.bisect(ticks, moment) - 1]
             first, rows = int(view["tick"]), view["rows"]["value"][: view["count"]]
             then = viewers.frames[first % len(viewers.frames)].sightings.array["key"][rows]
-            keys += [*then, *lookout.in_view(seat)["key"]]
+            keys += [*then, *writer.in_view(seat)["key"]]
 
         rows = simulation.roster.find(np.unique(keys))
         bodies = simulation.roster.bodies.part(rows[rows >= 0])
@@ -55,7 +61,7 @@ class Hindsight(Rearranged):
             _put_characters_back(work, viewers, bodies, own.id, first, moment)
         if ticks and scene.props:
             scene = scene.copy(True)
-            _put_props_back(scene.tables, viewers, lookout.loans[seat], first, ticks[-1], moment)
+            _put_props_back(scene.tables, viewers, writer.loans[seat], first, ticks[-1], moment)
         super().__init__(world, scene, bodies)
 
 

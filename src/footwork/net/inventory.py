@@ -7,18 +7,20 @@ from footwork.level.level import Level
 from footwork.scene.plans import Plan
 
 
-class Item(NamedTuple):
+class PieceKey(NamedTuple):
     id: int
     slot: int
     hash: str  # With those of its parents, since it goes when any of them does.
 
 
-Inventory = dict[Item, Plan]
+Inventory = dict[PieceKey, Plan]
 
 
 def inventory_of(pieces: Iterable[Plan | None]) -> Inventory:
     """Without the level itself."""
-    return {Item(plan.id, plan.slot, _hash_of(plan)): plan for plan in pieces if plan and plan.id}
+    return {
+        PieceKey(plan.id, plan.slot, _hash_of(plan)): plan for plan in pieces if plan and plan.id
+    }
 
 
 def _hash_of(plan: Plan) -> str:

@@ -8,7 +8,7 @@ from footwork.math.poses import Quaternion, part_way
 from footwork.movement.body import Body
 from footwork.movement.mover import Workspace
 from footwork.net import sightings as words
-from footwork.net.puppets import Gallery, Puppet
+from footwork.net.puppets import Puppet, Puppets
 from footwork.net.sightings import limb_place, number_at, rotation_at, vector_at
 from footwork.net.trail import around, between, newest_tick
 from footwork.physics.limbs import GET_UP, RAGDOLL, is_down, is_limp
@@ -20,7 +20,7 @@ _HERO = 0
 _NEVER_TURNED = Quaternion(0.0, 0.0, 0.0, 0.0)
 
 
-def show_limbs(simulation: Simulation, gallery: Gallery, moment: float, easing: Vec3) -> None:
+def show_limbs(simulation: Simulation, gallery: Puppets, moment: float, easing: Vec3) -> None:
     """After the puppets have been placed. `easing` is what is left of the hero's corrections."""
     work, physics = simulation.ticker.workspace_for(_HERO), simulation.physics
     while (lack := _pose_all(work, physics.link(), gallery, moment, easing))[1]:
@@ -33,7 +33,7 @@ def show_limbs(simulation: Simulation, gallery: Gallery, moment: float, easing: 
 
 @kernel
 def _pose_all(
-    work: Workspace, bench: Bench, gallery: Gallery, moment: float, easing: Vec3
+    work: Workspace, bench: Bench, gallery: Puppets, moment: float, easing: Vec3
 ) -> tuple[int, int]:
     """Stops at one that has no limbs yet, and returns its row and how many it needs."""
     for index in range(len(gallery.puppets) * (len(bench.ragdolls) > 0)):

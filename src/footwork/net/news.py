@@ -10,11 +10,11 @@ from footwork.net import messages, near_props
 from footwork.net.inbox import Inbox
 from footwork.net.inputs import check_of
 from footwork.net.labels import Labels
-from footwork.net.lookout import Lookout
 from footwork.net.messages import sealed
 from footwork.net.post import Post
 from footwork.net.scene_news import SceneNews
 from footwork.net.states import PART_BYTES, States
+from footwork.net.view_writer import ViewWriter
 from footwork.world.members import Members
 from footwork.world.simulation import Simulation
 
@@ -24,9 +24,14 @@ Shown = Callable[[int, int], object]
 
 class News:
     def __init__(
-        self, simulation: Simulation, states: States, lookout: Lookout, post: Post, seats: Members
+        self,
+        simulation: Simulation,
+        states: States,
+        view_writer: ViewWriter,
+        post: Post,
+        seats: Members,
     ) -> None:
-        self._states, self._lookout, self._post, self._seats = states, lookout, post, seats
+        self._states, self._view_writer, self._post, self._seats = states, view_writer, post, seats
         self.scene, self.labels = SceneNews(simulation), Labels(simulation)
         self._next_id, self._has_labels = -1, False
         # By seat and id. A new version of a label may look the same once `shown` has cut it down.
@@ -37,17 +42,21 @@ class News:
 
     def welcome(self, seat: int, has_the_setup: bool) -> None:
         """Call `tell_of_the_scene` before its exchange is opened, and this just after."""
-        self._lookout.clear(seat, id := int(self._seats.ids[seat]))
+        self._view_writer.clear(seat, id := int(self._seats.ids[seat]))
         self.labels.forget(id)
         self._next_id, self._last_sent[seat] = -1, {}
         self._post.write(seat, self.scene.everything(has_the_setup, self._post.tick))
 
     def messages(self, inbox: Inbox, shown: Shown | None) -> list[tuple[int, bytes]]:
         """Each with its seat. Seats take turns, so that every tick costs the same."""
-        tick, interval, seats = self._post.tick, self._lookout.viewers.interval, inbox.seats.array
+        tick, interval, seats = (
+            self._post.tick,
+            self._view_writer.viewers.interval,
+            inbox.seats.array,
+        )
         self.tell_of_the_scene()
         self._post.write_to_all(self.scene.moves(tick))
-        size = self._lookout.note_places(tick)
+        size = self._view_writer.note_places(tick)
         if tick % interval == 0:
             self._post.write_to_all(self.scene.data_changes())
         if tick % interval == 0 or self._next_id != self._seats.roster.next_id:
@@ -57,7 +66,7 @@ class News:
         due = due[self._seats.read("alive")[due]]
         if not len(due):
             return [*self._post.packets()]
-        views = self._lookout.views(tick, due, self._seats.rows[due], size, self.scene.watches)
+        views = self._view_writer.views(tick, due, self._seats.rows[due], size, self.scene.watches)
         self._tell_of_labels_in_view(shown)
         sums = [zlib.crc32(view).to_bytes(4, "little") for view in views]
         return [
@@ -69,17 +78,17 @@ class News:
     def _tell_of_own_labels(self, is_taken: np.typing.NDArray[np.bool_], is_chosen: bool) -> None:
         changed = self.labels.changed(is_chosen)
         if self.labels.versions or self._has_labels:
-            self._lookout.set_labels(self.labels.versions)
+            self._view_writer.set_labels(self.labels.versions)
             self._has_labels = bool(self.labels.versions)
         for id in changed:
             if 0 <= (seat := id - int(self._seats.ids[0])) < len(is_taken) and is_taken[seat]:
                 self._tell(seat, id, self.labels.record(id))
                 if is_chosen:  # What it is shown of others may depend on its own data.
-                    told = self._lookout.in_view(seat)["label"]
+                    told = self._view_writer.in_view(seat)["label"]
                     told[told != 0] = -1
 
     def _tell_of_labels_in_view(self, shown: Shown | None) -> None:
-        viewers = self._lookout.viewers
+        viewers = self._view_writer.viewers
         for seat, id, is_gone in viewers.changes.array[: viewers.change_count].tolist():
             if is_gone:
                 self._last_sent[seat].pop(id, None)
@@ -98,7 +107,7 @@ class News:
         """One whose prediction was right is sent only the props that it has been lent."""
         states, loans = (
             self._states.take(self._seats.rows[due], inbox.obeyed.array[due]),
-            self._lookout.loans,
+            self._view_writer.loans,
         )
         checks = inbox.seats.array["held"]["check"][due]
         agreed = check_of(self._states.digests(states), self._post.tick) == checks

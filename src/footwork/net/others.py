@@ -9,13 +9,13 @@ from footwork.jit import Table
 from footwork.math import Vec3
 from footwork.movement.body import Body
 from footwork.net import puppets
-from footwork.net.describing import Model
+from footwork.net.describing import ModelCues
 from footwork.net.limp_puppets import show_limbs
-from footwork.net.lookout import model_of
 from footwork.net.models import Models
-from footwork.net.puppets import NOBODY, Gallery, Puppet
+from footwork.net.puppets import NOBODY, Puppet, Puppets
 from footwork.net.sightings import MOST_IN_VIEW, Frame, Sighting
 from footwork.net.terms import Terms
+from footwork.net.view_writer import cues_of
 from footwork.world.character import Character
 from footwork.world.inside import bodies_of, members_of, simulation_of
 from footwork.world.labels import set_from_text
@@ -35,13 +35,13 @@ class Others:
         bodies, self._first = bodies_of(self.crowd), int(members_of(self.crowd).rows[0])
         bodies["alive"], bodies["remote"] = False, True
         self.models, machines = Models(self.crowd, terms), terms.models.values()
-        self._gallery = Gallery.new(
+        self._gallery = Puppets.new(
             puppets=Table(Puppet, ROWS),
             first_row=self._first,
             own_id=NOBODY - 1,
             settings_rows=Table(Whole, len(terms.settings)),
             machines=table_of(BakedMachine, [each._baked for each in machines]),
-            models=table_of(Model, [*map(model_of, machines)]),
+            models=table_of(ModelCues, [*map(cues_of, machines)]),
         )
         self._puppets = self._gallery.puppets.array
         self._puppets["id"] = NOBODY

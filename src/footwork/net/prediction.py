@@ -29,14 +29,14 @@ _MOST_WAITING = 8  # Commands. They go one to a tick.
 _LISTED_FOR = 2.0  # In s. By then the server has had the earlier commands, or would not obey them.
 
 
-class Past(Record):
+class InputHistory(Record):
     inputs: Table[Input]  # By tick, round and round.
     obeyed: Table[Obeyed]
     buttons: Table[Whole]
 
 
 @kernel
-def _give(past: Past, slot: int, body: Body) -> int:
+def _give(past: InputHistory, slot: int, body: Body) -> int:
     return inputs.give(past.inputs[slot], body, past.obeyed[0].presses, past.buttons)
 
 
@@ -59,7 +59,7 @@ class Prediction:
         self.interval, self._phase = 1, 0  # Of the ticks whose states the server reports.
         self._predicted: dict[int, Words] = {}  # Those states, by their inputs' slots.
         self._buttons = [key_of(name) for name in world.buttons]
-        self._past = Past.new(
+        self._past = InputHistory.new(
             inputs=Table(Input, history + 1),
             obeyed=Table(Obeyed, 1),
             buttons=Table(Whole, len(self._buttons)),

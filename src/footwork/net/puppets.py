@@ -11,7 +11,7 @@ from footwork.movement.floor import find_floor
 from footwork.movement.mover import Mover, Workspace, focus, mover_of
 from footwork.movement.steering import capped, set_velocity, top_speed
 from footwork.net import sightings as words
-from footwork.net.describing import Model
+from footwork.net.describing import ModelCues
 from footwork.net.sightings import Frame, Sighting, byte_at, kind_of, number_of, vector_at
 from footwork.net.trail import (
     Trail,
@@ -42,18 +42,18 @@ class Puppet(Record):
     limbs: Annotated[Table[Trail], words.PARTS]
 
 
-class Gallery(Record):
+class Puppets(Record):
     puppets: Table[Puppet]
     first_row: int
     own_id: int  # That one is placed like the rest, but stays hidden.
     settings_rows: Table[Whole]  # By place among the terms'.
     machines: Table[BakedMachine]  # These two go by model.
-    models: Table[Model]
+    models: Table[ModelCues]
     playbacks: Table[Playback]
 
 
 @inlined
-def _place_of(gallery: Gallery, id: int) -> int:
+def _place_of(gallery: Puppets, id: int) -> int:
     for index in range(len(gallery.puppets)):
         if gallery.puppets[index].id == id:
             return index
@@ -61,7 +61,7 @@ def _place_of(gallery: Gallery, id: int) -> int:
 
 
 @kernel
-def take_view(gallery: Gallery, frame: Frame, silent: Table[Sighting], tick: int) -> None:
+def take_view(gallery: Puppets, frame: Frame, silent: Table[Sighting], tick: int) -> None:
     for index in range(len(gallery.puppets)):
         gallery.puppets[index].is_gone = True
     for row in range(len(silent)):
@@ -116,7 +116,7 @@ def _stand(mover: Mover, start: Sighting, end: Sighting, share: float, is_new: b
 
 @routine
 def _animate(
-    gallery: Gallery, puppet: Puppet, row: int, seen: Sighting, time: float, seconds: float
+    gallery: Puppets, puppet: Puppet, row: int, seen: Sighting, time: float, seconds: float
 ) -> None:
     """Blends play by the velocity as ever. What depends on a mode's state is told by the server."""
     playback, head = gallery.playbacks[row], gallery.playbacks[row].now
@@ -141,7 +141,7 @@ def _forget(puppet: Puppet, body: Body) -> None:
 
 
 @kernel
-def show(work: Workspace, gallery: Gallery, moment: float) -> None:
+def show(work: Workspace, gallery: Puppets, moment: float) -> None:
     """After a tick: put everyone where it was at a moment of the server's, in ticks."""
     for index in range(len(gallery.puppets)):
         puppet, row = gallery.puppets[index], gallery.first_row + index

@@ -31,7 +31,7 @@ from footwork.world.inside import simulation_of
 from footwork.world.labels import from_text, set_from_text
 
 
-class _Led(System):
+class _ClientSystem(System):
     """A client's part in its world's ticks. It keeps its rows where they are, in use or not."""
 
     name, is_copied = "Client", False
@@ -57,13 +57,13 @@ class _Led(System):
 
 
 class _Idle(System):
-    name = _Led.name
+    name = _ClientSystem.name
 
 
 class Replica:
     def __init__(self, hero: Character, others: Others, pieces: Pieces) -> None:
         self.simulation, self._hero = simulation_of(hero), hero
-        self._others, self._pieces, self._system = others, pieces, _Led(pieces)
+        self._others, self._pieces, self._system = others, pieces, _ClientSystem(pieces)
         self._functions: dict[int, Any] = {p.id: p.path for p in self.simulation.scene.on_paths}
         self.simulation.join(self._system)
         self.is_whole, self.loads = False, 0

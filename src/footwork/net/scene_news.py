@@ -20,7 +20,7 @@ from footwork.level.level import Level
 from footwork.level.storing import Shapes, as_json
 from footwork.net import messages, watching
 from footwork.net.exchange import record_of
-from footwork.net.inventory import Inventory, Item, bare_inventory, inventory_of
+from footwork.net.inventory import Inventory, PieceKey, bare_inventory, inventory_of
 from footwork.net.labels import Changes
 from footwork.net.watching import Watch
 from footwork.physics.system import Physics
@@ -145,11 +145,11 @@ class SceneNews:
             self._shape_keys[shape] = digest([shape, shape._fingerprint, shape._tags, shape._parts])
         return self._shape_keys[shape]
 
-    def _is_loose(self, item: Item, plan: Plan) -> bool:
+    def _is_loose(self, item: PieceKey, plan: Plan) -> bool:
         """No function can be sent, so a client sees a new one's platform as if moved by hand."""
         return is_loose(plan) or (callable(plan.path) and item not in self.setup)
 
-    def _rewatch(self, gone: set[Item], fresh: Inventory, tick: int) -> None:
+    def _rewatch(self, gone: set[PieceKey], fresh: Inventory, tick: int) -> None:
         moving = {item: plan for item, plan in fresh.items() if plan.moves}
         rows = max([len(self.watches), *(item.slot + 1 for item in moving)])
         self.watches = self.watches.resized(rows) if rows > len(self.watches) else self.watches

@@ -12,14 +12,13 @@ from footwork import checks, files
 from footwork.animation import Animator
 from footwork.errors import InputError
 from footwork.math import ZERO
-from footwork.net import exchange, inbox, lookout, messages
+from footwork.net import exchange, inbox, messages, view_writer
 from footwork.net.abilities import Abilities, User
 from footwork.net.arguments import Thing
 from footwork.net.door import Door
 from footwork.net.hiding import ALL_PLAYERS
 from footwork.net.hindsight import Hindsight
 from footwork.net.inputs import BEHIND_STEPS
-from footwork.net.lookout import Lookout, Sight
 from footwork.net.messages import Refusal
 from footwork.net.models import Models
 from footwork.net.news import News
@@ -30,6 +29,7 @@ from footwork.net.seating import Player, Seating
 from footwork.net.sightings import MOST_IN_VIEW
 from footwork.net.states import States
 from footwork.net.terms import Terms, level_digest, token_digest
+from footwork.net.view_writer import ViewLimits, ViewWriter
 from footwork.net.warming import warm_up
 from footwork.scene.plans import Path, Plan
 from footwork.tick.roster import Numbers, Roster
@@ -44,7 +44,7 @@ from footwork.world.world import World
 MOST_SEATS = 20_000
 
 
-class _Seated(System):
+class _ServerSystem(System):
     """A server's part in its world's ticks."""
 
     name, is_copied = "Server", False
@@ -109,7 +109,7 @@ class Server:
         state_rate: float = 20,
         view_distance: float = 60.0,
         max_in_view: int = MOST_IN_VIEW,
-        view_bytes: int = lookout.MOST_BUDGET,
+        view_bytes: int = view_writer.MOST_BUDGET,
         buffer: int = 5,
         slack: float = 0.25,
         timeout: float = 15.0,
@@ -123,18 +123,20 @@ class Server:
         self.on_join, self.on_leave, self.on_use, self.shown = on_join, on_leave, on_use, shown
         self._core, rate = simulation_of(world), world.tick_rate
         starts = _starts(start, checks.count(seats, "seats", 1, MOST_SEATS))
-        sight = Sight(
+        limits = ViewLimits(
             max(round(rate / checks.number(state_rate, "state_rate", 2, 1e5)), 1),
             checks.number(view_distance, "view_distance", 1, 10_000),
             checks.count(max_in_view, "max_in_view", 0, MOST_IN_VIEW),
-            checks.count(view_bytes, "view_bytes", lookout.LEAST_BUDGET, lookout.MOST_BUDGET),
+            checks.count(
+                view_bytes, "view_bytes", view_writer.LEAST_BUDGET, view_writer.MOST_BUDGET
+            ),
         )
         buffer = checks.count(buffer, "buffer", 1, 1000)
         slack_ticks = math.ceil(checks.number(slack, "slack", 0, 2) * rate)
         self._patience = checks.positive(timeout, "timeout") * rate
         token_digest(token)
         self._core.ticker.require_idle("start a server")
-        if self._core.system_named(_Seated.name):
+        if self._core.system_named(_ServerSystem.name):
             raise InputError("this world already has a Server")
 
         self.characters = world.spawn_many(starts, terms.settings[0])
@@ -149,19 +151,19 @@ class Server:
             Seating(self.characters, states, self._inbox),
             Post(rate, world.tick),
         )
-        self._lookout = Lookout(self._core, terms, states, self._inbox.seats, sight)
-        self._hiding, first = self._lookout.hiding, self.characters[0].id
+        self._view_writer = ViewWriter(self._core, terms, states, self._inbox.seats, limits)
+        self._hiding, first = self._view_writer.hiding, self.characters[0].id
         self._hiding.seats = range(first, first + seats)
         self._news = news = News(
-            self._core, states, self._lookout, self._post, self._seating.members
+            self._core, states, self._view_writer, self._post, self._seating.members
         )
         bare = None if news.scene.needs_the_setup else level_digest(world.level, news.scene.bare)
         door = Door(terms._digests(world, states.layout), bare)
         self._reception = reception = Reception(door, self._seating, self._inbox, self._post, news)
         reception.on_join, reception.on_leave = self._note_join, self._note_leave
-        reception.welcome, reception.token = (sight.interval, buffer), token
+        reception.welcome, reception.token = (limits.interval, buffer), token
         self._behind: dict[int, float] = {}  # By seat, while its ability is being used.
-        self._system = _Seated(self)
+        self._system = _ServerSystem(self)
         self._core.join(self._system)
         warm_up(world)
 
@@ -241,7 +243,7 @@ class Server:
         seat = self._player(peer).seat
         reported = self._inbox.seats[seat].behind / BEHIND_STEPS * self.world.tick_rate
         when = self._post.tick + 1, self._behind.get(seat, reported)
-        return Hindsight(self.world, self._lookout, seat, self.characters[seat], *when)
+        return Hindsight(self.world, self._view_writer, seat, self.characters[seat], *when)
 
     def set_model(self, peer: Hashable, model: str) -> None:
         """Give a player one of the terms' `models`."""
@@ -311,7 +313,7 @@ class Server:
             if player := self._seating.by_seat.get(seat):
                 self._use_ability(player)
         self._news.tell_of_the_scene()
-        self._lookout.note_teleports(self._post.tick)
+        self._view_writer.note_teleports(self._post.tick)
 
     def _check_settings(self) -> None:
         bodies = bodies_of(self.characters)
@@ -350,7 +352,7 @@ class Server:
         if kind is not Character:
             plan = next((p for p in self._core.scene.pieces if p and p.id == id), None)
             return piece_for(self._core, plan) if plan else None
-        is_known = id == self.characters.ids[seat] or id in self._lookout.in_view(seat)["key"]
+        is_known = id == self.characters.ids[seat] or id in self._view_writer.in_view(seat)["key"]
         if not (is_known and self._core.roster.row_of(id) >= 0):
             return None
         return character if (character := self.world.character(id)).alive else None

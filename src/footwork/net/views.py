@@ -7,9 +7,9 @@ from footwork.errors import InputError
 from footwork.jit import Record, Table, kernel
 from footwork.net import sightings as words
 from footwork.net.differences import read_view
-from footwork.net.lookout import MOST_KEPT
 from footwork.net.sightings import MOST_IN_VIEW, MOST_LISTED, Frame, Sighting, byte_at, kind_of
 from footwork.net.terms import Terms
+from footwork.net.view_writer import MOST_KEPT
 from footwork.world.simulation import Simulation
 
 

@@ -15,7 +15,7 @@ _STOPPED = 0.1  # In s. A game's frames can leave out a tick, so a shorter halt 
 _RETOLD = 10.0  # In s. A client runs a steered route's clock from the last news of it.
 
 
-class Steering(Record):
+class RouteClock(Record):
     """These fields of a `PieceState`."""
 
     clock: float
@@ -33,7 +33,7 @@ class Place(Record):
     id: int
     position: Vec3
     rotation: Quaternion
-    steering: Steering
+    steering: RouteClock
     teleports: int
     is_resting: bool
 
@@ -50,21 +50,21 @@ class Watch(Record):
 
 
 @routine
-def copy_steering(source: Steering, target: PieceState) -> None:
+def copy_steering(source: RouteClock, target: PieceState) -> None:
     target.clock, target.goal, target.has_goal = source.clock, source.goal, source.has_goal
     target.is_steered, target.is_paused = source.is_steered, source.is_paused
     target.is_reversed = source.is_reversed
 
 
 @routine
-def _note_steering(state: PieceState, steering: Steering, is_halted: bool) -> None:
+def _note_steering(state: PieceState, steering: RouteClock, is_halted: bool) -> None:
     steering.clock, steering.goal, steering.has_goal = state.clock, state.goal, state.has_goal
     steering.is_steered, steering.is_paused = state.is_steered, state.is_paused or is_halted
     steering.is_reversed = state.is_reversed
 
 
 @routine
-def _is_as_foreseen(real: Steering, foreseen: PieceState) -> bool:
+def _is_as_foreseen(real: RouteClock, foreseen: PieceState) -> bool:
     if not (real.is_steered or foreseen.is_steered):
         return True
     is_same = real.is_steered == foreseen.is_steered and real.clock == foreseen.clock

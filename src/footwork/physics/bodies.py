@@ -13,7 +13,7 @@ from footwork.jit import Table
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion, rotated
 from footwork.movement.mover import EventRow
-from footwork.physics.solids import solid_of
+from footwork.physics.solids import PropShape, solid_of
 from footwork.physics.tables import (
     FREE,
     LIMB,
@@ -31,6 +31,9 @@ from footwork.scene.plans import Plan
 from footwork.scene.tables import PieceState, Slot
 
 MOST_BODIES = 100_000
+_AS_IN_ITS_SHAPE = [
+    name for name in PropShape._fields if name not in ("shape", "offset", "inertia")
+]
 
 
 class Bodies:
@@ -97,18 +100,8 @@ class Bodies:
     def describe_prop(self, row: int, plan: Plan) -> None:
         assert plan.matter
         matter, solid = plan.matter, solid_of(plan.shape, plan.matter.collider)
-        same = (
-            "center",
-            "volume",
-            "inertia_axes",
-            "bounds",
-            "radius",
-            "is_round",
-            "has_faces",
-            "core",
-        )
         self.rigids[row]._write(
-            **{name: getattr(solid, name) for name in (*same, "core_radius")},
+            **{name: getattr(solid, name) for name in _AS_IN_ITS_SHAPE},
             kind=PROP,
             owner=plan.slot,
             layers=DEFAULT_LAYER,

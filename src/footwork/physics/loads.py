@@ -51,8 +51,7 @@ def _float(scene: SceneTables, rigid: Rigid, pull: Vec3, seconds: float) -> None
     for index in range(_CELLS * (tall > 0.0)):
         x, y, z = index % _ACROSS + 0.5, index // _ACROSS % _ACROSS + 0.5, index // _ACROSS**2 + 0.5
         point = to_world(pose, low + Vec3(cell.x * x, cell.y * y, cell.z * z))
-        # On a pool's bed, a cell's bottom is just out of the water's volume.
-        # Where it is going, or the bobbing of something light would never die away.
+        # It is sounded where it is going, or something light would bob for ever.
         soon = point + up * (velocity_of(rigid, point).dot(up) * seconds)
         wet = depth_at(scene, soon, up)  # On a pool's bed, a cell's bottom is just out of it.
         wet = wet + 0.5 * tall if wet else depth_at(scene, soon - up * (0.5 * tall), up)

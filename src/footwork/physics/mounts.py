@@ -20,7 +20,7 @@ _ARRIVING = 1.0  # What it nears faster than this it has yet to hit, in m/s.
 _SQUEEZED = 0.3  # The share of the body's size by which the level can press into it.
 
 
-class Touch(Record):
+class TouchRow(Record):
     hit: Hit
     depth: float
 
@@ -133,7 +133,7 @@ def _find_ground(mover: Mover, rigid: Rigid, outline: Outline, state: BallState)
 
 
 @kernel
-def find_touches(work: Workspace, bench: Bench, index: int, touches: Table[Touch]) -> int:
+def find_touches(work: Workspace, bench: Bench, index: int, touches: Table[TouchRow]) -> int:
     """For the character in hand. Returns how many there are, which may be more than fit."""
     mover, rigid, count = mover_of(work, work.nearby.row), bench.rigids[index], 0
     _look_round(mover, rigid)

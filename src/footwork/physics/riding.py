@@ -75,7 +75,7 @@ def ride(bodies: Bodies, mover: Mover, given: RigidBody, hull: Hull, loads: Load
     rigid.friction, rigid.used_at, load = loads.grip, work.tick, rigid.load
     gravity: Vec3 = work.scene[0].gravity
     load.force, load.torque = (loads.acceleration - gravity) * rigid.mass, loads.torque * rigid.mass
-    load.bounce, touches = loads.bounce, Table(mounts.Touch, _MOST_TOUCHES)
+    load.bounce, touches = loads.bounce, Table(mounts.TouchRow, _MOST_TOUCHES)
     count = min(mounts.find_touches(work, bodies.bench, row, touches), _MOST_TOUCHES)
     found = (Touch(touches[index].hit, touches[index].depth) for index in range(count))
     return sorted(found, key=lambda touch: (-touch.depth, touch.hit.triangle))

@@ -20,7 +20,7 @@ MOST_PARTS = 256
 _ROUNDNESS, _FULL, _HOLLOW = 0.02, 0.85, 0.02  # Shares of its radius, its volume and its size.
 
 
-class Solid(NamedTuple):
+class PropShape(NamedTuple):
     """About its centre of mass, for a density of 1."""
 
     shape: Any
@@ -44,17 +44,17 @@ class _Fit(NamedTuple):
     half: Floats | None = None  # If it is larger than its triangles.
 
 
-_KNOWN = weakref.WeakKeyDictionary[Level, dict[str, Solid]]()
+_KNOWN = weakref.WeakKeyDictionary[Level, dict[str, PropShape]]()
 
 
-def solid_of(shape: Level, collider: str) -> Solid:
+def solid_of(shape: Level, collider: str) -> PropShape:
     known = _KNOWN.setdefault(shape, {})
     if collider not in known:
         known[collider] = _solid_of(shape, collider)
     return known[collider]
 
 
-def _solid_of(shape: Level, collider: str) -> Solid:
+def _solid_of(shape: Level, collider: str) -> PropShape:
     low, high = shape.bounds
     middle, half = (low + high) / 2, np.array(high - low) / 2
     points = np.unique(shape.triangles.reshape(-1, 3), axis=0) - middle
@@ -70,7 +70,7 @@ def _solid_of(shape: Level, collider: str) -> Solid:
     center, axes = Vec3(*own.local_com), own.principal_inertia_local_frame
     corners = points if fit.half is None else half * [(1, 1, 1), (-1, -1, -1)]
     radius = half[0] if kind == "sphere" else np.linalg.norm(corners - center, axis=1).max()
-    return Solid(
+    return PropShape(
         fit.shape,
         -center,
         middle + center,

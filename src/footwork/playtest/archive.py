@@ -28,7 +28,7 @@ _ENTRY = np.dtype(
 )
 
 
-class Archive:
+class StateArchive:
     """The first state at each place, and in each block the first of each kind.
 
     No state is ever replaced, so one leg each is all the history that there is to keep.

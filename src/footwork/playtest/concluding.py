@@ -9,7 +9,7 @@ from footwork.collision.pieces import LEVEL, piece_of
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import UP_OF, Floats
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.coordinates import Coordinates
 from footwork.playtest.exits import exit_of, fell_from_inside, ways_out
 from footwork.playtest.goals import Target
@@ -43,7 +43,7 @@ _TOO_LARGE = (
 class _Findings:
     """By kind, in the order that they are added."""
 
-    def __init__(self, archive: Archive, replayer: Replayer) -> None:
+    def __init__(self, archive: StateArchive, replayer: Replayer) -> None:
         self._archive, self._replayer = archive, replayer
         self.of: defaultdict[str, list[Any]] = defaultdict(list)
 

@@ -8,7 +8,7 @@ from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.portable import dot
 from footwork.math.rotations import UP_OF, Floats, change_up
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.legs import Mask, Records
 
 LIFT = 0.3  # Rays start this far up, as feet sink round an edge.
@@ -37,7 +37,7 @@ def exit_of(level: Level, path: Floats, take_off: Vec3, height: float) -> Vec3:
     return ground.point if ground else feet
 
 
-def fell_from_inside(level: Level, archive: Archive, falls: Records) -> Mask:
+def fell_from_inside(level: Level, archive: StateArchive, falls: Records) -> Mask:
     """Whether each fell where it got out. As `exit_of`, but by the saved states on its way."""
     positions, is_inside = archive.entries["position"], np.ones(len(falls), bool)
     ring = change_up(_RING, "z", level.up)

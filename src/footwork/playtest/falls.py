@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from footwork.level.level import Level
 from footwork.math.portable import dot
 from footwork.math.rotations import UP_OF, Floats
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.exits import LIFT
 from footwork.playtest.legs import LEG, LONGEST, Mask, Records, Rows
 from footwork.playtest.swarm import Outings
@@ -35,7 +35,7 @@ class Falls:
         self._level, self._up = level, np.array(UP_OF[level.up])
         self._kept = np.zeros(0, _FALL)
 
-    def add(self, outings: Outings, archive: Archive) -> None:
+    def add(self, outings: Outings, archive: StateArchive) -> None:
         rows = np.flatnonzero(outings.fell_out)
         paths, beats = outings.paths[rows], np.arange(LONGEST + 1)
         last_held = outings.last_held_up[rows]

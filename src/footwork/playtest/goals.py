@@ -8,7 +8,7 @@ from footwork.math import Vec3
 from footwork.math.portable import dot, length
 from footwork.math.rotations import UP_OF, Floats
 from footwork.modes.settings import Settings
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.coordinates import how_to_give_a_place, written
 from footwork.playtest.legs import LONGEST, Mask, Records, Rows
 from footwork.playtest.swarm import Outings
@@ -51,7 +51,7 @@ class Target:
         self.leg: Records
         self.nearest: Vec3
 
-    def watch(self, outings: Outings, archive: Archive) -> tuple[Rows, Rows]:
+    def watch(self, outings: Outings, archive: StateArchive) -> tuple[Rows, Rows]:
         """Keep the soonest arrival, or else the nearest miss. Returns arrivals: rows and beats."""
         held_up = np.zeros((len(outings.legs), LONGEST + 1), bool)
         held_up[np.nonzero(outings.held_up)[0], outings.beats[outings.held_up]] = True

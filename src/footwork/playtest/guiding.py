@@ -11,7 +11,7 @@ from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
 from footwork.navigation import Navigator, Path
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.legs import BEAT, NO_JUMP, STEERED, TICK_RATE, Records
 from footwork.playtest.swarm import PLAN, world_for
 
@@ -40,7 +40,7 @@ class Pathfinder:
     def can_reach(self, points: Floats) -> np.typing.NDArray[np.bool_]:
         return np.isfinite(self._navigator.distances(self._start, points))
 
-    def plans(self, archive: Archive, aims: Floats) -> Records:
+    def plans(self, archive: StateArchive, aims: Floats) -> Records:
         """Each sets out from the state nearest to where its path leaves the known ground."""
         chosen = self._random.permutation(aims)[:_PATHS]
         paths = (self._navigator.path(self._start, aim) for aim in chosen)
@@ -48,7 +48,7 @@ class Pathfinder:
         plans = [self._along(path, archive, tree) for path in paths if path]
         return np.concatenate([np.zeros(0, PLAN), *plans])
 
-    def _along(self, path: Path, archive: Archive, tree: KDTree) -> Records:
+    def _along(self, path: Path, archive: StateArchive, tree: KDTree) -> Records:
         corners, random = path.points, self._random
         gone = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1))])
 

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from footwork.level.level import Level
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
-from footwork.playtest.archive import MOST_STATES, Archive
+from footwork.playtest.archive import MOST_STATES, StateArchive
 from footwork.playtest.guiding import Pathfinder
 from footwork.playtest.legs import BEAT, NO_JUMP, STEERED, TICK_RATE, Mask, Records, Rows
 from footwork.playtest.openings import Openings
@@ -26,7 +26,7 @@ class Planner:
     a drop, or jump where one walked off."""
 
     def __init__(
-        self, archive: Archive, level: Level, settings: Settings, lures: Floats, seed: int
+        self, archive: StateArchive, level: Level, settings: Settings, lures: Floats, seed: int
     ) -> None:
         self._archive, self._random = archive, np.random.default_rng([seed, 9])
         self._lures, self._lure_tries = lures, np.zeros(len(lures))

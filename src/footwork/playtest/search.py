@@ -10,7 +10,7 @@ from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.math.rotations import Floats
 from footwork.modes.settings import Settings
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.falls import Falls
 from footwork.playtest.goals import Target
 from footwork.playtest.grid import Grid
@@ -45,7 +45,9 @@ class Search:
         self.swarm = Swarm(level, start, settings, threads, timing.matters)
         first = self.swarm.first_state(landing)
         ground = Vec3(*bodies_in(first)["position"][0].tolist())
-        self.archive = Archive(Grid(ground, level.up, settings.capsule.radius), timing, first.size)
+        self.archive = StateArchive(
+            Grid(ground, level.up, settings.capsule.radius), timing, first.size
+        )
         self.archive.add(first, standing_still(landing), 0)
         self.falls, self.rounds = Falls(level), 0
         self.targets = [Target(goal, level, settings, timing) for goal in goals]

@@ -6,7 +6,7 @@ import numpy as np
 
 from footwork.level.level import Level
 from footwork.level.markup import PlatformPlan
-from footwork.level.routes import Route, Timetable
+from footwork.level.routes import Route
 from footwork.math.portable import transformed
 from footwork.math.rotations import Floats, quaternion_matrix
 from footwork.playtest.legs import Rows
@@ -40,9 +40,8 @@ class Timing:
 
 
 def _range_of(plan: PlatformPlan) -> _Range:
-    route, timetable = plan.route or Route(), Timetable.new()
-    route._pack(timetable)
-    stops = timetable.stops.array
+    route = plan.route or Route()
+    stops = route._timetable().stops.array
     corners = transformed(
         quaternion_matrix(np.array(plan.rotation)), plan.shape.triangles.reshape(-1, 3)
     )

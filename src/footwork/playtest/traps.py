@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from footwork.playtest.archive import Archive
+from footwork.playtest.archive import StateArchive
 from footwork.playtest.legs import Rows
 from footwork.playtest.ways import Ways
 
@@ -20,7 +20,7 @@ class DeadEnd(NamedTuple):
     tries: int
 
 
-def dead_ends(archive: Archive, ways: Ways, goal_places: Rows, rounds: int) -> list[DeadEnd]:
+def dead_ends(archive: StateArchive, ways: Ways, goal_places: Rows, rounds: int) -> list[DeadEnd]:
     """One that leads to a goal is `one_way` and no `trap`.
 
     While no goal has been reached, so is one that leads to most of what has been.

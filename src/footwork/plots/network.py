@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 from footwork.level.level import Level
 from footwork.plots.pictures import save_figure
 from footwork.plots.runs import draw_plan
-from footwork.trials.netsim import Trace
+from footwork.trials.netsim import NetworkTrace
 
 _RED = "#c62828"
 _SMALLEST = 1e-7  # In m. Smaller corrections are drawn as this.
 _LONGEST_STRIDE = 30.0  # In m/s. Anything faster between two samples was a restart.
 
 
-def plot_trial(level: Level, trace: Trace, title: str, path: Path) -> None:
+def plot_trial(level: Level, trace: NetworkTrace, title: str, path: Path) -> None:
     """For a level with Y up."""
     figure = Figure(figsize=(12, 10), dpi=120, layout="constrained")
     plan, sizes, traffic = figure.subplots(3, 1, height_ratios=(3, 1, 1))

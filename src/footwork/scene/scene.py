@@ -1,7 +1,6 @@
 """`Scene`: the pieces of a world by slot, and its gravity, kept in step with their tables."""
 
 import copy
-import heapq
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -9,16 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.collision.broad_phase import BroadPhase, Node
 from footwork.collision.pieces import (
     DEFAULT_LAYER,
     EVERY_LAYER,
     LEVEL,
-    Collider,
-    Colliders,
     PartRule,
     index_of,
-    piece_of,
 )
 from footwork.collision.tree import Tree
 from footwork.jit import Table
@@ -30,43 +25,36 @@ from footwork.level.tracks import Track
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion
 from footwork.scene import placing
-from footwork.scene.joints import Joints, Part
+from footwork.scene.joined_tracks import JoinedTracks, TrackPart
 from footwork.scene.layers import Layers
-from footwork.scene.merging import Merger
 from footwork.scene.plans import Plan
+from footwork.scene.slots import Slots
 from footwork.scene.tables import (
     IN_THIS_TICK,
     Flag,
-    PieceSetup,
-    PieceState,
-    SceneTables,
     Slot,
 )
 from footwork.scene.ties import holders_of, tie
 
-_FEWEST_SLOTS = 4
 _NO_TREE, _NO_FEATURES, _NO_STOPS = Table(Tree, 0), Table(Features, 0), Table(Stop, 0)
 _NO_RULES, _NO_SLOTS = Table(PartRule, 0), Table(Slot, 0)
 
 
-class Scene:
+class Scene(Slots):
     """`needs` counts the pieces that need each optional part of a tick, which `needs_of` tells."""
 
     def __init__(
         self, level: Level, gravity: Vec3 | Gravity, needs_of: Callable[[Level], Iterable[str]]
     ) -> None:
+        super().__init__()
         self.level, self.layers, self._needs_of = level, Layers(), needs_of
-        self.pieces: list[Plan | None] = []
         self.next_id = 0
         self.switched_off: dict[Plan, frozenset[str]] = {}
-        self.needs, self.version = Counter[str](), 0  # Of the needs and the tracks.
+        self.needs, self.version = Counter[str](), 0  # It rises when needs or tracks change.
         self.edits = 0
         self.gravity, self.added_fields = gravity, level.gravity_fields
-        self.colliders, self.merger = Colliders.new(), Merger()
-        self.tables = SceneTables.new(colliders=self.colliders._table, halts=True)
         self.known = weakref.WeakKeyDictionary[Plan, None]()  # In the order in which they came.
         self.kept: set[Plan] = set()  # A snapshot that has become bytes may ask for these.
-        self._free: list[int] = []  # A heap, which may also hold slots past the last.
         self._children: dict[Plan, dict[Plan, None]] = {}
         self._moving: dict[Plan, None] = {}
         self.props: dict[Plan, None] = {}
@@ -74,11 +62,9 @@ class Scene:
         self.holds_props = False
         self.on_paths: dict[Plan, None] = {}
         self._with_fields: dict[Plan, None] = {}
-        self.joints = Joints()
+        self.joined_tracks = JoinedTracks()
         self._needs = weakref.WeakKeyDictionary[Level, tuple[str, ...]]()
-        self._is_listed = self._has_shrunk = False
-        self._set_tables(Table(PieceState, 0), Table(PieceSetup, 0), Table(Collider, 0))
-        self._resize(_FEWEST_SLOTS)
+        self._is_listed = False
         self.add(Plan("level", "static", level), 0, 0.0)
         self.set_gravity(gravity, level.gravity_fields)
 
@@ -112,7 +98,7 @@ class Scene:
             self.hold(plan, True)
 
     def hold(self, plan: Plan, is_held: bool) -> None:
-        """Make one prop so, or a rigid body again."""
+        """Make one prop a platform with no path, or a rigid body again."""
         self._unlist(plan)
         self._list(plan, not is_held)
         placing.settle_one(self.tables, plan.slot)
@@ -120,9 +106,7 @@ class Scene:
     def put(self, plan: Plan, position: Vec3, rotation: Quaternion, tick: int) -> None:
         """Add one piece alone, whose id and whose free slot have been chosen elsewhere."""
         self._rules_for(plan)
-        if plan.slot >= len(self.states):
-            self._resize(2 * plan.slot)
-        self.pieces += [None] * (plan.slot + 1 - len(self.pieces))
+        self._make_room(plan.slot + 1)
         self.next_id = max(self.next_id, plan.id + 1)
         self._install(plan)
         self.states[plan.slot]._write(alive=True, added_at=tick)
@@ -132,9 +116,6 @@ class Scene:
         """Its children must have gone."""
         self._uninstall(plan)
         self._trim()
-
-    def has(self, plan: Plan) -> bool:
-        return plan.slot < len(self.pieces) and self.pieces[plan.slot] is plan
 
     def family_of(self, plan: Plan) -> list[Plan]:
         """It and all that goes with it, each after its parent."""
@@ -167,15 +148,13 @@ class Scene:
             for slot, plan in enumerate(self.pieces):
                 if plan and not (slot < len(pieces) and pieces[slot] is plan):
                     self._uninstall(plan)
-            self.pieces += [None] * (len(pieces) - len(self.pieces))
-            if len(pieces) > len(self.states):
-                self._resize(2 * len(pieces))
+            self._make_room(len(pieces))
             coming = {p: slot for slot, p in enumerate(pieces) if p and self.pieces[slot] is not p}
             for plan in sorted(coming, key=lambda each: each.id):
                 plan.slot = coming[plan]
                 self._install(plan)
             self._trim()
-            self._free = [slot for slot, plan in enumerate(self.pieces) if plan is None]
+            self._list_the_free()
         for plan in self.switched_off.keys() | switched_off.keys():
             if self.switched_off.get(plan) != switched_off.get(plan):
                 self.switch_off(plan, switched_off.get(plan, frozenset()))
@@ -259,36 +238,20 @@ class Scene:
         other._set_tables(self.states.resized(slots), self._setups, self._rows.resized(slots))
         return other
 
-    def plan_of(self, triangle: int) -> Plan | None:
-        """The piece that a triangle's number is in, if it is in one."""
-        slot = piece_of(triangle)
-        return self.pieces[slot] if 0 <= slot < len(self.pieces) else None
-
     def tags(self, triangle: int) -> tuple[str | None, str | None]:
         """The object and the surface of a triangle of any piece."""
         plan = self.plan_of(triangle)
         return plan.tags(index_of(triangle)) if plan else (None, None)
 
-    def track(self, number: int) -> tuple[Track, tuple[Part, ...]]:
+    def track(self, number: int) -> tuple[Track, tuple[TrackPart, ...]]:
         """That which a character holds, and the pieces' own tracks that it is made of."""
         self.join_tracks()
-        return self.joints.track(self.plan_of(number), index_of(number))
+        return self.joined_tracks.track(self.plan_of(number), index_of(number))
 
     def join_tracks(self) -> None:
         """It waits until the tracks are needed, so that adding many pieces does it once."""
-        if self.joints.is_stale:
-            self.joints.update(self.tables, self.switched_off)
-
-    def _free_slot(self) -> int:
-        """The lowest, so that it depends on what is there and not on how that came about."""
-        while self._free:
-            slot = heapq.heappop(self._free)
-            if slot < len(self.pieces) and self.pieces[slot] is None:
-                return slot
-        if len(self.pieces) == len(self.states):
-            self._resize(2 * len(self.pieces))
-        self.pieces.append(None)
-        return len(self.pieces) - 1
+        if self.joined_tracks.is_stale:
+            self.joined_tracks.update(self.tables, self.switched_off)
 
     def _install(self, plan: Plan) -> None:
         shape, slot, parent = plan.shape, plan.slot, plan.parent
@@ -318,12 +281,11 @@ class Scene:
     def _uninstall(self, plan: Plan) -> None:
         slot = plan.slot
         placing.take_out(self.tables, slot)
-        plan.last_state, self.pieces[slot] = self.states[slot]._copied(), None
-        self.states.raw[slot] = 0
+        plan.last_state = self.states[slot]._copied()
+        self._release(slot)
         collider, setup = self._rows[slot], self._setups[slot]
         collider.tree, collider.rules = _NO_TREE, _NO_RULES
         setup.features, setup.timetable.stops = _NO_FEATURES, _NO_STOPS
-        heapq.heappush(self._free, slot)
         self._unlist(plan)
         if plan.parent:
             del self._children[plan.parent][plan]
@@ -365,7 +327,7 @@ class Scene:
 
     def _note_tracks(self, plan: Plan, is_there: bool = True) -> None:
         if plan.shape.tracks:
-            self.joints.note(plan, is_there)
+            self.joined_tracks.note(plan, is_there)
             self.version += 1
 
     def _rules_for(self, plan: Plan) -> tuple[int, Table[PartRule]]:
@@ -390,28 +352,3 @@ class Scene:
             setup.muted.array["value"] = [
                 t.name in (off or ()) for t in plan.shape._markup.triggers
             ]
-
-    def _trim(self) -> None:
-        while self.pieces[-1] is None:
-            self.pieces.pop()
-        if len(self.states) > 8 * len(self.pieces) + _FEWEST_SLOTS:
-            self._resize(2 * len(self.pieces) + _FEWEST_SLOTS)
-            self._has_shrunk = True
-            self._free = [slot for slot, plan in enumerate(self.pieces) if plan is None]
-
-    def _resize(self, slots: int) -> None:
-        """The broad phase is made anew, since its nodes lie anywhere in their table."""
-        self._set_tables(
-            self.states.resized(slots), self._setups.resized(slots), self._rows.resized(slots)
-        )
-        self._rows.array["leaf"] = 0
-        self.merger.forget(self.colliders)
-        for name in ("still", "moving"):
-            setattr(self.colliders, name, BroadPhase.new(nodes=Table(Node, 2 * slots)))
-        placing.settle_all(self.tables, min(len(self.pieces), slots))
-
-    def _set_tables(
-        self, states: Table[PieceState], setups: Table[PieceSetup], rows: Table[Collider]
-    ) -> None:
-        self.states, self._setups, self._rows = states, setups, rows
-        self.tables.states, self.tables.setups, self.colliders.rows = states, setups, rows

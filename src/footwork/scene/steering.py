@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from footwork.level.routes import Route, Timetable
+from footwork.level.routes import Route
 from footwork.scene.tables import PieceState
 
 _AT_A_STOP = 1e-7  # In s.
@@ -44,9 +44,7 @@ def retime(state: PieceState, old: Route, new: Route) -> None:
 
 def _moments(route: Route) -> list[float]:
     """When it leaves each stop and reaches the next, in a round trip."""
-    timetable = Timetable.new()
-    route._pack(timetable)
-    arrivals: list[float] = timetable.stops.array["arrival"].tolist()
+    arrivals: list[float] = route._timetable().stops.array["arrival"].tolist()
     return [time for each in arrivals[:-1] for time in (each, each + route.pause)] + arrivals[-1:]
 
 
@@ -68,9 +66,7 @@ def stop_at(state: PieceState, route: Route) -> int | None:
 
 def _times_to(state: PieceState, route: Route, stop: int) -> tuple[float, float]:
     """Seconds until it is at a stop, going on and going back."""
-    timetable = Timetable.new()
-    route._pack(timetable)
-    stops, now = timetable.stops.array, state.clock + route.phase
+    stops, now = route._timetable().stops.array, state.clock + route.phase
     period = stops["arrival"][-1]
     if not period:
         return 0.0, 0.0

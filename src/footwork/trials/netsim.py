@@ -99,7 +99,7 @@ class QuicNetwork(Network):
 
 
 @dataclass
-class Trace:
+class NetworkTrace:
     """Samples for a plot. Paths are (samples, clients, 3), and traffic is the total so far."""
 
     times: list[float] = field(default_factory=list)
@@ -109,7 +109,7 @@ class Trace:
     """When each was, its size, and where."""
 
 
-class Trial:
+class NetworkTrial:
     """Wanderers at random places. One that falls out of the level asks to start again."""
 
     def __init__(
@@ -131,7 +131,7 @@ class Trial:
         heroes = [client.world.characters[:1] for client in self._network.clients]
         self._wanderers = [Wander(server.world, each, seed + n) for n, each in enumerate(heroes)]
         self._catchers = [Catcher(level, each) for each in heroes]
-        self.trace = Trace()
+        self.trace = NetworkTrace()
 
     def run(self, ticks: Iterable[int], sampled_every: int) -> dict[str, Any]:
         network, jumps, predicted_jumps = self._network, 0, 0

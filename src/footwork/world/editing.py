@@ -16,7 +16,7 @@ from footwork.math.portable import dot, product, transformed
 from footwork.math.poses import Quaternion
 from footwork.math.rotations import quaternion_matrix
 from footwork.physics.system import check_props
-from footwork.scene.joints import Part, frame_of, tracks_named_after
+from footwork.scene.joined_tracks import TrackPart, frame_of, tracks_named_after
 from footwork.scene.plans import Plan
 from footwork.tick import pieces
 from footwork.world import commands
@@ -165,7 +165,7 @@ def _disturb(simulation: Simulation, plan: Plan) -> None:
 
 class _Held(NamedTuple):
     row: int
-    parts: tuple[Part, ...]
+    parts: tuple[TrackPart, ...]
     point: Vec3
     tangent: Vec3
 
@@ -195,7 +195,7 @@ def _hold_again(simulation: Simulation, holds: list[_Held]) -> None:
             if scene.has(p.plan)
             and p not in tracks_named_after(p.plan, scene.switched_off.get(p.plan, ()))
         ]
-        for number in dict.fromkeys(map(scene.joints.number_of, left)):
+        for number in dict.fromkeys(map(scene.joined_tracks.number_of, left)):
             (track, now), frame = scene.track(number), _frame_of(simulation, number)
             if now == parts:
                 body.hold.track = number

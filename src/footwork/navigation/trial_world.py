@@ -32,7 +32,7 @@ from footwork.world.simulation import Simulation
 _STEEPEST_STRIDE = math.radians(60)
 
 
-class Physique(NamedTuple):
+class Conditions(NamedTuple):
     """All but the pieces that decides where a character can go."""
 
     level: Level
@@ -50,13 +50,13 @@ class Mark(NamedTuple):
     box: Box  # In the plan.
 
 
-class Rehearsal:
+class TrialWorld:
     """Its first character is the probe, and the rest try links."""
 
     def __init__(
-        self, physique: Physique, costs: Mapping[str, float], kinds: Collection[str] | None
+        self, conditions: Conditions, costs: Mapping[str, float], kinds: Collection[str] | None
     ) -> None:
-        level, settings, modes, tick_rate, gravity, fields = physique
+        level, settings, modes, tick_rate, gravity, fields = conditions
         self.settings = settings.replace(capsule={"solid": False})
         self.simulation = Simulation(
             _bare(level), tick_rate, gravity, 1, {m.name: m for m in modes}

@@ -1,4 +1,4 @@
-"""`Lookout`: describes the server's world after each tick, and writes each client's view of it."""
+"""`ViewWriter`: describes the server's world after a tick, and writes each client's view of it."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from footwork.animation.system import TABLE, AnimationSystem
 from footwork.jit import Table
 from footwork.net import choosing, describing, near_props
 from footwork.net.choosing import HEAD_SIZE, LabelChange, Listing, Numbers, Sent, Viewers
-from footwork.net.describing import Extra, Model, Sources, Subject
+from footwork.net.describing import Extra, ModelCues, Sources, Subject
 from footwork.net.differences import LONGEST_SIGHTING
 from footwork.net.hiding import ALL_PLAYERS, Hiding
 from footwork.net.inbox import Seat
@@ -32,7 +32,7 @@ _KEPT_FOR = 1.1  # In s.
 _MOST_PASSED_OVER = 224  # Hidden characters that are nearer than those in view.
 
 
-class Sight(NamedTuple):
+class ViewLimits(NamedTuple):
     """How much a client is told."""
 
     interval: int  # Ticks between views.
@@ -41,32 +41,37 @@ class Sight(NamedTuple):
     budget: int
 
 
-def model_of(machine: StateMachine) -> Model:
+def cues_of(machine: StateMachine) -> ModelCues:
     baked = machine._baked.states
     cued = [bool(s.by) or baked[index].follows_climb for index, s in enumerate(machine.states)]
-    return Model.new(plays_by_cue=column_of(Flag, cued))
+    return ModelCues.new(plays_by_cue=column_of(Flag, cued))
 
 
-class Lookout:
+class ViewWriter:
     def __init__(
-        self, simulation: Simulation, terms: Terms, states: States, seats: Table[Seat], sight: Sight
+        self,
+        simulation: Simulation,
+        terms: Terms,
+        states: States,
+        seats: Table[Seat],
+        limits: ViewLimits,
     ) -> None:
         from scipy.spatial import KDTree  # SciPy is slow to import.
 
         self.simulation, self._terms, self._states, self._tree = simulation, terms, states, KDTree
-        kept = min(math.ceil(_KEPT_FOR * simulation.tick_rate / sight.interval) + 1, MOST_KEPT)
+        kept = min(math.ceil(_KEPT_FOR * simulation.tick_rate / limits.interval) + 1, MOST_KEPT)
         self.viewers = Viewers.new(
-            frames=Table(Frame, kept * sight.interval),
+            frames=Table(Frame, kept * limits.interval),
             seats=seats,
             listings=Table(Listing, len(seats)),
             sent=Table(Sent, kept * len(seats)),
             changes=Table(LabelChange, 2 * (MOST_IN_VIEW + 1) * len(seats)),
             kept=kept,
-            **sight._asdict(),
+            **limits._asdict(),
         )
         self.loans = Table(Loans, len(seats))
         self._sources = Sources.new(
-            models=table_of(Model, [*map(model_of, terms.models.values())]),
+            models=table_of(ModelCues, [*map(cues_of, terms.models.values())]),
             predicted=column_of(Flag, [m.predicted for m in simulation.roster.modes.values()]),
             extras=Table(Extra, 0),
         )

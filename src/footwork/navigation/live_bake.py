@@ -1,4 +1,4 @@
-"""`Atlas`: a bake that follows a world's changes, and what agents read of it."""
+"""`LiveBake`: a bake that follows a world's changes, and what agents read of it."""
 
 import hashlib
 import math
@@ -14,12 +14,12 @@ from footwork.navigation.agents import Guide
 from footwork.navigation.baking import Bake
 from footwork.navigation.fixtures import layout_of, summary_of
 from footwork.navigation.linking import kind_of
-from footwork.navigation.rehearsal import Physique
 from footwork.navigation.search import WaySearch, new_search
+from footwork.navigation.trial_world import Conditions
 from footwork.world.simulation import Simulation
 
 
-class Brief(NamedTuple):
+class Options(NamedTuple):
     """What a navigator was asked for."""
 
     settings: Settings
@@ -29,21 +29,21 @@ class Brief(NamedTuple):
     @classmethod
     def checked(
         cls, simulation: Simulation, settings: Settings | None, costs: Any, links: Any
-    ) -> "Brief":
+    ) -> "Options":
         own = Settings() if settings is None else checks.instance(settings, "settings", Settings)
         if own.walk.max_speed == 0:
             raise InputError("a character whose walk.max_speed is 0 cannot go anywhere")
         costs = checks.mapping({} if costs is None else costs, "costs")
         rates = tuple(sorted(_checked_cost(*each) for each in costs.items()))
         if links is None:
-            return Brief(own, rates, None)
+            return Options(own, rates, None)
         of_modes = (kind_of(key_of(name)) for name in simulation.roster.modes)
         known = sorted({"drop", "jump", "crouch", "lift", *of_modes})
         kinds = {checks.known(each, "kind of link", known) for each in checks.names(links, "links")}
-        return Brief(own, rates, tuple(sorted(kinds)))
+        return Options(own, rates, tuple(sorted(kinds)))
 
     @classmethod
-    def from_json(cls, simulation: Simulation, stored: Any) -> "Brief":
+    def from_json(cls, simulation: Simulation, stored: Any) -> "Options":
         own = checks.mapping(stored, "a navigator")
         settings, costs = (
             Settings.from_dict(own.get("settings", {})),
@@ -62,22 +62,25 @@ class Brief(NamedTuple):
         return _number(repr((self.settings.to_dict(), self.costs, self.kinds)).encode())
 
 
-class Atlas:
+class LiveBake:
     """A bake that follows a world."""
 
-    def __init__(self, brief: Brief, key: int | None = None) -> None:
+    def __init__(self, options: Options, key: int | None = None) -> None:
         """A stored `key` is kept, since later versions may work out another."""
-        self.brief, self.guide = brief, Guide.new(key=key or brief.key)
-        self.stored, self.users = brief.as_json(), weakref.WeakSet[object]()
+        self.options, self.guide = options, Guide.new(key=key or options.key)
+        self.stored, self.users = options.as_json(), weakref.WeakSet[object]()
         self.bake: Bake | None = None
         self._summary: object = None
 
     def current(self, simulation: Simulation, summary: object = None) -> Bake:
         summary = summary or summary_of(simulation)
         if summary != self._summary or not self.bake:
-            physique, layout = physique_of(simulation, self.brief.settings), layout_of(simulation)
-            if not self.bake or self.bake.physique != physique:
-                self.bake = Bake(physique, dict(self.brief.costs), self.brief.kinds)
+            conditions, layout = (
+                conditions_of(simulation, self.options.settings),
+                layout_of(simulation),
+            )
+            if not self.bake or self.bake.conditions != conditions:
+                self.bake = Bake(conditions, dict(self.options.costs), self.options.kinds)
             if layout != self.bake.layout:
                 self.bake.update(layout)
             self.adopt(self.bake, simulation.threads)
@@ -94,12 +97,12 @@ class Atlas:
         self.guide._write(graph=bake.graph, links=bake.links, searches=searches, edition=edition)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Atlas, (self.brief, self.guide.key)
+        return LiveBake, (self.options, self.guide.key)
 
 
-def physique_of(simulation: Simulation, settings: Settings) -> Physique:
+def conditions_of(simulation: Simulation, settings: Settings) -> Conditions:
     scene, modes = simulation.scene, tuple(simulation.roster.modes.values())
-    return Physique(
+    return Conditions(
         simulation.level, settings, modes, simulation.tick_rate, scene.gravity, scene.added_fields
     )
 

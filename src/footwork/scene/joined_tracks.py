@@ -21,20 +21,20 @@ from footwork.scene.tables import JOINED, Flag, SceneTables
 _NO_FLAGS = Table(Flag, 0)
 
 
-class Part(NamedTuple):
+class TrackPart(NamedTuple):
     plan: Plan
     row: int  # Among its piece's tracks.
 
 
-class Joints:
+class JoinedTracks:
     def __init__(self) -> None:
         self.wholes: list[Track] = []
-        self.parts: list[tuple[Part, ...]] = []  # Of each whole.
+        self.parts: list[tuple[TrackPart, ...]] = []  # Of each whole.
         self.is_stale = False
-        self._placed: dict[Plan, dict[Part, Track]] = {}  # Filled in when it is first needed.
+        self._placed: dict[Plan, dict[TrackPart, Track]] = {}  # Filled in when it is first needed.
         self._unplaced: dict[Plan, None] = {}
         self._ends = Ends()
-        self._off: set[Part] = set()
+        self._off: set[TrackPart] = set()
         self._slots_with_hidden: list[int] = []
 
     def note(self, plan: Plan, is_there: bool) -> None:
@@ -46,11 +46,11 @@ class Joints:
             self._unplaced.pop(plan, None)
             self._ends.remove(plan, self._placed.pop(plan, {}).values())
 
-    def track(self, plan: Plan | None, row: int) -> tuple[Track, tuple[Part, ...]]:
+    def track(self, plan: Plan | None, row: int) -> tuple[Track, tuple[TrackPart, ...]]:
         if row > JOINED:
             return self.wholes[row - JOINED - 1], self.parts[row - JOINED - 1]
         assert plan
-        return plan.shape._held_tracks[0][row - 1], (Part(plan, row),)
+        return plan.shape._held_tracks[0][row - 1], (TrackPart(plan, row),)
 
     def update(self, scene: SceneTables, switched_off: Mapping[Plan, Collection[str]]) -> None:
         off = {part for each in switched_off.items() for part in tracks_named_after(*each)}
@@ -76,7 +76,7 @@ class Joints:
             hidden[plan.slot][row].value = True
         self._slots_with_hidden, self.is_stale = list(hidden), False
 
-    def _join(self, is_off: set[Part]) -> None:
+    def _join(self, is_off: set[TrackPart]) -> None:
         plans = sorted(self._ends.neighbours, key=lambda plan: plan.id)
         placed = {p: t for plan in plans for p, t in self._placed[plan].items() if p not in is_off}
         parts, tracks = list(placed), list(placed.values())
@@ -93,7 +93,7 @@ class Joints:
             self.parts.append(tuple(parts[near[index]] for index, _ in chain))
             self.wholes.append(known.get(self.parts[-1]) or joined(tracks, chain))
 
-    def number_of(self, part: Part) -> int:
+    def number_of(self, part: TrackPart) -> int:
         """The track that a character holds when it holds this part."""
         for index, parts in enumerate(self.parts):
             if part in parts:
@@ -101,11 +101,11 @@ class Joints:
         return number_in(part.plan.slot, part.row)
 
 
-def tracks_named_after(plan: Plan, objects: Collection[str]) -> list[Part]:
+def tracks_named_after(plan: Plan, objects: Collection[str]) -> list[TrackPart]:
     """They are switched off with those. `with_ledges` names a ledge after its object too."""
     names = [track.name for track in plan.shape._held_tracks[0]]
     return [
-        Part(plan, row)
+        TrackPart(plan, row)
         for row, n in enumerate(names, 1)
         if n in objects or n.removesuffix(" ledge") in objects
     ]
@@ -116,10 +116,10 @@ def frame_of(plan: Plan) -> Frame:
     return Frame(quaternion_matrix(np.array(plan.rotation)), 1.0, plan.position)
 
 
-def _in_the_world(plan: Plan) -> dict[Part, Track]:
+def _in_the_world(plan: Plan) -> dict[TrackPart, Track]:
     (tracks, inner), frame = plan.shape._held_tracks, frame_of(plan)
     return {
-        Part(plan, index + 1): each._in(frame)
+        TrackPart(plan, index + 1): each._in(frame)
         for index, each in enumerate(tracks)
         if index not in inner
     }
