@@ -9,10 +9,14 @@ import numpy as np
 import pytest
 import sample_files as samples
 import tomli_w
+from sample_models import avatar, painted
 
 import footwork as fw
 from footwork.animation import load_clips
 from footwork.formats import polygons
+from footwork.formats.gltf import Gltf
+from footwork.formats.gltf_looks import material_of
+from footwork.formats.vrm import stated_parts
 from footwork.replay.replay import Replay
 from footwork.replay.script import load_script
 
@@ -81,6 +85,18 @@ def test_text_as_it_is_saved(tmp_path, kind, way):
             read(kind, path, SAVED[way](content))
     else:
         assert read(kind, path, SAVED[way](content)) == expected
+
+
+def test_gltf_may_write_whole_numbers_with_a_point(tmp_path):
+    def opened(sample):
+        with_points = json.dumps(json.loads(samples.as_gltf(*sample), parse_int=float))
+        return Gltf(with_points.encode(), tmp_path)
+
+    square = opened(painted())
+    material = material_of(square, square.document.meshes[0].primitives[0])
+    assert material.image.startswith(b"\x89PNG") and material.sampler.mag_filter == 9728
+    for version in (0, 1):
+        assert stated_parts(opened(avatar(version)).document)["left_knee"] == 2
 
 
 @pytest.mark.parametrize("kind", KINDS)

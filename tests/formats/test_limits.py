@@ -1,5 +1,6 @@
 """Files that ask for too much are refused with 2 GB of address space, and nothing else is read."""
 
+import copy
 import io
 import json
 import os
@@ -13,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sample_files as samples
-from fuzzing import packed
+from fuzzing_states import packed
+from sample_models import under_meshopt
 
 import footwork as fw
 from footwork.animation import Clip
@@ -27,11 +29,16 @@ resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 import footwork as fw
 from footwork.animation import load_clips
 from footwork.matching import Database
+from footwork.navigation import Navigator
+from footwork.net import Invitation
 from pathlib import Path
 
+floor = fw.Level.from_triangles([[(0, 0, 0), (0, 0, 1), (1, 0, 0)]])
 readers = {
     "level": fw.Level.load, "rig": load_clips, "settings": fw.Settings.load,
     "database": Database.load, "snapshot": lambda p: fw.Snapshot.from_bytes(Path(p).read_bytes()),
+    "save": lambda p: fw.World.load(p, floor), "invitation": Invitation.load,
+    "bake": lambda p: Navigator.load(p, fw.World(floor)),
 }
 for name in sys.argv[1:]:
     try:
@@ -106,6 +113,12 @@ def snapshot(**changes):
     data = bytes(world.snapshot())
     end = 16 + struct.unpack_from("<I", data, 12)[0]
     return packed(json.loads(data[16:end]) | changes, data[end:])
+
+
+def meshopt_claiming(count):
+    document, data = copy.deepcopy(under_meshopt())
+    document["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]["count"] = count
+    return samples.as_glb(document, data)
 
 
 def sparse(size):
@@ -184,6 +197,9 @@ TOO_MUCH = {
         ),
         "unpacks to over",
     ),
+    "level_meshopt.glb": (lambda _: meshopt_claiming(10**9), "unpacks to over"),
+    "level_huge.fbx": (sparse(3 << 30), "the limit is 1,073,741,824"),
+    "rig_huge.vrm": (sparse(3 << 30), "the limit is 1,073,741,824"),
     "rig_device.bvh": (device, NOT_ORDINARY),
     "rig_frames.bvh": (lambda _: samples.BVH.replace(b": 13", b": 99999999"), "10,000,000 in all"),
     "rig_count.bvh": (lambda _: samples.BVH.replace(b": 13", b": 1400000"), "cut short"),
@@ -204,6 +220,9 @@ TOO_MUCH = {
     "database_hidden_bomb.npz": (lambda _: zipped(3000 << 20, claimed=99), "damaged"),
     "database_bzip.npz": (lambda _: zipped(1 << 20, method=zipfile.ZIP_BZIP2), "never writes"),
     "database_shape.npz": (lambda _: claiming((10**6, 10**6)), "damaged"),
+    "save_bomb": (lambda _: zipped(1000 << 20), "unpacks to over"),
+    "bake_bomb": (lambda _: zipped(1000 << 20), "unpacks to over"),
+    "invitation_huge.toml": (sparse(200 << 20), "the limit is 134,217,728"),
     "snapshot_count": (lambda _: snapshot(characters=10**9), "characters must be"),
     "snapshot_shape": (lambda _: snapshot(columns={"body/up": ["<f8", 10**10]}), "body/up"),
     "snapshot_text": (lambda _: snapshot(columns={"body/up": ["<f8", "x", 10**10]}), "body/up"),

@@ -10,6 +10,7 @@ from gltf_files import Document, as_uri
 from networking import Game
 from panda3d import core
 from pytest import approx
+from sample_models import picture
 from scenes import box
 from scipy.spatial import KDTree
 from views import ViewJudge, drawn_triangles
@@ -311,6 +312,17 @@ def test_vertex_alpha_and_sixteen_bits_of_grey(mode, alpha, tmp_path):
     assert [*bytes(node.findAllTextures()[0].getRamImageAs("RGB"))] == [100] * 3
 
 
+@pytest.mark.parametrize("cutoff", [-1, 0.3, 1.5])
+def test_a_cutoff_past_one_hides_everything(cutoff, tmp_path):
+    document, test = Document(), core.AlphaTestAttrib
+    document.add("materials", alphaMode="MASK", alphaCutoff=cutoff)
+    document.add("nodes", mesh=document.mesh(material=0))
+    drawn = node_from(load_level(document.saved(tmp_path)))
+    found = drawn.node().getGeomState(0).getAttrib(test)
+    assert (found.mode == test.M_never) == (cutoff > 1)
+    assert found.reference_alpha == approx(np.clip(cutoff, 0, 1))
+
+
 def test_the_warning_for_a_texture_in_another_folder_says_how_to_allow_it(tmp_path, caplog):
     document = courtyard()
     document["images"][0].update(uri="../tex/a.png")
@@ -323,6 +335,9 @@ def test_the_warning_for_a_texture_in_another_folder_says_how_to_allow_it(tmp_pa
     [
         lambda document: document["images"][0].update(uri="lost.png"),
         lambda document: document["images"][0].update(uri=as_uri(b"\x89PNG and no more")),
+        lambda document: document["images"][0].update(
+            uri=as_uri(picture("PNG", (8193, 8192), "1"))
+        ),
         lambda document: document["textures"][1].update(sampler=7),
         lambda document: document["meshes"][0]["primitives"][0].update(material=99),
         lambda document: document["meshes"][0]["primitives"][0]["attributes"].update(NORMAL=1),

@@ -101,6 +101,14 @@ def test_nothing_passes_through_a_thin_wall():
     assert max(shot.position.x for shot in shots) < 20
 
 
+def test_the_hardest_blow_sends_it_off_at_the_speed_limit():
+    world = fw.World(ground().build(), gravity=(0, 0, 0))
+    crate = world.add_prop(CRATE, 5 * Y, mass=0.1)
+    crate.add_impulse(1e6 * X)
+    world.step()
+    assert crate.velocity == approx(400 * X, abs=0.01)
+
+
 class TestShapes:
     def test_each_gets_the_simplest_that_fits(self):
         from footwork.physics.solids import solid_of

@@ -98,7 +98,8 @@ def array(random, original):
     if way < 0.6:
         return items(random, original)
     if way < 0.7:
-        return original.astype(random.choice(("?", "u1", ">f8", "f2", "c16", "U3", "i8")))
+        with np.errstate(all="ignore"):
+            return original.astype(random.choice(("?", "u1", ">f8", "f2", "c16", "U3", "i8")))
     axis = random.randrange(original.ndim)
     size = original.shape[axis]
     rows = np.arange(random.choice((0, 1, size - 1, size + 1))) % size

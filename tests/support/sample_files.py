@@ -132,13 +132,16 @@ class Arrays:
     def __init__(self):
         self.data, self.views, self.accessors = b"", [], []
 
+    def view(self, content):
+        self.views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(content)})
+        self.data += content + bytes(-len(content) % 4)
+        return len(self.views) - 1
+
     def add(self, rows, kind="<f4", **more):
         values = np.array(rows, kind).reshape(len(rows), -1)
-        self.views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": values.nbytes})
-        self.data += values.tobytes() + bytes(-values.nbytes % 4)
         accessor = {
-            "bufferView": len(self.views) - 1,
-            "componentType": {"<f4": 5126, "u1": 5121, "<i2": 5122}[kind],
+            "bufferView": self.view(values.tobytes()),
+            "componentType": {"<f4": 5126, "<u4": 5125, "u1": 5121, "<i2": 5122}[kind],
             "type": {1: "SCALAR", 16: "MAT4"}.get(values.shape[1], f"VEC{values.shape[1]}"),
         }
         self.accessors.append(accessor | {"count": len(rows)} | more)

@@ -87,6 +87,8 @@ def _arrays_in(content: bytes) -> dict[str, NDArray[Any]]:
             member = io.BytesIO(data := packed.read(each.file_size))
         np.lib.format.read_magic(member)
         shape, is_fortran, kind = np.lib.format.read_array_header_1_0(member)
+        if kind.kind not in "biuf":
+            raise InputError(f"it is damaged: {each.filename} does not hold real numbers")
         values = np.frombuffer(data, kind, math.prod(shape), member.tell())
         arrays[each.filename.removesuffix(".npy")] = values.reshape(
             shape, order="F" if is_fortran else "C"

@@ -18,7 +18,15 @@ from numpy.typing import NDArray
 from footwork import extras, files
 from footwork.errors import FootworkError, InputError
 from footwork.formats.compression import DRACO, MESHOPT, decode_meshopt
-from footwork.formats.gltf_schema import BufferView, Document, Draco, Image, Meshopt, Texture
+from footwork.formats.gltf_schema import (
+    BufferView,
+    Document,
+    Draco,
+    Image,
+    Meshopt,
+    Texture,
+    as_index,
+)
 from footwork.formats.isolating import run_apart
 from footwork.formats.mesh import MOST_TRIANGLES
 
@@ -251,10 +259,9 @@ class Gltf:
 
 def _source_of(texture: Texture) -> int:
     match texture.source, texture.extensions:
-        case (int(source), _) | (None, {"EXT_texture_webp": {"source": int(source)}}) if (
-            source >= 0
-        ):
-            return source
+        case (int(source), _) | (None, {"EXT_texture_webp": {"source": source}}):
+            if (index := as_index(source)) is not None:
+                return index
     raise InputError("it has no image but in a format that is not read, such as KTX2")
 
 

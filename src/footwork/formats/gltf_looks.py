@@ -6,7 +6,7 @@ import numpy as np
 
 from footwork.formats.gltf import Gltf, pick, validated
 from footwork.formats.gltf_scene import element_indices
-from footwork.formats.gltf_schema import Primitive, Sampler
+from footwork.formats.gltf_schema import Primitive, Sampler, as_index
 from footwork.formats.gltf_skins import attribute, main_texture, paint_of, uvs_of
 from footwork.formats.motion import Finish
 from footwork.math import portable, quaternions
@@ -31,8 +31,8 @@ class Corners(NamedTuple):
 def material_of(gltf: Gltf, primitive: Primitive) -> Material:
     material, document = Material(*paint_of(gltf, primitive)), gltf.document
     use = main_texture(gltf, primitive)
-    index = use and pick(document.textures, use.index, "texture").sampler
-    if not isinstance(index, int):
+    index = as_index(use and pick(document.textures, use.index, "texture").sampler)
+    if index is None:
         return material
     return material._replace(sampler=validated(Sampler, pick(document.samplers, index, "sampler")))
 

@@ -15,6 +15,11 @@ ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 Triple = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
 
 
+def as_index(value: Any) -> int | None:
+    """For what no model checks. JSON may write a whole number as `1.0`."""
+    return int(value) if type(value) in (int, float) and value >= 0 and value % 1 == 0 else None
+
+
 class _Item(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(alias_generator=to_camel)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic.alias_generators import to_camel
 
+from footwork import checks
 from footwork.errors import InputError
 from footwork.formats.gltf import Gltf, pick, validated
 from footwork.formats.gltf_schema import Material, Primitive, Skin, TextureTransform, TextureUse
@@ -86,6 +87,8 @@ def uvs_of(gltf: Gltf, primitive: Primitive) -> Floats | None:
     number = use.tex_coord if change.tex_coord is None else change.tex_coord
     if (uvs := attribute(gltf, primitive, f"TEXCOORD_{number}", "VEC2")) is None:
         return None
+    checks.floats([*change.scale, *change.offset], "a texture's scale and offset", 4)
+    uvs = uvs.clip(-checks.LARGEST, checks.LARGEST)  # Exporters leave anything in unused places.
     (u, v), cosine, sine = (
         (uvs * change.scale).T,
         math.cos(change.rotation),

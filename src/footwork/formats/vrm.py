@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from footwork.formats.gltf_schema import Document
+from footwork.formats.gltf_schema import Document, as_index
 
 EXTENSIONS = ("VRM", "VRMC_vrm")
 
@@ -33,4 +33,5 @@ def _human_bones(document: Document) -> list[tuple[str, int]]:
             pairs = [(each.get("bone"), each.get("node")) for each in listed if type(each) is dict]
         case _:
             pairs = []
-    return [(name, node) for name, node in pairs if type(name) is str and type(node) is int]
+    indexed = ((name, as_index(node)) for name, node in pairs)
+    return [(name, node) for name, node in indexed if type(name) is str and node is not None]

@@ -109,7 +109,7 @@ class Grounds:
         for key, grounds in list(self.held.items()):
             if key[0] == CELL:
                 is_near = ((cells[:, 0] <= key[1:4]) & (key[1:4] <= cells[:, 1])).all(axis=1).any()
-            elif key[0] == PLATFORM and grounds:
+            elif key[0] == PLATFORM and grounds and grounds[0].slot < len(self._scene.pieces):
                 low, high = self._scene.colliders.rows[grounds[0].slot].box
                 is_near = ((reaches[:, 0] <= high) & (low <= reaches[:, 1])).all(axis=1).any()
             else:
@@ -225,7 +225,7 @@ def _mesh(corners: Any, grip: float, group: int, is_for_faces: bool) -> Any:
         # A triangle with one convex edge is let push sideways at all three, which trips a crate.
         # Drawn apart, each pushes only along its normal. Round things would find the cracks.
         inward = corners.mean(axis=1, keepdims=True) - corners
-        shares = _APART / np.linalg.norm(inward, axis=2, keepdims=True)
-        corners = corners + inward * shares.clip(max=0.1)
+        lengths = np.linalg.norm(inward, axis=2, keepdims=True).clip(min=_APART)
+        corners = corners + inward * (_APART / lengths).clip(max=0.1)
     mesh = rapier.Collider.trimesh(corners.reshape(-1, 3), faces, flags)
     return mesh.friction(grip).density(0.0).collision_groups(meeting(group, BODIES))

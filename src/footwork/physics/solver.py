@@ -11,6 +11,7 @@ import numpy as np
 import rapier3d as rapier
 
 from footwork.collision.shapes import Box
+from footwork.errors import InputError
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import UNTURNED
 from footwork.movement.mover import Workspace
@@ -57,6 +58,16 @@ _RULES = rapier.CoefficientCombineRule
 
 Shapes = Callable[[int], list[tuple[Any, Vec3]]]
 """For a row: the solver's shapes, each with its place in the body."""
+
+
+def check_content(content: bytes, handles: list[tuple[int, int]]) -> None:
+    """Whether rapier3d can read what `Solver.content` gave, and has just these bodies in it."""
+    try:
+        bodies = rapier.PhysicsWorld.restore(content).rigid_bodies
+    except rapier.SerializationError as error:
+        raise InputError(f"it is damaged: rapier3d cannot read its part ({error})") from None
+    if sorted(handles) != sorted((each.index, each.generation) for each in bodies.handles()):
+        raise InputError("it is damaged: rapier3d's part has other bodies")
 
 
 class Solver:

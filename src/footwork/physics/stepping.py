@@ -10,6 +10,7 @@ from footwork.jit import inlined, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion, composed, rotated, turn_between
 from footwork.movement.mover import Workspace
+from footwork.movement.steering import capped
 from footwork.physics import limbs, mounts
 from footwork.physics.carrying import carry
 from footwork.physics.loads import weigh
@@ -48,6 +49,7 @@ HAS_STRAYED, IS_TIME_TO_TIDY = 1, 2
 CELL_OFFSET = Vec3(0.3183, 0.4142, 0.2718)  # In cells. No wall or floor is built on such a plane.
 _HOME = 256.0  # Single precision holds to 0.03 mm this far from the solver's origin, in m.
 LOST = 60.0  # What goes faster, in m/s, has most likely fallen out of the level.
+_FASTEST = 400.0  # The solver's own limit, in m/s. The cells that a body asks for grow as its cube.
 _SAME_LOAD = 1e-3
 _TICKS_TO_TIDY = 64
 _SINKING, _MOST_SLIDES = 0.02, 3  # The first is how far the solver may let a sphere in, in m.
@@ -152,6 +154,7 @@ def _load(work: Workspace, bench: Bench, rigid: Rigid) -> bool:
     scene, load = work.scene[0], rigid.load
     if rigid.carrier:
         carry(work, bench, rigid)
+    rigid.velocity = capped(rigid.velocity, _FASTEST)
     if rigid.is_asleep and not rigid.changes:
         if rigid.kind == LIMB and _note_platforms(work, bench, rigid):
             rigid.changes |= WAKES

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork import checks, extras, files
+from footwork import extras, files
 from footwork.collision.shapes import Box
 from footwork.errors import InputError
 from footwork.jit import Table
@@ -19,7 +19,7 @@ from footwork.movement.rigid_riding import Loads, RigidBody, Touch
 from footwork.physics import riding, stepping
 from footwork.physics.bodies import Bodies
 from footwork.physics.solids import solid_of
-from footwork.physics.tables import BALL, FREE, LIMB, NEEDS_CELLS, OWN, PROP, WAKES, Bench, Rigid
+from footwork.physics.tables import BALL, FREE, NEEDS_CELLS, OWN, PROP, WAKES, Bench, Rigid
 from footwork.rigid.hulls import Hull
 from footwork.scene.plans import Plan
 from footwork.scene.scene import Scene
@@ -277,16 +277,10 @@ class Physics(System):
         self.bodies.rigids.array["is_asleep"] = False
 
     def check(self, state: Any, arrays: Mapping[str, NDArray[np.void]]) -> None:
-        rows = arrays.get("rigids", Table(Rigid, 0).array)
-        kinds, limbs, places = rows["kind"], rows["limb"], np.arange(len(rows))
-        is_valid = (kinds >= FREE) & (kinds <= LIMB) & ((rows["serial"] > 0) == (kinds != FREE))
-        is_valid &= (kinds == FREE) | ((rows["mass"] > 0) & (rows["radius"] < 1e3))
-        is_valid &= (limbs["parent"] >= 0) & ((limbs["parent"] <= limbs["place"]) | (kinds == FREE))
-        is_valid &= limbs["place"] <= places
-        if not is_valid.all():
-            raise InputError("it is damaged: it holds a rigid body that is not valid")
-        if state:
-            checks.count(state["last_serial"], "last_serial", 0, 2**62)
+        if state is not None or arrays:
+            from footwork.physics.checking import check_stored
+
+            check_stored(state, arrays, _solver_version())
 
     def ahead(self, scene: Scene, roster: Roster) -> "Physics":
         other = Physics.__new__(Physics)

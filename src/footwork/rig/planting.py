@@ -178,6 +178,8 @@ def _bend_limbs(
             thigh, knee, ankle = chains[3 * side], chains[3 * side + 1], chains[3 * side + 2]
             upper = vector_at(places, frame, knee) - vector_at(places, frame, thigh)
             lower = vector_at(places, frame, ankle) - vector_at(places, frame, knee)
+            if upper == ZERO or lower == ZERO:
+                continue
             hinge = rotated(turn_at(turns, frame, thigh), vector_at(hinges, 0, side))
             new_upper, new_lower = _bent(upper, lower, vector_at(moves, frame, side), hinge)
             above = UNTURNED

@@ -21,6 +21,7 @@ MAPS = {
 }
 """The input of the shader for each of a material's other textures."""
 
+_MOST_PIXELS = 8192 * 8192
 _NEAREST = 9728
 _WRAPS = {33071: core.SamplerState.WM_clamp, 33648: core.SamplerState.WM_mirror}
 
@@ -45,8 +46,10 @@ def paint(node: Any, material: Material) -> Any:
     if mode == "BLEND":
         node.setTransparency(core.TransparencyAttrib.M_dual)
     elif mode == "MASK":
-        least = values.get("alphaCutoff", 0.5)
-        node.setAttrib(core.AlphaTestAttrib.make(core.AlphaTestAttrib.M_greater_equal, least))
+        # glTF hides everything with a cutoff past 1, where Panda3D would end the process.
+        least, test = values.get("alphaCutoff", 0.5), core.AlphaTestAttrib
+        way = test.M_greater_equal if least <= 1 else test.M_never
+        node.setAttrib(test.make(way, min(max(least, 0), 1)))
 
     sampler = material.sampler
     sampling = sampler.mag_filter == _NEAREST, sampler.wrap_s, sampler.wrap_t
@@ -69,9 +72,11 @@ def plain_texture(color: tuple[int, int, int]) -> Any:
 
 @functools.lru_cache(64)
 def _texture(image: bytes, opaque: bool, is_blocky: bool, *wraps: int) -> Any:
-    """`None` if the image is damaged. It is kept, since many materials often share one."""
+    """`None` if the image is damaged or huge. It is kept, since materials often share one."""
     try:
         with PIL.Image.open(io.BytesIO(image), formats=["PNG", "JPEG"]) as picture:
+            if picture.width * picture.height > _MOST_PIXELS:
+                raise PIL.Image.DecompressionBombError
             texture = _from_picture(_in_bytes(picture).convert("RGB" if opaque else "RGBA"))
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
         logging.getLogger("footwork").warning("footwork: a damaged or huge texture is left out")
