@@ -23,8 +23,8 @@ from footwork.lab.level_view import creases, first_seen, floor_grid
 from footwork.lab.manoeuvres import MANOEUVRES, Goal
 from footwork.lab.number import parse_number
 from footwork.lab.race import line_up, measure, open_ground, run_race
-from footwork.lab.scouting import Start, scout
 from footwork.lab.sliders import adjustable, range_of
+from footwork.lab.starts import Start, find_starts
 from footwork.lab.sweep_view import kind_of
 from footwork.lab.text import exactly
 from footwork.lab.ticks import record, walking_to
@@ -225,7 +225,7 @@ def test_footprints_show_the_slide_that_is_measured(placed):
 
 def test_the_first_run_of_the_playground_has_every_sweep_of_a_step():
     level, settings = fw.playground(), fw.Settings()
-    start = scout(level, settings, ORIGIN.position).before_a_step
+    start = find_starts(level, settings, ORIGIN.position).before_a_step
     ticks = record(level, start, settings, walking_to(start.position + start.heading * 10))
     (step,) = [tick for tick in ticks if "step" in tick.events]
     kinds = [kind_of(sweep, step.up) for sweep in step.sweeps]
@@ -246,7 +246,7 @@ def test_a_level_is_outlined_and_seen_through_its_backs():
 @pytest.mark.parametrize("name", LEVELS)
 def test_the_start_in_a_real_level_has_room_to_get_going(data, name):
     level = fw.Level.load(data / "levels" / name, **LEVELS[name])
-    start = scout(level, fw.Settings(), None).roomy
+    start = find_starts(level, fw.Settings(), None).roomy
     run = race("start", fw.Settings(), level=level, start=start)
     assert not run.mishaps and run.speeds[-1] == approx(5, abs=0.05)
 

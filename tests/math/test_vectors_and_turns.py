@@ -6,10 +6,21 @@ from pytest import approx
 from scipy.spatial.transform import Rotation, Slerp
 
 import footwork as fw
+from footwork.math.poses import rotation_of
+from footwork.math.quaternions import from_matrices
 
 
 def same(quaternion, rotation):
     return (Rotation.from_quat(quaternion) * rotation.inv()).magnitude() < 1e-9
+
+
+def test_one_matrix_and_many_give_the_same_turns():
+    half_turns = Rotation.from_rotvec(np.pi * np.eye(3))
+    turns = Rotation.concatenate([half_turns, Rotation.random(50, rng=0)])
+    for turn, of_many in zip(turns, from_matrices(turns.as_matrix()), strict=True):
+        assert same(of_many, turn) and same(
+            rotation_of(*map(fw.Vec3._make, turn.as_matrix().T)), turn
+        )
 
 
 @examples(50)

@@ -62,8 +62,8 @@ def lab(
 
     with contextlib.suppress(KeyboardInterrupt):  # It is the way to stop.
         from footwork.lab.app import Lab
-        from footwork.lab.scouting import scout
         from footwork.lab.server import check_address, serving, url_of
+        from footwork.lab.starts import find_starts
         from footwork.lab.study import Study
 
         # Before anything slow.
@@ -75,10 +75,10 @@ def lab(
         source = Path(settings) if Path(settings).is_file() else None
         study = Study(scenery, level, tuning, source, figure.repertoire, inputs)
         figure.machine()  # Clips that make none are refused now.
-        findings = scout(scenery, tuning, start)
+        starts = find_starts(scenery, tuning, start)
 
         with serving(address, port, token) as server:
-            running = Lab(server, study, findings)
+            running = Lab(server, study, starts)
             if not ipaddress.ip_address(address).is_loopback:
                 warn("nothing is encrypted, and whoever has the token can use the lab")
             print(f"The lab is at {url_of(server, token)} (Ctrl-C stops it)", flush=True)

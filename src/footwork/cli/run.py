@@ -35,14 +35,13 @@ from footwork.math import Vec3
 from footwork.modes.registry import missing_extra
 from footwork.replay.recording import Recording
 from footwork.replay.running import run_crowd
-from footwork.replay.script import ScriptPlayer, load_script
+from footwork.replay.script import ScriptPlayer, load_script, seconds_of
 from footwork.replay.tour import LONGEST, Tour
 from footwork.replay.wander import Wander
 from footwork.world.world import World
 
 _MOST_PLOTTED_CHARACTERS = 2000
 _MOST_PLOTTED_POINTS = 600_000
-_AFTER_A_SCRIPT = 2.0
 
 
 def run(
@@ -112,7 +111,7 @@ def run(
             )
         from footwork.cli.visiting import visit
 
-        usual = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else 10.0
+        usual = seconds_of(inputs) if inputs else 10.0
         setup = connect, load_level(level, file_up, scale), tuning
         return visit(*setup, characters, seconds or usual, seed, inputs, as_json)
     if replay:
@@ -122,7 +121,7 @@ def run(
         played, scenery = None, load_level(level, file_up, scale)
         warn_about(scenery, level, start)
     world = World(scenery)
-    usual = inputs[-1]["at"] + _AFTER_A_SCRIPT if inputs else LONGEST if tour else 10.0
+    usual = seconds_of(inputs) if inputs else LONGEST if tour else 10.0
     errand = None
     if goal is not None:
         from footwork.replay import errand as errands

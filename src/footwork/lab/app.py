@@ -13,8 +13,8 @@ from footwork.lab.movement_tab import MovementTab
 from footwork.lab.pacing import Pacer
 from footwork.lab.page import Choice, Page
 from footwork.lab.root_motion_tab import RootMotionTab
-from footwork.lab.scouting import Findings
 from footwork.lab.stage import Stage
+from footwork.lab.starts import Starts
 from footwork.lab.study import Study
 from footwork.lab.text import Text, tag, warning
 from footwork.lab.tick_tab import TickTab
@@ -24,7 +24,7 @@ _LONGEST_FRAME = 0.1  # A slow rerun does not make the playback skip.
 
 
 class Lab:
-    def __init__(self, server: viser.ViserServer, study: Study, findings: Findings) -> None:
+    def __init__(self, server: viser.ViserServer, study: Study, starts: Starts) -> None:
         self._pacer, self._page = Pacer(server), Page(server)
         page, self._stage = self._page, Stage(server, self._page)
         # viser's own tabs do not tell the server which is open, and the scene has to know.
@@ -36,13 +36,13 @@ class Lab:
         self._open = Choice(page, None, titles, self._switch, group="tabs")
         page.gui.add_divider()
 
-        movement = MovementTab(page, self._stage, study, findings.roomy)
+        movement = MovementTab(page, self._stage, study, starts.roomy)
         tuning = partial(movement.panel.tunings.__getitem__, "A")
         self.unsaved = movement.panel.unsaved
         tabs = [
             movement,
             RootMotionTab(page, self._stage, study.repertoire, tuning),
-            TickTab(page, self._stage, study, findings.before_a_step, tuning),
+            TickTab(page, self._stage, study, starts.before_a_step, tuning),
         ]
         self._tabs = {tab.title: tab for tab in tabs}
         self._switch()

@@ -7,8 +7,8 @@ from footwork.lab.manoeuvres import MANOEUVRES, Goal
 from footwork.lab.page import Choice, Page
 from footwork.lab.race import Lineup, Race, line_up, open_ground, run_race
 from footwork.lab.race_view import TUNINGS, RaceView
-from footwork.lab.scouting import Start
 from footwork.lab.stage import UP, Stage
+from footwork.lab.starts import Start
 from footwork.lab.study import Study
 from footwork.lab.tab import TICK_RATE, Tab
 from footwork.lab.text import Text, legend, note

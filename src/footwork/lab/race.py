@@ -9,8 +9,8 @@ import numpy as np
 
 from footwork.animation import Animator
 from footwork.lab.manoeuvres import MANOEUVRES, Goal, hold, walk_to
-from footwork.lab.scouting import Start
 from footwork.lab.shapes import Pose
+from footwork.lab.starts import Start
 from footwork.level.builder import LevelBuilder
 from footwork.level.level import Level
 from footwork.math import Vec3

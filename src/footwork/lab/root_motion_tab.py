@@ -110,23 +110,23 @@ class RootMotionTab(Tab):
         self._leader.show(note(LEADERS.get(setup.driver, "")))
         try:
             with self.page.busy("Running the course"):
-                outcome = make_trial(self._repertoire, setup)
+                result = make_trial(self._repertoire, setup)
         except InputError as error:
             # Its advice is for the options of `footwork animate`.
             self._figures.show()
             raise InputError(str(error).partition("; start elsewhere")[0]) from None
-        self._tried[setup], self._run = outcome.figures, outcome.run
-        self.stage.show_level(outcome.run.level)
-        self._view.show(outcome, (setup.settings or Settings()).capsule)
-        self.player.load(len(outcome.run.capsules))
+        self._tried[setup], self._run = result.figures, result.run
+        self.stage.show_level(result.run.level)
+        self._view.show(result, (setup.settings or Settings()).capsule)
+        self.player.load(len(result.run.capsules))
         rows = [
-            [label, tag("b", f"{outcome.figures[key]:{form}} {unit}".strip()), note(meaning)]
+            [label, tag("b", f"{result.figures[key]:{form}} {unit}".strip()), note(meaning)]
             for key, (label, form, unit, meaning) in _FIGURES.items()
         ]
         title = f"{setup.driver}{', feet placed' * setup.foot_placement}, {setup.ground}"
         self._figures.show(heading(title), table([], rows, "figures words"))
         self._compare()
-        view = _WIDE_VIEW if outcome.figures["drift"] > 1 else _VIEW
+        view = _WIDE_VIEW if result.figures["drift"] > 1 else _VIEW
         if view != self._framed:  # Otherwise the camera stays where it was put.
             self.stage.look(self._focus(self.player.tick), view)
             self._framed = view

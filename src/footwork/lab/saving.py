@@ -11,7 +11,7 @@ import viser
 from footwork import files
 from footwork.errors import FileError, FootworkError, InputError
 from footwork.lab.page import Choice, Page
-from footwork.lab.text import Text, note, printable, tag, warning
+from footwork.lab.text import Text, as_utf8, note, tag, warning
 from footwork.lab.tunings import Tunings
 from footwork.modes.settings import Settings
 
@@ -24,7 +24,7 @@ def path_for(folder: Path, name: str) -> Path:
     return folder / (name if name.lower().endswith(".toml") else f"{name}.toml")
 
 
-def as_toml(settings: Settings) -> bytes:
+def file_content(settings: Settings) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         settings.save(path := Path(folder, "settings.toml"))
         return path.read_bytes()
@@ -72,7 +72,7 @@ class SaveBox:
     ) -> None:
         self._page, self._tunings, self._edited, self._saved = page, tunings, edited, saved
         self._folder = (beside.parent if beside else Path()).resolve()
-        self._name = printable(beside.name) if beside else "tuning.toml"
+        self._name = as_utf8(beside.name) if beside else "tuning.toml"
         page.listen(page.gui.add_text("File", self._name), self._rename)
         page.buttons(None, {"Save as TOML": self._save})
         self._text = Text(page.gui)
@@ -98,7 +98,7 @@ class SaveBox:
         self._dismiss()
         try:
             path = path_for(self._folder, self._name)
-            if write_new(path, as_toml(self._tunings[which])):
+            if write_new(path, file_content(self._tunings[which])):
                 self._report(path, which)
                 return
         except FootworkError as error:

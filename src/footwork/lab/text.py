@@ -12,7 +12,7 @@ class Html(str):
     """Markup that the lab itself made."""
 
 
-def printable(text: str) -> str:
+def as_utf8(text: str) -> str:
     """A file's name may hold bytes that are not UTF-8, which cannot be sent."""
     return text.encode(errors="replace").decode()
 
@@ -23,7 +23,7 @@ def exactly(number: float) -> str:
 
 
 def joined(*parts: str) -> Html:
-    return Html("".join(p if isinstance(p, Html) else html.escape(printable(p)) for p in parts))
+    return Html("".join(p if isinstance(p, Html) else html.escape(as_utf8(p)) for p in parts))
 
 
 def tag(name: str, *parts: str, kind: str = "", **attributes: str) -> Html:

@@ -10,8 +10,8 @@ from footwork.lab import style
 from footwork.lab.number import Number, Range
 from footwork.lab.page import Choice, Page
 from footwork.lab.plot import Plot
-from footwork.lab.scouting import Start
 from footwork.lab.stage import UP, Stage
+from footwork.lab.starts import Start
 from footwork.lab.study import Study
 from footwork.lab.sweep_view import KINDS, SweepView, sweep_table
 from footwork.lab.tab import TICK_RATE, Tab

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from footwork.lab.manoeuvres import Goal, has_fallen, walk_to
-from footwork.lab.scouting import Start
 from footwork.lab.shapes import Pose
+from footwork.lab.starts import Start
 from footwork.level.level import Level
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
-from footwork.replay.script import ScriptPlayer
+from footwork.replay.script import ScriptPlayer, seconds_of
 from footwork.replay.tour import Tour
 from footwork.replay.wander import Wander
 from footwork.tick.profile import Profile, StageCost
@@ -28,7 +28,7 @@ Inputs = Callable[[World, Crowd], Iterable[object]]
 CROWD = 256
 _CROWD_TICKS = 30
 LONGEST = 240.0  # Seconds.
-_WANDERING, _AFTER_A_SCRIPT = 20.0, 2.0
+_WANDERING = 20.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def touring(world: World, crowd: Crowd) -> Iterable[object]:
 
 def following(script: list[dict[str, Any]]) -> Inputs:
     def inputs(world: World, crowd: Crowd) -> Iterable[object]:
-        ticks = round((script[-1]["at"] + _AFTER_A_SCRIPT) * world.tick_rate)
+        ticks = round(seconds_of(script) * world.tick_rate)
         return map(ScriptPlayer(script, crowd, world.tick_rate).give_input, range(ticks))
 
     return inputs

@@ -9,7 +9,7 @@ from footwork.lab import style
 from footwork.lab.plot import Plot
 from footwork.lab.shapes import Figure, Lines, Mesh, Patch, capsule_outline, ring, segments_of
 from footwork.lab.stage import UP
-from footwork.lab.trials import Outcome
+from footwork.lab.trials import TrialResult
 from footwork.math.rotations import Floats
 from footwork.movement.settings import CapsuleSettings
 from footwork.rig.skeleton import Skeleton
@@ -74,12 +74,12 @@ class TrialView:
         self._drift = Plot(gui, "Hips from the capsule, m", {"drift": style.PURPLE}, least=0.1)
         self._speed = Plot(gui, "Speed of the capsule, m/s", {"speed": style.GREEN})
 
-    def show(self, outcome: Outcome, capsule: CapsuleSettings) -> None:
-        self._run, self._size = outcome.run, (capsule.radius, capsule.height)
-        run = outcome.run
+    def show(self, result: TrialResult, capsule: CapsuleSettings) -> None:
+        self._run, self._size = result.run, (capsule.radius, capsule.height)
+        run = result.run
         self._prints = [footprints(run, side) for side in range(2)]
         self._path.show(segments_of(run.capsules + _LIFT))
-        foot = _on_the_ground(run, np.array([outcome.flag, 0.3, 0.0]))
+        foot = _on_the_ground(run, np.array([result.flag, 0.3, 0.0]))
         pennant = [(0, 0, 0), (0, 2.3, 0), (0.5, 2.15, 0), (0, 2.0, 0)]
         self._flag.show(segments_of(foot + pennant), ring(foot, 0.3))
 

@@ -46,7 +46,7 @@ class Setup(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     run: Performance
     figures: dict[str, Any]
     """Those of `footwork animate`."""
@@ -54,8 +54,8 @@ class Outcome:
 
 
 @lru_cache(maxsize=8)
-def make_trial(repertoire: Repertoire, setup: Setup) -> Outcome:
+def make_trial(repertoire: Repertoire, setup: Setup) -> TrialResult:
     machine = repertoire.machine(setup.driver)
     flag = Trial(machine).course.flag
     trial = Trial(machine, level=_course_level(setup.ground, flag), settings=setup.settings)
-    return Outcome(*trial.run(setup.driver, setup.foot_placement, setup.stride_warping), flag)
+    return TrialResult(*trial.run(setup.driver, setup.foot_placement, setup.stride_warping), flag)

@@ -8,7 +8,7 @@ from footwork.lab.race_view import TUNINGS
 from footwork.lab.saving import SaveBox
 from footwork.lab.sliders import Sliders, adjustable
 from footwork.lab.study import Study
-from footwork.lab.text import Text, heading, note, printable
+from footwork.lab.text import Text, as_utf8, heading, note
 from footwork.lab.tunings import Tunings
 from footwork.modes.presets import PRESETS
 from footwork.modes.settings import Settings
@@ -63,7 +63,7 @@ class TuningPanel:
         names = []
         for which in TUNINGS:
             origin, is_edited = self._origin_of(which), self._names[which] == _EDITED
-            name = printable(self._files[origin].name) if origin in self._files else origin
+            name = as_utf8(self._files[origin].name) if origin in self._files else origin
             names.append(f"{name} {_EDITED}".lstrip() if is_edited else name)
         return names
 
@@ -119,7 +119,7 @@ class TuningPanel:
 
     def _note_saved(self, path: Path, settings: Settings) -> list[str]:
         same = (n for n, each in self._files.items() if each.exists() and each.samefile(path))
-        name = next(same, printable(path.name))
+        name = next(same, as_utf8(path.name))
         self._files[name], self._named[name] = path, settings
         self._saved.add(settings)
         self._preset.options = [*self._named, _EDITED]

@@ -18,14 +18,14 @@ from footwork.integrations.panda3d import Lighting, Puppets, WorldView, place_ca
 from footwork.integrations.panda3d.lighting import HAZE, keep_in_sight
 from footwork.integrations.panda3d.marks import marks_in
 from footwork.play import overlay
-from footwork.play.company import Company
 from footwork.play.controls import BUTTONS, LAYERS, Devices, new_actions
+from footwork.play.navigation_view import NavigationView
 from footwork.play.online import OnlineSession
+from footwork.play.other_players import OtherPlayers
 from footwork.play.playing import Playing
 from footwork.play.session import Session
 from footwork.play.sketch import Sketch, layer_of
 from footwork.play.tuning import SettingsFile
-from footwork.play.wayfinding import Wayfinding
 from footwork.plots.pictures import SIGNATURE
 from footwork.world.events import Event
 from footwork.world.world import World
@@ -84,13 +84,15 @@ class Game:
         self._lighting, self._view = Lighting(stage, "y"), WorldView(session.world, stage)
         self._sketch, self._ways = Sketch(stage, base.camera), Sketch(stage, base.camera)
         self._hero = Puppets(session.animator, stage)
-        self._company = (
-            Company(stage, session.client) if isinstance(session, OnlineSession) else None
+        self._others = (
+            OtherPlayers(stage, session.client) if isinstance(session, OnlineSession) else None
         )
         self._own = (
             session if isinstance(session, Session) else None
         )  # Whose clock is ours to stop.
-        self._wayfinding = Wayfinding(session.world if self._own else World(session.world.level))
+        self._navigation = NavigationView(
+            session.world if self._own else World(session.world.level)
+        )
         can = {"carry": session.world.props, "ragdoll": self._own and self._own.can_go_limp}
         self._abilities = (
             *session.world.buttons,
@@ -108,8 +110,8 @@ class Game:
         events = self._pass_time(seconds)
         self._look(seconds)
         self._hero.update(self.camera)
-        if self._company:
-            self._company.update(self.camera)
+        if self._others:
+            self._others.update(self.camera)
         self._costs.append(time.perf_counter() - began)
         self._draw()
         self._write()
@@ -212,7 +214,7 @@ class Game:
             self._sketch.draw(shapes, hero.draw_position - hero.position)
         self._ways.clear()
         if "navigation" in self.layers:
-            self._ways.draw(self._wayfinding.shapes(hero, camera.forward))
+            self._ways.draw(self._navigation.shapes(hero, camera.forward))
 
     def _write(self) -> None:
         session, label = self._session, self._devices.label

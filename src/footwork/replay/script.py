@@ -22,6 +22,7 @@ from footwork.world.inside import simulation_of
 from footwork.world.piece import piece_for
 
 FORMAT_VERSION = 1
+_AFTERWARDS = 2.0  # In s, to see what the last input does.
 _TOSS = 4.0, 2.5  # Forward and upward, in m/s.
 
 Input = dict[str, Any]
@@ -53,6 +54,11 @@ def load_script(path: files.PathLike) -> list[Input]:
         if not (inputs := checked_inputs(document.get("input", []))):
             raise InputError("a script needs one or more [[input]] tables")
     return inputs
+
+
+def seconds_of(script: list[Input]) -> float:
+    """How long it is run for, unless that is given."""
+    return float(script[-1]["at"] + _AFTERWARDS)
 
 
 def checked_inputs(tables: object) -> list[Input]:

@@ -14,7 +14,7 @@ from footwork.matching.matcher import FramePlayer
 from footwork.matching.repertoire import driver_of, settings_for
 from footwork.math import ZERO, Vec3
 from footwork.modes.settings import Settings
-from footwork.replay.script import ScriptPlayer
+from footwork.replay.script import ScriptPlayer, seconds_of
 from footwork.rig.root_motion import mean_velocity
 from footwork.trials.course import Course, course_level, plan_course, usual_speeds
 from footwork.trials.drills import DRILLS, Drills
@@ -22,7 +22,6 @@ from footwork.trials.performance import Performance, measure, perform
 from footwork.world.world import World
 
 _TICK_RATE = 60
-_AFTER_A_SCRIPT = 2.0
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Trial:
             stride_warping=stride_warping,
         )
         if self.script:
-            ticks = round((self.script[-1]["at"] + _AFTER_A_SCRIPT) * _TICK_RATE)
+            ticks = round(seconds_of(self.script) * _TICK_RATE)
             inputs = map(
                 ScriptPlayer(self.script, world.characters, _TICK_RATE).give_input, range(ticks)
             )

@@ -174,9 +174,9 @@ class NavigateOptions(Options):
     scout_seed: int = 0
 
     def new_task(self, agents: Agents) -> Task:
-        return Scouted(agents, self._survey(), self.threads)
+        return Scouted(agents, self._orders(), self.threads)
 
-    def _survey(self) -> ScoutOrders:
+    def _orders(self) -> ScoutOrders:
         scouts, starts = checks.count(self.scouts, "scouts", 1, _MOST_SCOUTED_STEPS), None
         if self.starts is not None:
             starts = tuple(map(Vec3._make, checks.floats(self.starts, "starts", None, 3).tolist()))

@@ -46,14 +46,14 @@ class ScoutedGoals(NamedTuple):
 class Scouted(Task):
     """An episode begins as a scout did, and its goal is a place where that scout stood."""
 
-    def __init__(self, agents: Agents, survey: ScoutOrders, threads: int | None) -> None:
+    def __init__(self, agents: Agents, orders: ScoutOrders, threads: int | None) -> None:
         super().__init__(agents.world, agents.mechanics.settings)
-        self._found = found = _scout(agents.mechanics, survey, threads)
+        self._found = found = _scout(agents.mechanics, orders, threads)
         used = set(map(tuple, found.starts[np.unique(found.scouts)].tolist()))
-        if unused := [start for start in survey.starts or () if start not in used]:
+        if unused := [start for start in orders.starts or () if start not in used]:
             warnings.warn(
                 f"no episode will begin at {len(unused)} of the starts, such as "
-                f"{tuple(unused[0])}, since no scout stood {survey.min_distance:g} m from there; "
+                f"{tuple(unused[0])}, since no scout stood {orders.min_distance:g} m from there; "
                 "is it in a wall, over nothing or shut in?",
                 stacklevel=5,
             )
@@ -70,19 +70,19 @@ class Scouted(Task):
 
 
 @functools.lru_cache(maxsize=1)  # Environments are often made many times alike.
-def _scout(mechanics: Mechanics, survey: ScoutOrders, threads: int | None) -> ScoutedGoals:
-    agents = Agents(mechanics, survey.scouts, threads)
-    random = np.random.default_rng([survey.seed, 1])
-    starts = _starts(mechanics, survey)
+def _scout(mechanics: Mechanics, orders: ScoutOrders, threads: int | None) -> ScoutedGoals:
+    agents = Agents(mechanics, orders.scouts, threads)
+    random = np.random.default_rng([orders.seed, 1])
+    starts = _starts(mechanics, orders)
     facings = random.normal(size=starts.shape)
-    agents.restart(np.ones(survey.scouts, bool), starts, facings)
-    actions, trails, standing = _roam(agents, survey.steps, random)
+    agents.restart(np.ones(orders.scouts, bool), starts, facings)
+    actions, trails, standing = _roam(agents, orders.steps, random)
 
     offsets = trails - starts[:, None]
-    scouts, steps = np.nonzero(standing & (np.linalg.norm(offsets, axis=2) >= survey.min_distance))
+    scouts, steps = np.nonzero(standing & (np.linalg.norm(offsets, axis=2) >= orders.min_distance))
     if not len(scouts):
         raise InputError(
-            f"no scout stood anywhere {survey.min_distance:g} m from its start; check the starts, "
+            f"no scout stood anywhere {orders.min_distance:g} m from its start; check the starts, "
             "the level's scale and up axis, min_goal_distance and scout_steps"
         )
     cells = np.column_stack([scouts, np.floor(offsets[scouts, steps] / _CELL).astype(np.intp)])
@@ -91,13 +91,13 @@ def _scout(mechanics: Mechanics, survey: ScoutOrders, threads: int | None) -> Sc
     return ScoutedGoals(starts, facings, actions, scouts, steps + 1, trails[scouts, steps])
 
 
-def _starts(mechanics: Mechanics, survey: ScoutOrders) -> Floats:
-    if survey.starts is not None:
-        return np.resize(np.array(survey.starts), (survey.scouts, 3))
+def _starts(mechanics: Mechanics, orders: ScoutOrders) -> Floats:
+    if orders.starts is not None:
+        return np.resize(np.array(orders.starts), (orders.scouts, 3))
     level, capsule = mechanics.level, mechanics.settings.capsule
     places = level.random_places(
-        survey.scouts,
-        survey.seed,
+        orders.scouts,
+        orders.seed,
         capsule.radius,
         capsule.height,
         mechanics.settings.walk.max_slope,

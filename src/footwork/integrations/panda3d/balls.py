@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
-from footwork.integrations.panda3d.lighting import clear
+from footwork.integrations.panda3d.lighting import translucent
 from footwork.integrations.panda3d.meshes import mesh_node, sphere_node
 from footwork.math import Vec3
 from footwork.math.poses import UNTURNED
@@ -40,7 +40,7 @@ def put_a_ball_under(rider: Character, parent: Any) -> None:
 
 @functools.cache
 def _glowing_ball() -> Any:
-    ball = clear(sphere_node(1.0))
+    ball = translucent(sphere_node(1.0))
     ball.setColor(1.0, 0.55, 0.15, 0.75)
     return ball
 

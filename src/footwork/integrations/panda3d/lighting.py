@@ -20,7 +20,7 @@ HAZE = (0.8, 0.87, 0.93)
 
 _TO_SUN = Vec3(0.4, 0.8, -0.42).unit()
 _SHADOWED, _SHADOW_PIXELS, _SUN_DISTANCE = 48.0, 2048, 60.0
-_SUN_S_VIEW = core.BitMask32.bit(1)
+_SEEN_BY_THE_SUN = core.BitMask32.bit(1)
 
 
 class Lighting:
@@ -36,7 +36,7 @@ class Lighting:
         sun.setShadowCaster(True, _SHADOW_PIXELS, _SHADOW_PIXELS)
         sun.getLens().setFilmSize(_SHADOWED, _SHADOWED)
         sun.getLens().setNearFar(1.0, 2 * _SUN_DISTANCE)
-        sun.setCameraMask(_SUN_S_VIEW)
+        sun.setCameraMask(_SEEN_BY_THE_SUN)
         plain = core.NodePath("depth only")
         plain.setShaderOff(1)
         plain.setAttrib(core.ColorWriteAttrib.make(core.ColorWriteAttrib.C_off), 1)
@@ -79,15 +79,15 @@ def unlit(node: Any) -> Any:
     """In its own colours, and casting no shadow."""
     node.setShaderOff()
     node.setLightOff()
-    node.hide(_SUN_S_VIEW)
+    node.hide(_SEEN_BY_THE_SUN)
     return node
 
 
-def clear(node: Any) -> Any:
+def translucent(node: Any) -> Any:
     """Lit, but seen through."""
     node.setTransparency(core.TransparencyAttrib.M_alpha)
     node.setDepthWrite(False)
-    node.hide(_SUN_S_VIEW)
+    node.hide(_SEEN_BY_THE_SUN)
     return node
 
 

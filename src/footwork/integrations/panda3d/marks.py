@@ -7,7 +7,7 @@ import numpy as np
 from panda3d import core
 
 from footwork.animation.hands.tracks import rung_gap
-from footwork.integrations.panda3d.lighting import clear
+from footwork.integrations.panda3d.lighting import translucent
 from footwork.integrations.panda3d.meshes import mesh_node, sphere_node
 from footwork.integrations.panda3d.nodes import node_from
 from footwork.level.builder import LevelBuilder
@@ -62,7 +62,7 @@ def water_node(volume: Volume) -> Any:
     node.setScale(0.996)  # Its sides are often a pool's walls too.
     node.setColor(MARKS["water"], 1)
     node.setTwoSided(True)
-    return clear(node)
+    return translucent(node)
 
 
 def volume_node(volume: Volume) -> Any:

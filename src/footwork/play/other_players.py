@@ -12,7 +12,7 @@ from footwork.net import Client
 _GOLDEN = 0.618  # Of the way round the hues, so that neighbouring ids differ most.
 
 
-class Company:
+class OtherPlayers:
     def __init__(self, stage: Any, client: Client) -> None:
         assert client.others_animator
         self._client, self._puppets = client, Puppets(client.others_animator, stage)

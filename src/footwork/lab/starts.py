@@ -24,14 +24,14 @@ class Start(NamedTuple):
     heading: Vec3
 
 
-class Findings(NamedTuple):
+class Starts(NamedTuple):
     roomy: Start
     """With the most level, free ground for the manoeuvres."""
     before_a_step: Start
     """Some way before the highest step that was climbed, or else the same."""
 
 
-def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
+def find_starts(level: Level, settings: Settings, at: Vec3 | None) -> Starts:
     """From `at` alone if it is given, and then only the headings are chosen."""
     capsule, walk = settings.capsule, settings.walk
     places = (
@@ -55,7 +55,7 @@ def scout(level: Level, settings: Settings, at: Vec3 | None) -> Findings:
     roomy = Start(_vector(starts[best]), _vector(headings[best]))
     best = int(steps.round(3).argmax())
     near = Start(_vector(lead_ins[best] if at is None else starts[best]), _vector(headings[best]))
-    return Findings(roomy, near if steps.any() else roomy)
+    return Starts(roomy, near if steps.any() else roomy)
 
 
 def _walk_out(

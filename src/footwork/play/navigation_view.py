@@ -15,7 +15,7 @@ _FURTHEST_AIM = 60.0
 _ARC = np.linspace(0, 1, 7).tolist()
 
 
-class Wayfinding:
+class NavigationView:
     """It bakes when it is first shown, and again when the settings change."""
 
     def __init__(self, world: World) -> None:
