@@ -37,7 +37,7 @@ def clips(data):
 
 @pytest.fixture(scope="module")
 def database(clips):
-    return Database.bake(clips, tags={"late": ("walk", 4, 5), "jump": ("stand", 7, 8)})
+    return Database.bake(clips, tags={"late": ("walk", 4, 5), "jump": ("stand", 7, 8)}, fill=False)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +87,9 @@ class TestWhatIsLeftOut:
         Path("takes").mkdir()
         for clip in clips:
             clip.save(f"takes/{clip.name}.bvh")
-        facts = json.loads(footwork("bake", "takes", "--tag", "jump=stand@7-8", "--json")[1])
+        facts = json.loads(
+            footwork("bake", "takes", "--tag", "jump=stand@7-8", "--no-fill", "--json")[1]
+        )
         kinds = [finding["kind"] for finding in facts["findings"]]
         assert kinds == ["too short", "t-pose", "jump", "t-pose", "glitch"]
         text = footwork("inspect", "database.npz")[1]

@@ -30,7 +30,7 @@ class TestFeaturesThatRunOffAClip:
     @classmethod
     def database(cls):
         run = moving("run", 4, 120, False, start=50, gait="run")
-        return Database.bake([moving("walk", 1.5, 61, True), run], mirror=False)
+        return Database.bake([moving("walk", 1.5, 61, True), run], mirror=False, fill=False)
 
     def test_a_loop_goes_round_and_a_take_goes_straight_on(self, database):
         paths = database.values[:, database.features.groups["path"]]
@@ -123,7 +123,7 @@ class TestScalingAndSearch:
 
     @pytest.mark.parametrize("frames", [25, 28, 29, 269, 270, 4109])
     def test_and_with_any_number_of_frames(self, frames):
-        database = Database.bake([moving("walk", 1, frames + 1, False)], mirror=False)
+        database = Database.bake([moving("walk", 1, frames + 1, False)], mirror=False, fill=False)
         queries = random_queries(database, 50)
         assert database.search(queries)[1] == approx(full_scan(database, queries)[1], rel=1e-9)
 
@@ -142,7 +142,7 @@ class TestScalingAndSearch:
 
 @pytest.mark.parametrize("leads", [False, True])
 def test_the_play_rate_follows_the_controller_between_searches(leads):
-    database = Database.bake([moving("walk", 1.5, 61, True)], mirror=False)
+    database = Database.bake([moving("walk", 1.5, 61, True)], mirror=False, fill=False)
     driver = Matcher(database, Following(leads=leads), interval=10)
     world, hero, animator = on_the_flat(driver, fw.Settings("instant", walk={"max_speed": 3}))
     for speed, played in ((1.5, 1.5), (1.8, 1.8), (1.2, 1.2), (0.9, 0.7 * 1.5)):

@@ -376,7 +376,7 @@ def test_a_database_mixes_sources_and_keeps_their_tags(data):
     names = "accad_male1/Male1_B24_WalkToCrouch", "cmu/02_01"
     takes = [Clip.load(data / f"mocap/{name}.bvh") for name in names]
     knight = Skeleton.load(data / "characters/kaykit_knight.glb")
-    own, other = Database.bake(takes), Database.bake(takes, onto=knight)
+    own, other = (Database.bake(takes, onto=onto, fill=False) for onto in (None, knight))
     assert other.skeleton is knight and (other.tags["crouch"] == own.tags["crouch"]).all()
     size = knight.leg_length / own.skeleton.leg_length
     assert other.root_velocities[:, :2] == approx(own.root_velocities[:, :2] * size, abs=1e-6)

@@ -80,6 +80,19 @@ def test_a_joint_that_jumps(takes, rows, flaw, is_mended):
     assert spoilt.mend().positions == approx(wanted.positions, abs=0.02)
 
 
+@pytest.mark.parametrize("degrees", [[180] * 5, [60, 120, 180, 240, 300], [40, 80, 120, 80, 40]])
+def test_a_head_that_spins_although_no_joint_changes_its_place(takes, degrees):
+    spoilt = swung(takes["walk"], "head", slice(60, 65), degrees)
+    assert spoilt.flaws == (("glitch", 60, 64),)
+
+
+def test_a_quick_glance_is_no_flaw(takes):
+    assert (
+        swung(takes["walk"], "head", slice(60, 69), 70 * np.sin(np.linspace(0, np.pi, 9))).flaws
+        == ()
+    )
+
+
 def test_hips_that_jump_away_and_back(takes):
     rotations, translations = map(np.copy, frames(takes["walk"], slice(None)))
     translations[50, 0, 1] += 0.3

@@ -127,7 +127,7 @@ def fit_feet(poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahe
         playback.cadence * warps,
         playback.grade * places,
         leans,
-        state.is_given,
+        playback.acceleration * state.is_given,
         state.event != 0,
         places,
         memory.grips.pushing > 0.0,

@@ -69,7 +69,9 @@ def machine_from(
     if not given:
         raise InputError("there are no clips")
     skeleton = given[0].skeleton if onto is None else checks.instance(onto, "onto", Skeleton)
-    own = (_by_their_steps if all(clip.skeleton.legs for clip in given) else _by_their_names)(given)
+    own = (idle_and_strides if all(clip.skeleton.legs for clip in given) else _by_their_names)(
+        given
+    )
     if not own:
         names = ", ".join(clip.name for clip in given[:12]) + ", ..." * (len(given) > 12)
         raise NoStrides(
@@ -96,8 +98,8 @@ def actions_of(clips: Iterable[Clip]) -> dict[str, Action]:
     return {clip.name: Action(clip, root_motion=clip.travel >= SHORT_TRAVEL) for clip in short}
 
 
-def _by_their_steps(clips: list[Clip]) -> list[Clip]:
-    """An idle and then strides, or none."""
+def idle_and_strides(clips: list[Clip]) -> list[Clip]:
+    """Loops: an idle and then forward strides of rising speeds, or none."""
     loops = _loops(clips)
     strides = _strides(loops)
     standing = [c for _, c in loops if c.speed == 0 and _is_upright(c) and c.contacts.mean() > 0.95]

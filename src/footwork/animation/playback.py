@@ -53,6 +53,7 @@ class Playback(Record):
     grade: float  # Of the ground that it has just covered: rise over run.
     cadence: float  # How much quicker and shorter its steps are than the clip's, as a share.
     swerve: float  # Radians from the way that a source's steps go to the way that they carry it.
+    acceleration: Vec3  # Of a source's own motion, as the character sees it.
 
 
 class Mix(NamedTuple):

@@ -37,6 +37,7 @@ def bake(
     ] = Path("database.npz"),
     only: Only = None,
     mirror: Annotated[bool, typer.Option(help="Add each take's mirror image.")] = True,
+    fill: Annotated[bool, typer.Option(help="Derive loops for the speeds that it lacks.")] = True,
     tag: Annotated[
         list[str] | None,
         typer.Option(
@@ -92,7 +93,12 @@ def bake(
     if not only and (count := sum(clip.origin == "authored" for clip in given)) > _MOST_GAITS:
         warn(f"any of these {count} clips may be played to walk or stand; choose with --only")
     database = Database.bake(
-        chosen_by(only, given), features, onto=figure.repertoire.onto, mirror=mirror, tags=tags
+        chosen_by(only, given),
+        features,
+        onto=figure.repertoire.onto,
+        mirror=mirror,
+        fill=fill,
+        tags=tags,
     )
     database.save(out)
     if plot:

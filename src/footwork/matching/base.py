@@ -16,7 +16,7 @@ from footwork.animation.mannequin import mannequin_around
 from footwork.animation.source import Source, SourceRows, Tables
 from footwork.errors import InputError
 from footwork.jit import Record, Table
-from footwork.matching import rooting
+from footwork.matching import adjusting, rooting
 from footwork.matching.performer import Performer
 from footwork.matching.predicting import WAYPOINT_TIME
 from footwork.math import quaternions
@@ -45,13 +45,15 @@ class Following:
     """Of turning the root to the capsule's facing, in s."""
     max_pull: float = 0.5
     """As a share of the root's own speed, so that a standing character does not glide."""
-    steering: float = 45.0
+    steering: float = 90.0
     """Degrees more that it may be turned by for each metre, which makes up for missing turns.
 
     Both this and that share grow with the angle from the capsule's facing, to twice at 19°.
     """
     spot_turn: float = 180.0
     """Degrees a second more while it stands or strafes, when its feet step round by themselves."""
+    max_veer: float = 60.0
+    """Degrees by which its steps may be turned toward the way that the capsule goes, in a turn."""
     max_shift: float = 0.15
     """The root is clamped to within this many metres of the capsule,"""
     max_turn: float = 90.0
@@ -63,6 +65,7 @@ class Following:
             checks.number(getattr(self, name), name, 0, 100)
         checks.number(self.spot_turn, "spot_turn", 0, 3600)
         checks.number(self.steering, "steering", 0, 3600)
+        checks.number(self.max_veer, "max_veer", 0, 90)
         checks.number(self.max_turn, "max_turn", 0, 180)
 
 
@@ -72,7 +75,7 @@ class Roots(NamedTuple):
     position: Floats
     """Of the animated root, in m."""
     velocity: Floats
-    """The animation's own, before adjustment."""
+    """The animation's own, with its steps turned as posing turns them, before adjustment."""
     predicted: Floats
     """The controller's path at the last search, (points, 3), from where the root then was."""
     matched: Floats
@@ -112,9 +115,8 @@ class MatchingSource(Source):
         ]
         is_on = np.isin(rows["state"], own_states)[:, None]
         axes, offsets = basis(bodies["facing"], bodies["up"]), rows["offset"]
-        own = quaternions.rotate(
-            quaternions.about((0, 1, 0), offsets["yaw"]), rows["motion"]["place"]
-        )
+        turns = quaternions.about((0, 1, 0), offsets["yaw"] + rows["strafe"] + rows["veer"])
+        own = quaternions.rotate(turns, rows["motion"]["place"])
         positions = bodies["position"] + transformed(axes, offsets["place"]) * is_on
 
         def in_the_world(path: Floats) -> Floats:
@@ -168,7 +170,8 @@ class MatchingSource(Source):
     def _steps(self, source_rows: SourceRows, tables: Tables, threads: int) -> tuple[Step, Step]:
         following = dict(vars(self.following))
         following |= {
-            name: math.radians(following[name]) for name in ("steering", "spot_turn", "max_turn")
+            name: math.radians(following[name])
+            for name in ("steering", "spot_turn", "max_veer", "max_turn")
         }
         stature = self.skeleton._stature
         following |= {"stature": stature, "max_shift": stature * self.following.max_shift}
@@ -184,4 +187,4 @@ class MatchingSource(Source):
             ghosts=Table(Body, threads),
         )
         lead = Step(TABLE, *self._lead(ensemble, tables, threads))
-        return lead, Step(TABLE, rooting.follow, ensemble)
+        return lead, Step(TABLE, adjusting.follow, ensemble)

@@ -7,7 +7,8 @@ import numpy as np
 
 from footwork import checks, files
 from footwork.errors import InputError
-from footwork.matching.takes import FOUND_TAGS, RATE, Flags, named_like, prepared
+from footwork.matching.filling import fillers
+from footwork.matching.takes import DERIVED, FOUND_TAGS, RATE, Flags, named_like, prepared
 from footwork.rig import gait
 from footwork.rig.clip import Clip
 from footwork.rig.flaws import Part, sound_parts
@@ -16,29 +17,34 @@ from footwork.rig.skeleton import Skeleton
 BARRED = 12
 """The last frames of a take, or before one that is avoided, which no search returns."""
 
-Action = Literal["left out", "mended", "avoided"]
+Action = Literal["left out", "mended", "avoided", "derived"]
 _Times = dict[Clip, list[tuple[float, float]]]
 
 
 class Finding(NamedTuple):
-    """Seconds of a clip that `Database.bake` did not take as they were. It prints as a line."""
+    """Seconds of a clip that `Database.bake` did not take as they were, or a loop that it derived.
+
+    It prints as a line.
+    """
 
     take: str
-    """The name of the clip."""
+    """The name of the clip, or of those that a loop was derived from."""
     kind: str
-    """That of a `Flaw`, or "too short", or a tag that is avoided by default."""
+    """That of a `Flaw`, "too short", a tag that is avoided by default, or a loop's speed."""
     start: float
-    """In s, in the clip as it was given."""
+    """In s, in the clip as it was given; 0 for a derived loop."""
     end: float
     """Likewise."""
     action: Action
-    """What became of them: "left out", "mended" or "avoided"."""
+    """What became of them: "left out", "mended", "avoided" or "derived"."""
 
     def __str__(self) -> str:
         return f"{self.take}: {self._what} ({self.action})"
 
     @property
     def _what(self) -> str:
+        if self.action == "derived":
+            return self.kind
         start, end = f"{self.start:.2f}", f"{self.end:.2f}"
         return f"{self.kind} " + (f"at {start} s" if start == end else f"from {start} to {end} s")
 
@@ -65,7 +71,7 @@ def is_long_enough(clip: Clip) -> bool:
 
 
 def curated(
-    clips: list[Clip], skeleton: Skeleton, own_tags: Mapping[Any, Any]
+    clips: list[Clip], skeleton: Skeleton, own_tags: Mapping[Any, Any], fills: bool
 ) -> tuple[list[Clip], dict[str, Flags], list[Finding]]:
     """The takes, the frames of all of them that have each tag, and what was found.
 
@@ -79,7 +85,7 @@ def curated(
         found = _losses(clip, parts)
         for number, (first, part) in enumerate(kept, 1):
             take, tags = prepared(part, skeleton)
-            start = first / clip.frame_rate
+            tags[DERIVED], start = np.zeros(take.frames, bool), first / clip.frame_rate
             for tag, times in meant.items():
                 tags[tag] = tags.get(tag, False) | _frames_at(take, start, times.get(clip, []))
             found += [
@@ -92,6 +98,10 @@ def curated(
         findings += sorted(found, key=lambda finding: finding.start)
     if not takes:
         raise InputError(f"nothing is left of the clips: {'; '.join(map(str, findings[:6]))}")
+    for loop, sources, own in fillers(takes, tagged) if fills else ():
+        takes.append(loop)
+        tagged.append({tag: np.full(loop.frames, tag in {DERIVED, *own}) for tag in tagged[0]})
+        findings.append(Finding(sources, f"{loop.speed:.2f} m/s", 0.0, 0.0, "derived"))
     flags = {tag: np.concatenate([tags[tag] for tags in tagged]) for tag in tagged[0]}
     return takes, flags, findings
 

@@ -16,7 +16,7 @@ from footwork.matching.curating import BARRED, Finding, curated, is_long_enough
 from footwork.matching.features import Features, root_of, root_steps
 from footwork.matching.frames import BakedFrames, bake_frames
 from footwork.matching.search import Index
-from footwork.matching.takes import FOUND_TAGS, RATE, Flags
+from footwork.matching.takes import DERIVED, FOUND_TAGS, RATE, Flags
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
 from footwork.rig.joints import frozen
@@ -33,7 +33,7 @@ class Database:
     """Made by `bake` or `load`. Frames are numbered through all its `takes`, at 60 a second.
 
     `features` says what frames are compared by, and `skeleton` is that of every take.
-    `findings` are what `bake` left out, mended, or tagged to be avoided.
+    `findings` are what `bake` left out, mended, derived, or tagged to be avoided.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class Database:
         self.skeleton, self.findings = self.takes[0].skeleton, tuple(findings)
         self._starts = np.cumsum([0, *(take.frames for take in self.takes)])
         # An earlier version's file lacks the tags that have been added since.
-        self._tags = {tag: np.zeros(len(self), bool) for tag in FOUND_TAGS} | dict(tags)
+        self._tags = {tag: np.zeros(len(self), bool) for tag in (*FOUND_TAGS, DERIVED)} | dict(tags)
         self.values = frozen(np.vstack([features._of(take) for take in self.takes]))
         """Each frame's features, (frames, size), in metres and seconds."""
         self._means, self._factors = self.values.mean(axis=0), features._factors(self.values)
@@ -61,13 +61,15 @@ class Database:
         *,
         onto: Skeleton | None = None,
         mirror: bool = True,
+        fill: bool = True,
         tags: Mapping[str, Tag | list[Tag]] | None = None,
     ) -> "Database":
         """From raw takes or loops of any humanoids, retargeted `onto` one, or else the first's.
 
         A tag is given to the clips whose names fit a pattern such as "*Back*", or with
         `(pattern, start, end)` to those seconds of them. Some tags are found.
-        Takes are split at their flaws, which are left out; see `findings`.
+        Takes are split at their flaws, which are left out. With `fill`, loops are derived for the
+        speeds that they lack, and tagged "derived". See `findings` for both.
         """
         if isinstance(clips, str) or not np.iterable(clips):
             raise InputError(f"clips must be several clips, as from load_clips, not {clips!r}")
@@ -87,7 +89,8 @@ class Database:
         _check_size(round(sum(clip.duration for clip in given) * RATE * copies), len(skeleton))
 
         own_tags = checks.mapping({} if tags is None else tags, "tags")
-        takes, flags, findings = curated(given, skeleton, own_tags)
+        takes, flags, findings = curated(given, skeleton, own_tags, checks.flag(fill, "fill"))
+        _check_size(sum(take.frames for take in takes) * copies, len(skeleton))
         with files.naming("cannot mirror (--no-mirror, or mirror=False, leaves that out)"):
             takes += [take.mirror() for take in takes * (copies - 1)]
         named = zip(takes, distinct([take.name for take in takes]), strict=True)
@@ -218,6 +221,12 @@ class Database:
             scaled = self.scaled(self.values)
             self._indices[key] = indexing.build_index(scaled, np.flatnonzero(frames))
         return self._indices[key]
+
+    @property
+    def _given_takes(self) -> list[Clip]:
+        """All but the loops that were derived."""
+        is_derived = self._tags[DERIVED][self._starts[:-1]]
+        return [take for take, derived in zip(self.takes, is_derived, strict=True) if not derived]
 
     @cached_property
     def _steps(self) -> Floats:

@@ -20,6 +20,9 @@ MOST_TIMES, MOST_JOINTS = 6, 10
 
 _UP = (0, 1, 0)
 _CONSTANT = 1e-6  # A group that varies less is not scaled up, as that would be its rounding.
+# The least spread of the facing. That of straight walks is only their wobble, and scaled up it
+# would outweigh the pose whenever the stick asks for a turn.
+_LEAST_TURNING = 0.15
 _LAST_MOMENT = 6  # Frames whose velocity is carried on past a clip's end.
 
 
@@ -113,6 +116,7 @@ class Features:
         for name, columns in self.groups.items():
             parts = spreads[columns].reshape(len(self.times) if name == "path" else 1, -1)
             spread = parts.mean(axis=1).repeat(parts.shape[1])
+            spread = np.maximum(spread, _LEAST_TURNING * (name == "facing"))
             factors[columns] = getattr(self, name) / np.where(spread > _CONSTANT, spread, 1.0)
         return factors
 

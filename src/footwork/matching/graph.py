@@ -123,7 +123,12 @@ class MotionGraph(FramePlayer):
         )
         # A clip is neither steered nor hurried, and nothing draws it back to the path.
         leeway = planning.Leeway.new(
-            slowest=1.0, fastest=1.0, max_turn=math.pi, gap_kept=1.0, gap_weight=_KEEPING_TO_A_PATH
+            slowest=1.0,
+            fastest=1.0,
+            stiffness=1.0,
+            max_turn=math.pi,
+            gap_kept=1.0,
+            gap_weight=_KEEPING_TO_A_PATH,
         )
 
         def choose(node: Any, root: Floats, step: int) -> int | None:
@@ -172,7 +177,7 @@ class MotionGraph(FramePlayer):
         keys = self.database._frames.keys.array.reshape(len(self.database), -1)
         translations, rotations = keys["translation"][frames], keys["rotation"][frames]
         shares = np.linspace(1, 0, _BLEND)[:, None, None]
-        for row, old in seams:
+        for row, old in reversed(seams):  # Where two overlap, the earlier turn goes on top.
             rows, new = slice(row, row + _BLEND), keys[frames[row]]
             left = (shares**2 * (3 - 2 * shares))[: len(frames) - row]
             turn = quaternions.multiply(keys[old]["rotation"], quaternions.inverse(new["rotation"]))
@@ -219,6 +224,7 @@ class MotionGraph(FramePlayer):
         leeway = planning.Leeway.new(
             slowest=self._rates[0],
             fastest=self._rates[1],
+            stiffness=1 / self._performer.foresight,  # Among derived loops it can change instead.
             max_pull=self.following.max_pull,
             steering=math.radians(self.following.steering),
             max_turn=math.radians(self.following.max_turn),

@@ -16,6 +16,7 @@ from footwork.matching import matching, rooting
 from footwork.matching.matching import Asking
 from footwork.matching.networks import Bench, Network, run
 from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
 from footwork.math import Vec3
 from footwork.math.poses import composed, inverse_of, rotation_of
@@ -128,7 +129,7 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
         return
     root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(desk.query)
     is_new, has_switched = rooting.begin(ensemble, root, mover.body, work.seconds), False
-    rooting.swerve(ensemble, root, mover, row)
+    swerve(ensemble, root, mover, row)
     for side in range(0 if is_new else 2):
         first = facts + 3 + 3 * side
         toe = Vec3(float(now[first].value), 0.0, float(now[first + 1].value))

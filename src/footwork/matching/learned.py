@@ -83,7 +83,9 @@ class LearnedMatcher(MatchingSource):
         ]
         return inference.lead, inference.Inferring.new(
             ensemble=ensemble,
-            asking=asking_for(features, self.skeleton, means, factors, self._rates),
+            asking=asking_for(
+                features, self.skeleton, means, factors, self._rates, self._performer.foresight
+            ),
             model=self._packed,
             codes=tables[CODES],
             desks=table_of(inference.Desk, desks),

@@ -121,9 +121,7 @@ class Matcher(FramePlayer):
         checks.count(root.chosen, "the frame that was chosen", 0, len(database) - 1)
         query = database.values[root.playing] if root.playing >= 0 else database._means
         numbers = column_of(Number, query)
-        unscaled = asking_for(
-            database.features, self.skeleton, 0 * query, 1 + 0 * query, self._rates
-        )
+        unscaled = self._asking(0 * query, 1 + 0 * query)
         matching.ask_for_the_path(unscaled, root, numbers)
         matching.ask_for_what_is_shown(unscaled, root, numbers)
         query = numbers.array["value"]
@@ -146,14 +144,16 @@ class Matcher(FramePlayer):
         values = self.database.values.take(self._rows_of(animator)["chosen"], axis=0, mode="clip")
         return path_in(values, self.database.features)
 
+    def _asking(self, means: Floats, factors: Floats) -> matching.Asking:
+        features, foresight = self.database.features, self._performer.foresight
+        return asking_for(features, self.skeleton, means, factors, self._rates, foresight)
+
     @cached_property
     def _shared(self) -> dict[str, Any]:
         database, spans = self.database, Table(matching.Span, len(self.database))
         spans.array["last"], spans.array["lap"] = database._spans(*self._wanted)
         return {
-            "asking": asking_for(
-                database.features, self.skeleton, database._means, database._factors, self._rates
-            ),
+            "asking": self._asking(database._means, database._factors),
             "frames": database._frames,
             "spans": spans,
             "index": database._index(*self._wanted),
@@ -182,6 +182,7 @@ def asking_for(
     means: Floats,
     factors: Floats,
     rates: tuple[float, float],
+    foresight: float = 1.0,
 ) -> matching.Asking:
     scales = Table(matching.Scale, len(means))
     scales.array["mean"], scales.array["factor"] = means, factors
@@ -198,7 +199,9 @@ def asking_for(
         row = scales[features.groups["hips"].start + axis]
         row.part, row.axis = matching.HIPS, axis
     times = column_of(Number, features.times)
-    return matching.Asking.new(times=times, scales=scales, slowest=rates[0], fastest=rates[1])
+    return matching.Asking.new(
+        times=times, scales=scales, slowest=rates[0], fastest=rates[1], foresight=foresight
+    )
 
 
 def path_in(values: Floats, features: Features) -> Floats:

@@ -12,6 +12,7 @@ from footwork.matching.frames import BakedFrames, show_frame, within
 from footwork.matching.predicting import waypoint_at
 from footwork.matching.rooting import Ensemble, Root
 from footwork.matching.search import Index, Searcher, cost_of, nearest
+from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
 from footwork.math.rotations import turned
 from footwork.movement.mover import Workspace, mover_of
@@ -39,6 +40,7 @@ class Asking(Record):
     scales: Table[Scale]
     slowest: float  # Play rates.
     fastest: float
+    foresight: float  # The share of each time that is read from the path. The rest goes on alike.
 
 
 class Span(Record):
@@ -64,7 +66,9 @@ def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
     """
     count = len(asking.times)
     for sample in range(count):
-        place, yaw = waypoint_at(root.path, root.start, asking.times[sample].value)
+        time, start = asking.times[sample].value, root.start.place
+        place, yaw = waypoint_at(root.path, root.start, time * asking.foresight)
+        place = start + (place - start) / asking.foresight
         place = turned(place, UP, -_STEERED * root.start.yaw)
         values = place.x, place.z, math.sin(yaw), math.cos(yaw)
         for part in range(4):
@@ -97,15 +101,16 @@ def _bar_what_would_stutter(
 
 @routine
 def _would_wrench_a_foot(data: Matching, root: Root, playing: int, found: int) -> bool:
-    """One that stays planted, but far from where it is held. The next search may do better."""
-    frames, wrenches = data.frames, False
+    """One that stays planted, but far from where it is held. The next search may do better.
+
+    A foot that has already been dragged that far does not count, or a stand would never end.
+    """
+    frames, wrenches, most = data.frames, False, _WRENCHING * data.ensemble.following.stature
     for side in range(2):
         lock, toe = root.locks[side], frames.steps[playing].toes[side]
         gap = (toe + lock.drift - frames.steps[found].toes[side]).length()
         stays = lock.held and frames.feet[2 * found + side].planted >= -1e-9
-        wrenches |= stays and gap > max(
-            lock.drift.length(), _WRENCHING * data.ensemble.following.stature
-        )
+        wrenches |= stays and lock.drift.length() < most < gap
     return wrenches
 
 
@@ -143,7 +148,7 @@ def lead(work: Workspace, data: Matching, row: int) -> None:
         return
     root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
     is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
-    rooting.swerve(ensemble, root, mover, row)
+    swerve(ensemble, root, mover, row)
     root.frame = within(frames, root.frame)
     for side in range(0 if is_new else 2):
         now = int(root.frame + 0.5)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
+from footwork import checks
 from footwork.animation.locomotion import standing_pose
 from footwork.animation.pops import PERCENTILE, Peaks, speeds_of
 from footwork.matching.storage import Archive
-from footwork.matching.takes import RATE, Flags
+from footwork.matching.takes import DERIVED, RATE, Flags
 from footwork.math import portable
 from footwork.math.rotations import Floats
 from footwork.rig.clip import Clip
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _BAND, _FEWEST = 0.5, 30  # Speeds within this many m/s are alike, if so many frames have them.
 _STEADY, _STRAIGHT_ON = 2, 45.0  # In s, and in degrees a second.
 _WALKING = 0.5  # In m/s, at least.
+# Derived loops keep one speed, so one that suits the far end of the path would be hurried now.
+_LEAST_FORESIGHT = 0.3
 
 
 class Performer(NamedTuple):
@@ -28,6 +31,7 @@ class Performer(NamedTuple):
     top_speed: float
     peaks: Peaks
     headings: Floats  # The ways that it keeps going, in radians to the left of its facing.
+    foresight: float  # The share of the coming path that its frames can keep to.
 
     def put_in(self, archive: Archive) -> None:
         archive.put_skeleton(self.standing.skeleton)
@@ -36,6 +40,7 @@ class Performer(NamedTuple):
             "standing_rotations": self.standing._rotations,
             "speeds": np.array([self.walking_speed, self.top_speed]),
             "headings": self.headings,
+            "foresight": np.array([self.foresight]),
             **self.peaks._asdict(),
         }
 
@@ -52,7 +57,10 @@ class Performer(NamedTuple):
         walking, top = archive.floats("speeds", 2).tolist()
         peaks = archive.floats("joint_speeds", len(travel), len(skeleton))
         headings = archive.floats("headings", None) if "headings" in archive.arrays else np.zeros(1)
-        return cls(_held(Clip(skeleton, *pose)), walking, top, Peaks(travel, peaks), headings)
+        foresight = archive.floats("foresight", 1)[0] if "foresight" in archive.arrays else 1.0
+        foresight = checks.number(foresight, "foresight", _LEAST_FORESIGHT, 1)
+        standing = _held(Clip(skeleton, *pose))
+        return cls(standing, walking, top, Peaks(travel, peaks), headings, foresight)
 
 
 def stillest_frame(database: "Database", usable: Flags) -> int:
@@ -63,17 +71,19 @@ def stillest_frame(database: "Database", usable: Flags) -> int:
 
 
 def performer_of(database: "Database", usable: Flags) -> Performer:
+    """Its speeds and peaks are those of the takes, and not of the loops derived from them."""
     aside, ahead, _ = database.root_velocities.T
     slowest = _WALKING * min(database.skeleton._size, 1.0)
-    speeds = np.hypot(aside, ahead)
-    forward = ahead[usable & (ahead > slowest) & (np.abs(aside) < 0.3 * ahead)]
+    speeds, derived = np.hypot(aside, ahead), database._tags[DERIVED]
+    own = usable & ~derived if (usable & ~derived).any() else usable
+    forward = ahead[own & (ahead > slowest) & (np.abs(aside) < 0.3 * ahead)]
     walking, top = np.percentile(forward, (30, 97)).tolist() if len(forward) else (0.0, 0.0)
 
     each = [speeds_of(take._world[0], RATE) for take in database.takes]
     joint_speeds = np.concatenate([np.vstack([own, own[-1]]) for own in each])
-    bands = {v: usable & (np.abs(speeds - v) < _BAND) for v in np.arange(0, 15, _BAND / 2)}
-    bands = {v: rows for v, rows in bands.items() if rows.sum() >= _FEWEST} or {0.0: usable}
-    if not (usable & (speeds > 0.1) & (speeds < slowest)).any():
+    bands = {v: own & (np.abs(speeds - v) < _BAND) for v in np.arange(0, 15, _BAND / 2)}
+    bands = {v: rows for v, rows in bands.items() if rows.sum() >= _FEWEST} or {0.0: own}
+    if not (own & (speeds > 0.1) & (speeds < slowest)).any():
         # Loops have no starts or stops, so their slowest stride stands for those.
         bands = {v: rows for v, rows in bands.items() if speeds[rows].max() > slowest} or bands
     peaks = [np.percentile(joint_speeds[rows], PERCENTILE, axis=0) for rows in bands.values()]
@@ -91,6 +101,7 @@ def performer_of(database: "Database", usable: Flags) -> Performer:
         top,
         Peaks(np.array([*bands]), np.array(peaks)),
         _steady_headings(database, usable, slowest),
+        float(np.interp(derived[usable].mean(), (0, 0.5), (1, _LEAST_FORESIGHT))),
     )
 
 

@@ -7,8 +7,8 @@ import math
 from typing import Annotated, NamedTuple
 
 from footwork.jit import Record, Table, inlined, kernel, routine, shared
+from footwork.matching.adjusting import most_steering
 from footwork.matching.predicting import Waypoint, waypoint_at
-from footwork.matching.rooting import most_steering
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP
 from footwork.math import Vec3
@@ -59,6 +59,7 @@ class Leeway(Record):
 
     slowest: float  # Play rates.
     fastest: float
+    stiffness: float  # Times the usual cost of a change of rate.
     max_pull: float  # These four are `Following`'s, with angles in radians.
     steering: float
     max_turn: float
@@ -189,7 +190,7 @@ def _worst(beam: Table[Walk], first: int) -> Walk:
 def _play(
     leeway: Leeway, stretch: Stretch, goal: Goal, gap: Vec3, yaw: float
 ) -> tuple[float, float, Vec3, float]:
-    """Steered as `rooting.follow` will: its cost, its best rate, and the gap and yaw after it."""
+    """Steered as `adjusting.follow` will: its cost, its best rate, and the gap and yaw after it."""
     askew = yaw + stretch.turn - goal.yaw
     askew -= math.tau * math.floor(askew / math.tau + 0.5)
     length = goal.seconds * max(stretch.speed, goal.speed)
@@ -199,7 +200,7 @@ def _play(
 
     sine, cosine, own = math.sin(yaw + 0.5 * turn), math.cos(yaw + 0.5 * turn), stretch.velocity
     velocity = Vec3(cosine * own.x + sine * own.z, 0.0, cosine * own.z - sine * own.x)
-    stiffness = _STIFFNESS + _STIFFER * stretch.speed**2
+    stiffness = leeway.stiffness * (_STIFFNESS + _STIFFER * stretch.speed**2)
     pace = (velocity.dot(goal.velocity) + stiffness) / (stretch.speed**2 + stiffness)
     pace = min(max(pace, leeway.slowest), leeway.fastest)
 

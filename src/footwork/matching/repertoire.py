@@ -161,7 +161,7 @@ class Repertoire:
     @cached_property
     def _blending(self) -> StateMachine:
         """With the mannequin's poses for the modes that a humanoid has no clips for."""
-        clips: Sequence[Clip] = self._baked[Database].takes if self._baked else self.clips
+        clips: Sequence[Clip] = self._baked[Database]._given_takes if self._baked else self.clips
         if not clips:
             return mannequin(self.onto)
         skeleton = self.onto or clips[0].skeleton

@@ -1,19 +1,19 @@
-"""The animated root: it moves as the animation says, and is then drawn back to the capsule.
+"""The animated root, which moves as the animation says. `adjusting` draws it back to the capsule.
 
 All is level, and in the character's own axes: X to its left and Z ahead.
 """
 
-import math
 from typing import Annotated
 
 from footwork.animation.baked import Number, Whole
 from footwork.animation.driving import own_velocity
 from footwork.animation.given import Given
-from footwork.animation.limbs import AHEAD, UP
+from footwork.animation.limbs import UP
 from footwork.animation.notifying import step
+from footwork.animation.playback import Playback
 from footwork.animation.source import WITH_FOOTSTEPS, SourceRows
 from footwork.animation.warping import axes_of
-from footwork.jit import Record, Table, kernel, routine
+from footwork.jit import Record, Table, routine
 from footwork.matching.predicting import MOST_WAYPOINTS, Waypoint, predict
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
@@ -24,21 +24,18 @@ from footwork.math.poses import (
     rotated,
     turn_by,
 )
-from footwork.math.rotations import angle_about, turned
+from footwork.math.rotations import turned
 from footwork.math.springs import decay, spring
 from footwork.movement.body import Body
-from footwork.movement.mover import Mover, Workspace, mover_of
-from footwork.movement.settings import FACE_FIXED
+from footwork.movement.mover import Mover
 from footwork.movement.steering import capped, ground_stick
+
+SWAY = 0.3
+"""In m/s. A root that is slower may only be shifting its weight."""
 
 _SHARP_CHANGE = 0.25  # Of the stick.
 _MOST_DRIFT = 0.35  # In m. Foot placement lets go not far beyond.
-_SWAY = 0.3  # In m/s.
-_SWERVE_HALFLIFE = 0.04
-_FOR_AHEAD = 0.15  # The share by which a way ahead counts as nearer than it is.
-_OVERTURNING = 0.25  # The share of the half-life of its turn that is then left.
-_URGENCY = 3.0  # Times more steering for each radian that the root is turned from the capsule.
-_PACE_HALFLIFE = 0.03
+_PACE_HALFLIFE, _LEAN_HALFLIFE = 0.03, 0.05
 _SLOWEST_PACED = 0.2  # In m/s. Slower frames play at about their own rate.
 _RELEASE = 0.08  # The half-life of a lifted toe's drift, in s.
 
@@ -78,6 +75,9 @@ class Root(Record):
     axes: Pose  # The capsule's, before it moved.
     drag: Vec3  # The velocity that adjusting and clamping gave it in the last tick.
     heading: float  # Radians from its facing to the way that its frames are asked to go.
+    strafe: float  # Radians by which its steps are turned from that way, as planned,
+    veer: float  # and further, for what the playing frames still miss by.
+    played: Vec3  # Their own velocity in the last tick, at a rate of 1.
     locks: Annotated[Table[Lock], 2]
 
     # The last search.
@@ -101,6 +101,7 @@ class FollowingRow(Record):
     steering: float
     max_shift: float
     max_turn: float
+    max_veer: float
     spot_turn: float
     waypoints: int
     stature: float  # Scales what is in metres here.
@@ -125,7 +126,7 @@ def is_playing(source_rows: SourceRows, row: int) -> bool:
 
 
 @routine
-def _put(waypoint: Waypoint, place: Vec3, yaw: float) -> None:
+def put(waypoint: Waypoint, place: Vec3, yaw: float) -> None:
     waypoint.place, waypoint.yaw = place, yaw
 
 
@@ -135,48 +136,14 @@ def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
     is_new = root.state != ensemble.source_rows.state + 1
     if is_new:
         root.state, root.pace = ensemble.source_rows.state + 1, 1.0
-        _put(root.offset, ZERO, 0.0)
+        put(root.offset, ZERO, 0.0)
         root.drag = ZERO
         for side in range(2):
             root.locks[side].held, root.locks[side].drift = False, ZERO
             root.locks[side].lifted = False
-        _put(root.motion, own_velocity(body), 0.0)
+        put(root.motion, own_velocity(body), 0.0)
     root.previous, root.axes, root.wait = root.offset, axes_of(body), root.wait - seconds
     return is_new
-
-
-@routine
-def _is_strafing(mover: Mover) -> bool:
-    return mover.body.look != ZERO or mover.rules.facing == FACE_FIXED
-
-
-@routine
-def swerve(ensemble: Ensemble, root: Root, mover: Mover, row: int) -> None:
-    """Frames that go one way carry it another, where the data has no strafe of that kind.
-
-    The way that they go is chosen only while it is slow, since a change needs a stop and a start.
-    """
-    body, playback = mover.body, ensemble.source_rows.playbacks[row]
-    way = own_velocity(body) + direction_to_local(axes_of(body), ground_stick(body)) * _SWAY
-    if way.length() < 0.1 * _SWAY:
-        playback.swerve *= decay(_SWERVE_HALFLIFE, mover.work.seconds)
-        return
-    angle, is_strafing = angle_about(UP, AHEAD, way), _is_strafing(mover)
-    if own_velocity(body).length() < _SWAY or not (is_strafing or playback.swerve):
-        least = math.inf
-        for index in range(len(ensemble.headings)):
-            own = ensemble.headings[index].value
-            miss = abs(_wrapped(angle - own)) + _FOR_AHEAD * abs(own)
-            root.heading, least = own if miss < least else root.heading, min(miss, least)
-    goal = _wrapped(angle - root.heading) * is_strafing
-    left = decay(_SWERVE_HALFLIFE, mover.work.seconds) * (body.velocity.length() > _SWAY)
-    playback.swerve = _wrapped(goal + _wrapped(playback.swerve - goal) * left)
-    playback.swerve *= abs(playback.swerve) > 1e-4
-
-
-@routine
-def _wrapped(angle: float) -> float:
-    return (angle + math.pi) % math.tau - math.pi
 
 
 @routine
@@ -196,11 +163,11 @@ def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> No
     body, following, offset = mover.body, ensemble.following, root.offset
     aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
     predict(mover, ensemble.ghosts, root.path, following.waypoints)
-    _put(root.start, turned(-offset.place, UP, -offset.yaw - aside), -offset.yaw)
+    put(root.start, turned(-offset.place, UP, -offset.yaw - aside), -offset.yaw)
     for index in range(following.waypoints):
         point = root.path[index]
         place = direction_to_local(root.axes, point.place).across(UP) - offset.place
-        _put(point, turned(place, UP, -offset.yaw - aside), point.yaw - offset.yaw)
+        put(point, turned(place, UP, -offset.yaw - aside), point.yaw - offset.yaw)
     for side in range(2):
         root.shown[side].place = root.locks[side].drift
     root.shown[2].place = root.drag
@@ -255,81 +222,38 @@ def cut(ensemble: Ensemble, root: Root, row: int, velocity: Vec3, turn_rate: flo
     """The pose jumps to one with these velocities. Posing inertializes it, and this the root."""
     playback = ensemble.source_rows.playbacks[row]
     playback.cuts, playback.halflife = playback.cuts + 1, ensemble.following.halflife
-    _put(root.lag, root.motion.place - velocity, root.motion.yaw - turn_rate)
-    _put(root.lag_rate, ZERO, 0.0)
+    put(root.lag, root.motion.place - velocity, root.motion.yaw - turn_rate)
+    put(root.lag_rate, ZERO, 0.0)
+    root.played = velocity / root.pace
+
+
+@routine
+def _note_the_acceleration(
+    playback: Playback, root: Root, velocity: Vec3, turn_rate: float, seconds: float
+) -> None:
+    """That of the frames themselves. A change of the play rate does not make them lean."""
+    now = (velocity / root.pace - root.played) / seconds + UP.cross(velocity) * turn_rate
+    now, root.played = turned(now, UP, root.offset.yaw), velocity / root.pace
+    playback.acceleration = now + (playback.acceleration - now) * decay(_LEAN_HALFLIFE, seconds)
 
 
 @routine
 def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate: float) -> None:
     """With the velocities of what is playing."""
     body, lag, rate, seconds = mover.body, root.lag, root.lag_rate, mover.work.seconds
+    playback = ensemble.source_rows.playbacks[mover.work.nearby.row]
+    _note_the_acceleration(playback, root, velocity, turn_rate, seconds)
     halflife = 0.5 * ensemble.following.halflife
     lag.place, rate.place = spring(lag.place, rate.place, halflife, seconds)
     lag.yaw, rate.yaw = spring(lag.yaw, rate.yaw, halflife, seconds)
-    _put(root.motion, velocity + lag.place, turn_rate + lag.yaw)
+    put(root.motion, velocity + lag.place, turn_rate + lag.yaw)
     # A stander's sway would add up, and walk it off its spot.
-    sway = _SWAY * ensemble.following.stature
+    sway = SWAY * ensemble.following.stature
     is_swaying = body.velocity.length() < 0.1 * sway and root.motion.place.length() < sway
     if ensemble.following.leads and body.floor.found and not (body.override or is_swaying):
         # Added, not put in its place, so that the walking model still says what is wanted.
-        aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
-        own = turned(root.motion.place, UP, root.offset.yaw + aside)
+        own = turned(root.motion.place, UP, root.offset.yaw + playback.swerve)
         body.added_velocity += direction_to_world(root.axes, own) - body.velocity
-
-
-@routine
-def most_steering(usual: float, yaw: float) -> float:
-    """More when it is far round, or takes that turn the other way could hold it there."""
-    return usual * (1.0 + _URGENCY * abs(yaw))
-
-
-@routine
-def _off_the_wall(place: Vec3, before: Vec3, body: Body, seconds: float) -> Vec3:
-    """A wall that stops the capsule stops the root too, which gives up any lead on that side."""
-    if body.wall == ZERO:
-        return place
-    inward = -direction_to_local(axes_of(body), body.wall).across(UP).unit()
-    allowed = max(before.dot(inward), 0.0) * decay(_SWERVE_HALFLIFE, seconds)
-    return place - inward * max(place.dot(inward) - allowed, 0.0)
-
-
-@kernel
-def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
-    """After the capsule has moved and turned: adjust the root toward it, and clamp it."""
-    root, body, following, seconds = (
-        ensemble.roots[row],
-        work.bodies[row],
-        ensemble.following,
-        work.seconds,
-    )
-    if not ensemble.source_rows.taken[row].value or root.state != ensemble.source_rows.state + 1:
-        return
-    if not is_playing(ensemble.source_rows, row):
-        root.state = 0
-        return
-    own, turn = root.motion.place * seconds, root.motion.yaw * seconds
-    moved = direction_to_local(root.axes, body.velocity + body.added_velocity).across(UP) * seconds
-    turned_by = angle_about(body.up, root.axes.z, body.facing)
-    aside = ensemble.source_rows.playbacks[row].swerve
-    shift = root.offset.place + turned(own, UP, root.offset.yaw + aside) - moved
-    shift, yaw = turned(shift, UP, -turned_by), root.offset.yaw + turn - turned_by
-
-    for side in range(2):
-        root.locks[side].place = turned(root.locks[side].place - moved, UP, -turned_by)
-
-    pull = shift * (1.0 - decay(following.shift_halflife, seconds))
-    adjusted = capped(shift - capped(pull, following.max_pull * own.length()), following.max_shift)
-    adjusted = _off_the_wall(adjusted, root.offset.place, body, seconds)
-    root.drag = turned(adjusted - shift, UP, -yaw - aside) / seconds
-    length = max(own.length(), moved.length())
-    most = most_steering(following.max_pull * abs(turn) + following.steering * length, yaw)
-    is_slow, halflife = body.velocity.length() < _SWAY * following.stature, following.turn_halflife
-    if is_slow or _is_strafing(mover_of(work, row)):
-        most += following.spot_turn * seconds  # Its feet step round by themselves.
-    if is_slow and body.look != ZERO and turn * yaw > 0.0:  # A take turns further than was asked.
-        halflife *= _OVERTURNING
-    yaw -= min(max(yaw * (1.0 - decay(halflife, seconds)), -most), most)
-    _put(root.offset, adjusted, math.copysign(min(abs(yaw), following.max_turn), yaw))
 
 
 @routine

@@ -17,6 +17,8 @@ from footwork.rig.skeleton import Skeleton
 
 RATE = 60
 FOUND_TAGS = ("crouch", "stoop", "jump", "leap", "climb")
+DERIVED = "derived"
+"""The tag of the loops that are made for missing speeds."""
 
 Flags = NDArray[np.bool_]
 

@@ -8,6 +8,7 @@ from footwork.matching import rooting
 from footwork.matching.frames import BakedFrames, within
 from footwork.matching.planning import Beam, Graph, Leeway, plan
 from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP, STRIDE
 from footwork.math import Vec3
@@ -62,7 +63,7 @@ def lead(work: Workspace, data: Traversal, row: int) -> None:
     root, mover = ensemble.roots[row], mover_of(work, row)
     left, has_jumped = min(root.wait * RATE, STEP), False
     is_new = rooting.begin(ensemble, root, mover.body, 0.0)  # The wait goes by frames played.
-    rooting.swerve(ensemble, root, mover, row)
+    swerve(ensemble, root, mover, row)
     root.frame = within(frames, root.frame)
     node, late = _node_due(data, root, mover.body, left)
     if is_new or node >= 0:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from footwork.matching import Database
-from footwork.matching.takes import FOUND_TAGS, RATE, Flags
+from footwork.matching.takes import DERIVED, FOUND_TAGS, RATE, Flags
 from footwork.math.rotations import Floats
 from footwork.plots.pictures import save_figure
 from footwork.rig import gait
@@ -26,7 +26,9 @@ _A_TURN = 60.0  # In degrees.
 
 
 def _motion(database: Database) -> tuple[Floats, Floats, Floats, Floats]:
-    left, ahead, turn = database.root_velocities[database.searchable()].T
+    """Of the takes themselves, since derived loops are no reason not to capture more."""
+    frames = database.searchable(avoid=(*FOUND_TAGS, DERIVED))
+    left, ahead, turn = database.root_velocities[frames].T
     return left, ahead, turn, np.hypot(left, ahead)
 
 
@@ -45,7 +47,7 @@ def survey_database(database: Database) -> dict[str, Any]:
     return {
         "takes": len(database.takes),
         "frames": len(database),
-        "searchable": len(speeds),
+        "searchable": int(database.searchable().sum()),
         "joints": len(database.skeleton),
         "features": database.features.size,
         "tags": {tag: round(frames.sum() / RATE, 1) for tag, frames in database.tags.items()},
@@ -137,5 +139,7 @@ def plot_coverage(database: Database, title: str, path: Path) -> None:
     bands.xaxis.set_major_formatter("{x:g}")
     bands.margins(x=0.12)
     bands.legend(loc="upper center", ncols=3, frameon=False, fontsize=9, columnspacing=1)
-    figure.suptitle(f"{title}: {len(speeds) / RATE:,.0f} s that can be searched", parse_math=False)
+    figure.suptitle(
+        f"{title}: {len(speeds) / RATE:,.0f} s of takes that can be searched", parse_math=False
+    )
     save_figure(figure, path)

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from footwork.math import portable, quaternions
 from footwork.math.rotations import Floats
+from footwork.rig.humanoid import TRUNK
 from footwork.rig.joints import Leg
 from footwork.rig.naming import FINGERS
 from footwork.rig.poses import Poses
@@ -16,6 +17,7 @@ Flags = NDArray[np.bool_]
 
 # Lengths and speeds are for a person, and are scaled by the legs.
 _JUMP_SPEED, _SHORTEST_JUMP = 4.0, 0.08  # Beside its neighbours' motion, in m/s; in m.
+_SPIN_SPEED, _LEAST_SPIN = math.radians(900), math.radians(20)  # In a second, and in a frame.
 _TWISTED, _TWISTING = (math.sin(math.radians(degrees)) for degrees in (50, 15))
 
 
@@ -48,6 +50,19 @@ def jumps_in(clip: Poses, steps: Floats) -> Flags:
     usual = ndimage.median_filter(np.linalg.norm(steps, axis=2), 7, mode="mirror", axes=0)
     least = max(_JUMP_SPEED / clip.frame_rate, _SHORTEST_JUMP) * clip.skeleton._size
     return np.asarray((np.linalg.norm(surprises(steps), axis=2) > usual + least).any(axis=1))
+
+
+def trunk_spins(clip: Poses) -> Flags:
+    """The steps by which the head, or a joint under it, turns in its parent as no spine can.
+
+    A head has no joint beyond it, so no position shows that.
+    """
+    parts = clip.skeleton.humanoid
+    turns = clip._rotations[:, [parts[part] for part in TRUNK[1:] if part in parts]]
+    least = max(_SPIN_SPEED / clip.frame_rate, _LEAST_SPIN)
+    return np.asarray(
+        (np.abs(portable.dot(turns[1:], turns[:-1])) < math.cos(least / 2)).any(axis=1)
+    )
 
 
 def twisted_feet(clip: Poses) -> Flags:

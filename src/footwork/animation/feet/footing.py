@@ -36,7 +36,7 @@ class Legwork(NamedTuple):
     cadence: float  # How much quicker and shorter its steps are than the clip's, as a share.
     grade: float
     leans: bool
-    is_captured: bool  # By a source, whose starts and turns have their own lean.
+    acceleration: Vec3  # That the pose leans into by itself, as a captured start or turn does.
     has_a_landing: bool
     places_feet: bool
     is_pushing: bool

@@ -173,8 +173,8 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
 
 
 @routine
-def lean_over(at: Bearings, pelvis: Pelvis, share: float, grade: float) -> None:
-    """Into that share of its acceleration, and into a slope that it climbs."""
+def lean_over(at: Bearings, pelvis: Pelvis, share: float, own: Vec3, grade: float) -> None:
+    """Into that share of its acceleration beyond the pose's `own`, and into a slope it climbs."""
     change = at.velocity - recalled_way(at, pelvis.velocity)
     pelvis.velocity = remembered_way(at, at.velocity)
     if at.is_fresh:
@@ -182,6 +182,7 @@ def lean_over(at: Bearings, pelvis: Pelvis, share: float, grade: float) -> None:
     elif at.seconds > 0.0:
         now = capped(change / at.seconds, _MOST_ACCELERATION)
         pelvis.acceleration = now + (pelvis.acceleration - now) * decay(0.04, at.seconds)
+        share *= 1.0 - min(max(own.dot(now) / max(now.dot(now), 1e-9), 0.0), 1.0)
         goal = now * (share * _INTO_ACCELERATION)
         goal += capped(at.velocity, 1.0) * (_UPHILL * max(grade, 0.0))
         behind, pelvis.lean_rate = spring(

@@ -52,8 +52,8 @@ def _carry(
         hips.follow_the_ground(at, pelvis, was_on)
     else:
         pelvis.line *= decay(FADING_HALFLIFE, at.seconds)
-    leans = gait.leans and gait.plants and not gait.is_captured
-    hips.lean_over(at, pelvis, 1.0 * leans, gait.grade * gait.leans)
+    leans = gait.leans and gait.plants
+    hips.lean_over(at, pelvis, 1.0 * leans, gait.acceleration, gait.grade * gait.leans)
     crouch = crouch_of(at, footing.leap)
     bow = _BOW * crouch * min(crouch / (0.2 * at.leg_length), 1.0)  # The trunk follows the knees.
     lean = pelvis.lean + AHEAD * ((bow + 0.8 * footing.strides.back) / at.leg_length)

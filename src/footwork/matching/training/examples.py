@@ -108,6 +108,6 @@ class Examples:
 
 def _spared(database: Database, share: float, seed: int) -> list[str]:
     """A take and its mirror image go together, or the held-out frames would not be new."""
-    names = list(dict.fromkeys(take.name.removesuffix(" mirrored") for take in database.takes))
+    names = list(dict.fromkeys(t.name.removesuffix(" mirrored") for t in database._given_takes))
     count = max(round(share * len(names)), 1) if share and len(names) >= _FEWEST_TAKES else 0
     return sorted(np.random.default_rng(seed).choice(names, count, replace=False).tolist())
