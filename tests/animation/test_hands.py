@@ -152,6 +152,22 @@ def test_hands_reach_for_a_high_edge_in_the_jump_and_bear_as_the_climb_begins(tr
     assert palms(climb.matrices)[first - 3, :, 1] == approx(2.2, abs=0.15)
 
 
+@pytest.mark.parametrize("teleports", [False, True])
+def test_nothing_of_a_climb_is_left_in_a_sprint_beyond_it(teleports):
+    world = fw.World(ground().box((1, 0, -3), (1.7, 1.2, 3)).build())
+    hero = world.spawn((0.5, 0.005, 0), WEAK.replace(walk={"max_speed": 9}), facing=X)
+    animator, motions = Animator(hero), []
+    hero.jump()
+    for tick in range(100):
+        if teleports and tick == 20:
+            hero.teleport((3, 0.005, 0))
+        hero.move(X)
+        world.step()
+        motions.append(animator.traversal)
+    assert motions[19] == "mantle" and hero.position.y < 0.1
+    assert not animator._posed.memories.array["grips"]["limbs"]["is_guided"].any()
+
+
 def test_a_skinned_model_s_hands_head_and_legs_stay_out_of_what_it_climbs(data):
     skeleton = skeleton_in(data / QUATERNIUS)
     climb, parts = Climb(1.5, machine=skeleton), skeleton.humanoid

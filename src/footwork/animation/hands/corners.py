@@ -12,10 +12,13 @@ from footwork.math.poses import Pose, direction_to_world, to_local
 FAR = 1e3
 """In m: to a wall, a top or a far side that is not there."""
 
+_MEMORY = 0.3  # In s.
+
 
 class Corner(Record):
     is_known: bool
     is_near: bool  # It was seen in this pose. Limbs that are still on their way mind it for longer.
+    unseen: float  # Seconds since it was.
     point: Vec3  # On the edge. It is remembered, as is the next.
     inward: Vec3
     depth: float
@@ -28,6 +31,13 @@ def note_corner(at: Bearings, corner: Corner, point: Vec3, inward: Vec3, depth: 
     corner.is_known = corner.is_near = True
     corner.point, corner.inward = remembered(at, point), remembered_way(at, inward)
     corner.depth, corner.left, corner.right = depth, FAR, FAR
+
+
+@routine
+def let_time_pass(at: Bearings, corner: Corner) -> None:
+    """It is only true near where it was seen, so it is soon forgotten."""
+    corner.unseen = 0.0 if corner.is_near else corner.unseen + at.seconds
+    corner.is_known &= corner.is_near or not (at.is_fresh or corner.unseen > _MEMORY)
 
 
 @routine

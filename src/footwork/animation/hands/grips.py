@@ -18,6 +18,7 @@ from footwork.jit import Record, Table, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
     UNTURNED,
+    Quaternion,
     turn_by,
 )
 from footwork.math.springs import decay
@@ -63,6 +64,8 @@ class Grip(Record):
     end: Chase  # The wrist or the ankle, from the hips;
     middle: Chase  # and the elbow or the knee.
     bend: Vec3  # The way that the latter was to point, in the character's axes.
+    turn: Quaternion  # Of the forearm, from the pose's own.
+    idle: float  # Seconds for which it has only been going back to the pose.
 
 
 class Grips(Record):

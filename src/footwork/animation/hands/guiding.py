@@ -28,6 +28,7 @@ _SPEED, _ACCELERATION = 7.0, 200.0  # Of a wrist, an elbow, a knee or an ankle.
 _SHOVED = 8.5  # Not even a wall moves an end faster.
 _TOUCHING = 0.7  # From this, an end may stop dead on its hold.
 _BRISK = 2.0  # Along a track that is gone over faster, limbs are quicker in proportion.
+_RETURNING = 0.12  # In s. After longer it is ever quicker, or it would never rejoin a sprint.
 _SWIVEL, _BEND_HALFLIFE = 11.0, 0.025  # Of a middle joint round its limb, in radians a second; s.
 _ARC, _HIGHEST_ARC = 0.5, 0.09  # An end comes down to its hold at this slope, from this many m.
 _LANDING = 0.06  # In m. Nearer to its hold, it is pushed ever less.
@@ -58,15 +59,15 @@ class Errand(NamedTuple):
 
 
 @routine
-def _haste(at: Bearings) -> float:
+def _haste(at: Bearings, grip: Grip) -> float:
     body = at.mover.body
     is_on_a_track = body.hold.held and not body.hold.climb.active
-    return max(body.velocity.length() / _BRISK * is_on_a_track, 1.0)
+    return max(body.velocity.length() / _BRISK * is_on_a_track, grip.idle / _RETURNING, 1.0)
 
 
 @routine
-def _follow(at: Bearings, chase: Chase, hips: Vec3, goal: Vec3) -> Vec3:
-    seen, haste = remembered_way(at, goal - hips), _haste(at)
+def _follow(at: Bearings, grip: Grip, chase: Chase, hips: Vec3, goal: Vec3) -> Vec3:
+    seen, haste = remembered_way(at, goal - hips), _haste(at, grip)
     if at.is_fresh:
         join(chase, seen, ZERO)
     else:
@@ -95,7 +96,7 @@ def _next_end(
         is_on_its_way = away > 0.0 or (errand.goal - goal).length() > ARRIVED
         if corner.is_known and is_on_its_way and to_local(edge_of(at, corner), errand.goal).y > 0.0:
             aim = _held_back(at, corner, errand, last + velocity * _SOON, aim)
-    way = _follow(at, grip.end, errand.hips, aim) - bones.top
+    way = _follow(at, grip, grip.end, errand.hips, aim) - bones.top
     if grip.bears:
         return goal
     # Close by the shoulder or the hip, the middle joint would whip round. So it swings wide.
@@ -113,7 +114,7 @@ def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> t
         return bend, 0.0
     behind = angle_about(line, bend, grip.bend.across(line))
     eased = behind * decay(_BEND_HALFLIFE, at.seconds) * min(4.0 * weight, 1.0)
-    behind = toward(behind, eased, _SWIVEL * at.seconds)
+    behind = toward(behind, eased, _SWIVEL * _haste(at, grip) * at.seconds)
     return turned(bend, line, behind), abs(behind)
 
 
@@ -124,6 +125,15 @@ def _middle_of(bones: Bones, end: Vec3, bend: Vec3) -> Vec3:
     along = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
     out = math.sqrt(max(upper * upper - along * along, 0.0))
     return top + way.unit() * along + bend.across(way.unit()).unit() * out
+
+
+@routine
+def _freedom(at: Bearings, corner: Corner, errand: Errand, end: Vec3) -> float:
+    """It falls to 0 near a hold, which a thick hand would otherwise be kept off for good."""
+    gap, goal = (errand.goal - end).length(), errand.goal
+    if corner.is_known and gap > 0.0:
+        gap -= way_out(at, corner, goal, goal + errand.tip, errand.radius).length()
+    return smoothstep(gap / _LANDING)
 
 
 @routine
@@ -168,27 +178,28 @@ def guide_limb(
     if min(upper, lower) < 1e-9:
         grip.is_guided = False
         return UNTURNED
+    grip.idle = 0.0 if grip.weight > 0.0 or corner.is_near else grip.idle + at.seconds
     bones, last = Bones(top, upper, lower), errand.hips + recalled_way(at, grip.end.place)
     goal = top + capped(errand.goal - top, length)
     end = _next_end(at, corner, grip, errand, bones, goal)
     is_fixed = errand.stands or (grip.is_firm and grip.pull == 1.0)
-    freedom = smoothstep((errand.goal - end).length() / _LANDING) if is_fixed else 1.0
+    freedom = _freedom(at, corner, errand, end) if is_fixed else 1.0
 
     own = kept_bend(limb, model, end - top)
     grip.bend, behind = _eased_bend(at, grip, end - top, own, errand.pole)
     wanted = _middle_of(bones, end, grip.bend)
-    middle = _follow(at, grip.middle, errand.hips, wanted)
+    middle = _follow(at, grip, grip.middle, errand.hips, wanted)
     bend, lag = grip.bend, (middle - wanted).length()
     if lag > 1e-6:
         end, bend = _pulled(bones, middle, end, bend, freedom)
     if corner.is_known:
         end, bend = _cleared(at, corner, errand, bones, end, bend, freedom)
     if not (grip.bears or at.is_fresh):
-        end = last + capped(end - last, _SHOVED * _haste(at) * at.seconds)
+        end = last + capped(end - last, _SHOVED * _haste(at, grip) * at.seconds)
 
     has_arrived = (goal - end).length() < ARRIVED + _TOUCHING * at.seconds
     grip.bears |= grip.is_firm and grip.weight == 1.0 and has_arrived
-    end, speed = goal if grip.bears else end, _SPEED * _haste(at)
+    end, speed = goal if grip.bears else end, _SPEED * _haste(at, grip)
     middle = _middle_of(bones, end, bend)
     put(grip.middle, remembered_way(at, middle - errand.hips), speed, at.seconds)
     put(grip.end, remembered_way(at, end - errand.hips), speed, at.seconds)

@@ -13,7 +13,7 @@ from footwork.animation.bearings import (
 )
 from footwork.animation.hands.chasing import join, put, run_after
 from footwork.animation.hands.clearing import Placed, Recoils
-from footwork.animation.hands.corners import FAR, way_out
+from footwork.animation.hands.corners import FAR, let_time_pass, way_out
 from footwork.animation.hands.grips import ARRIVED, FEET, Grip, Grips, bow_by
 from footwork.animation.hands.guiding import Errand, guide_limb
 from footwork.animation.limbs import (
@@ -72,7 +72,7 @@ def _within_reach(
 ) -> Vec3:
     """A shift for the hands to reach, or only for those that bear.
 
-    It is up or down if that will do, since the wall is ahead.
+    It is up or down if that will do, since the wall is ahead, unless they press on its top.
     """
     for attempt in range(6 * (grips.hangs and len(machine.arms) > 0)):
         arm, grip = machine.arms[attempt % 2], grips.limbs[attempt % 2]
@@ -81,8 +81,10 @@ def _within_reach(
             reach = _COMFORT * arm.reach
             level = capped(way.across(UP), 0.85 * reach)
             rise = toward(0.0, way.y, math.sqrt(reach * reach - level.dot(level)))
+            presses = at.mover.body.hold.climb.active and way.y < 0.0
+            spanned = capped(way, reach) if presses else level + UP * rise
             weight = smoothstep(grip.pull)
-            shift += (way - level - UP * rise) * (weight * weight * weight) ** 2
+            shift += (way - spanned) * (weight * weight * weight) ** 2
     return shift
 
 
@@ -144,7 +146,7 @@ def _take_over(
         last = remembered_way(at, direction_to_local(at.axes, last))
         own = remembered_way(at, figure.model[joint].translation - figure.model[hips].translation)
         join(chase, last, capped(own - last, _USUAL_SPEED * at.seconds) / max(at.seconds, 1e-9))
-    grip.bend = ZERO
+    grip.bend, grip.turn, grip.idle = ZERO, UNTURNED, 0.0
 
 
 @routine
@@ -164,11 +166,11 @@ def _place_hand(
         wanted = composed(rotation, inverse_of(own.rotation))
     # Reaching up, an elbow points out and down; pressing down, it points back.
     pole = (outward - AHEAD) * 0.6 + (goal - top).unit().cross(LEFT) * -0.5
-    fingers = rotated(composed(mixed_turn(UNTURNED, wanted, weight), own.rotation), arm.fingers)
+    fingers = rotated(composed(mixed_turn(grip.turn, wanted, weight), own.rotation), arm.fingers)
     tip, hips = fingers * (arm.length - 0.5 * arm.thickness), model[machine.trunk.hips].translation
     errand = Errand(hips, goal, pole, outward, tip, arm.thickness, _FOLDED_ARM, False)
     has_borne = grip.bears
-    forearm = guide_limb(at, grips.corner, figure, arm.limb, grip, errand)
+    grip.turn = forearm = guide_limb(at, grips.corner, figure, arm.limb, grip, errand)
     spare = _OUT_OF_REACH * (grips.hangs and (has_borne or not grips.is_heaving))
     grip.bears &= (goal - top).length() < STRAIGHTEST * arm.reach + spare
     turn_joint(figure, arm.limb.end, forearm, mixed_turn(forearm, wanted, weight))
@@ -225,6 +227,7 @@ def take_grips(
     stands: bool,
 ) -> None:
     """`shown` is the last pose. If it `stands`, its feet have been placed on the ground."""
+    let_time_pass(at, grips.corner)
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if grips.bow > 0.0:
         bow_by(machine, figure, LEFT * grips.bow)
