@@ -58,6 +58,7 @@ def _steps_of(
     """The footfalls, the velocity of strides that may be warped, and whether contacts count."""
     machine = poser.machine
     is_new = playback.fade_left < 0.5 or state_of(machine, playback.now).inertializes
+    is_new |= not state_of(machine, playback.before).plants_feet  # A landing cannot wait.
     head = playback.now if is_new else playback.before
     state = state_of(machine, head)
     mix, plants = mix_of(state, head.point), state.plants_feet and body.floor.found

@@ -1,4 +1,4 @@
-"""Where each foot is to be, and how it is to lie: on the ground, off it, or reaching for it."""
+"""Where each foot is to be, and how it is to lie: on the ground or off it."""
 
 import math
 
@@ -23,7 +23,6 @@ from footwork.animation.limbs import (
     AHEAD,
     UP,
     Workpiece,
-    mixed_turn,
 )
 from footwork.animation.sampling import Footfall
 from footwork.animation.turns import quick_turn_between, quick_turn_by
@@ -33,9 +32,10 @@ from footwork.math.poses import (
     composed,
 )
 from footwork.math.rotations import turned
-from footwork.math.springs import decay
+from footwork.math.springs import decay, spring
 
 _CLEAR, _LEVEL = 0.05, 0.03  # In m: a swinging foot over the ground, and what is no slope.
+_SPARE_HALFLIFE = 0.04
 
 
 @routine
@@ -90,14 +90,25 @@ def aim_foot(
     stride = _stride_of(at, footing, leg, figure, gait, side)
     # Round a small planet, or behind a prop, what is ahead now will not be there when it lands.
     plans = abs(at.curvature) < TIGHT_CURVE and not gait.is_pushing
+    is_new, shown = not foot.known, stride.toe.y + foot.shift.y - leg.depth
     move_foot(at, survey, foot, leg, stride, footing.pelvis.acceleration, plans)
     foot.stood += at.seconds * (1.0 + gait.cadence) * foot.locked
 
-    footfall, haste = own_footfall(foot, stride), 1.0 + 2.0 * leap.reach
-    ease_contact(foot, footfall, at.velocity.length(), at.seconds * haste)
-    if leap.gathering > 0.0:
+    footfall = own_footfall(foot, stride)
+    ease_contact(foot, footfall, at.velocity.length(), at.seconds)
+    if leap.gathering > 0.0 or (is_new and foot.locked):
         foot.contact = foot.nearness = 1.0
     lift = _lift_of(at, footing, foot, stride.toe.y - leg.depth, gait.cadence)
+    if is_new:  # It goes on from the height that it had in the air.
+        foot.spare = (shown - recalled(at, foot.place).y - lift) * (
+            not (foot.locked or at.is_fresh)
+        )
+        foot.spare_rate = 0.0
+    else:
+        foot.spare, foot.spare_rate = spring(
+            foot.spare, foot.spare_rate, _SPARE_HALFLIFE, at.seconds
+        )
+    lift += foot.spare
     most = on_its_tips(leg, model) * (not foot.plan.fitted)
     # The heel leads only the way that the clip goes, and hardly in short steps.
     roll = (1.0 - 0.6 * strides.straying) / (1.0 + 0.6 * gait.cadence)
@@ -115,34 +126,11 @@ def free_foot(at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, 
     """Off the ground, or not placed: what it was moved by fades."""
     foot, fading = footing.feet[side], decay(FADING_HALFLIFE, at.seconds)
     foot.known = foot.locked = False
-    foot.shift, foot.slope = foot.shift * fading, foot.slope * fading
+    if footing.leap.time_left == math.inf:
+        foot.shift, foot.slope, foot.plan.made = foot.shift * fading, foot.slope * fading, False
     foot.twist *= fading
     foot.nearness, foot.contact = foot.nearness * fading, foot.contact * fading
     yaw = footing.strides.foot_turn + foot.twist
     tilt = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * yaw))
     toe = warped(at, footing.strides, figure.model[leg.toe].translation)
     return Aim(toe + foot.shift, tilt, tilt, yaw)
-
-
-@routine
-def spare_height(at: Bearings, foot: Foot, leg: BakedLeg, aim: Aim) -> float:
-    ground = recalled(at, foot.place).y - foot.arch if foot.known else 0.0
-    return max(aim.toe.y - leg.depth - ground, 0.0)
-
-
-@routine
-def reaching_down(
-    at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, aim: Aim, side: int, by: float
-) -> Aim:
-    """Both feet go down by what the lower one has to spare."""
-    foot, reach = footing.feet[side], min(footing.leap.reach, 1.0)
-    height = spare_height(at, foot, leg, aim) + leg.depth
-    clearance = max(height - leg.depth - by * reach, 0.0)
-    sole = lay_sole(at, foot, leg, figure.model, clearance, 1.0)
-    ground = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * aim.yaw))
-    return Aim(
-        aim.toe + UP * (sole.height - height),
-        mixed_turn(aim.foot, composed(ground, sole.foot), reach),
-        mixed_turn(aim.toes, composed(ground, sole.toes), reach),
-        aim.yaw,
-    )

@@ -47,6 +47,8 @@ class Foot(Record):
     nearness: float  # 1 while planted, and 0 well into a swing.
     contact: float  # The same, but quicker.
     raised: float  # Over where the clip drags it.
+    spare: float  # Height: in a fall, over its foothold; after one, over the pose's, fading.
+    spare_rate: float
     tiptoe: float
     shift: Vec3  # All that the toe was moved by.
     slope: Vec3  # From up to the ground's normal.

@@ -96,7 +96,10 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         pelvis.line, pelvis.slope = start, ZERO
         # On a slope it is already going down or up, and the springs must not start from rest.
         face = direction_to_local(at.axes, at.mover.body.floor.face)
-        pelvis.lead_rate = pelvis.line_rate = -face.dot(at.velocity) / max(face.y, 0.5)
+        rate, way = -face.dot(at.velocity) / max(face.y, 0.5), at.velocity * _LINE_LAG
+        if face.y > TREAD and not at.is_fresh:  # Treads are level, but stairs are not.
+            rate = ground_near(at, way, 0.9 * way.length()).point.y / _LINE_LAG
+        pelvis.lead_rate = pelvis.line_rate = rate
         pelvis.lead = start + 0.5 * _LINE_LAG * pelvis.lead_rate
         pelvis.near = pelvis.far = remembered(at, UP * (start + _LINE_LAG * pelvis.lead_rate))
     ahead = at.velocity * (_LINE_LAG * (abs(at.curvature) < TIGHT_CURVE))

@@ -1,9 +1,12 @@
 """The lower body, in order: leap, turn, strides, feet, hips, and then the legs between them."""
 
+import math
+
 from footwork.animation.baked import BakedMachine
 from footwork.animation.bearings import Bearings
 from footwork.animation.feet import pelvis as hips
-from footwork.animation.feet.aiming import aim_foot, free_foot, reaching_down, spare_height
+from footwork.animation.feet.aiming import aim_foot, free_foot
+from footwork.animation.feet.alighting import reach_for_the_ground, with_sole_ready
 from footwork.animation.feet.footing import FADING_HALFLIFE, Footing, Legwork
 from footwork.animation.feet.leaping import crouch_of, follow_the_leap
 from footwork.animation.feet.legs import bend_leg, sink_to_reach
@@ -34,6 +37,7 @@ from footwork.math.springs import decay
 
 _STRIDING_SPEED = 0.3  # From it on, heels lift to reach. Standing, soles stay flat.
 _BOW = 1.5  # Radians of lean for each leg's length that the hips are down by.
+_STEEPEST = 0.7  # As rise over run.
 _NOTHING = 1e-4  # In m.
 
 
@@ -54,7 +58,9 @@ def _carry(
         pelvis.line *= decay(FADING_HALFLIFE, at.seconds)
     leans = gait.leans and gait.plants
     hips.lean_over(at, pelvis, 1.0 * leans, gait.acceleration, gait.grade * gait.leans)
-    crouch = crouch_of(at, footing.leap)
+    # On stairs one foot is high already, and a deep crouch would leave its leg no room.
+    steepness = min(abs(pelvis.line_rate) / max(at.velocity.length(), 1.0), _STEEPEST)
+    crouch = crouch_of(at, footing.leap) * (1.0 - steepness * footing.feet[0].known)
     bow = _BOW * crouch * min(crouch / (0.2 * at.leg_length), 1.0)  # The trunk follows the knees.
     lean = pelvis.lean + AHEAD * ((bow + 0.8 * footing.strides.back) / at.leg_length)
     turn = quick_turn_by(UP.cross(lean))
@@ -96,6 +102,7 @@ def place_feet(
         stand_back(at, footing.strides, figure, gait.is_pushing)
     else:
         leap.gathering = leap.lag = leap.reach = leap.give = 0.0
+        leap.time_left = math.inf
         footing.strides.yaw = footing.strides.back = 0.0
     at, legs = _lowered(at, leap.lag), machine.legs
     put_some_together(figure, machine.lower_body)
@@ -106,18 +113,17 @@ def place_feet(
     footing.striding = max(striding, footing.striding * decay(0.1, at.seconds))
 
     hips.note_the_root(at, footing.pelvis, was_on and gait.plants and leap.gathering == 0.0)
+    if leap.time_left < math.inf and not feet[0].known:
+        reach_for_the_ground(at, survey, footing, machine, figure)
     if gait.places_feet and (gait.plants or leap.gathering > 0.0):
         left = aim_foot(at, survey, footing, legs[0], figure, gait, 0)
         right = aim_foot(at, survey, footing, legs[1], figure, gait, 1)
     else:
         left = free_foot(at, footing, legs[0], figure, 0)
         right = free_foot(at, footing, legs[1], figure, 1)
-    if leap.reach > 0.0:
-        spare = min(
-            spare_height(at, feet[0], legs[0], left), spare_height(at, feet[1], legs[1], right)
-        )
-        left = reaching_down(at, footing, legs[0], figure, left, 0, spare)
-        right = reaching_down(at, footing, legs[1], figure, right, 1, spare)
+        if leap.reach > 0.0:
+            left = with_sole_ready(at, feet[0], legs[0], figure, left, min(leap.reach, 1.0))
+            right = with_sole_ready(at, feet[1], legs[1], figure, right, min(leap.reach, 1.0))
 
     turn, shift = _carry(at, machine, footing, figure, gait, was_on)
     sink_to_reach(at, machine, footing, figure, gait, (left, right), turn, shift)

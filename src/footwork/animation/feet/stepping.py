@@ -33,6 +33,7 @@ _HASTY_STEP, _BETWEEN_CHECKS = 0.14, 0.06  # In s, as are the next.
 _LONGEST_STANCE, _EARLIEST_LIFT, _SHORTEST_SWING = 0.7, 0.2, 0.15
 _HEAD_START = 0.25  # On a slope, as a share of its contact.
 _ARRIVED = 0.03  # In m.
+_SETTLING, _DESCENT = 0.08, 2.5  # From over this height, a landing foot comes down at these m/s.
 
 
 @routine
@@ -49,9 +50,13 @@ def _put_down(
     foot.normal = foot.start_normal = foot.plan.normal
     foot.offset, foot.offset_rate = (goal - stride.toe).across(UP), ZERO
     foot.settled = (goal - aim).across(UP)
-    foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall), False
-    foot.progress = foot.stepping = foot.twist = foot.twist_rate = foot.arch = 0.0
-    foot.heading, foot.slack = remembered_way(at, stride.heading), ZERO
+    spare = stride.toe.y + foot.shift.y - leg.depth - goal.y
+    is_down = spare < _SETTLING or foot.is_held or at.is_fresh
+    foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall) and is_down, False
+    hurry = min(spare / _DESCENT, _HASTY_STEP)
+    foot.stepping = hurry if is_planted(stride.footfall) and not is_down else 0.0
+    foot.progress = foot.twist = foot.twist_rate = foot.arch = 0.0
+    foot.heading, foot.slack, foot.slack_rate = remembered_way(at, stride.heading), ZERO, ZERO
 
 
 @routine
@@ -105,11 +110,12 @@ def _lift(foot: Foot, stepping: float) -> None:
 
 
 @routine
-def _begin_anew(at: Bearings, foot: Foot) -> None:
+def _begin_anew(at: Bearings, foot: Foot, toe: Vec3, stepping: float) -> None:
     """A swing from where it is in the air."""
     place = recalled(at, foot.place)
     start = ground_near(at, place, step_reach(at)).point
-    foot.plan.made, foot.progress, foot.stepping = False, 0.0, 0.0
+    foot.plan.made, foot.progress, foot.stepping = False, 0.0, stepping
+    foot.offset = (place - toe).across(UP) + at.velocity * at.seconds
     foot.start, foot.slack, foot.slack_rate = remembered(at, start), place - start, ZERO
 
 
@@ -125,7 +131,7 @@ def _land(at: Bearings, survey: GroundSurvey, foot: Foot, leg: BakedLeg, stride:
     goal = goal_of(at, plan, aim)
     miss = (goal - last).length() if plan.fitted else 0.5 * abs(goal.y - last.y)
     if miss > 2.0 * _ARRIVED + at.velocity.length() * at.seconds and not at.is_fresh:
-        foot.stepping = _HASTY_STEP
+        _begin_anew(at, foot, stride.toe, _HASTY_STEP)
         return
     goal = out_of_risers(at, leg, goal, heading) if plan.fitted else goal
     foot.locked, foot.place, foot.normal = True, remembered(at, goal), plan.normal
@@ -178,7 +184,7 @@ def move_foot(
     """Leaves `foot.place`."""
     planted = is_planted(stride.footfall)
     if foot.stepping > 0.0 and not planted:  # The clip's own step takes over from here.
-        _begin_anew(at, foot)
+        _begin_anew(at, foot, stride.toe, 0.0)
     foot.stepping = max(foot.stepping - at.seconds, 0.0)
     aloft = foot.aloft * (not foot.locked) + at.seconds if foot.known else stride.footfall.since
     foot.aloft = min(max(aloft, 0.0), 1.0)
@@ -191,7 +197,9 @@ def move_foot(
     if not foot.locked:
         footfall = own_footfall(foot, stride)
         until = min(max(footfall.until, 0.0), 1.0)
-        footfall = Footfall(footfall.planted, footfall.since, until, footfall.landing)
+        # In a step of its own the clip's toe is down, so the body is leaving it behind.
+        landing = footfall.landing - at.velocity * foot.stepping
+        footfall = Footfall(footfall.planted, footfall.since, until, landing)
         own = FootPose(stride.toe, stride.heading, footfall, False)
         if plans:
             swing(at, survey, foot, leg, own, travel(at, acceleration, until))

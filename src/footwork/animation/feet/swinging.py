@@ -58,7 +58,7 @@ def goal_of(at: Bearings, plan: StepPlan, aim: Vec3) -> Vec3:
 
 
 @routine
-def _is_stale(
+def is_stale(
     at: Bearings, plan: StepPlan, leg: BakedLeg, aim: Vec3, heading: Vec3, until: float
 ) -> bool:
     moved = (aim - recalled(at, plan.aim)).across(UP).length()
@@ -108,7 +108,7 @@ def swing(
     aim = off_the_wall(at, leg, (landing + ahead).across(UP), stride.heading)
     free = toe + foot.offset
     foot.progress += (1.0 - foot.progress) * at.seconds / max(until + at.seconds, 1e-9)
-    if not plan.made or _is_stale(at, plan, leg, aim, stride.heading, until):
+    if not plan.made or is_stale(at, plan, leg, aim, stride.heading, until):
         loyalty, was_made = (0.03 + 0.3 * foot.progress**2) * plan.made, plan.made
         before = _way_at(at, foot, free, goal_of(at, plan, aim))[0]
         step = Footstep(recalled(at, foot.start), aim, stride.heading, loyalty)

@@ -123,7 +123,10 @@ def _limb_push(
     leg = machine.legs[part - FEET]
     toe, top = world[first + leg.toe], world[first + leg.limb.top].translation
     tip = toe.translation + rotated(toe.rotation, leg.toe_ahead) * leg.front
-    start = top + mover.body.up * (tip - top).dot(mover.body.up)
+    lowest = mover.body.position + mover.body.up * (0.3 * mover.body.radius)  # Under it are stairs.
+    start = top + mover.body.up * max(
+        (tip - top).dot(mover.body.up), (lowest - top).dot(mover.body.up)
+    )
     return _push_out(mover, recoils, start, toe.translation, tip, 0.01).across(mover.body.up)
 
 

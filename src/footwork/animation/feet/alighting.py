@@ -1,0 +1,79 @@
+"""The last of a fall: the feet go to the footholds that they will have, the lower one to touch."""
+
+from footwork.animation.baked import BakedLeg, BakedMachine
+from footwork.animation.bearings import Bearings, ground_near, recalled, recalled_way, step_reach
+from footwork.animation.feet.foot import Foot
+from footwork.animation.feet.footing import Aim, Footing
+from footwork.animation.feet.planning import plan_step
+from footwork.animation.feet.soles import heading_of, lay_sole
+from footwork.animation.feet.step_plan import Footstep
+from footwork.animation.feet.strides import warped
+from footwork.animation.feet.survey import GroundSurvey
+from footwork.animation.feet.swinging import is_stale
+from footwork.animation.limbs import UP, Workpiece, mixed_turn
+from footwork.animation.turns import quick_turn_between, quick_turn_by
+from footwork.jit import routine
+from footwork.math import Vec3
+from footwork.math.poses import composed
+from footwork.math.rotations import turned
+
+_LOYALTY = 0.12  # In m. A change of tread so late would jerk the foot.
+_MOVED = 0.01  # In m: of the floor, as a lift's does.
+
+
+@routine
+def _way_to_foothold(
+    at: Bearings,
+    survey: GroundSurvey,
+    footing: Footing,
+    leg: BakedLeg,
+    figure: Workpiece,
+    foot: Foot,
+) -> Vec3:
+    """From where the pose will have its sole as the capsule lands."""
+    leap, strides, plan = footing.leap, footing.strides, foot.plan
+    sole = warped(at, strides, figure.model[leg.toe].translation) - UP * leg.depth + leap.way_left
+    heading = turned(heading_of(leg, figure.model), UP, strides.foot_turn)
+    start = ground_near(at, recalled(at, leap.floor), step_reach(at)).point
+    is_kept = (
+        plan.made and plan.fitted and not is_stale(at, plan, leg, sole, heading, leap.time_left)
+    )
+    if not is_kept or abs(start.y - recalled(at, plan.aim).y) > _MOVED:
+        plan_step(
+            at, survey, plan, leg, Footstep(start, sole.across(UP), heading, _LOYALTY * plan.made)
+        )
+    return recalled(at, plan.goal) - sole
+
+
+@routine
+def reach_for_the_ground(
+    at: Bearings, survey: GroundSurvey, footing: Footing, machine: BakedMachine, figure: Workpiece
+) -> None:
+    """Both feet go down by what the lower one has to spare, and neither goes under its ground."""
+    feet, legs = footing.feet, machine.legs
+    ways = (
+        _way_to_foothold(at, survey, footing, legs[0], figure, feet[0]),
+        _way_to_foothold(at, survey, footing, legs[1], figure, feet[1]),
+    )
+    lowering = min(max(ways[0].y, ways[1].y), 0.0)
+    share = at.seconds / (footing.leap.time_left + at.seconds) if at.seconds > 0.0 else 0.0
+    for side in range(2):
+        foot, way = feet[side], ways[side]
+        foot.shift += (way.across(UP) + UP * max(way.y, lowering) - foot.shift) * share
+        foot.slope += (recalled_way(at, foot.plan.normal) - UP - foot.slope) * share
+        foot.spare = max(foot.shift.y - way.y, 0.0)
+
+
+@routine
+def with_sole_ready(
+    at: Bearings, foot: Foot, leg: BakedLeg, figure: Workpiece, aim: Aim, reach: float
+) -> Aim:
+    """Neither its heel nor its toes point further down than the ground will let them."""
+    sole = lay_sole(at, foot, leg, figure.model, foot.spare, 1.0)
+    ground = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * aim.yaw))
+    return Aim(
+        aim.toe + UP * ((sole.height - leg.depth - foot.spare) * reach),
+        mixed_turn(aim.foot, composed(ground, sole.foot), reach),
+        mixed_turn(aim.toes, composed(ground, sole.toes), reach),
+        aim.yaw,
+    )
