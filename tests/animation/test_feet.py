@@ -285,6 +285,22 @@ def test_takes_that_only_go_forward_strafe_any_way(forward_only, degrees):
     assert np.linalg.norm(toes[:, 0] - toes[:, 1], axis=1).max() < 0.9
 
 
+@pytest.mark.parametrize("machine", [None, FORWARD_ONLY], ids=["side steps", "forward only"])
+def test_the_shins_pass_each_other_in_a_strafe_at_any_angle(machine):
+    ways = Rotation.from_euler("y", np.arange(0, 360, 15)[:, None], degrees=True).apply(X)
+    world = fw.World(ground().build())
+    crowd = world.spawn_many(np.zeros_like(ways), fw.Settings(walk={"max_speed": 1.1}))
+    animator, knees, gaps = Animator(crowd, machine), [leg.knee for leg in SKELETON.legs], []
+    crowd.look(X), crowd.move(ways)
+    for _ in range(170):
+        world.step()
+        left, right = np.linspace(
+            *(animator.positions[:, j] for j in (knees, ANKLES)), 8
+        ).T.swapaxes(0, 1)
+        gaps.append(np.linalg.norm(left[..., None] - right[..., None, :], axis=0).min())
+    assert min(gaps[100:]) > 0.07  # A shin is about that thick.
+
+
 @pytest.mark.parametrize("preset", ["instant", "realistic"])
 def test_it_turns_on_the_spot_with_one_foot_always_down(forward_only, preset):
     world, hero, animator = spawned(None, forward_only, fw.Settings(preset))
@@ -332,6 +348,27 @@ def test_a_landing_has_a_foot_down_and_knees_that_give(forward_only, speed, drop
     after, _ = played(world, hero, animator, 20, X * speed / 5)
     assert soles(matrices)[..., 1].min() == approx(0, abs=0.03)
     assert after[:, 0, 1, 3].min() < before[45:, 0, 1, 3].min() - 0.05
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_foot_jumps_in_a_landing_on_stairs(seed):
+    """A toe goes no further in the landing's tick than the falling body did in the one before."""
+    random = np.random.default_rng(seed)
+    flights, speed = Flights(random.uniform(0.15, 0.2), 0.3), random.uniform(1.4, 2.2)
+    machine = (None, machine_from(FORWARD_ONLY.clips))[seed // 2 % 2]
+    world, hero, animator = spawned(
+        flights.scene(), machine, fw.Settings(walk={"max_speed": speed})
+    )
+    take_off = (1.2, flights.end - 3.3)[seed % 2] + random.uniform(0, 0.5)
+    while hero.position.x < take_off:
+        played(world, hero, animator, 1, X)
+    hero.jump(), played(world, hero, animator, 2, X)
+    while hero.mode == "fall":
+        before, falling = animator.positions[TOES], hero.velocity.length() / 60
+        matrices, _ = played(world, hero, animator, 1, X)
+    assert 0.1 < hero.position.y < 7.5 * flights.riser
+    assert flights.gaps(soles(matrices)).min() == approx(0, abs=0.03)
+    assert np.linalg.norm(animator.positions[TOES] - before, axis=1).max() < falling + 0.03
 
 
 @pytest.mark.parametrize("degrees", [15, 25])

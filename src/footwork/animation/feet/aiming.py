@@ -15,9 +15,7 @@ from footwork.animation.feet.soles import (
     on_its_tips,
 )
 from footwork.animation.feet.stepping import move_foot, own_footfall, reachable
-from footwork.animation.feet.strides import (
-    warped,
-)
+from footwork.animation.feet.strides import knee_turn, warped
 from footwork.animation.feet.survey import GroundSurvey
 from footwork.animation.limbs import (
     AHEAD,
@@ -56,9 +54,9 @@ def _stride_of(
     landing = turned(landing, UP, strides.yaw) - AHEAD * strides.back
     may_step = other.locked and is_planted(_footfall_for(footing, gait, 1 - side))
     return FootPose(
-        warped(at, strides, figure.model[leg.toe].translation),
+        warped(at, strides, figure.model[leg.toe].translation, side),
         turned(heading_of(leg, figure.model), UP, strides.foot_turn),
-        Footfall(planted, since, until, warped(at, strides, landing)),
+        Footfall(planted, since, until, warped(at, strides, landing, side)),
         may_step and footing.leap.gathering == 0.0,
     )
 
@@ -118,7 +116,12 @@ def aim_foot(
     ground = composed(quick_turn_between(UP, normal), quick_turn_by(UP * yaw))
     place = recalled(at, foot.place) + UP * (sole.height / max(normal.y, 0.5))
     foot.shift, foot.slope = place - stride.toe, normal - UP
-    return Aim(place, composed(ground, sole.foot), composed(ground, sole.toes), yaw)
+    return Aim(
+        place,
+        composed(ground, sole.foot),
+        composed(ground, sole.toes),
+        yaw + knee_turn(strides, side),
+    )
 
 
 @routine
@@ -132,5 +135,5 @@ def free_foot(at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, 
     foot.nearness, foot.contact = foot.nearness * fading, foot.contact * fading
     yaw = footing.strides.foot_turn + foot.twist
     tilt = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * yaw))
-    toe = warped(at, footing.strides, figure.model[leg.toe].translation)
-    return Aim(toe + foot.shift, tilt, tilt, yaw)
+    toe = warped(at, footing.strides, figure.model[leg.toe].translation, side)
+    return Aim(toe + foot.shift, tilt, tilt, yaw + knee_turn(footing.strides, side))

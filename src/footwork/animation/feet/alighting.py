@@ -2,7 +2,6 @@
 
 from footwork.animation.baked import BakedLeg, BakedMachine
 from footwork.animation.bearings import Bearings, ground_near, recalled, recalled_way, step_reach
-from footwork.animation.feet.foot import Foot
 from footwork.animation.feet.footing import Aim, Footing
 from footwork.animation.feet.planning import plan_step
 from footwork.animation.feet.soles import heading_of, lay_sole
@@ -11,14 +10,14 @@ from footwork.animation.feet.strides import warped
 from footwork.animation.feet.survey import GroundSurvey
 from footwork.animation.feet.swinging import is_stale
 from footwork.animation.limbs import UP, Workpiece, mixed_turn
-from footwork.animation.turns import quick_turn_between, quick_turn_by
 from footwork.jit import routine
 from footwork.math import Vec3
 from footwork.math.poses import composed
 from footwork.math.rotations import turned
+from footwork.math.springs import smoothstep
 
 _LOYALTY = 0.12  # In m. A change of tread so late would jerk the foot.
-_MOVED = 0.01  # In m: of the floor, as a lift's does.
+_MOVED = 0.01  # In m.
 
 
 @routine
@@ -28,17 +27,22 @@ def _way_to_foothold(
     footing: Footing,
     leg: BakedLeg,
     figure: Workpiece,
-    foot: Foot,
+    side: int,
 ) -> Vec3:
     """From where the pose will have its sole as the capsule lands."""
-    leap, strides, plan = footing.leap, footing.strides, foot.plan
-    sole = warped(at, strides, figure.model[leg.toe].translation) - UP * leg.depth + leap.way_left
+    leap, strides, plan = footing.leap, footing.strides, footing.feet[side].plan
+    sole = (
+        warped(at, strides, figure.model[leg.toe].translation, side)
+        - UP * leg.depth
+        + leap.way_left
+    )
     heading = turned(heading_of(leg, figure.model), UP, strides.foot_turn)
     start = ground_near(at, recalled(at, leap.floor), step_reach(at)).point
     is_kept = (
         plan.made and plan.fitted and not is_stale(at, plan, leg, sole, heading, leap.time_left)
     )
-    if not is_kept or abs(start.y - recalled(at, plan.aim).y) > _MOVED:
+    has_moved = abs(start.y - recalled(at, plan.aim).y) > _MOVED  # As a lift does.
+    if not is_kept or has_moved:
         plan_step(
             at, survey, plan, leg, Footstep(start, sole.across(UP), heading, _LOYALTY * plan.made)
         )
@@ -52,8 +56,8 @@ def reach_for_the_ground(
     """Both feet go down by what the lower one has to spare, and neither goes under its ground."""
     feet, legs = footing.feet, machine.legs
     ways = (
-        _way_to_foothold(at, survey, footing, legs[0], figure, feet[0]),
-        _way_to_foothold(at, survey, footing, legs[1], figure, feet[1]),
+        _way_to_foothold(at, survey, footing, legs[0], figure, 0),
+        _way_to_foothold(at, survey, footing, legs[1], figure, 1),
     )
     lowering = min(max(ways[0].y, ways[1].y), 0.0)
     share = at.seconds / (footing.leap.time_left + at.seconds) if at.seconds > 0.0 else 0.0
@@ -65,15 +69,21 @@ def reach_for_the_ground(
 
 
 @routine
-def with_sole_ready(
-    at: Bearings, foot: Foot, leg: BakedLeg, figure: Workpiece, aim: Aim, reach: float
+def with_sole_clear(
+    at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, aim: Aim, side: int
 ) -> Aim:
-    """Neither its heel nor its toes point further down than the ground will let them."""
-    sole = lay_sole(at, foot, leg, figure.model, foot.spare, 1.0)
-    ground = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * aim.yaw))
+    """Near the ground that it nears or leaves, neither its heel nor its toes point into that."""
+    foot, leap = footing.feet[side], footing.leap
+    spare, share = foot.spare, min(leap.reach, 1.0)
+    if share == 0.0 and leap.lag > _MOVED:
+        spare = max(aim.toe.y - leg.depth - recalled(at, leap.take_off).y, 0.0)
+        share = smoothstep(2.0 - spare / leg.instep)
+    if share == 0.0:
+        return aim
+    sole = lay_sole(at, foot, leg, figure.model, spare, 1.0)
     return Aim(
-        aim.toe + UP * ((sole.height - leg.depth - foot.spare) * reach),
-        mixed_turn(aim.foot, composed(ground, sole.foot), reach),
-        mixed_turn(aim.toes, composed(ground, sole.toes), reach),
-        aim.yaw,
+        aim.toe + UP * ((sole.height - leg.depth - spare) * share),
+        mixed_turn(aim.foot, composed(aim.foot, sole.foot), share),
+        mixed_turn(aim.toes, composed(aim.toes, sole.toes), share),
+        aim.knee,
     )

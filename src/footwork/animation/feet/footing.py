@@ -46,4 +46,4 @@ class Aim(NamedTuple):
     toe: Vec3
     foot: Quaternion  # Turns in the whole, from the pose's own.
     toes: Quaternion
-    yaw: float  # The part of those that the knee follows.
+    knee: float  # Radians about up, likewise.

@@ -109,7 +109,7 @@ def bend_leg(
     # A foot that steep stairs brought up to the hip would whip the knee round.
     own = model[limb.end].translation.y - model[limb.top].translation.y
     way = Vec3(way.x, min(way.y, max(own + 0.3 * lower, -_MOST_FOLDED * (upper + lower))), way.z)
-    bend = turned(kept_bend(limb, model, way), way.unit(), -0.8 * aim.yaw)
+    bend = turned(kept_bend(limb, model, way), way.unit(), -0.8 * aim.knee)
     # A straight knee darts forward as its foot comes nearer, so a lifted leg is kept from that.
     easy, unevenness = easy_reach(limb, model), min(abs(foot.shift.y - shift.y) / 0.1, 1.0)
     softness = (1.0 - foot.contact) * unevenness

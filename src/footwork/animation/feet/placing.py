@@ -6,12 +6,13 @@ from footwork.animation.baked import BakedMachine
 from footwork.animation.bearings import Bearings
 from footwork.animation.feet import pelvis as hips
 from footwork.animation.feet.aiming import aim_foot, free_foot
-from footwork.animation.feet.alighting import reach_for_the_ground, with_sole_ready
+from footwork.animation.feet.alighting import reach_for_the_ground, with_sole_clear
 from footwork.animation.feet.footing import FADING_HALFLIFE, Footing, Legwork
 from footwork.animation.feet.leaping import crouch_of, follow_the_leap
 from footwork.animation.feet.legs import bend_leg, sink_to_reach
 from footwork.animation.feet.strides import (
     fit_strides,
+    keep_lanes,
     note_the_hips,
     stand_back,
     turn_on_the_spot,
@@ -109,6 +110,9 @@ def place_feet(
     thighs = figure.model[legs[0].limb.top], figure.model[legs[1].limb.top]
     note_the_hips(at, footing.strides, (thighs[0].translation - thighs[1].translation).across(UP))
     fit_strides(at, footing.strides, turned(gait.velocity, UP, footing.strides.yaw))
+    toes = figure.model[legs[0].toe].translation, figure.model[legs[1].toe].translation
+    is_made_up = gait.plants and gait.velocity != ZERO  # Steps played as captured pass as they are.
+    keep_lanes(at, footing.strides, toes[0], toes[1], is_made_up)
     striding = max(min(at.velocity.length() / _STRIDING_SPEED, 1.0), min(leap.reach, 1.0))
     footing.striding = max(striding, footing.striding * decay(0.1, at.seconds))
 
@@ -121,14 +125,14 @@ def place_feet(
     else:
         left = free_foot(at, footing, legs[0], figure, 0)
         right = free_foot(at, footing, legs[1], figure, 1)
-        if leap.reach > 0.0:
-            left = with_sole_ready(at, feet[0], legs[0], figure, left, min(leap.reach, 1.0))
-            right = with_sole_ready(at, feet[1], legs[1], figure, right, min(leap.reach, 1.0))
+        left = with_sole_clear(at, footing, legs[0], figure, left, 0)
+        right = with_sole_clear(at, footing, legs[1], figure, right, 1)
 
     turn, shift = _carry(at, machine, footing, figure, gait, was_on)
     sink_to_reach(at, machine, footing, figure, gait, (left, right), turn, shift)
     shift -= UP * footing.pelvis.drop
-    moved = shift.length() + 1.0 - turn.w + leap.lag + leap.reach + footing.strides.stretch.length()
+    moved = shift.length() + 1.0 - turn.w + leap.lag + leap.reach
+    moved += footing.strides.stretch.length() + footing.strides.apart.length()
     if feet[0].known or moved + feet[0].shift.length() + feet[1].shift.length() > _NOTHING:
         bend_leg(at, feet[0], figure, legs[0], left, turn, shift, footing.striding)
         bend_leg(at, feet[1], figure, legs[1], right, turn, shift, footing.striding)

@@ -40,11 +40,12 @@ _SETTLING, _DESCENT = 0.08, 2.5  # From over this height, a landing foot comes d
 def _put_down(
     at: Bearings, survey: GroundSurvey, foot: Foot, leg: BakedLeg, stride: FootPose
 ) -> None:
-    """It has no past on the ground, so its foothold is found from the capsule's."""
+    """Unless a fall has chosen its foothold, that is found from the capsule's."""
     aim = (recalled(at, foot.place) if foot.is_held else stride.toe + foot.shift).across(UP)
-    floor = to_local(at.axes, at.mover.body.floor.point)
-    start = ground_near(at, floor, step_reach(at)).point if at.mover.body.floor.found else ZERO
-    plan_step(at, survey, foot.plan, leg, Footstep(start, aim, stride.heading, 0.0))
+    if not foot.plan.made or foot.is_held or at.is_fresh:
+        floor = to_local(at.axes, at.mover.body.floor.point)
+        start = ground_near(at, floor, step_reach(at)).point if at.mover.body.floor.found else ZERO
+        plan_step(at, survey, foot.plan, leg, Footstep(start, aim, stride.heading, 0.0))
     goal = recalled(at, foot.plan.goal)
     foot.place = foot.start = foot.plan.goal
     foot.normal = foot.start_normal = foot.plan.normal

@@ -1,4 +1,4 @@
-"""FootPose and orientation warping: steps are stretched and turned to go the way the body goes.
+"""Stride and orientation warping: steps are stretched and turned to go the way the body goes.
 
 The hips keep their facing. Sideways the feet pass one behind the other, and backward the stride
 is mirrored from front to back, so a take that only goes forward can strafe at any angle.
@@ -22,6 +22,9 @@ _SLOWEST = 0.2  # In m/s. Below it, warping fades.
 _BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
 _FOOT_TURN = 0.35  # The share of a stride's turn that the feet take.
 _STAGGER = 0.6  # How much further apart the feet's lines are, going sideways.
+# As shares of the leg. The first is between the feet's lines, going sideways.
+_LANES, _HIP_WIDTH, _UNDECIDED = 0.3, 0.2, 0.08
+_SPLAY, _LANE_HALFLIFE = 0.6, 0.1  # In radians and s.
 _SPOT_SPEED = math.radians(240)  # The fastest that the hips turn on the spot.
 _MOST_LAG, _MOST_LEAD = math.radians(120), math.radians(20)
 _TURN_HALFLIFE, _ASKEW_HALFLIFE = 0.07, 0.4
@@ -33,6 +36,9 @@ class Strides(Record):
     ahead: Vec3  # The way that the clip's own go.
     stretch: Vec3  # What a toe moves by for each metre that it is ahead,
     spread: Vec3  # and for each that it is to the left.
+    apart: Vec3  # What the left toe moves by, to pass the right, which moves the other way.
+    passes_left: bool  # Whether it passes on the side that is to the left of the body's way.
+    splay: float  # Radians that the left knee turns out by; below 0, the right.
     is_mirrored: bool
     foot_turn: float  # In radians.
     straying: float  # From 0, when they go the clip's own way, to 1.
@@ -67,7 +73,38 @@ def fit_strides(at: Bearings, strides: Strides, own: Vec3) -> None:
 
 
 @routine
-def warped(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
+def keep_lanes(at: Bearings, strides: Strides, left: Vec3, right: Vec3, is_free: bool) -> None:
+    """Going sideways, the toes' two lines are kept far enough apart for the shins to pass."""
+    apart, splay, speed = ZERO, 0.0, at.velocity.length()
+    if is_free and speed > _SLOWEST:
+        across = UP.cross(at.velocity) / speed
+        gap = (_stretched(at, strides, left) - _stretched(at, strides, right)).dot(across)
+        hips = _HIP_WIDTH * at.leg_length * across.x  # Lanes in the other order cross the legs.
+        if abs(gap + 2.0 * hips) > _UNDECIDED * at.leg_length:
+            strides.passes_left = gap + 2.0 * hips > 0.0
+        sign = 1.0 if strides.passes_left else -1.0
+        sideways = across.z * min(speed / _SLOWEST - 1.0, 1.0)
+        lacking = _LANES * at.leg_length * abs(sideways) - sign * gap + max(-sign * hips, 0.0)
+        apart = across * (0.5 * sign * max(lacking, 0.0) * min(2.0 * abs(sideways), 1.0))
+        splay = -_SPLAY * sign * sideways * abs(sideways)
+    kept = 0.0 if at.is_fresh else decay(_LANE_HALFLIFE, at.seconds)
+    strides.apart = apart + (strides.apart - apart) * kept
+    strides.splay = splay + (strides.splay - splay) * kept
+
+
+@routine
+def knee_turn(strides: Strides, side: int) -> float:
+    """The rear leg's knee points outward, and not into the calf that passes in front of it."""
+    return max(strides.splay, 0.0) if side == 0 else min(strides.splay, 0.0)
+
+
+@routine
+def warped(at: Bearings, strides: Strides, toe: Vec3, side: int) -> Vec3:
+    return _stretched(at, strides, toe) + strides.apart * (1 - 2 * side)
+
+
+@routine
+def _stretched(at: Bearings, strides: Strides, toe: Vec3) -> Vec3:
     """About where the toes are when the ankles are under the hips."""
     way = toe - AHEAD * (0.1 * at.leg_length - strides.back)
     return (

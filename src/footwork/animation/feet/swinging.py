@@ -45,8 +45,12 @@ def _way_at(at: Bearings, foot: Foot, free: Vec3, goal: Vec3) -> tuple[Vec3, flo
     evenness = min((foot.plan.arch + abs(goal.y - start.y)) / _FOLDING, 1.0) * _MOST_EVENING
     share = own + (smoothstep(foot.progress) - own) * evenness
     gone, arch = level_share(foot.plan, share), arch_at(foot.plan, share)
-    height = start.y + (goal.y - start.y) * min(max(gone, 0.0), 1.0)
-    return free + level * (gone - own) + UP * (height + arch), min(max(gone, 0.0), 1.0), arch
+    place, done = free + level * (gone - own), min(max(gone, 0.0), 1.0)
+    on_the_line = start + (goal - start) * done
+    # Across a hillside, a foot that strays from that line is over higher or lower ground.
+    slope = recalled_way(at, foot.start_normal + (foot.plan.normal - foot.start_normal) * done)
+    height = on_the_line.y - (place - on_the_line).across(UP).dot(slope) / max(slope.y, 0.5)
+    return place + UP * (height + arch), done, arch
 
 
 @routine
