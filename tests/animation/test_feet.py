@@ -98,7 +98,7 @@ def test_whole_soles_meet_any_stairs(seed):
     assert np.percentile(gaps.min(axis=2)[planted], 99) < 0.02 and planted.mean() > 0.2
 
 
-@pytest.mark.parametrize("speed", [1.25, 2.8])
+@pytest.mark.parametrize("speed", [1.25, 2.5, 2.8])
 def test_the_hips_are_at_most_twice_as_rough_on_stairs(speed):
     drills = Drills(mannequin(), (speed, speed))
     flat, stairs = (
@@ -236,6 +236,19 @@ def test_soles_clear_thin_kerbs_on_a_slope(way):
     assert abs(hero.position.x) > 15 and (inside.max(axis=(1, 2)) > 0.02).mean() <= 0.01
 
 
+@pytest.mark.parametrize("degrees", [60, 90])
+def test_soles_stay_out_of_a_steep_hillside_that_it_turns_across(degrees):
+    slope = np.tan(np.radians(38))
+    corners = np.array([(x, slope * x, z) for x in (-20, 20) for z in (-20, 20)])
+    scene = fw.LevelBuilder().triangles(corners[[[0, 1, 2], [2, 1, 3]]])
+    world, hero, animator = spawned(scene, None, fw.Settings(walk={"max_speed": 2}))
+    turns = Rotation.from_euler("y", degrees * np.arange(1, 7)[:, None], degrees=True)
+    runs = [next(played(world, hero, animator, 70, way)) for way in turns.apply(X)]
+    points = soles(np.concatenate(runs)[30:])
+    depths = (slope * points[..., 0] - points[..., 1]) * np.cos(np.radians(38))
+    assert (depths.max(axis=(1, 2)) > 0.02).mean() <= 0.01
+
+
 def test_feet_keep_to_the_top_at_the_edge_of_a_drop():
     world, hero, animator = spawned(fw.LevelBuilder().box((-3, -9, -3), (0.05, 0, 3)))
     matrices, planted = played(world, hero, animator, 60)
@@ -291,9 +304,9 @@ def test_the_shins_pass_each_other_in_a_strafe_at_any_angle(machine):
     world = fw.World(ground().build())
     crowd = world.spawn_many(np.zeros_like(ways), fw.Settings(walk={"max_speed": 1.1}))
     animator, knees, gaps = Animator(crowd, machine), [leg.knee for leg in SKELETON.legs], []
-    crowd.look(X), crowd.move(ways)
+    crowd.look(X)
     for _ in range(170):
-        world.step()
+        crowd.move(ways), world.step()
         left, right = np.linspace(
             *(animator.positions[:, j] for j in (knees, ANKLES)), 8
         ).T.swapaxes(0, 1)

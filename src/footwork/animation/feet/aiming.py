@@ -101,7 +101,7 @@ def aim_foot(
         foot.spare = (shown - recalled(at, foot.place).y - lift) * (
             not (foot.locked or at.is_fresh)
         )
-        foot.spare_rate = 0.0
+        foot.spare_rate = foot.raised = 0.0
     else:
         foot.spare, foot.spare_rate = spring(
             foot.spare, foot.spare_rate, _SPARE_HALFLIFE, at.seconds

@@ -106,9 +106,11 @@ def bend_leg(
     hip = rotated(turn, model[limb.top].translation) + shift
     tilt = with_heel_lifted(leg, model, hip, aim.toe, aim.foot, striding)
     way, (upper, lower) = ankle_for(leg, model, aim.toe, tilt) - hip, bone_lengths(limb, model)
-    # A foot that steep stairs brought up to the hip would whip the knee round.
+    # A foot that steep stairs brought up to the hip would whip the knee round. Further out,
+    # it can be higher.
     own = model[limb.end].translation.y - model[limb.top].translation.y
-    way = Vec3(way.x, min(way.y, max(own + 0.3 * lower, -_MOST_FOLDED * (upper + lower))), way.z)
+    highest = max(0.6 * way.across(UP).length() - 0.3 * lower, 0.0) - _MOST_FOLDED * (upper + lower)
+    way = Vec3(way.x, min(way.y, max(own + 0.3 * lower, highest)), way.z)
     bend = turned(kept_bend(limb, model, way), way.unit(), -0.8 * aim.knee)
     # A straight knee darts forward as its foot comes nearer, so a lifted leg is kept from that.
     easy, unevenness = easy_reach(limb, model), min(abs(foot.shift.y - shift.y) / 0.1, 1.0)

@@ -29,6 +29,7 @@ _DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
 _MOST_UNFELT = 0.1  # In m.
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
+_RISING, _SHARED, _BRAKING = 0.8, 0.7, 0.15  # Two shares, and seconds.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
 
@@ -44,6 +45,7 @@ class Pelvis(Record):
     lead_rate: float
     line: float  # The second.
     line_rate: float
+    surge: float  # Its acceleration.
     drop: float  # From the line, for the legs to reach.
     drop_rate: float
     briskness: float  # The most that that rate changes by, in m/s².
@@ -118,9 +120,8 @@ def follow_the_ground(at: Bearings, pelvis: Pelvis, was_on_it: bool) -> None:
         pelvis.lead - goal, pelvis.lead_rate, _LINE_HALFLIFE, at.seconds
     )
     pelvis.lead = lead = lead + goal
-    line, pelvis.line_rate = spring(
-        pelvis.line - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds
-    )
+    line, rate = spring(pelvis.line - lead, pelvis.line_rate, _LINE_HALFLIFE, at.seconds)
+    pelvis.surge, pelvis.line_rate = (rate - pelvis.line_rate) / max(at.seconds, 1e-9), rate
     pelvis.line = toward(0.0, line + lead, _MOST_RISE * at.leg_length)
     # After a sudden stop it has risen toward ground that never comes, and the hips sunk as far.
     needless = min(pelvis.line - max(goal, 0.0), pelvis.drop)
@@ -153,6 +154,16 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 
 
 @routine
+def _spared(pelvis: Pelvis, most: float, rate: float) -> float:
+    """Less of an acceleration toward a rate of drop, where it would add to the line's own."""
+    if rate < pelvis.drop_rate:  # No foot waits for the hips to come up.
+        return _RISING * max(most - _SHARED * max(pelvis.surge, 0.0), _SINKING)
+    if pelvis.drop + _BRAKING * pelvis.drop_rate < 0.0:  # They would rise too high for the legs.
+        return most
+    return max(most + _SHARED * min(pelvis.surge, 0.0), _SINKING)
+
+
+@routine
 def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
     """Toward the drop at which both legs reach. A landing may jolt it, as far as `at_once`."""
     deepest = pelvis.line + _MOST_RISE * at.leg_length
@@ -171,6 +182,7 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
         pelvis.drop_rate = 0.0
     else:
         rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
+        most = _spared(pelvis, most, rate) if stillness == 0.0 else most
         pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)
         pelvis.drop += pelvis.drop_rate * at.seconds
 

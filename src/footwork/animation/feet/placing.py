@@ -56,7 +56,7 @@ def _carry(
     if footing.feet[0].known and footing.leap.gathering == 0.0:
         hips.follow_the_ground(at, pelvis, was_on)
     else:
-        pelvis.line *= decay(FADING_HALFLIFE, at.seconds)
+        pelvis.line, pelvis.surge = pelvis.line * decay(FADING_HALFLIFE, at.seconds), 0.0
     leans = gait.leans and gait.plants
     hips.lean_over(at, pelvis, 1.0 * leans, gait.acceleration, gait.grade * gait.leans)
     # On stairs one foot is high already, and a deep crouch would leave its leg no room.

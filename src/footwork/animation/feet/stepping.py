@@ -33,7 +33,7 @@ _HASTY_STEP, _BETWEEN_CHECKS = 0.14, 0.06  # In s, as are the next.
 _LONGEST_STANCE, _EARLIEST_LIFT, _SHORTEST_SWING = 0.7, 0.2, 0.15
 _HEAD_START = 0.25  # On a slope, as a share of its contact.
 _ARRIVED = 0.03  # In m.
-_SETTLING, _DESCENT = 0.08, 2.5  # From over this height, a landing foot comes down at these m/s.
+_DESCENT = 2.5  # In m/s, of the higher foot in a landing.
 
 
 @routine
@@ -52,7 +52,7 @@ def _put_down(
     foot.offset, foot.offset_rate = (goal - stride.toe).across(UP), ZERO
     foot.settled = (goal - aim).across(UP)
     spare = stride.toe.y + foot.shift.y - leg.depth - goal.y
-    is_down = spare < _SETTLING or foot.is_held or at.is_fresh
+    is_down = spare < _ARRIVED or foot.is_held or at.is_fresh
     foot.known, foot.locked, foot.plan.made = True, is_planted(stride.footfall) and is_down, False
     hurry = min(spare / _DESCENT, _HASTY_STEP)
     foot.stepping = hurry if is_planted(stride.footfall) and not is_down else 0.0
@@ -191,6 +191,7 @@ def move_foot(
     foot.aloft = min(max(aloft, 0.0), 1.0)
     if not foot.known:
         _put_down(at, survey, foot, leg, stride)
+        return
     if foot.locked and not (planted and _hold(at, foot, stride)):
         _lift(foot, STEP_TIME * planted)
     if planted and not foot.locked and foot.stepping == 0.0:

@@ -23,7 +23,7 @@ _BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
 _FOOT_TURN = 0.35  # The share of a stride's turn that the feet take.
 _STAGGER = 0.6  # How much further apart the feet's lines are, going sideways.
 # As shares of the leg. The first is between the feet's lines, going sideways.
-_LANES, _HIP_WIDTH, _UNDECIDED = 0.3, 0.2, 0.08
+_LANES, _HIP_WIDTH, _UNDECIDED = 0.33, 0.2, 0.08
 _SPLAY, _LANE_HALFLIFE = 0.6, 0.1  # In radians and s.
 _SPOT_SPEED = math.radians(240)  # The fastest that the hips turn on the spot.
 _MOST_LAG, _MOST_LEAD = math.radians(120), math.radians(20)
