@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import sample_files as samples
 from fuzzing_states import packed
-from sample_models import under_meshopt
+from sample_models import picture, under_meshopt
 
 import footwork as fw
 from footwork.animation import Clip
@@ -246,6 +246,15 @@ def outcomes(tmp_path_factory):
 @pytest.mark.parametrize("name", TOO_MUCH)
 def test_too_much_is_refused(outcomes, name):
     assert outcomes[name].startswith("True ") and TOO_MUCH[name][1] in outcomes[name]
+
+
+def test_a_huge_image_is_left_out_and_costs_the_rest_nothing(tmp_path):
+    document, data = samples.gltf_rig()
+    document["images"] = [{"uri": "a.bmp"}]
+    (tmp_path / "a.bmp").write_bytes(picture("BMP", (8193, 8192), "1"))
+    (tmp_path / "a.glb").write_bytes(samples.as_glb(document, data))
+    clip = Clip.load(tmp_path / "a.glb")
+    assert "too many pixels" in clip.notes[-1] and clip.frames > 1
 
 
 def test_a_pipe_is_not_replaced_by_a_file(tmp_path):

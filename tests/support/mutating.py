@@ -95,7 +95,7 @@ def items(random, original):
 
 def array(random, original):
     way = random.random()
-    if way < 0.6:
+    if way < 0.6 or not original.size:
         return items(random, original)
     if way < 0.7:
         with np.errstate(all="ignore"):

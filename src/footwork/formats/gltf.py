@@ -44,6 +44,9 @@ _ONLY_APPEARANCE = re.compile(
 _MOST_VALUES = 5_000_000
 # Numbers that any file may unpack to, and how many more for each byte that it has.
 _FREE_NUMBERS, _NUMBERS_A_BYTE = 30_000_000, 4
+MOST_PIXELS = 8192 * 8192
+# The same for all the images that are turned into PNG. They take nothing from the meshes' share.
+_FREE_PIXELS, _PIXELS_A_BYTE = 2 * MOST_PIXELS, 8
 
 Item = TypeVar("Item")
 Model = TypeVar("Model", bound=pydantic.BaseModel)
@@ -78,6 +81,7 @@ class Gltf:
     def __init__(self, content: bytes, folder: Path, assets: files.PathLike | None = None) -> None:
         self._folder, self._size, self._spent = Path(os.path.realpath(folder)), len(content), 0
         self._allowed = [self._folder, *[Path(os.path.realpath(each)) for each in [assets] if each]]
+        self._pixels_left = _FREE_PIXELS
         self.notes: list[str] = []
         self._unpacked: dict[int, bytes] = {}
         self._buffers: dict[int, bytes] = {}
@@ -153,9 +157,14 @@ class Gltf:
 
         try:
             with PIL.Image.open(io.BytesIO(data), formats=["WEBP", "BMP", "TGA"]) as picture:
-                self.spend(picture.width * picture.height // 2)
+                pixels = picture.width * picture.height
+                if pixels > min(MOST_PIXELS, self._pixels_left + _PIXELS_A_BYTE * self._size):
+                    raise PIL.Image.DecompressionBombError
+                self._pixels_left -= pixels
                 picture.save(png := io.BytesIO(), "PNG", compress_level=1)
-        except (OSError, ValueError, PIL.Image.DecompressionBombError):
+        except PIL.Image.DecompressionBombError:
+            raise InputError("its image has too many pixels, alone or with the others") from None
+        except (OSError, ValueError):
             raise InputError(
                 "its image is damaged, or is not PNG, JPEG, WebP, BMP or TGA"
             ) from None

@@ -10,6 +10,7 @@ import PIL.Image
 from numpy.typing import ArrayLike
 from panda3d import core
 
+from footwork.formats.gltf import MOST_PIXELS
 from footwork.formats.gltf_looks import Material
 from footwork.math.rotations import Floats
 
@@ -21,7 +22,6 @@ MAPS = {
 }
 """The input of the shader for each of a material's other textures."""
 
-_MOST_PIXELS = 8192 * 8192
 _NEAREST = 9728
 _WRAPS = {33071: core.SamplerState.WM_clamp, 33648: core.SamplerState.WM_mirror}
 
@@ -75,7 +75,7 @@ def _texture(image: bytes, opaque: bool, is_blocky: bool, *wraps: int) -> Any:
     """`None` if the image is damaged or huge. It is kept, since materials often share one."""
     try:
         with PIL.Image.open(io.BytesIO(image), formats=["PNG", "JPEG"]) as picture:
-            if picture.width * picture.height > _MOST_PIXELS:
+            if picture.width * picture.height > MOST_PIXELS:
                 raise PIL.Image.DecompressionBombError
             texture = _from_picture(_in_bytes(picture).convert("RGB" if opaque else "RGBA"))
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
