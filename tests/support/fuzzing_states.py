@@ -164,7 +164,8 @@ def save(random):
     if way < 0.3:
         path = changed_archive(random, played_game())
     else:
-        names = [*saved._tables, *["physics:rigids", "navigation"] * 8, "physics:solver", "piece"]
+        names = [*saved._tables, *["physics:rigids", "navigation"] * 8, "piece"]
+        names.remove("physics:solver")  # rapier3d trusts its own part, as the manual says.
         tables = changed_columns(random, saved, names) if way < 0.7 else saved._tables
         header, content = unpacked(bytes(fw.Snapshot(saved._header, tables)))
         data = packed(header if way < 0.7 else changed_header(random, header), content)

@@ -1,4 +1,7 @@
-"""Checks the rigid bodies and the solver of a snapshot that has come from elsewhere."""
+"""Checks the rigid bodies and the solver of a snapshot that has come from elsewhere.
+
+The indices within rapier3d's own bytes cannot be checked, and rapier3d trusts them.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

@@ -1,1 +1,1 @@
-"""Rigid bodies, through rapier3d, which is imported only when one is made."""
+"""The shapes of rigid bodies. rapier3d is imported only when one is made."""
