@@ -193,7 +193,10 @@ def houses(count):
 
 
 def agents(count):
-    world, walker = fw.World(town(4, 1.5 * count**0.5 + 25), threads=1), fw.Settings("pedestrian")
+    world, walker = (
+        fw.World(town(count // 75, 3 * count**0.5), threads=1),
+        fw.Settings("pedestrian"),
+    )
     navigator = Navigator(world, walker)
     starts, goals = navigator.pairs(count)
     crowd = world.spawn_many(starts, walker)

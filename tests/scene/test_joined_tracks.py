@@ -1,10 +1,13 @@
 """A track that is cut into pieces behaves as the whole one."""
 
+import copy
 import itertools
 
 import numpy as np
 import pytest
 from acrobatics import X, Y, Z, ground
+from hypothesis import given
+from properties import SEEDS, examples
 from pytest import approx
 
 import footwork as fw
@@ -98,3 +101,40 @@ def test_whoever_holds_the_part_that_goes_falls():
     upper.remove()
     world.step()
     assert hero.mode == "fall" and hero.hold is None
+
+
+def joining_of(world):
+    """The wholes in order, and for each piece the tracks that they stand in for."""
+    scene = world._simulation.scene
+    scene.join_tracks()
+    hidden = [scene.tables.setups[plan.slot].hidden for plan in scene.pieces if plan]
+    return (
+        [whole.spline.points.tolist() for whole in scene.joined_tracks.wholes],
+        [np.flatnonzero(flags.array["value"]).tolist() if len(flags) else [] for flags in hidden],
+    )
+
+
+@examples(3)
+@given(SEEDS)
+def test_joining_change_by_change_gives_what_joining_all_at_once_does(seed):
+    random, world = np.random.default_rng(seed), fw.World(ground().build())
+    kits = [fw.LevelBuilder().track("rail", [Y, Y + way], name="rail").build() for way in (X, Z)]
+    start, most = None, 0
+    for change in range(90):
+        pieces, choice = world.pieces[1:], random.random()
+        if choice < 0.6 or not pieces:
+            world.add_static(kits[choice < 0.1], random.integers((8, 1, 3)))
+        elif choice < 0.8:
+            pieces[random.integers(len(pieces))].remove()
+        else:
+            pieces[random.integers(len(pieces))].set_solid("rail", choice < 0.87)
+        if change == 40:
+            start = world.snapshot()
+        elif change == 70:
+            world.restore(start)
+        if change % 3:
+            now = joining_of(world)
+            most = max(most, len(now[0]))
+        if change % 6 == 5:
+            assert now == joining_of(copy.deepcopy(world))
+    assert most > 0

@@ -266,3 +266,26 @@ class TestRoutes:
             hero.teleport((5, 0, 0))
             run(world, 30)
             assert press.position.y - 0.2 == approx(0.81, abs=2 / 60)
+
+
+def test_of_overlapping_fields_the_highest_priority_holds_and_then_the_latest(world):
+    def field(strength, priority):
+        return fw.DirectionalGravity(
+            (0, -strength, 0), fw.SphereVolume((0, 0, 0), 99), priority=priority
+        )
+
+    def pull():
+        hero = world.spawn((0, 50, 0))
+        world.step()
+        return -hero.velocity.y * 60
+
+    world.gravity = field(1, 9)  # The world's own gives way to any other.
+    world.add_gravity(field(2, 0))
+    shapes = [fw.LevelBuilder().gravity(field(*each)).build() for each in ((3, 1), (4, 1), (5, 0))]
+    first, second, third = map(world.add_static, shapes)
+    pulls = [pull()]
+    for piece in (second, first, third):
+        piece.remove()
+        pulls.append(pull())
+    world.remove_gravity(field(2, 0))
+    assert [*pulls, pull()] == approx([4, 3, 5, 2, 1])

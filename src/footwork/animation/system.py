@@ -1,5 +1,6 @@
 """Keeps track of which of a world's characters are animated, and by what."""
 
+import itertools
 import weakref
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,8 @@ from footwork.tick.roster import Numbers, Roster
 from footwork.tick.system import Step, System
 
 TABLE = "animation"
+
+_NONE = np.zeros(0, np.int64)
 
 
 @dataclass(eq=False)
@@ -62,11 +65,10 @@ class AnimationSystem(System):
 
     def add(self, part: Part, roster: Roster) -> None:
         is_taken, rows = np.zeros(roster.count, bool), part.rows_in(roster)
-        for other in self.parts:
-            is_taken[own := other.rows_in(roster)] = True
-            if not len(own):
-                self._lapsed.add(other)
-        self.parts = [each for each in self.parts if each not in self._lapsed]
+        taken, owners = _rows_of(self.parts, roster)
+        is_taken[taken], sizes = True, np.bincount(owners, minlength=len(self.parts))
+        self._lapsed.update(itertools.compress(self.parts, sizes == 0))
+        self.parts = list(itertools.compress(self.parts, sizes))
         for id in roster.ids[rows[is_taken[rows]]][:1]:
             raise InputError(f"character {id} already has an Animator; detach that first")
         _rig(part, roster)  # A state that reads what this world lacks is refused now.
@@ -76,12 +78,14 @@ class AnimationSystem(System):
 
     def rows_for(self, roster: Roster, parts: list[Part]) -> driving.AnimatedRows:
         rigs: dict[tuple[StateMachine, bool, bool], int] = {}
-        rig_of, rows = Table(Whole, len(roster.bodies)), []
+        rig_of, rows, numbers = Table(Whole, len(roster.bodies)), [], []
         for part in parts:
             if (key := (part.machine, part.warps_strides, part.footsteps)) not in rigs:
                 rows.append(_rig(part, roster))
                 rigs[key] = len(rows)
-            rig_of.array["value"][part.rows_in(roster)] = rigs[key]
+            numbers.append(rigs[key])
+        taken, owners = _rows_of(parts, roster)
+        rig_of.array["value"][taken] = np.take(numbers, owners)
         return driving.AnimatedRows.new(
             rigs=table_of(driving.Rig, rows), rig_of=rig_of, playbacks=roster.tables[TABLE]
         )
@@ -113,6 +117,14 @@ class AnimationSystem(System):
             ),
         ]
         return [before for before, _ in pairs], [after for _, after in pairs]
+
+
+def _rows_of(parts: list[Part], roster: Roster) -> tuple[Numbers, Numbers]:
+    """Those of all their characters, and the index of each one's part. There may be hundreds."""
+    ids = np.concatenate([_NONE, *(part.ids for part in parts)])
+    rows = roster.find(ids, np.concatenate([_NONE, *(part.eras for part in parts)]))
+    owners = np.repeat(np.arange(len(parts)), [len(part.ids) for part in parts])
+    return rows[rows >= 0], owners[rows >= 0]
 
 
 def _rig(part: Part, roster: Roster) -> driving.Rig:

@@ -1,15 +1,27 @@
 """What a camera's ball meets. Between ticks, a piece that moves counts where it is drawn."""
 
+from typing import Annotated
+
 import numpy as np
 
 from footwork.collision.capsules import Targets
 from footwork.collision.enclosure import find_exits
-from footwork.collision.pieces import LEVEL, Collider, Colliders, PartRule, counts
+from footwork.collision.pieces import (
+    LEVEL,
+    NO_PIECE,
+    Collider,
+    Colliders,
+    PartRule,
+    counts,
+    next_piece,
+)
 from footwork.collision.queries import OVERLAP, SWEEP, Filter, Ignored, Query, answer
-from footwork.jit import Table
+from footwork.collision.shapes import Box, boxes_touch
+from footwork.jit import Table, Writes, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import pose_of
 from footwork.math.rotations import Floats
+from footwork.scene.tables import SceneTables
 from footwork.world.piece import piece_for
 from footwork.world.simulation import Simulation
 
@@ -27,19 +39,10 @@ class Obstacles:
     def __init__(self, simulation: Simulation, layers: int, radius: float) -> None:
         self.simulation, self._layers, self._radius = simulation, layers, radius
         scene = self._scene = simulation.scene
-        rows = scene.colliders.rows.array[: len(scene.pieces)]
-        self._lows, self._highs = rows["box"]["low"], rows["box"]["high"]
-        # On a network client, a piece is drawn away from its place while a correction fades.
-        states = scene.states.array[: len(rows)]
-        offsets, turns = (np.abs(states[name]).sum(axis=1) for name in ("draw_offset", "draw_turn"))
-        self._is_apart = rows["moved"] | (offsets + turns > 0)
+        self._is_apart = np.zeros(len(scene.pieces), bool)
+        _mark_those_apart(scene.tables, self._is_apart)
         self._seen, self._drawn = Filter.new(layers=layers), dict[int, Collider]()
         self._rest = self._all_but_those_apart()
-        if self._is_apart.any():
-            corners = np.stack([self._lows, self._highs]) - states["position"]
-            reach = np.abs(corners).max(axis=0).sum(axis=1)
-            room = (offsets + reach * (_BULGE + turns))[:, None]
-            self._lows, self._highs = self._lows - room, self._highs + room
 
     def leave_out_objects_at(self, point: Vec3, layers: int) -> None:
         """Those on some of its layers that a ball at a point cuts or is inside no longer count."""
@@ -126,8 +129,14 @@ class Obstacles:
         return Filter.new(layers=self._layers, ignored=ignored)
 
     def _slots_near(self, points: Floats, layers: int) -> list[int]:
-        slots = np.flatnonzero(self._touching(points)).tolist()
-        return [s for s in slots if self._scene.pieces[s] and self._as_drawn(s).layer & layers]
+        box, slots, slot = self._box_round(points), set(), LEVEL
+        while slot != NO_PIECE:
+            slots.add(slot)
+            slot = _next_in_place(self._scene.colliders, *box, slot)
+        slots.update(self._apart_near(box))
+        return [
+            s for s in sorted(slots) if self._scene.pieces[s] and self._as_drawn(s).layer & layers
+        ]
 
     @staticmethod
     def _exits(collider: Collider, points: Floats) -> Table[Query]:
@@ -138,11 +147,14 @@ class Obstacles:
         find_exits(collider.tree[0], rays)
         return rays
 
-    def _touching(self, points: Floats) -> Flags:
+    def _box_round(self, points: Floats) -> Box:
         low, high = points.min(axis=0) - self._radius, points.max(axis=0) + self._radius
-        is_near = np.asarray(((self._lows <= high) & (self._highs >= low)).all(axis=1))
-        is_near[LEVEL] = True
-        return is_near
+        return Box(Vec3(*low.tolist()), Vec3(*high.tolist()))
+
+    def _apart_near(self, box: Box) -> list[int]:
+        is_near = self._is_apart.copy()
+        _keep_those_near(self._scene.tables, *box, is_near)
+        return [slot for slot in np.flatnonzero(is_near).tolist() if self._scene.pieces[slot]]
 
     def _sweeps(self, start: Vec3, moves: Floats) -> Table[Query]:
         queries = self._balls(np.tile(start, (len(moves), 1)))
@@ -156,8 +168,8 @@ class Obstacles:
 
     def _groups(self, points: Floats) -> list[tuple[Colliders, Filter]]:
         """All that are drawn where they are, and each of the others that is near some points."""
-        slots = np.flatnonzero(self._is_apart & self._touching(points)).tolist()
-        apart = [(self._alone(slot), self._seen) for slot in slots if self._scene.pieces[slot]]
+        slots = self._apart_near(self._box_round(points)) if self._rest is not self._seen else []
+        apart = [(self._alone(slot), self._seen) for slot in slots]
         return [(self._scene.colliders, self._rest), *apart]
 
     def _alone(self, slot: int) -> Colliders:
@@ -170,3 +182,36 @@ class Obstacles:
                 piece = piece_for(self.simulation, plan)
                 collider.pose = pose_of(piece.draw_position, piece.draw_rotation)
         return self._drawn[slot]
+
+
+@kernel
+def _mark_those_apart(scene: SceneTables, is_apart: Annotated[Flags, Writes(axes=1)]) -> None:
+    """On a network client, a piece is also drawn away from its place while a correction fades."""
+    for slot in range(len(is_apart)):
+        collider, state = scene.colliders[0].rows[slot], scene.states[slot]
+        is_apart[slot] = collider.moved or state.draw_offset != ZERO or state.draw_turn != ZERO
+
+
+@routine
+def _sum_of_sizes(vector: Vec3) -> float:
+    return abs(vector.x) + abs(vector.y) + abs(vector.z)
+
+
+@kernel
+def _keep_those_near(
+    scene: SceneTables, low: Vec3, high: Vec3, is_near: Annotated[Flags, Writes(axes=1)]
+) -> None:
+    """Those that may be drawn in a box. The level always counts."""
+    for slot in range(LEVEL + 1, len(is_near)):
+        if is_near[slot]:
+            own, state = scene.colliders[0].rows[slot].box, scene.states[slot]
+            reach = _sum_of_sizes((state.position - own.low).maximum(own.high - state.position))
+            turn = _BULGE + _sum_of_sizes(state.draw_turn)
+            room = _sum_of_sizes(state.draw_offset) + reach * turn
+            margin = Vec3(room, room, room)
+            is_near[slot] = boxes_touch(own, Box(low - margin, high + margin))
+
+
+@kernel
+def _next_in_place(colliders: Colliders, low: Vec3, high: Vec3, after: int) -> int:
+    return next_piece(colliders, Box(low, high), after)

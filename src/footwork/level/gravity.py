@@ -203,16 +203,21 @@ class CylinderGravity(_Central):
 Gravity = DirectionalGravity | PointGravity | CylinderGravity
 
 
-def pack_fields(
-    placed: Sequence[tuple[Gravity, int]], last: Gravity | None = None
-) -> Table[GravityField]:
-    """From each field and its piece's slot, in the order in which they are tried."""
-    ordered = sorted(placed, key=lambda each: each[0].priority)[::-1] + [(last, LEVEL)] * bool(last)
-    table = Table(GravityField, len(ordered))
-    for row, (field, slot) in enumerate(ordered):
-        assert field
+def pack_fields(fields: Sequence[Gravity], slot: int = LEVEL) -> bytes:
+    """The rows of one piece's fields."""
+    table = Table(GravityField, len(fields))
+    for row, field in enumerate(fields):
         field._pack(table[row])
         table[row].piece = slot
+    return table.bytes_of(len(fields))
+
+
+def field_table(packed: bytes, last: bytes = b"") -> Table[GravityField]:
+    """In the order in which they are tried: by priority, the latest first, and then `last`."""
+    table = Table(GravityField, len(packed + last) // GravityField._dtype.itemsize)
+    table.raw.ravel()[:] = np.frombuffer(packed + last, np.uint8)
+    order = table.array["priority"][: len(table) - bool(last)].argsort(stable=True)[::-1]
+    table.raw[: len(order)] = table.raw[order]
     return table
 
 

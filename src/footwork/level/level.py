@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from footwork import checks, files
-from footwork.collision.pieces import LEVEL
 from footwork.collision.shapes import Box, merged
 from footwork.errors import InputError
 from footwork.formats.mesh import Part
@@ -20,7 +19,7 @@ from footwork.level.digests import digest
 from footwork.level.features import Features, boxes_of, pack_features
 from footwork.level.frames import Frame
 from footwork.level.geometry import Geometry
-from footwork.level.gravity import Gravity, pack_fields, sample_gravity
+from footwork.level.gravity import Gravity, field_table, pack_fields, sample_gravity
 from footwork.level.joining import with_joined
 from footwork.level.loading import read_markup, read_mesh
 from footwork.level.markup import Markup, part_in_frame
@@ -176,7 +175,7 @@ class Level(Geometry):
 
     def _gravity_at(self, points: Floats) -> Floats:
         """Of its own fields, and elsewhere a unit vector down."""
-        fields = pack_fields([(field, LEVEL) for field in self.gravity_fields])
+        fields = field_table(pack_fields(self.gravity_fields))
         return sample_gravity(fields, self._colliders, -UP_OF[self._up], points)
 
     def _in(self, frame: Frame, up: str) -> "Level":

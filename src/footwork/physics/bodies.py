@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from footwork.collision.pieces import DEFAULT_LAYER
-from footwork.collision.shapes import Box
+from footwork.collision.shapes import Box, boxes_touch
 from footwork.errors import InputError
-from footwork.jit import Table
+from footwork.jit import Table, kernel
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion, rotated
 from footwork.movement.mover import EventRow
@@ -149,10 +149,17 @@ class Bodies:
         return [(solid.shape, solid.offset)]
 
     def wake_in(self, box: Box, flag: int) -> None:
-        rows = self.rigids.array
-        reach = rows["radius"][:, None] + 0.05
-        is_near = (rows["position"] + reach >= box.low) & (rows["position"] - reach <= box.high)
-        rows["changes"] |= flag * (is_near.all(axis=1) & rows["is_asleep"])
+        _wake_in(self.rigids, *box, flag)
+
+
+@kernel
+def _wake_in(rigids: Table[Rigid], low: Vec3, high: Vec3, flag: int) -> None:
+    for row in range(len(rigids)):
+        rigid = rigids[row]
+        reach = Vec3(1.0, 1.0, 1.0) * (rigid.radius + 0.05)
+        around = Box(rigid.position - reach, rigid.position + reach)
+        if rigid.is_asleep and boxes_touch(around, Box(low, high)):
+            rigid.changes |= flag
 
 
 def place(rigid: Rigid, position: Vec3, rotation: Quaternion) -> None:

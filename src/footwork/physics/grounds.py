@@ -5,14 +5,14 @@ solver's snapshot does not grow with the level.
 """
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import rapier3d as rapier
 
 from footwork.collision.pieces import LEVEL, NO_PIECE, index_of, piece_of
-from footwork.collision.shapes import Box, Triangle, boxes_touch
+from footwork.collision.shapes import Box, Triangle
 from footwork.jit import Table
 from footwork.math import ZERO, Vec3, quaternions
 from footwork.math.poses import UNTURNED, Quaternion, composed, inverse_of, rotated, spin_of
@@ -206,11 +206,20 @@ class Grounds:
             yield (marks == mark).all(axis=1), layer, mark[1], Vec3(*mark[2:])
 
 
-def touched_by(key: Key, plan: Plan, box: Box, cell: float) -> bool:
-    """Whether a ground is out of date after a change to a piece that lies in a box."""
-    if key[0] == CELL:
-        return not plan.moves and boxes_touch(box, box_of(key, cell))
-    return plan.id in key[1:3]
+def touched_by(
+    keys: Collection[Key], changes: list[tuple[int, Box | None]], cell: float
+) -> set[Key]:
+    """The grounds that are out of date. A change is a piece's id, and its box if it is static."""
+    ids, cells = {id for id, _ in changes}, [key for key in keys if key[0] == CELL]
+    places, is_touched = (
+        np.reshape([key[1:4] for key in cells], (-1, 3)),
+        np.zeros(len(cells), bool),
+    )
+    lows, highs = (places + CELL_OFFSET) * cell, (places + 1 + CELL_OFFSET) * cell
+    for box in (box for _, box in changes if box):
+        is_touched |= ((lows <= box.high) & (highs >= box.low)).all(axis=1)
+    others = (key for key in keys if key[0] != CELL and not ids.isdisjoint(key[1:3]))
+    return {*itertools.compress(cells, is_touched), *others}
 
 
 def meeting(own: int, others: int) -> Any:

@@ -3,7 +3,7 @@
 import math
 import multiprocessing
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from operator import attrgetter
 from typing import Any
 
@@ -92,7 +92,7 @@ class Solver:
             self._keep(row, serial, handle_of(tuple(handle)))
 
     @property
-    def grounds(self) -> Iterable[Key]:
+    def grounds(self) -> Collection[Key]:
         return self._grounds.held
 
     def stored(self) -> Any:

@@ -60,6 +60,7 @@ class Physics(System):
         self._solver: Solver | None = None
         self._stored: tuple[Any, bytes] | None = None  # The solver, if it has not stepped since.
         self._stale: set[tuple[int, ...]] = set()  # Its grounds that are out of date.
+        self._changes: list[tuple[int, Box | None]] = []  # Which may outdate more of them.
         self._linked: object = None
         self._generation, self.has_changed = threads.generation, True
         self._adopt_props()
@@ -98,11 +99,18 @@ class Physics(System):
 
     def _outdate(self, plan: Plan) -> None:
         if self._solver or self._stored:
+            box = None if plan.moves else self._scene.colliders.rows[plan.slot].box
+            self._changes.append((plan.id, box))
+
+    def _stale_grounds(self) -> set[tuple[int, ...]]:
+        """The grounds are looked through once, however many pieces have changed."""
+        if self._changes:
             from footwork.physics.grounds import touched_by
 
             keys = self._solver.grounds if self._solver else self._stored_grounds()
-            box, cell = self._scene.colliders.rows[plan.slot].box, self.bodies.bench.cell
-            self._stale |= {key for key in keys if touched_by(key, plan, box, cell)}
+            self._stale |= touched_by(keys, self._changes, self.bodies.bench.cell)
+            self._changes = []
+        return self._stale
 
     def before_characters(self, work: Workspace) -> bytes:
         bench = self.link()
@@ -187,13 +195,14 @@ class Physics(System):
         if not self._solver:
             stored, content = self._stored or (None, b"")
             self._solver = Solver(self._scene, bodies.bench, self._seconds, stored, content)
-        self._solver.renew(work, self._stale)
+        self._solver.renew(work, self._stale_grounds())
         self._solver.match(bodies.bench, lambda row: bodies.shapes(row, self._scene.pieces))
         self._stale, self._generation, self.has_changed = set(), threads.generation, False
         return self._solver
 
     def forget_the_solver(self) -> None:
         self._solver, self._stored, self._stale, self.has_changed = None, None, set(), True
+        self._changes = []
 
     def _store(self) -> tuple[Any, bytes] | None:
         if self._solver and not self._stored:
@@ -218,7 +227,7 @@ class Physics(System):
                 "size": len(stored[1]),
                 "origin": bodies.bench.origin,
                 "cell": bodies.bench.cell,
-                "stale": sorted(self._stale),
+                "stale": sorted(self._stale_grounds()),
                 "held": stored[0],
             },
         }
@@ -286,7 +295,7 @@ class Physics(System):
         other = Physics.__new__(Physics)
         vars(other).update(vars(self), _scene=scene, _roster=roster, bodies=self.bodies.copy())
         other._solver, other._stored, other._linked = None, self._store(), None
-        other._stale = set(self._stale)
+        other._stale, other._changes = set(self._stale_grounds()), []
         return other
 
     def undoing(self) -> Callable[[], None]:

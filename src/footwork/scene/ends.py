@@ -17,7 +17,7 @@ _CELL = 0.5  # In m.
 class Ends:
     def __init__(self) -> None:
         self.neighbours: dict[Plan, set[Plan]] = {}  # Of those that have any.
-        self.has_changed = False
+        self._changed: set[Plan] = set()  # Those that have gained or lost one.
         self._cells: dict[Cell, set[Plan]] = {}
 
     def add(self, plan: Plan, tracks: Iterable[Track]) -> None:
@@ -25,7 +25,7 @@ class Ends:
             for other in self._cells.setdefault(cell, set()):
                 self.neighbours.setdefault(plan, set()).add(other)
                 self.neighbours.setdefault(other, set()).add(plan)
-                self.has_changed = True
+                self._changed |= {plan, other}
             self._cells[cell].add(plan)
 
     def remove(self, plan: Plan, tracks: Iterable[Track]) -> None:
@@ -33,7 +33,20 @@ class Ends:
             _discard(self._cells, cell, plan)
         for other in self.neighbours.pop(plan, ()):
             _discard(self.neighbours, other, plan)
-            self.has_changed = True
+            self._changed |= {plan, other}
+
+    def take_changed(self) -> set[Plan]:
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def connected_to(self, plans: set[Plan]) -> set[Plan]:
+        """They, their neighbours, and so on."""
+        found, waiting = set(plans), list(plans)
+        for plan in waiting:
+            more = self.neighbours.get(plan, set()) - found
+            found |= more
+            waiting += more
+        return found
 
 
 def _discard(sets: dict[Any, set[Plan]], key: object, plan: Plan) -> None:

@@ -35,7 +35,9 @@ class JoinedTracks:
         self._unplaced: dict[Plan, None] = {}
         self._ends = Ends()
         self._off: set[TrackPart] = set()
-        self._slots_with_hidden: list[int] = []
+        self._slots_with_hidden: dict[Plan, int] = {}
+        # By the least piece's id and row in each, which is the order of the wholes.
+        self._chains: dict[tuple[int, int], tuple[tuple[TrackPart, ...], Track]] = {}
 
     def note(self, plan: Plan, is_there: bool) -> None:
         """A piece with tracks has come, gone or changed."""
@@ -59,39 +61,45 @@ class JoinedTracks:
                 self._placed[plan] = _in_the_world(plan)
                 self._ends.add(plan, self._placed[plan].values())
             self._unplaced = {}
-        if not self._ends.has_changed and off == self._off:
-            self.is_stale = False
-            return
-        self._off, self._ends.has_changed = off, False
-        self._join(off)
-        scene.joined = pack_tracks(self.wholes) if self.wholes else TrackSet.new()
-        for slot in self._slots_with_hidden:
-            if slot < len(scene.setups):
-                scene.setups[slot].hidden = _NO_FLAGS
-        hidden: dict[int, Table[Flag]] = {}
-        for plan, row in off.union(*self.parts):
-            if plan.slot not in hidden:
-                hidden[plan.slot] = Table(Flag, len(plan.shape._held_tracks[0]) + 1)
-                scene.setups[plan.slot].hidden = hidden[plan.slot]
-            hidden[plan.slot][row].value = True
-        self._slots_with_hidden, self.is_stale = list(hidden), False
+        changed = self._ends.take_changed() | {part.plan for part in off ^ self._off}
+        self._off, self.is_stale = off, False
+        if changed:
+            plans = self._ends.connected_to(changed)
+            in_chains = self._join(plans)
+            self._hide(scene, plans, {part for part in off if part.plan in plans}.union(*in_chains))
+            scene.joined = pack_tracks(self.wholes) if self.wholes else TrackSet.new()
 
-    def _join(self, is_off: set[TrackPart]) -> None:
-        plans = sorted(self._ends.neighbours, key=lambda plan: plan.id)
-        placed = {p: t for plan in plans for p, t in self._placed[plan].items() if p not in is_off}
+    def _join(self, plans: set[Plan]) -> list[tuple[TrackPart, ...]]:
+        """Make the wholes of these pieces anew, and return their parts. No others meet them."""
+        outdated = [key for key, (parts, _) in self._chains.items() if parts[0].plan in plans]
+        known = dict(map(self._chains.pop, outdated))
+        in_order = sorted(plans & self._ends.neighbours.keys(), key=lambda plan: plan.id)
+        placed = {p: t for e in in_order for p, t in self._placed[e].items() if p not in self._off}
         parts, tracks = list(placed), list(placed.values())
         pairs = [(a // 2, b // 2) for a, b in meeting_ends(tracks)]
         near = sorted(
             {i for pair in pairs if parts[pair[0]].plan is not parts[pair[1]].plan for i in pair}
         )
-        tracks, known = (
-            [tracks[index] for index in near],
-            dict(zip(self.parts, self.wholes, strict=True)),
-        )
-        self.wholes, self.parts = [], []
+        tracks, made = [tracks[index] for index in near], []
         for chain in chains_of(tracks):
-            self.parts.append(tuple(parts[near[index]] for index, _ in chain))
-            self.wholes.append(known.get(self.parts[-1]) or joined(tracks, chain))
+            made.append(own := tuple(parts[near[index]] for index, _ in chain))
+            key = min((plan.id, row) for plan, row in own)
+            self._chains[key] = own, known.get(own) or joined(tracks, chain)
+        chains = [self._chains[key] for key in sorted(self._chains)]
+        self.parts, self.wholes = [own for own, _ in chains], [whole for _, whole in chains]
+        return made
+
+    def _hide(self, scene: SceneTables, plans: set[Plan], parts: set[TrackPart]) -> None:
+        """These and no others, of the tracks of some pieces."""
+        for plan in plans & self._slots_with_hidden.keys():
+            if (slot := self._slots_with_hidden.pop(plan)) < len(scene.setups):
+                scene.setups[slot].hidden = _NO_FLAGS
+        for plan, row in parts:
+            setup = scene.setups[plan.slot]
+            if plan not in self._slots_with_hidden:
+                setup.hidden = Table(Flag, len(plan.shape._held_tracks[0]) + 1)
+                self._slots_with_hidden[plan] = plan.slot
+            setup.hidden[row].value = True
 
     def number_of(self, part: TrackPart) -> int:
         """The track that a character holds when it holds this part."""

@@ -18,13 +18,14 @@ from footwork.collision.pieces import (
 from footwork.collision.tree import Tree
 from footwork.jit import Table
 from footwork.level.features import Features
-from footwork.level.gravity import Gravity, pack_fields
+from footwork.level.gravity import Gravity, field_table, pack_fields
 from footwork.level.level import Level
 from footwork.level.routes import Route, Stop
 from footwork.level.tracks import Track
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion
 from footwork.scene import placing
+from footwork.scene.directory import Directory
 from footwork.scene.joined_tracks import JoinedTracks, TrackPart
 from footwork.scene.layers import Layers
 from footwork.scene.plans import Plan
@@ -59,10 +60,10 @@ class Scene(Slots):
         self._moving: dict[Plan, None] = {}
         self.props: dict[Plan, None] = {}
         self.tied: dict[Plan, None] = {}  # Those with joints.
-        self.holds_props = False
+        self.holds_props, self.directory = False, Directory()
         self.on_paths: dict[Plan, None] = {}
-        self._with_fields: dict[Plan, None] = {}
         self.joined_tracks = JoinedTracks()
+        self._fields_by_id: dict[int, bytes] = {}  # Those of added pieces, packed.
         self._needs = weakref.WeakKeyDictionary[Level, tuple[str, ...]]()
         self._is_listed = False
         self.add(Plan("level", "static", level), 0, 0.0)
@@ -169,6 +170,7 @@ class Scene(Slots):
         self._moving, self.on_paths = dict(self._moving.items()), dict(self.on_paths.items())
         self._children, self._has_shrunk = dict(self._children.items()), False
         self.merger.shrink()
+        self.directory.shrink()
         return True
 
     def need(self, part: str) -> None:
@@ -203,10 +205,9 @@ class Scene(Slots):
 
     def set_gravity(self, gravity: Vec3 | Gravity, fields: tuple[Gravity, ...]) -> None:
         self.gravity, self.added_fields = gravity, fields
-        placed = [(field, LEVEL) for field in fields]
-        for plan in sorted(self._with_fields, key=lambda each: each.id):
-            placed += [(field, plan.slot) for field in plan.shape.gravity_fields]
-        table = pack_fields(placed, None if isinstance(gravity, Vec3) else gravity)
+        placed = b"".join([self._fields_by_id[id] for id in sorted(self._fields_by_id)])
+        last = pack_fields([] if isinstance(gravity, Vec3) else [gravity])
+        table = field_table(pack_fields(fields) + placed, last)
         self.tables.gravity, self.tables.fields = self.uniform_gravity, table
         if len(table):
             self.need("gravity")
@@ -320,9 +321,11 @@ class Scene(Slots):
             self.needs[part] += change
             self.version += not (before and self.needs[part])
         self._note_tracks(plan, change > 0)
+        self.directory.note(plan, change > 0)
         if shape.gravity_fields and plan.slot != LEVEL:
-            self._with_fields.pop(plan, None)
-            self._with_fields |= {plan: None} if change > 0 else {}
+            self._fields_by_id.pop(plan.id, None)
+            if change > 0:
+                self._fields_by_id[plan.id] = pack_fields(shape.gravity_fields, plan.slot)
             self.set_gravity(self.gravity, self.added_fields)
 
     def _note_tracks(self, plan: Plan, is_there: bool = True) -> None:

@@ -153,21 +153,22 @@ class Building:
 
     def piece(self, which: str | int) -> Piece:
         """The first with this name, or the one with this id."""
-        if isinstance(which, str):
-            named = {piece.name: piece for piece in reversed(self.pieces)}
-            return named[checks.known(which, "piece", named)]
-        numbered = {str(piece.id): piece for piece in self.pieces}
-        return numbered[checks.known(str(which), "piece", numbered)]
+        directory = self._simulation.scene.directory
+        plan = directory.named(which) if isinstance(which, str) else directory.with_id(which)
+        piece: Piece = piece_for(self._simulation, plan)
+        return piece
 
     def platform(self, name: str) -> Platform:
         """The first platform with this name."""
-        named = {platform.name: platform for platform in reversed(self.platforms)}
-        return named[checks.known(name, "platform", named)]
+        plan = self._simulation.scene.directory.named(name, "platform")
+        platform: Platform = piece_for(self._simulation, plan)
+        return platform
 
     def prop(self, name: str) -> Prop:
         """The first prop with this name."""
-        named = {prop.name: prop for prop in reversed(self.props)}
-        return named[checks.known(name, "prop", named)]
+        plan = self._simulation.scene.directory.named(name, "prop")
+        prop: Prop = piece_for(self._simulation, plan)
+        return prop
 
     def _add(
         self,

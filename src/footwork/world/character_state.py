@@ -112,7 +112,11 @@ class CharacterState:
 
     @name.setter
     def name(self, name: str) -> None:
-        self._own_label.name = checks.instance(name, "name", str)
+        name, label = checks.instance(name, "name", str), self._own_label
+        if self._row >= 0:
+            self._simulation.characters.rename(self._id, name)
+        else:
+            label.name = name
 
     @property
     def data(self) -> dict[str, Any]:

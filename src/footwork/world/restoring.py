@@ -150,7 +150,8 @@ def _restore_labels(simulation: Simulation, header: Header) -> None:
         if (row := roster.row_of(id)) >= 0 and (id in header.labels or roster.bodies[row].alive):
             handle = known.known.get((id, int(roster.eras[row])))
             label = known.labels[id] = known.labels.get(id) or (handle and handle._label) or Label()
-            label.name, text = header.labels.get(id, ("", ""))
+            name, text = header.labels.get(id, ("", ""))
+            known.rename(id, name)
             labels.set_from_text(label.data, text)
     for plan in simulation.scene.pieces:
         if plan and (plan.data or plan.slot in header.piece_data):

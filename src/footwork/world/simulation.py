@@ -29,27 +29,11 @@ from footwork.tick.program import needs_of
 from footwork.tick.roster import Numbers, Roster, Rows
 from footwork.tick.system import System
 from footwork.tick.ticker import Ticker
-from footwork.world.labels import Label
+from footwork.world.handles import Handles
 
 _LONGEST_PREDICTION = 600.0
 _MOST_PREDICTED_POINTS = 50_000_000
 _TICKS_TO_SHRINK = 60  # A game may be about to spawn or add as many again.
-
-
-class Handles:
-    """The one `Character` for each id and era, for as long as anybody holds it."""
-
-    def __init__(self) -> None:
-        self.known = weakref.WeakValueDictionary[tuple[int, int], Any]()
-        self.labels: dict[int, Label] = {}  # By id, for those that have a row.
-
-    def note_leaving(self, roster: Roster, is_leaving: NDArray[np.bool_]) -> None:
-        if self.known or self.labels:
-            ids, eras = roster.ids[is_leaving].tolist(), roster.eras[is_leaving].tolist()
-            for handle in filter(None, map(self.known.get, zip(ids, eras, strict=True))):
-                handle._keep_remains()
-            for id in self.labels.keys() & ids:
-                del self.labels[id]
 
 
 class Simulation:
@@ -140,10 +124,10 @@ class Simulation:
         return chunks
 
     def _shrink(self) -> None:
-        capacity, handles = self.roster.capacity, self.characters
+        capacity = self.roster.capacity
         self.roster.shrink()
         if self.roster.capacity < capacity:
-            handles.known, handles.labels = handles.known.copy(), dict(handles.labels.items())
+            self.characters.shrink()
             self.ticker.link()  # It still holds the old tables.
         if self.scene.shrink():
             self.pieces = self.pieces.copy()

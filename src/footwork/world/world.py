@@ -125,10 +125,10 @@ class World(Building, Queries):
             return kind._with_id(
                 simulation, checks.count(which, "id", 0, simulation.roster.next_id - 1)
             )
-        labels = sorted(simulation.characters.labels.items())
-        for id in (id for id, label in labels if label.name == which):
+        for id in simulation.characters.ids_named(which):
             if (character := kind._with_id(simulation, id)).alive:
                 return character
+        labels = sorted(simulation.characters.labels.items())
         names = (label.name for id, label in labels if kind._with_id(simulation, id).alive)
         raise InputError(unknown_name("character", which, dict.fromkeys(filter(None, names))))
 
