@@ -4,6 +4,7 @@ A job "among" many things should take no longer, and any other about ten times a
 """
 
 import contextlib
+import gc
 import json
 import math
 import subprocess
@@ -32,6 +33,7 @@ SECONDS: dict[str, float] = {}
 
 @contextlib.contextmanager
 def timed(job):
+    gc.freeze()  # A full collection takes 0.2 s, in whichever job it falls.
     start = time.process_time()
     yield
     SECONDS[job] = time.process_time() - start

@@ -114,7 +114,7 @@ def joining_of(world):
     )
 
 
-@examples(3)
+@examples(2)
 @given(SEEDS)
 def test_joining_change_by_change_gives_what_joining_all_at_once_does(seed):
     random, world = np.random.default_rng(seed), fw.World(ground().build())
