@@ -152,8 +152,10 @@ def find_holds(
     poser: Poser, memory: Memory, playback: Playback, at: Bearings, ahead: float
 ) -> None:
     machine, grips, body, figure = poser.machine, memory.grips, at.mover.body, figure_of(poser)
+    is_due = memory.recoils.turn == 0 or grips.corner.is_near or body.wall != ZERO
+    is_due |= not memory.footing.leap.is_in_the_air  # It has just taken off.
     pushed, grips.corner.is_near = pushed_normal(at, playback.asked), False
-    if body.mode == FALL:
+    if body.mode == FALL and is_due:  # In open air, every other pose will do.
         foresee_an_edge(at, grips.corner, playback.asked)
     if body.hold.climb.active:
         fits = state_of(machine, playback.now).fits_obstacles
@@ -161,7 +163,7 @@ def find_holds(
     elif body.hold.held or is_gripping(grips) or grips.pushing > 0.0 or pushed != ZERO:
         choose_holds(at, machine, grips, figure, pushed)
     else:
-        grips.motion, grips.shift = 0, ZERO
+        grips.is_on, grips.motion, grips.shift = False, 0, ZERO
 
 
 @routine

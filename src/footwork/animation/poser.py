@@ -45,10 +45,10 @@ class Memory(Record):
     ground: Pose  # In that piece: the coordinates that places are remembered in.
     planted: Annotated[Table[Flag], 2]
     footing: Footing
-    grips: Grips
     holds: Annotated[Table[Triple], 2]  # Of the hands, in the world.
     recoils: Recoils
     gaze: Gaze
+    grips: Grips  # Last, so that prefetching can leave out its limbs.
 
 
 class Poser(Record):

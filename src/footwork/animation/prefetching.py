@@ -10,12 +10,15 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from footwork.animation.poser import Poser
-from footwork.jit import Record, routine
+from footwork.animation.hands.grips import Grip
+from footwork.animation.poser import Memory, Poser
+from footwork.jit import Record, Table, routine
 from footwork.jit.record_types import RecordType
 from footwork.movement.mover import Workspace
 
 _LINE = 64  # Bytes that the cache loads at once.
+# The grips of the limbs end a memory, and only a character that holds something reads them.
+_MOST = Table(Memory, 1).array.nbytes - Table(Grip, 4).array.nbytes
 _NUMBER = ir.IntType(32)
 _FOR_READING, _TO_KEEP, _AS_DATA = _NUMBER(0), _NUMBER(3), _NUMBER(1)
 
@@ -27,7 +30,7 @@ def _prefetch(row: Record) -> None:
 def _lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _NUMBER, _NUMBER, _NUMBER])
     hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    for offset in range(0, signature.args[0].size, _LINE):
+    for offset in range(0, min(signature.args[0].size, _MOST), _LINE):
         line = builder.gep(args[0], [_NUMBER(offset)])
         builder.call(hint, [line, _FOR_READING, _TO_KEEP, _AS_DATA])
     return context.get_dummy_value()

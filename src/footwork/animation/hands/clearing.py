@@ -151,7 +151,8 @@ def keep_clear(
     """Changes the pose, and its whole in `world`."""
     mover, (root, world, first), parts, trunk = at.mover, placed, recoils.parts, machine.trunk
     left = decay(_HALFLIFE, at.seconds) * (not at.is_fresh)
-    back, held = inverse_of(root.rotation), max(grips.limbs[0].weight, grips.limbs[1].weight)
+    back = inverse_of(root.rotation)
+    held = max(grips.limbs[0].weight, grips.limbs[1].weight) if grips.is_on else 0.0
     is_watched = trunk.head >= 0 and held == 0.0  # A recoil would pull the hands off their holds.
     push = _head_push(mover, recoils, machine, world, first) if is_watched else ZERO
     if _ease(parts[_HEAD], push, left * (1.0 - (held * held) ** 2)) > 0.0 and len(trunk.spine):
@@ -170,11 +171,13 @@ def keep_clear(
     recoils.wary = _WARY_TIME if is_near else recoils.wary - at.seconds
     for part in range(_HEAD):
         is_free = len(machine.arms) > 0 if part < FEET else feet_are_free
-        grip = grips.limbs[part]
-        is_free &= grip.weight < 1.0 and not (grip.is_offered and grips.corner.is_near)
+        grip, bears = grips.limbs[part], False
+        if grips.is_on:
+            is_free &= grip.weight < 1.0 and not (grip.is_offered and grips.corner.is_near)
+            bears = grip.bears
         is_free &= recoils.wary > 0.0 or part % 2 == recoils.turn
         push = _limb_push(at, recoils, grips, machine, placed, part) if is_free else ZERO
-        total += _ease(parts[part], push, left * (not grip.bears))
+        total += _ease(parts[part], push, left * (not bears))
     if total > 0.0:
         put_together(figure, ZERO, UNTURNED, figure.model, 0)
         for part in range(_HEAD):

@@ -69,7 +69,7 @@ class Grip(Record):
 
 
 class Grips(Record):
-    limbs: Annotated[Table[Grip], 4]
+    is_on: bool  # Something was offered in this pose. Otherwise `limbs` need not be read.
     corner: Corner
     hangs: bool  # The body goes to where its hands reach, and not the other way round.
     shift: Vec3  # By which it has.
@@ -84,6 +84,7 @@ class Grips(Record):
     motion: int  # The kind of climb, plus 1.
     share: float  # Of the climb, as it is shown.
     lead: int  # The side whose foot goes onto the top first.
+    limbs: Annotated[Table[Grip], 4]
 
 
 @routine
@@ -108,6 +109,8 @@ def offer(at: Bearings, grip: Grip, grasp: Grasp, hurries: bool) -> None:
 @routine
 def is_gripping(grips: Grips) -> bool:
     """Or still on its way back from that."""
+    if not grips.is_on:
+        return grips.corner.is_near
     limbs = grips.limbs
     weights = limbs[0].weight + limbs[1].weight + limbs[2].weight + limbs[3].weight
     guides = limbs[0].is_guided | limbs[1].is_guided | limbs[2].is_guided | limbs[3].is_guided

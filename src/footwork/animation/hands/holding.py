@@ -107,7 +107,7 @@ def choose_holds(
     )
     has_a_track, bow = body.hold.held and body.hold.track != 0, 0.0
     is_a_ladder = has_a_track and track_of(at.mover, body.hold.track).kind == LADDER
-    grips.motion, grips.hangs = 0, has_a_track
+    grips.is_on, grips.motion, grips.hangs = True, 0, has_a_track
     put_together(figure, ZERO, UNTURNED, model, 0)
     is_coming, is_low = grips.corner.is_near, is_a_step(at, recalled(at, grips.corner.point).y)
     is_lifted = grips.limbs[FEET + grips.lead].weight > 0.0

@@ -227,7 +227,7 @@ def pose_the_climb(
         grips.motion = motion_for(at, grips.corner, obstacle) + 1
         if grips.limbs[FEET + grips.lead].weight == 0.0:
             grips.lead = leading_side(at, grips)
-    motion, grips.hangs = grips.motion - 1, replaces_the_pose
+    motion, grips.is_on, grips.hangs = grips.motion - 1, True, replaces_the_pose
     anchor = _anchor_of(machine, figure, motion, True) - trunk.stance[trunk.hips].translation
     start = (obstacle.start.y + trunk.hips_height + anchor.y) / _unit_of(machine, motion)
     key = _key_for(at, climbs, grips, obstacle, start)
