@@ -249,6 +249,14 @@ class TestLedges:
         assert -0.042 <= path[-1, 1] <= -0.027
         assert scene.hero.floor.normal == approx((0, 1, 0))
 
+    def test_a_floor_and_a_hit_name_the_two_normals_of_an_edge_alike(self):
+        scene = self.scene(0.15)
+        scene.run(120)
+        hit = scene.level.sweep(scene.hero.position, (0, -1, 0))
+        for each in (scene.hero.floor, hit):
+            assert each.face_normal == approx((0, 1, 0))
+            assert each.contact_normal == approx((0.5, 0.75**0.5, 0), abs=0.01)
+
     def test_a_flat_bottom_stays_level(self):
         scene = self.scene(0.15, walk={"flat_bottom": True})
         assert at_height(scene.run(60)[-1, 1], 0)

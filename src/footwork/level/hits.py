@@ -36,6 +36,11 @@ class Hit:
     character: Any = None
     """From a world's query: the `Character` that was met; or else `None`."""
 
+    @property
+    def contact_normal(self) -> Vec3:
+        """The same as `normal`, by the name that it has in a `Floor`."""
+        return self.normal
+
 
 class Hits:
     """A batch of answers as arrays, a row a query. `hits[i]` is a `Hit`, or `None` for a miss.

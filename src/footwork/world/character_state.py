@@ -31,9 +31,9 @@ class Floor:
     point: Vec3
     """Where the capsule touches it."""
     normal: Vec3
-    """Of the surface."""
+    """The same as `face_normal`."""
     contact_normal: Vec3
-    """From `point` to the capsule. It tilts away from `normal` on an edge."""
+    """From `point` to the capsule. It tilts away from `face_normal` on an edge."""
     triangle: int
     """An index into `piece.shape.triangles`."""
     object: str
@@ -44,6 +44,11 @@ class Floor:
     """The one that it is part of, which may be the level; `None` on a character's head."""
     character: int | None
     """The id of the solid character whose head it is. Then `triangle` is -1."""
+
+    @property
+    def face_normal(self) -> Vec3:
+        """Of the surface, as in a `Hit`."""
+        return self.normal
 
     @property
     def platform(self) -> Platform | None:
