@@ -3,6 +3,7 @@
 A job yields turns: what a turn cost, and rows of results to compare with the other commit's.
 """
 
+import itertools
 import time
 
 import numpy as np
@@ -45,14 +46,16 @@ def assert_inside(level, positions):
     assert ((positions >= np.array(low)) & (positions <= np.array(high))).all()
 
 
+def _paths(people, ticks):
+    return [people.run(*people.prepare(tick)) for tick in ticks]
+
+
 def crowd(level, starts):
     workload, turns = turns_of(level, starts)
-    people = FootworkCrowd(workload)
+    # A crowd for each repeat, since one that went back would find its surroundings already fetched.
+    crowds = itertools.cycle([FootworkCrowd(workload) for _ in range(REPEATS)])
     for turn, ticks in enumerate(turns):
-        seconds, paths = least_time(
-            lambda ticks=ticks: [people.run(*people.prepare(tick)) for tick in ticks],
-            from_now(people.world),
-        )
+        seconds, paths = least_time(lambda ticks=ticks: _paths(next(crowds), ticks))
         assert_inside(workload.level, paths[-1])
         if turn >= WARM_UP:
             yield 1e6 * seconds / (TURN * len(starts)), paths[-1]
