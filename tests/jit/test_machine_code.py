@@ -10,7 +10,7 @@ import pytest
 from footwork.jit.processors import BASELINE
 
 SHOW_ASSEMBLY = """
-from footwork.collision.nearby import _note_soonest_hits
+from footwork.collision.sweeps import _note_soonest_hits
 from footwork.jit import kernel
 
 print(kernel(_note_soonest_hits).load().library.get_asm_str())
@@ -18,7 +18,7 @@ print(kernel(_note_soonest_hits).load().library.get_asm_str())
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it reads x86 code")
-@pytest.mark.parametrize("processor", [BASELINE, "znver3", "skylake", "icelake-server"])
+@pytest.mark.parametrize("processor", [BASELINE, "znver3", "skylake", "icelake-server", "znver4"])
 def test_a_sweep_takes_four_triangles_at_once_with_plain_loads(processor, tmp_path):
     environment = os.environ | {
         "NUMBA_CPU_NAME": processor,
@@ -31,4 +31,4 @@ def test_a_sweep_takes_four_triangles_at_once_with_plain_loads(processor, tmp_pa
         [sys.executable, "-c", SHOW_ASSEMBLY], env=environment, text=True
     )
     assert any("vsqrtpd" in line and "ymm" in line for line in code.splitlines())
-    assert "vgather" not in code and "vscatter" not in code
+    assert "zmm" not in code and "vgather" not in code and "vscatter" not in code

@@ -10,6 +10,7 @@ from footwork.collision.shapes import Triangle
 from footwork.collision.tree import ALL, WIDTH, Node, Tree
 from footwork.jit import Table
 from footwork.math.rotations import Floats
+from footwork.math.vec3 import TINY
 
 
 def build_tree(triangles: Floats, normals: Floats) -> Tree:
@@ -32,7 +33,7 @@ def build_tree(triangles: Floats, normals: Floats) -> Tree:
 
 
 def as_nodes(boxes: BoxTree, used: int) -> Table[Node]:
-    """Each takes the place of three levels of the binary tree, or of its last eight items."""
+    """Each has up to eight branches of the binary tree for its children, or as many items."""
     branches, items = boxes.branches.array[:used], boxes.items.array
     rows, parents, slots, is_leaf, children = _generations(branches)
     nodes, is_there = Table(Node, len(rows)), children >= 0
@@ -52,19 +53,35 @@ def as_nodes(boxes: BoxTree, used: int) -> Table[Node]:
 
 def _generations(branches: NDArray[np.void]) -> list[NDArray[Any]]:
     """Breadth first: each node's branch, parent, place there, kind, and children or else -1."""
-    starts, stops, links = branches["start"], branches["stop"], branches["link"]
+    starts, stops = branches["start"], branches["stop"]
     rows = np.zeros(min(len(branches), 1), np.intp)
     parents, slots, count, found = rows - 1, rows, 0, list[tuple[Any, ...]]()
     while len(rows) or not found:
-        children = rows[:, None]
-        while children.shape[1] < WIDTH:
-            splits = (children >= 0) & (stops[children] - starts[children] > WIDTH)
-            seconds = np.where(splits, links[np.where(splits, children + 1, 0)], -1)
-            children = np.dstack([children + splits, seconds]).reshape(-1, 2 * children.shape[1])
-        children = np.take_along_axis(children, np.argsort(children < 0, stable=True), axis=1)
+        children = _children_of(branches, rows)
         is_leaf, own = stops[rows] - starts[rows] <= WIDTH, starts[rows, None] + np.arange(WIDTH)
         children[is_leaf] = np.where(own < stops[rows, None], own, -1)[is_leaf]
         found.append((rows, parents, slots, is_leaf, children))
         parents, slots = np.nonzero((children >= 0) & ~is_leaf[:, None])
         count, rows, parents = count + len(rows), children[parents, slots], parents + count
     return [np.concatenate(column) for column in zip(*found, strict=True)]
+
+
+def _children_of(branches: NDArray[np.void], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """(rows, WIDTH), in order and filled up with -1. The largest is split until there are eight."""
+    children, each = np.full((len(rows), WIDTH), -1), np.arange(len(rows))
+    areas = np.zeros(children.shape)
+    children[:, 0], areas[:, 0] = rows, _areas_to_split(branches[rows])
+    for place in range(1, WIDTH):
+        each = each[areas[each].any(axis=1)]
+        largest = areas[each].argmax(axis=1)
+        first = children[each, largest] + 1
+        for column, half in ((largest, first), (place, branches["link"][first])):
+            children[each, column], areas[each, column] = half, _areas_to_split(branches[half])
+    in_order = np.sort(np.where(children < 0, len(branches), children), axis=1)
+    return np.where(in_order < len(branches), in_order, -1)
+
+
+def _areas_to_split(branches: NDArray[np.void]) -> Floats:
+    """Zero for a branch that fits in a leaf, and for no other."""
+    x, y, z = (branches["box"]["high"] - branches["box"]["low"]).T
+    return np.where(branches["stop"] - branches["start"] > WIDTH, x * y + y * z + z * x + TINY, 0.0)

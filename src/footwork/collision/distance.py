@@ -21,7 +21,7 @@ def _shorter(first: Vec3, second: Vec3) -> Vec3:
 
 
 @inlined
-def _is_over(triangle: Triangle, point: Vec3) -> bool:
+def is_over(triangle: Triangle, point: Vec3) -> bool:
     a, b, c, normal = triangle.a, triangle.b, triangle.c, triangle.normal
     return (
         ((b - a).cross(point - a).dot(normal) >= 0.0)
@@ -34,7 +34,7 @@ def _is_over(triangle: Triangle, point: Vec3) -> bool:
 def from_triangle(triangle: Triangle, point: Vec3) -> Vec3:
     """The shortest way from a triangle to a point."""
     a, b, c = triangle.a, triangle.b, triangle.c
-    if _is_over(triangle, point):
+    if is_over(triangle, point):
         return triangle.normal * (point - a).dot(triangle.normal)
     from_edge = _shorter(_from_segment(point - a, b - a), _from_segment(point - b, c - b))
     return _shorter(from_edge, _from_segment(point - c, a - c))
@@ -76,7 +76,7 @@ def _contact_above_base(capsule: Capsule, triangle: Triangle, from_base: Vec3) -
     distance = way.length()
     if depth > 0.0:
         crossing = base_height / (base_height - tip_height)
-        if _is_over(triangle, base + axis * crossing):
+        if is_over(triangle, base + axis * crossing):
             distance, share = 0.0, crossing
     if distance <= _ROUNDING:
         # The axis meets the triangle: the way out is to the side that holds most of it.

@@ -16,7 +16,7 @@ from footwork.collision.pieces import (
 )
 from footwork.collision.queries import Query, next_leaf
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, in_order, swept_box
-from footwork.collision.tree import ALL, Tree, inverses
+from footwork.collision.tree import ROOT, Tree, inverses
 from footwork.jit import Table, inlined, kernel, outlined, routine
 from footwork.jit.eights import lowest_bit
 from footwork.math import ZERO, Vec3
@@ -31,16 +31,15 @@ def exit_from_shell(tree: Tree, shell: Item, point: Vec3, direction: Vec3) -> Hi
     """Where a ray first leaves a closed shell, if it leaves more often than it enters."""
     move = (direction + _LEAN) * (2.0 * (shell.box.high - shell.box.low).length())
     best, exits, inverse, box = MISS, 0, inverses(move), Box(point, point)
-    index, met = next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    walk, first, met = next_leaf(tree, ROOT, box, inverse, 1.0)
     while met:
-        leaf = tree.nodes[index]
         while met:
-            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
             if tree.shells[triangle.index].value == shell.index:
                 hit = earlier_ray_hit(MISS, point, move, triangle)
                 exits += hit.found * (1 if triangle.normal.dot(move) > 0.0 else -1)
                 best = hit if hit.fraction < best.fraction else best
-        index, met = next_leaf(tree, leaf.parent, leaf.later, box, inverse, 1.0)
+        walk, first, met = next_leaf(tree, walk, box, inverse, 1.0)
     return best if exits > 0 else MISS
 
 

@@ -32,17 +32,37 @@ def _time_to_close(room: float, closing: float) -> float:
 
 
 @inlined
+def _room_and_closing(capsule: Capsule, move: Vec3, triangle: Triangle) -> tuple[float, float]:
+    """How far the capsule is from being `SLOP` through the plane, and how far the move takes it."""
+    height = (capsule.base - triangle.a).dot(triangle.normal)
+    tip_height = height + capsule.axis.dot(triangle.normal)
+    side = math.copysign(1.0, height + tip_height)
+    room = min(height * side, tip_height * side) - capsule.radius + SLOP
+    return room, -move.dot(triangle.normal) * side
+
+
+@inlined
+def is_out_of_the_way(capsule: Capsule, move: Vec3, triangle: Triangle, ground: Vec3) -> bool:
+    """A quick test: whether the capsule stays clear of the plane, or passes over all the corners.
+
+    Heights are along `ground`. Any vector will do, and the floor's normal rules out the most.
+    """
+    base, axis, radius = capsule
+    room, closing = _room_and_closing(capsule, move, triangle)
+    lowest = base.dot(ground) + min(axis.dot(ground), 0.0) + min(move.dot(ground), 0.0)
+    lowest -= radius * max(ground.dot(ground), 1.0)
+    highest = max(triangle.a.dot(ground), triangle.b.dot(ground), triangle.c.dot(ground))
+    return (room > max(closing, 0.0)) | (highest < lowest + 0.5 * SLOP)
+
+
+@inlined
 def soonest_hit(capsule: Capsule, move: Vec3, triangle: Triangle) -> float:
     """A share of the move before which the capsule cannot be `SLOP` inside the triangle.
 
     It must first cross the triangle's plane, and the plane through the point nearest its base.
     """
     base, axis, radius = capsule
-    height = (base - triangle.a).dot(triangle.normal)
-    tip_height = height + axis.dot(triangle.normal)
-    side = math.copysign(1.0, height + tip_height)
-    room = min(height * side, tip_height * side) - radius + SLOP
-    closing = -move.dot(triangle.normal) * side
+    room, closing = _room_and_closing(capsule, move, triangle)
     way = from_triangle(triangle, base)
     beyond = way.dot(way) + min(axis.dot(way), 0.0) - (radius - SLOP) * way.length()
     return max(_time_to_close(room, closing), _time_to_close(beyond, -move.dot(way)))

@@ -10,11 +10,8 @@ from footwork.collision.box_tree import Item, arrange, new_box_tree
 from footwork.collision.building import as_nodes
 from footwork.collision.pieces import Collider, Colliders, number_in, place_triangle
 from footwork.collision.shapes import Box, Triangle, merged
-from footwork.collision.tree import ALL, WIDTH, Node, Spans, Tree
+from footwork.collision.tree import ALL, SINGLE_ERROR, WIDTH, Node, Spans, Tree, child_box
 from footwork.jit import Table, inlined, kernel, routine
-from footwork.math import Vec3
-
-_SINGLE_ERROR = 2.0**-22  # More than rounding to single precision can take off, as a share.
 
 
 def merged_tree(colliders: Colliders, slots: NDArray[np.intp], nodes: int, triangles: int) -> Tree:
@@ -74,16 +71,8 @@ def _copy_nodes(tree: Tree, own: Tree, root: int, shift: int, first_triangle: in
 
 @inlined
 def _set_span(spans: Spans, place: int, low: float, high: float) -> None:
-    spans.low.lanes[place].value = low - abs(low) * _SINGLE_ERROR - 1e-30
-    spans.high.lanes[place].value = high + abs(high) * _SINGLE_ERROR + 1e-30
-
-
-@inlined
-def _child_box(node: Node, place: int) -> Box:
-    x, y, z = node.x, node.y, node.z
-    low = Vec3(x.low.lanes[place].value, y.low.lanes[place].value, z.low.lanes[place].value)
-    high = Vec3(x.high.lanes[place].value, y.high.lanes[place].value, z.high.lanes[place].value)
-    return Box(low, high)
+    spans.low.lanes[place].value = low - abs(low) * SINGLE_ERROR - 1e-30
+    spans.high.lanes[place].value = high + abs(high) * SINGLE_ERROR + 1e-30
 
 
 @routine
@@ -99,9 +88,9 @@ def _fit(tree: Tree, node: Node) -> None:
             )
         else:
             child = tree.nodes[node.first + place]
-            box = _child_box(child, 0)
+            box = child_box(child, 0)
             for other in range(1, WIDTH):
-                box = merged(box, _child_box(child, other)) if child.children >> other & 1 else box
+                box = merged(box, child_box(child, other)) if child.children >> other & 1 else box
         _set_span(node.x, place, box.low.x, box.high.x)
         _set_span(node.y, place, box.low.y, box.high.y)
         _set_span(node.z, place, box.low.z, box.high.z)

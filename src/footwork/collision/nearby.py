@@ -7,14 +7,10 @@
 A box that holds more triangles than the list can is served in batches, so none is ever missed.
 """
 
-import math
 from typing import Annotated
 
 from footwork.collision.broad_phase import NONE, next_touching
-from footwork.collision.distance import contact
-from footwork.collision.impact import NO_IMPACT, PARALLEL, Impact, earlier_impact, soonest_hit
 from footwork.collision.pieces import (
-    CHARACTER,
     DEFAULT_LAYER,
     EVERY_LAYER,
     LEVEL,
@@ -27,27 +23,18 @@ from footwork.collision.pieces import (
     place_triangle,
     shift_at,
 )
-from footwork.collision.shapes import (
-    MISS,
-    Box,
-    Capsule,
-    Hit,
-    Triangle,
-    hit_on,
-    in_order,
-    swept_box,
-)
-from footwork.collision.tree import ALL, WIDTH, Tree, children_touching
-from footwork.jit import Record, Table, inlined, outlined, routine, shared, vectorised
+from footwork.collision.shapes import Box, Triangle, contains, merged
+from footwork.collision.tree import ROOT, WIDTH, Node, Tree, Walk, children_touching, onward
+from footwork.collision.vicinity import Vicinity, keep_up, serves
+from footwork.jit import Record, Table, inlined, outlined, routine, shared
 from footwork.jit.eights import lowest_bit
-from footwork.math import ZERO, Vec3
+from footwork.math import Vec3
 
 MOST_FENCES = 16
 ANY_PIECE, UNMOVED_PIECES, FIXED_PIECES = -1, -2, -3
 
 _MERGED = -2  # In place of a piece.
-_CAPACITY = 256
-_FORGOTTEN = -(2**62)  # In a very deep tree, the bits that were shifted out come back as ones.
+_CAPACITY = 256  # All the triangles of a vicinity fit.
 _ONE_WAY_TILT = 0.1  # The cosine past which a one-way triangle is a side, and never blocks.
 
 
@@ -68,7 +55,8 @@ class Fences(Record):
 class Nearby(Record):
     colliders: Table[Colliders]  # One row.
     fences: Table[Fences]  # By character; empty if none is solid.
-    row: int  # Whose fences count.
+    vicinities: Table[Vicinity]  # By character; or empty.
+    row: int  # Whose fences and vicinity count.
     layers: int  # Those that it collides with.
     only: int  # The one platform to fetch from, or one of those three.
     ignored: int
@@ -76,17 +64,17 @@ class Nearby(Record):
     up: Vec3  # It stands on a one-way triangle only if the sphere at its feet was clear above it.
     sole: Vec3
     clearance: float
+    ground: Vec3  # The normal of the floor, which makes sweeps quicker and changes no result.
 
     triangles: Table[Triangle]
     count: int
     cursor: int
     box: Box
     whole: bool  # Whether the list holds every triangle in the box.
-    piece: int  # Where the next batch starts: a piece, its leaf, and a node. NO_PIECE at the end.
+    piece: int  # Where the next batch starts: a piece, its leaf, and a walk. NO_PIECE at the end.
     is_moving: bool
     leaf: int
-    next_node: int
-    untried: int  # Of that node's children.
+    walk: Walk
     sweeps: int  # Running totals, for profiles.
     tested: int
 
@@ -117,29 +105,47 @@ def _is_wanted(nearby: Nearby, collider: Collider, piece: int) -> bool:
     return collider.layer & nearby.layers != 0 and (piece == LEVEL or piece != nearby.passing)
 
 
+@inlined
+def _copy_from_leaf(nearby: Nearby, count: int, tree: Tree, leaf: Node, children: int) -> int:
+    """Put these triangles in the list after its first `count`. Returns how many it then has."""
+    found, triangles, first = nearby.triangles, tree.triangles, leaf.first
+    while children:
+        found[count] = triangles[first + lowest_bit(children)]
+        children, count = children & (children - 1), count + 1
+    return count
+
+
+@inlined
+def _add_from_vicinity(nearby: Nearby, vicinity: Vicinity, tree: Tree, box: Box) -> None:
+    count, leaves = nearby.count, vicinity.leaves
+    # With no branch between them, the processor waits for all the leaves at once.
+    for place in range(vicinity.count):
+        leaves[place].touched = children_touching(tree.nodes[leaves[place].index], box)
+    for place in range(vicinity.count):
+        leaf = leaves[place]
+        count = _copy_from_leaf(nearby, count, tree, tree.nodes[leaf.index], leaf.touched)
+    nearby.count = count
+
+
 @outlined
 def _add_from_tree(nearby: Nearby, tree: Tree, box: Box) -> bool:
     """Returns whether all fitted. If not, the next call goes on from there."""
-    nodes, triangles, found = tree.nodes, tree.triangles, nearby.triangles
-    index, untried, count = nearby.next_node, nearby.untried, nearby.count
-    forks = -1  # A bit for each node above, the nearest lowest: whether it may have more to try.
-    while 0 <= index < len(nodes):
-        node = nodes[index]
-        children = children_touching(node, box) & untried
-        if children and not node.is_leaf:
-            forks = forks << 1 | (children & (children - 1) != 0)
-            index, untried = node.first + lowest_bit(children), ALL
-            continue
-        if children and count + WIDTH > len(found):
-            nearby.next_node, nearby.untried, nearby.count = index, untried, count
-            return False
-        while children:
-            found[count] = triangles[node.first + lowest_bit(children)]
-            children, count = children & (children - 1), count + 1
-        while not forks & 1:
-            node, forks = nodes[node.parent], forks >> 1 | _FORGOTTEN
-        index, untried, forks = node.parent, node.later, forks >> 1 | _FORGOTTEN
-    nearby.next_node, nearby.untried, nearby.count = 0, ALL, count
+    if nearby.piece == LEVEL and len(nearby.vicinities):
+        vicinity = nearby.vicinities[nearby.row]
+        if serves(vicinity, box):
+            _add_from_vicinity(nearby, vicinity, tree, box)
+            return True
+    nodes, walk, count = tree.nodes, nearby.walk, nearby.count
+    while 0 <= walk.node < len(nodes):
+        node = nodes[walk.node]
+        children = children_touching(node, box)
+        if node.is_leaf and children:
+            if count + WIDTH > len(nearby.triangles):
+                nearby.walk, nearby.count = walk, count
+                return False
+            children, count = 0, _copy_from_leaf(nearby, count, tree, node, children)
+        walk = onward(nodes, walk, children)
+    nearby.walk, nearby.count = ROOT, count
     return True
 
 
@@ -223,16 +229,35 @@ def _fetch_batch(nearby: Nearby) -> None:
 def fetch(nearby: Nearby, box: Box) -> None:
     """Fetch a box's triangles now, so that the sweeps inside it need not."""
     nearby.box, nearby.piece, nearby.is_moving, nearby.leaf = box, LEVEL, False, NONE
-    nearby.next_node, nearby.untried = 0, ALL
+    nearby.walk = ROOT
     _fetch_batch(nearby)
     nearby.whole = nearby.piece == NO_PIECE
+
+
+@routine
+def fetch_for_move(nearby: Nearby, box: Box, move: Vec3) -> None:
+    """`fetch` for a character that is likely to go on moving so."""
+    if len(nearby.vicinities):
+        keep_up(nearby.vicinities[nearby.row], nearby.colliders[0].rows[LEVEL].tree[0], box, move)
+    fetch(nearby, box)
+
+
+@inlined
+def _holds(nearby: Nearby, box: Box) -> bool:
+    return nearby.whole and contains(nearby.box, box)
+
+
+@routine
+def fetch_also(nearby: Nearby, box: Box) -> None:
+    """Fetch a box's triangles and keep those in hand, for sweeps that will come back to them."""
+    if not _holds(nearby, box):
+        fetch(nearby, merged(nearby.box, box) if nearby.whole else box)
 
 
 @inlined
 def look_in(nearby: Nearby, box: Box) -> None:
     """Start on the triangles in a box. Some from just outside it may come with them."""
-    held = nearby.box
-    if not (nearby.whole and in_order(held.low, box.low) and in_order(box.high, held.high)):
+    if not _holds(nearby, box):
         fetch(nearby, box)
     nearby.cursor = -1
 
@@ -247,71 +272,3 @@ def next_triangle(nearby: Nearby) -> bool:
         _fetch_batch(nearby)
         nearby.cursor = 0
     return True
-
-
-@inlined
-def _earlier_fence_hit(best: Hit, capsule: Capsule, move: Vec3, fence: Fence) -> Hit:
-    normal = fence.normal
-    closing = -move.dot(normal)
-    nearest = capsule.base + capsule.axis * (capsule.axis.dot(normal) < 0.0)
-    gap = max((nearest - fence.point).dot(normal) - capsule.radius, 0.0)
-    if gap >= closing * best.fraction or closing * closing <= PARALLEL**2 * move.dot(move):
-        return best
-    point = nearest + move * (gap / closing) - normal * capsule.radius
-    triangle = number_in(CHARACTER, fence.character)
-    return Hit(True, gap / closing, normal, point, normal, triangle)
-
-
-@shared
-@vectorised
-def _note_soonest_hits(nearby: Nearby, capsule: Capsule, move: Vec3) -> None:
-    triangles = nearby.triangles
-    # A few stale rows at the end cost less than a remainder that is taken one by one.
-    for row in range(min((nearby.count + 3) // 4 * 4, len(triangles))):
-        triangles[row].soonest = soonest_hit(capsule, move, triangles[row])
-
-
-@inlined
-def _earliest_in_batch(nearby: Nearby, best: Impact, capsule: Capsule, move: Vec3) -> Impact:
-    """The likeliest triangle goes first, since its hit rules most of the others out."""
-    _note_soonest_hits(nearby, capsule, move)
-    triangles, likeliest, soonest = nearby.triangles, 0, math.inf
-    for row in range(nearby.count):
-        likeliest = row if triangles[row].soonest < soonest else likeliest
-        soonest = min(triangles[row].soonest, soonest)
-    for turn in range(nearby.count if soonest <= best.time else 0):
-        triangle = triangles[likeliest if turn == 0 else turn - (turn <= likeliest)]
-        best = earlier_impact(best, capsule, move, triangle, triangle.soonest)
-    return best
-
-
-@shared
-def sweep_capsule(nearby: Nearby, capsule: Capsule, move: Vec3) -> Hit:
-    """The first triangle in a capsule's way. One that it overlaps blocks only going deeper."""
-    nearby.sweeps += 1
-    impact = NO_IMPACT
-    look_in(nearby, swept_box(capsule, move))
-    while next_triangle(nearby):
-        impact = _earliest_in_batch(nearby, impact, capsule, move)
-        nearby.cursor = nearby.count - 1
-    best = impact.hit
-    if len(nearby.fences):
-        fences = nearby.fences[nearby.row]
-        for index in range(fences.count):
-            best = _earlier_fence_hit(best, capsule, move, fences.planes[index])
-    return best
-
-
-@shared
-def deepest_overlap(nearby: Nearby, capsule: Capsule) -> tuple[Hit, float]:
-    """The triangle that reaches furthest into a capsule, and how far."""
-    deepest, depth = MISS, 0.0
-    look_in(nearby, swept_box(capsule, ZERO))
-    while next_triangle(nearby):
-        triangle = nearby.triangles[nearby.cursor]
-        near = contact(capsule, triangle)
-        # Pieces come in any order, so a tie between two goes to the lower slot.
-        is_tie = -near.gap == depth and piece_of(triangle.index) < piece_of(deepest.triangle)
-        if -near.gap > depth or is_tie:
-            deepest, depth = hit_on(triangle, 0.0, near.normal, near.point), -near.gap
-    return deepest, depth

@@ -7,7 +7,7 @@ from footwork.collision.impact import NO_IMPACT, earlier_impact, earlier_ray_hit
 from footwork.collision.nearby import Nearby
 from footwork.collision.pieces import LEVEL, Collider, Colliders, counts, hit_in_world
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, hit_on, swept_box
-from footwork.collision.tree import ALL, Tree, children_met, inverses
+from footwork.collision.tree import ROOT, Tree, Walk, children_met, inverses, onward
 from footwork.jit import Record, Table, inlined, kernel, outlined, routine, shared
 from footwork.jit.eights import lowest_bit
 from footwork.math import ZERO, Vec3
@@ -34,48 +34,43 @@ class Filter(Record):
 
 @routine
 def next_leaf(
-    tree: Tree, index: int, untried: int, moving: Box, inverse: Vec3, limit: float
-) -> tuple[int, int]:
-    """From a place in the walk: a leaf, and those of its triangles that a moving box meets."""
-    while 0 <= index < len(tree.nodes):
-        node = tree.nodes[index]
-        met = children_met(node, moving, inverse, limit) & untried
+    tree: Tree, walk: Walk, moving: Box, inverse: Vec3, limit: float
+) -> tuple[Walk, int, int]:
+    """The walk past the next leaf that a moving box meets, its first triangle, and those met."""
+    while 0 <= walk.node < len(tree.nodes):
+        node = tree.nodes[walk.node]
+        met = children_met(node, moving, inverse, limit)
         if met and node.is_leaf:
-            return index, met
-        if met:
-            index, untried = node.first + lowest_bit(met), ALL
-        else:
-            index, untried = node.parent, node.later
-    return index, 0
+            return onward(tree.nodes, walk, 0), int(node.first), met
+        walk = onward(tree.nodes, walk, met)
+    return walk, 0, 0
 
 
 @outlined
 def cast_ray(collider: Collider, layers: int, origin: Vec3, move: Vec3) -> Hit:
     """The first triangle from `origin` to `origin + move`, in a piece's own coordinates."""
     tree, best, inverse, box = collider.tree[0], MISS, inverses(move), Box(origin, origin)
-    index, met = next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    walk, first, met = next_leaf(tree, ROOT, box, inverse, 1.0)
     while met:
-        leaf = tree.nodes[index]
         while met:
-            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
             if counts(collider, triangle.index, layers):
                 best = earlier_ray_hit(best, origin, move, triangle)
-        index, met = next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.fraction)
+        walk, first, met = next_leaf(tree, walk, box, inverse, best.fraction)
     return best
 
 
 @outlined
 def _cast_capsule(collider: Collider, layers: int, capsule: Capsule, move: Vec3) -> Hit:
     tree, best, inverse, box = collider.tree[0], NO_IMPACT, inverses(move), swept_box(capsule, ZERO)
-    index, met = next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    walk, first, met = next_leaf(tree, ROOT, box, inverse, 1.0)
     while met:
-        leaf = tree.nodes[index]
         while met:
-            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
             if counts(collider, triangle.index, layers):
                 soonest = soonest_hit(capsule, move, triangle)
                 best = earlier_impact(best, capsule, move, triangle, soonest)
-        index, met = next_leaf(tree, leaf.parent, leaf.later, box, inverse, best.time)
+        walk, first, met = next_leaf(tree, walk, box, inverse, best.time)
     return best.hit
 
 
@@ -83,15 +78,14 @@ def _cast_capsule(collider: Collider, layers: int, capsule: Capsule, move: Vec3)
 def _overlap(collider: Collider, layers: int, capsule: Capsule) -> Hit:
     """The deepest, with minus its depth for a fraction."""
     tree, best, inverse, box = collider.tree[0], MISS, inverses(ZERO), swept_box(capsule, ZERO)
-    index, met = next_leaf(tree, 0, ALL, box, inverse, 1.0)
+    walk, first, met = next_leaf(tree, ROOT, box, inverse, 1.0)
     while met:
-        leaf = tree.nodes[index]
         while met:
-            triangle, met = tree.triangles[leaf.first + lowest_bit(met)], met & (met - 1)
+            triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
             near = contact(capsule, triangle)
             if near.gap < min(best.fraction, 0.0) and counts(collider, triangle.index, layers):
                 best = hit_on(triangle, near.gap, near.normal, near.point)
-        index, met = next_leaf(tree, leaf.parent, leaf.later, box, inverse, 1.0)
+        walk, first, met = next_leaf(tree, walk, box, inverse, 1.0)
     return best
 
 
@@ -177,12 +171,12 @@ def answer(
             query.distance = min(hit.fraction, 0.0)
 
 
-@shared
-def cast_ray_in(colliders: Colliders, layers: int, origin: Vec3, move: Vec3) -> Hit:
-    """A ray as a tick casts it, against the pieces alone. Kernels then hold no other query."""
-    best, box, inverse = MISS, Box(origin, origin), inverses(move)
-    if colliders.rows[LEVEL].layer & layers:
-        best = cast_ray(colliders.rows[LEVEL], layers, origin, move)
+@inlined
+def cast_ray_at_pieces(
+    colliders: Colliders, layers: int, origin: Vec3, move: Vec3, best: Hit
+) -> Hit:
+    """The first of `best` and a ray's hits on the pieces other than the level."""
+    box, inverse = Box(origin, origin), inverses(move)
     for tree in (colliders.merged_pieces, colliders.still, colliders.moving):
         leaf = next_met(tree, box, inverse, best.fraction, NONE) if tree.root else NONE
         while leaf != NONE:
@@ -197,6 +191,14 @@ def cast_ray_in(colliders: Colliders, layers: int, origin: Vec3, move: Vec3) -> 
                 best = _first_of(best, hit_in_world(colliders, piece, hit) if hit.found else MISS)
             leaf = next_met(tree, box, inverse, best.fraction, leaf)
     return best
+
+
+@shared
+def cast_ray_in(colliders: Colliders, layers: int, origin: Vec3, move: Vec3) -> Hit:
+    """A ray as a tick casts it, against the pieces alone. Kernels then hold no other query."""
+    level = colliders.rows[LEVEL]
+    best = cast_ray(level, layers, origin, move) if level.layer & layers else MISS
+    return cast_ray_at_pieces(colliders, layers, origin, move, best)
 
 
 @inlined

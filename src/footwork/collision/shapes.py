@@ -85,6 +85,11 @@ def in_order(low: Vec3, high: Vec3) -> bool:
 
 
 @routine
+def contains(outer: Box, inner: Box) -> bool:
+    return in_order(outer.low, inner.low) & in_order(inner.high, outer.high)
+
+
+@routine
 def boxes_touch(first: Box, second: Box) -> bool:
     return in_order(first.low, second.high) & in_order(second.low, first.high)
 

@@ -1,17 +1,35 @@
 """A tree of boxes over triangles, with eight children to a node and no stack to walk it.
 
-A walk holds a node and the set of its children that are still to be tried, as bits. When a node
-is done, the walk goes back to its parent with the node's `later` siblings.
+    walk = ROOT
+    while 0 <= walk.node < len(nodes):
+        walk = onward(nodes, walk, the children of nodes[walk.node] that are worth a visit)
+
+Boxes are tested in single precision, with margins that let none be missed.
 """
+
+from typing import NamedTuple
 
 from footwork.collision.box_tree import BoxTree
 from footwork.collision.shapes import SLOP, Box, Triangle
 from footwork.jit import Int32, Record, Table, inlined
-from footwork.jit.eights import Eight, EightSingles, greater, lesser, where_at_most, widened
+from footwork.jit.eights import (
+    Eight,
+    EightSingles,
+    greater,
+    lesser,
+    loaded,
+    lowest_bit,
+    where_at_most,
+)
 from footwork.math import Vec3
 
 WIDTH = 8
 ALL = 2**WIDTH - 1
+SINGLE_ERROR = 2.0**-22
+"""More than rounding to single precision can change a number, as a share of it."""
+
+_FORGOTTEN = -(2 ** (64 - WIDTH))  # In a deep tree, bits that were shifted out come back as ones.
+_LONGEST_TIME = 1e20  # Times any distance, it still fits in single precision.
 
 
 class Spans(Record):
@@ -29,7 +47,7 @@ class Node(Record):
     is_leaf: bool
     children: Int32
     parent: Int32  # -1 for the root.
-    later: Int32
+    later: Int32  # A bit for each place after its own among its parent's children.
 
 
 class Traits(Record):
@@ -55,9 +73,42 @@ class Tree(Record):
     parts: Table[GroupNumber]  # By triangle index. A part has one name and one surface.
 
 
+class Walk(NamedTuple):
+    node: int  # The one to visit; -1 at the end.
+    trail: int  # For each node above it, the nearest lowest: the children to visit, as bits.
+
+
+ROOT = Walk(0, 0)
+
+Times = tuple[Eight, Eight]
+"""When something enters eight boxes' spans on one axis, and when it leaves them."""
+
+
+@inlined
+def onward(nodes: Table[Node], walk: Walk, children: int) -> Walk:
+    """Into the first of these children; or with none, to the next node that is still to visit."""
+    node, trail = nodes[walk.node], walk.trail
+    if children:
+        return Walk(node.first + lowest_bit(children), trail << WIDTH | children)
+    while node.parent >= 0:
+        untried, node = trail & node.later, nodes[node.parent]
+        if untried & node.children:
+            return Walk(node.first + lowest_bit(untried), trail)
+        trail = trail >> WIDTH | _FORGOTTEN
+    return Walk(-1, 0)
+
+
+@inlined
+def child_box(node: Node, place: int) -> Box:
+    x, y, z = node.x, node.y, node.z
+    low = Vec3(x.low.lanes[place].value, y.low.lanes[place].value, z.low.lanes[place].value)
+    high = Vec3(x.high.lanes[place].value, y.high.lanes[place].value, z.high.lanes[place].value)
+    return Box(low, high)
+
+
 @inlined
 def _overlapping(spans: Spans, low: float, high: float) -> int:
-    return where_at_most(widened(spans.low), high) & where_at_most(low, widened(spans.high))
+    return where_at_most(loaded(spans.low), high) & where_at_most(low, loaded(spans.high))
 
 
 @inlined
@@ -69,7 +120,7 @@ def children_touching(node: Node, box: Box) -> int:
 
 @inlined
 def _inverse(component: float) -> float:
-    return 1.0 / component if abs(component) > 1e-200 else 1e200
+    return 1.0 / component if abs(component) * _LONGEST_TIME > 1.0 else _LONGEST_TIME
 
 
 @inlined
@@ -78,19 +129,29 @@ def inverses(move: Vec3) -> Vec3:
 
 
 @inlined
-def _times_within(spans: Spans, low: float, high: float, inverse: float) -> tuple[Eight, Eight]:
-    first = (widened(spans.low) - (high + SLOP)) * inverse
-    second = (widened(spans.high) - (low - SLOP)) * inverse
+def times_within(
+    low: Eight, high: Eight, rear: float, front: float, inverse: Eight | float
+) -> Times:
+    """When what reaches from `rear` to `front` as it sets out is between `low` and `high`."""
+    margin = SLOP + max(abs(rear), abs(front)) * SINGLE_ERROR
+    first = (low - (front + margin)) * inverse
+    second = (high - (rear - margin)) * inverse
     return lesser(first, second), greater(first, second)
+
+
+@inlined
+def lanes_met(x: Times, y: Times, z: Times, limit: Eight | float) -> int:
+    """A bit for each lane that is within all three spans at some time from 0 to `limit`."""
+    enter = greater(greater(x[0], y[0]), greater(z[0], 0.0))
+    leave = lesser(lesser(x[1], y[1]), lesser(z[1], limit))
+    return where_at_most(enter, leave * (1.0 + 4.0 * SINGLE_ERROR))
 
 
 @inlined
 def children_met(node: Node, moving: Box, inverse: Vec3, limit: float) -> int:
     """Those that a box meets within `limit` of a move, given as its `inverses`."""
     low, high = moving
-    enter_x, leave_x = _times_within(node.x, low.x, high.x, inverse.x)
-    enter_y, leave_y = _times_within(node.y, low.y, high.y, inverse.y)
-    enter_z, leave_z = _times_within(node.z, low.z, high.z, inverse.z)
-    enter = greater(greater(enter_x, enter_y), greater(enter_z, 0.0))
-    leave = lesser(lesser(leave_x, leave_y), lesser(leave_z, limit))
-    return node.children & where_at_most(enter, leave)
+    along_x = times_within(loaded(node.x.low), loaded(node.x.high), low.x, high.x, inverse.x)
+    along_y = times_within(loaded(node.y.low), loaded(node.y.high), low.y, high.y, inverse.y)
+    along_z = times_within(loaded(node.z.low), loaded(node.z.high), low.z, high.z, inverse.z)
+    return node.children & lanes_met(along_x, along_y, along_z, limit)

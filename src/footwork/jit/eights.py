@@ -1,4 +1,4 @@
-"""Eight numbers that compiled code works on at once, in double precision."""
+"""Eight numbers that compiled code works on at once, in single precision."""
 
 import operator
 from typing import Annotated, Any
@@ -13,18 +13,22 @@ from footwork.jit.lanes import Single, define
 from footwork.jit.record_types import RecordType
 from footwork.jit.records import Record, Table
 
-Eight = NDArray[np.float64]
-"""In compiled code, a value in registers. A number can be taken from it, or multiply it."""
+Eight = NDArray[np.float32]
+"""In compiled code, a value in registers. A number that it meets is first rounded to single."""
 
 
 class EightSingles(Record):
-    """`Eight` in memory, where single precision halves the size."""
+    """`Eight` in memory."""
 
     lanes: Annotated[Table[Single], 8]
 
 
-def widened(stored: EightSingles) -> Eight:
-    return np.frombuffer(stored._table._memory, np.float32, 8, stored._offset).astype(float)
+def loaded(stored: EightSingles) -> Eight:
+    return np.frombuffer(stored._table._memory, np.float32, 8, stored._offset).copy()
+
+
+def spread(number: float) -> Eight:
+    return np.full(8, number, np.float32)
 
 
 def lesser(first: Eight, second: Eight | float) -> Eight:
@@ -49,7 +53,7 @@ class _EightType(types.Type):
     pass
 
 
-_EIGHT, _VECTOR = _EightType("Eight"), ir.VectorType(ir.DoubleType(), 8)
+_EIGHT, _VECTOR = _EightType("Eight"), ir.VectorType(ir.FloatType(), 8)
 _WHOLE = ir.IntType(64)
 
 
@@ -59,15 +63,15 @@ class _EightModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _widened(builder: Any, stored: Any) -> Any:
-    pointer = builder.bitcast(stored, ir.VectorType(ir.FloatType(), 8).as_pointer())
-    return builder.fpext(builder.load(pointer, align=4), _VECTOR)
+def _loaded(builder: Any, stored: Any) -> Any:
+    return builder.load(builder.bitcast(stored, _VECTOR.as_pointer()), align=4)
 
 
 def _spread(builder: Any, value: Any) -> Any:
     if value.type == _VECTOR:
         return value
-    vector = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    single = value if value.type == ir.FloatType() else builder.fptrunc(value, ir.FloatType())
+    vector = builder.insert_element(_VECTOR(None), single, ir.IntType(32)(0))
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), 8)(None))
 
 
@@ -88,7 +92,8 @@ def _define_for_two(function: Any, result: Any, build: Any) -> None:
         define(function, result, kinds, spread_and_build)
 
 
-define(widened, _EIGHT, (RecordType,), _widened)
+define(loaded, _EIGHT, (RecordType,), _loaded)
+define(spread, _EIGHT, (types.Float,), _spread)
 define(lowest_bit, types.int64, (types.Integer,), lambda b, bits: b.cttz(bits, ir.IntType(1)(1)))
 _define_for_two(operator.sub, _EIGHT, ir.IRBuilder.fsub)
 _define_for_two(operator.mul, _EIGHT, ir.IRBuilder.fmul)

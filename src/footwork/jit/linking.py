@@ -65,16 +65,20 @@ class _KernelLibrary(_Library):
         # One pass where Numba makes two: its first only serves reference counting.
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization, options.loop_unrolling = self.is_vectorised, False
-        machine = _without_gathers(self._codegen) if self.is_vectorised else self._codegen._tm
+        machine = _for_four_rows(self._codegen) if self.is_vectorised else self._codegen._tm
         builder = llvm.create_pass_builder(machine, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-def _without_gathers(codegen: Any) -> Any:
-    """For Intel's processors LLVM would gather a field from four rows, where loads are quicker."""
+def _for_four_rows(codegen: Any) -> Any:
+    """A processor on which LLVM takes four rows at once, with plain loads.
+
+    On Intel's it would gather their fields, which is slower. With AVX-512 it would take eight
+    rows, and so the usual four one by one.
+    """
     triple, processor, features = codegen.magic_tuple()
     if triple.startswith("x86"):
-        features += ",+prefer-no-gather,+prefer-no-scatter"
+        features += ",+prefer-no-gather,+prefer-no-scatter,+prefer-256-bit"
     return llvm.Target.from_triple(triple).create_target_machine(processor, features)
 
 

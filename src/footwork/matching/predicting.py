@@ -4,8 +4,8 @@ A copy of the body is steered and turned by the real code. If anything is near t
 gives, the copy walks it again with the real collision.
 """
 
-from footwork.collision.nearby import sweep_capsule
 from footwork.collision.shapes import Capsule
+from footwork.collision.sweeps import sweep_capsule
 from footwork.jit import Record, Table, routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.rotations import angle_about

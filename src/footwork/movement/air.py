@@ -53,7 +53,7 @@ def _move_through_air(mover: Mover, move: Vec3, lands: bool) -> float:
     """Make a move, sliding, until the body lands. Returns the share of the move not made."""
     body, up = mover.body, mover.body.up
     walls, planes, heading, share, velocity = NO_PLANES, NO_PLANES, move, 1.0, body.velocity
-    expect_move(mover, move, 0.0)
+    expect_move(mover, move, 0.0, 0.0)
     for slides in range(_MOST_SLIDES):
         hit = probe(mover, body.position, heading * share, _SLIDING)
         body.position += heading * (share * hit.fraction)

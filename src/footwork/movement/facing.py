@@ -30,7 +30,7 @@ def turn(mover: Mover, seconds: float) -> None:
     if mover.rules.facing == FACE_FIXED:
         body.facing_goal = body.facing
         body.turn_rate = body.lead_rate = body.lead_angle = 0.0
-    elif wanted.length() > _SETTLED:
+    elif wanted.dot(wanted) > _SETTLED**2:
         body.facing_goal = wanted.unit()
     unsettled = abs(body.turn_rate) + abs(body.lead_rate) + abs(body.lead_angle)
     if (body.facing - body.facing_goal).length() + unsettled < _SETTLED:

@@ -1,9 +1,10 @@
 """Keeping the capsule out of things when it is placed, pushed, or changes size."""
 
 from footwork.collision.enclosure import backs_less_fronts, exit_from_solid_among
-from footwork.collision.nearby import ANY_PIECE, deepest_overlap, restrict, sweep_capsule
+from footwork.collision.nearby import ANY_PIECE, restrict
 from footwork.collision.pieces import NO_PIECE, is_added, piece_of
 from footwork.collision.shapes import SLOP, Capsule, Hit
+from footwork.collision.sweeps import deepest_overlap, sweep_capsule
 from footwork.jit import routine, shared
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3

@@ -6,11 +6,12 @@ from footwork.collision.distance import from_triangle
 from footwork.collision.nearby import look_in, next_triangle
 from footwork.collision.pieces import piece_of
 from footwork.collision.shapes import Capsule, Hit, swept_box
+from footwork.collision.sweeps import face_touched
 from footwork.jit import inlined, routine, shared
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
-from footwork.movement.mover import Mover, is_walkable, probe
+from footwork.movement.mover import Mover, capsule_at, is_walkable, note_sweep, probe
 from footwork.movement.planes import NO_PLANES, allowed, with_plane
 
 LEVEL_WITH = SKIN / 50
@@ -132,6 +133,18 @@ def lower(mover: Mover, feet: Vec3, depth: float, surface: Floor) -> Landing:
             return Landing(floor, feet, perch, True)
     no_floor = Floor(False, ZERO, steep, ZERO, NO_FLOOR.triangle)
     return Landing(no_floor, feet, perch, steep.dot(steep) > 0.0)
+
+
+@routine
+def resting_floor(mover: Mover, depth: float) -> Floor:
+    """The walkable face that the capsule already rests on, as `lower` would find it; if any."""
+    body, nearby = mover.body, mover.work.nearby
+    hit = face_touched(nearby, capsule_at(body, body.position), -body.up)
+    if not (hit.found and is_walkable(mover, hit.face)):
+        return NO_FLOOR
+    nearby.sweeps += 1
+    note_sweep(mover, body.position, body.up * -depth, hit, _FINDING_FLOOR)
+    return Floor(True, hit.point, hit.normal, hit.face, hit.triangle)
 
 
 @routine

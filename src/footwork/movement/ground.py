@@ -7,7 +7,14 @@ from footwork.jit import inlined, routine
 from footwork.jit.names import key_of
 from footwork.math import Vec3
 from footwork.movement.body import NO_FLOOR, SKIN, Floor
-from footwork.movement.floor import LEVEL_WITH, height_above, is_flush, is_within_step, lower
+from footwork.movement.floor import (
+    LEVEL_WITH,
+    height_above,
+    is_flush,
+    is_within_step,
+    lower,
+    resting_floor,
+)
 from footwork.movement.mover import (
     STEP_EVENT,
     Mover,
@@ -115,7 +122,11 @@ def snap_to_floor(mover: Mover, start: Vec3, move: Vec3, step: Floor) -> None:
     depth = max((raised - start).dot(up), 0.0) + walk.snap_height + stride + 2.0 * SKIN
     if walk.flat_bottom:
         depth += body.radius
-    floor, position, perch, slid = lower(mover, raised, depth, step if step.found else left)
+    # Most strides end on the face that they went along. An overlap could hold the capsule sooner.
+    floor = NO_FLOOR if step.found or body.disturbed else resting_floor(mover, depth)
+    position, perch, slid = raised, raised, False
+    if not floor.found:
+        floor, position, perch, slid = lower(mover, raised, depth, step if step.found else left)
 
     if slid and step.found:
         body.position = perch  # Part-way up a leaning riser, still judged from the floor below.

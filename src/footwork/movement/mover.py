@@ -2,9 +2,10 @@
 
 from typing import Annotated, NamedTuple
 
-from footwork.collision.nearby import Nearby, fetch, sweep_capsule
+from footwork.collision.nearby import Nearby, fetch_for_move
 from footwork.collision.pieces import Colliders, is_added, piece_of, velocity_at
 from footwork.collision.shapes import Capsule, Hit, swept_box
+from footwork.collision.sweeps import sweep_capsule
 from footwork.jit import Record, Table, inlined, outlined, routine
 from footwork.jit.names import key_of
 from footwork.math import Vec3
@@ -135,7 +136,7 @@ def focus(work: Workspace, row: int) -> None:
     nearby.row, nearby.whole, nearby.passing = row, False, body.swallowed_by
     nearby.layers = work.settings[body.settings_row].collides_with
     nearby.up, nearby.sole = body.up, body.position + body.up * body.radius
-    nearby.clearance = body.radius - SKIN
+    nearby.clearance, nearby.ground = body.radius - SKIN, body.floor.normal
 
 
 @inlined
@@ -156,12 +157,12 @@ def middle_of(body: Body) -> Vec3:
 
 
 @routine
-def expect_move(mover: Mover, move: Vec3, drop: float) -> None:
-    """Fetch the triangles for a move, the slides it may turn into, and a sweep down after it."""
+def expect_move(mover: Mover, move: Vec3, rise: float, drop: float) -> None:
+    """Fetch the triangles for a move, the slides it may turn into, and sweeps up and down."""
     body = mover.body
     base, axis, radius = capsule_at(body, body.position)
-    widened = Capsule(base, axis, radius + move.length())
-    fetch(mover.work.nearby, swept_box(widened, body.up * -drop))
+    widened = Capsule(base, axis + body.up * rise, radius + move.length() + 2.0 * SKIN)
+    fetch_for_move(mover.work.nearby, swept_box(widened, body.up * -drop), move)
 
 
 @routine

@@ -41,6 +41,9 @@ def allowed(move: Vec3, planes: Planes) -> Vec3:
     rounding = 0.1 * PARALLEL * move.length()
     if _clears(move, planes, rounding):
         return move
+    if planes.second == ZERO and planes.third == ZERO:
+        along = move.across(planes.first)
+        return along if along.length() > rounding else ZERO
     # Each candidate is a projection of the move, so the longest is also the nearest.
     best = ZERO
     normal, neighbour, other = planes

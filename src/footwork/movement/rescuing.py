@@ -3,9 +3,9 @@
 import math
 
 from footwork.collision.enclosure import backs_less_fronts, exit_from_solid_among
-from footwork.collision.nearby import deepest_overlap
 from footwork.collision.queries import cast_ray_among
 from footwork.collision.shapes import Hit
+from footwork.collision.sweeps import deepest_overlap
 from footwork.jit import Record, Table, kernel, outlined
 from footwork.math import Vec3
 from footwork.movement.body import SKIN

@@ -1,6 +1,6 @@
 """Being carried and pushed by platforms, which have just taken their pose for this tick."""
 
-from footwork.collision.nearby import ANY_PIECE, UNMOVED_PIECES, deepest_overlap, restrict
+from footwork.collision.nearby import ANY_PIECE, UNMOVED_PIECES, restrict
 from footwork.collision.pieces import (
     LEVEL,
     NO_PIECE,
@@ -14,6 +14,7 @@ from footwork.collision.pieces import (
     velocity_at,
 )
 from footwork.collision.shapes import SLOP, boxes_touch, swept_box
+from footwork.collision.sweeps import deepest_overlap
 from footwork.jit import routine
 from footwork.jit.names import key_of
 from footwork.math import ZERO, Vec3

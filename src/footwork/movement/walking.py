@@ -36,11 +36,14 @@ def walk_along_floor(mover: Mover, move: Vec3, seconds: float) -> float:
         return 0.0
 
     # Strides of half a radius cannot skip a step or a ledge.
-    strides = max(math.ceil(min(2.0 * move.length() / body.radius, _MOST_STRIDES)), 1)
+    strides, stride = 1, move
+    if 4.0 * move.dot(move) > body.radius * body.radius:
+        strides = math.ceil(min(2.0 * move.length() / body.radius, _MOST_STRIDES))
+        stride = move / strides
     # A floor that has gone by itself must not be taken for a ledge to step back from.
     first = strides if body.disturbed and mover.settings.walk.stop_at_ledges else strides - 1
     for strides_left in range(first, -1, -1):
-        _stride(mover, ZERO if strides_left == strides else move / strides)
+        _stride(mover, ZERO if strides_left == strides else stride)
         if not body.floor.found:
             leave_floor(body)
             body.walked_off = True
@@ -52,7 +55,7 @@ def walk_along_floor(mover: Mover, move: Vec3, seconds: float) -> float:
 def _stride(mover: Mover, move: Vec3) -> None:
     body, walk = mover.body, mover.settings.walk
     start, left, lag = body.position, body.floor, body.step_lag
-    expect_move(mover, move, walk.snap_height + move.length() + 3.0 * SKIN)
+    expect_move(mover, move, walk.step_height, walk.snap_height + move.length() + SKIN)
     attempt, went_over = move, False
     for _ in range(_MOST_LEDGE_TRIES):
         step = move_along_floor(mover, attempt)

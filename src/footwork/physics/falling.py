@@ -1,8 +1,8 @@
 """How a ragdoll begins: its limbs are put together from their turns, clear of the level."""
 
 from footwork.collision.distance import across_edge
-from footwork.collision.nearby import sweep_capsule
 from footwork.collision.shapes import Capsule
+from footwork.collision.sweeps import sweep_capsule
 from footwork.jit import Table, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import composed, inverse_of, rotated, turn_between

@@ -5,9 +5,10 @@ platforms. So this works out, from where both are, what the coming tick's contac
 """
 
 from footwork.collision.broad_phase import BroadPhase
-from footwork.collision.nearby import ANY_PIECE, deepest_overlap, restrict
+from footwork.collision.nearby import ANY_PIECE, restrict
 from footwork.collision.pieces import LEVEL, NO_PIECE, is_added, next_in
 from footwork.collision.shapes import Capsule, Hit, swept_box
+from footwork.collision.sweeps import deepest_overlap
 from footwork.jit import inlined, routine
 from footwork.jit.names import key_of
 from footwork.math import ZERO

@@ -1,10 +1,11 @@
 """The events of props and limbs: impacts, and triggers that props enter and leave."""
 
 from footwork.collision.box_tree import next_touching
-from footwork.collision.nearby import ANY_PIECE, deepest_overlap, restrict
+from footwork.collision.nearby import ANY_PIECE, restrict
 from footwork.collision.pieces import LEVEL, NO_PIECE, box_to_local, next_piece, number_in
 from footwork.collision.regions import Region, nearest_in, passes_through
 from footwork.collision.shapes import Capsule, merged
+from footwork.collision.sweeps import deepest_overlap
 from footwork.jit import routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (

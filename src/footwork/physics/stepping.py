@@ -3,9 +3,10 @@
 import math
 
 from footwork.collision.broad_phase import NONE, next_touching
-from footwork.collision.nearby import ANY_PIECE, FIXED_PIECES, Nearby, restrict, sweep_capsule
+from footwork.collision.nearby import ANY_PIECE, FIXED_PIECES, Nearby, restrict
 from footwork.collision.pieces import NO_PIECE
 from footwork.collision.shapes import Box, Capsule, boxes_touch
+from footwork.collision.sweeps import sweep_capsule
 from footwork.jit import inlined, kernel, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Quaternion, composed, rotated, turn_between

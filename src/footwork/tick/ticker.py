@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from footwork.collision.nearby import Fences, new_nearby
+from footwork.collision.vicinity import Vicinity
 from footwork.errors import FootworkError, InputError
 from footwork.jit import Table
 from footwork.jit.names import key_of
@@ -190,6 +191,9 @@ class Ticker:
         self._fences = Table(Fences, rows * roster.has_solids)
         self.touches = self.touches.resized(rows)
         self._fill_workspaces(dispatch.workspaces, min(rows, _ROUND * members))
+        vicinities = Table(Vicinity, rows)
+        for member in range(members):
+            dispatch.workspaces[member].nearby.vicinities = vicinities
         self._program = program = Program(roster, self._systems, grid, members)
         program.load_into(dispatch)
         self._barriers: list[tuple[int, Callable[[], None]]] = []

@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.collision.queries import cast_ray_among
+from footwork.collision.bundles import Bundle, cast_bundle
+from footwork.collision.tree import WIDTH
 from footwork.jit import Reads, Writes, kernel
 from footwork.math.rotations import Floats
 from footwork.movement.mover import Workspace
@@ -31,10 +32,12 @@ def cast_fans(
     count, finished = len(shares), threading.Semaphore(0)
 
     def take_shares() -> None:
+        bundle = Bundle.new()
         with contextlib.suppress(IndexError):
             while share := shares.pop():
                 try:
-                    _cast_fans(work, rows[share], rays, height, fractions[share], met[share])
+                    results = fractions[share], met[share]
+                    _cast_fans(work, bundle, rows[share], rays, height, *results)
                 finally:
                     finished.release()
 
@@ -50,6 +53,7 @@ def cast_fans(
 @kernel
 def _cast_fans(
     work: Workspace,
+    bundle: Bundle,
     rows: Annotated[NDArray[np.intp], Reads(axes=1)],
     rays: Annotated[Floats, Reads(axes=2)],
     height: float,
@@ -58,8 +62,13 @@ def _cast_fans(
 ) -> None:
     for index in range(len(rows)):
         body = work.bodies[rows[index]]
-        eye, right = body.position + body.up * height, body.facing.cross(body.up)
-        for ray in range(len(rays)):
-            move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
-            hit = cast_ray_among(work.nearby, eye, move)
-            fractions[index, ray], met[index, ray] = hit.fraction, hit.triangle
+        bundle.origin, right = body.position + body.up * height, body.facing.cross(body.up)
+        for first in range(0, len(rays), WIDTH):
+            bundle.count = min(len(rays) - first, WIDTH)
+            for ray in range(first, first + bundle.count):
+                move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
+                bundle.rays[ray - first].move = move
+            cast_bundle(work.nearby.colliders[0], work.nearby.layers, bundle)
+            for ray in range(first, first + bundle.count):
+                hit = bundle.rays[ray - first].hit
+                fractions[index, ray], met[index, ray] = hit.fraction, hit.triangle

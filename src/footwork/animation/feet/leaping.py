@@ -6,7 +6,7 @@ The capsule leaves at once, so for the gathering the body stays behind it, and t
 import math
 
 from footwork.animation.bearings import Bearings, recalled, remembered
-from footwork.collision.nearby import sweep_capsule
+from footwork.collision.sweeps import sweep_capsule
 from footwork.jit import Record, routine
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import to_local
