@@ -25,7 +25,7 @@ from footwork.animation.limbs import (
 from footwork.animation.sampling import Footfall
 from footwork.animation.turns import quick_turn_between, quick_turn_by
 from footwork.jit import routine
-from footwork.math import ZERO
+from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
     composed,
 )
@@ -33,7 +33,7 @@ from footwork.math.rotations import turned
 from footwork.math.springs import decay, spring
 
 _CLEAR, _LEVEL = 0.05, 0.03  # In m: a swinging foot over the ground, and what is no slope.
-_SPARE_HALFLIFE = 0.04
+_SPARE_HALFLIFE, _TAKING_OVER = 0.04, 0.1  # In s.
 
 
 @routine
@@ -116,6 +116,8 @@ def aim_foot(
     ground = composed(quick_turn_between(UP, normal), quick_turn_by(UP * yaw))
     place = recalled(at, foot.place) + UP * (sole.height / max(normal.y, 0.5))
     foot.shift, foot.slope = place - stride.toe, normal - UP
+    foot.roll = Vec3(sole.foot.x, sole.foot.y, sole.foot.z) * 2.0  # Near enough, for a small turn.
+    foot.placed = 1.0 if at.is_fresh else min(foot.placed + at.seconds / _TAKING_OVER, 1.0)
     return Aim(
         place,
         composed(ground, sole.foot),
@@ -131,9 +133,14 @@ def free_foot(at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, 
     foot.known = foot.locked = False
     if footing.leap.time_left == math.inf:
         foot.shift, foot.slope, foot.plan.made = foot.shift * fading, foot.slope * fading, False
-    foot.twist *= fading
+    foot.twist, foot.roll, foot.placed = (
+        foot.twist * fading,
+        foot.roll * fading,
+        foot.placed * fading,
+    )
     foot.nearness, foot.contact = foot.nearness * fading, foot.contact * fading
     yaw = footing.strides.foot_turn + foot.twist
     tilt = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * yaw))
     toe = warped(at, footing.strides, figure.model[leg.toe].translation, side)
-    return Aim(toe + foot.shift, tilt, tilt, yaw + knee_turn(footing.strides, side))
+    rolled = composed(tilt, quick_turn_by(foot.roll))
+    return Aim(toe + foot.shift, rolled, tilt, yaw + knee_turn(footing.strides, side))

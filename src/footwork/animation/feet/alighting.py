@@ -17,7 +17,7 @@ from footwork.math.rotations import turned
 from footwork.math.springs import smoothstep
 
 _LOYALTY = 0.12  # In m. A change of tread so late would jerk the foot.
-_MOVED = 0.01  # In m.
+_MOVED, _OVER_THE_EDGE = 0.01, 0.4  # In m.
 
 
 @routine
@@ -72,18 +72,30 @@ def reach_for_the_ground(
 def with_sole_clear(
     at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, aim: Aim, side: int
 ) -> Aim:
-    """Near the ground that it nears or leaves, neither its heel nor its toes point into that."""
+    """Near the ground that it nears or leaves, neither its heel nor its toes point into that.
+
+    In the air, `aim.toes` is the turn that the ground alone asks for.
+    """
     foot, leap = footing.feet[side], footing.leap
     spare, share = foot.spare, min(leap.reach, 1.0)
     if share == 0.0 and leap.lag > _MOVED:
         spare = max(aim.toe.y - leg.depth - recalled(at, leap.take_off).y, 0.0)
         share = smoothstep(2.0 - spare / leg.instep)
+    elif (
+        share == 0.0 and leap.is_in_the_air and 0.0 < recalled(at, leap.take_off).y < _OVER_THE_EDGE
+    ):
+        # It has walked off an edge, and a foot that is still over that is not dragged through it.
+        heel = aim.toe - heading_of(leg, figure.model) * leg.back
+        ground = ground_near(at, heel + UP * (0.5 * _OVER_THE_EDGE), _OVER_THE_EDGE)
+        rise = UP * (max(ground.point.y + leg.depth - aim.toe.y, 0.0) * ground.found)
+        foot.shift += rise
+        return Aim(aim.toe + rise, aim.foot, aim.toes, aim.knee)
     if share == 0.0:
         return aim
     sole = lay_sole(at, foot, leg, figure.model, spare, 1.0)
     return Aim(
         aim.toe + UP * ((sole.height - leg.depth - spare) * share),
-        mixed_turn(aim.foot, composed(aim.foot, sole.foot), share),
+        mixed_turn(aim.foot, composed(aim.toes, sole.foot), share),
         mixed_turn(aim.toes, composed(aim.toes, sole.toes), share),
         aim.knee,
     )

@@ -51,6 +51,8 @@ class Foot(Record):
     spare_rate: float
     tiptoe: float
     shift: Vec3  # All that the toe was moved by.
+    roll: Vec3  # The spin that laid its sole on level ground.
+    placed: float  # From 0 in the air to 1 on foot, eased.
     slope: Vec3  # From up to the ground's normal.
 
 

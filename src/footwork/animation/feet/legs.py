@@ -115,7 +115,7 @@ def bend_leg(
     # A straight knee darts forward as its foot comes nearer, so a lifted leg is kept from that.
     easy, unevenness = easy_reach(limb, model), min(abs(foot.shift.y - shift.y) / 0.1, 1.0)
     softness = (1.0 - foot.contact) * unevenness
-    easy += min(_SOFT_REACH * (upper + lower) - easy, 0.0) * softness * foot.known
+    easy += min(_SOFT_REACH * (upper + lower) - easy, 0.0) * softness * foot.placed
     shin = bend_limb(figure, limb, turn, way, bend, easy)
     turn_joint(figure, limb.end, shin, tilt)
     if leg.toe != limb.end:

@@ -96,7 +96,7 @@ def place_feet(
 ) -> None:
     feet, leap, was_on = footing.feet, footing.leap, footing.feet[0].known and not at.is_fresh
     for side in range(2 * at.is_fresh):
-        feet[side].known, feet[side].shift = False, ZERO
+        feet[side].known, feet[side].shift, feet[side].roll = False, ZERO, ZERO
     if gait.places_feet:
         follow_the_leap(at, leap, was_on, gait.has_a_landing)
         turn_on_the_spot(at, footing.strides, figure, gait.plants)
