@@ -249,6 +249,31 @@ def test_soles_stay_out_of_a_steep_hillside_that_it_turns_across(degrees):
     assert (depths.max(axis=(1, 2)) > 0.02).mean() <= 0.01
 
 
+@pytest.mark.parametrize("height", [-2, -1, 1, 2])
+def test_a_drop_or_a_wall_ahead_is_not_taken_for_stairs(height):
+    def footsteps(scene):
+        world = fw.World(scene.build())
+        hero = world.spawn((0, 0.005, 0), facing=X)
+        Animator(hero, footsteps=True)
+        kinds = [(hero.move(X * 0.8), list(world.step().kind))[1] for _ in range(100)]
+        return [tick for tick, each in enumerate(kinds) if "footstep" in each], hero.position.x
+
+    on_the_level, end = footsteps(ground())
+    edge = end + 0.4
+    scene = fw.LevelBuilder().box((-9, -3, -9), (edge, 0, 9)).box((edge, -3, -9), (30, height, 9))
+    assert footsteps(scene)[0] == on_the_level != []
+
+
+@pytest.mark.parametrize("edge", np.linspace(2, 2.7, 4))
+def test_a_step_off_an_edge_neither_jerks_a_knee_nor_drags_a_heel(edge):
+    scene = fw.LevelBuilder().box((-9, -3, -9), (edge, 0, 9))
+    world, hero, animator = spawned(scene, None, fw.Settings(walk={"max_speed": 1.3}))
+    matrices, _ = played(world, hero, animator, 190, X)
+    knees, points = matrices[..., :3, 3][:, [leg.knee for leg in SKELETON.legs]], soles(matrices)
+    assert hero.position.y < -1 and np.linalg.norm(np.diff(knees, 2, axis=0), axis=2).max() < 0.1
+    assert np.minimum(edge - points[..., 0], -points[..., 1]).max() < 0.02
+
+
 def test_feet_keep_to_the_top_at_the_edge_of_a_drop():
     world, hero, animator = spawned(fw.LevelBuilder().box((-3, -9, -3), (0.05, 0, 3)))
     matrices, planted = played(world, hero, animator, 60)

@@ -14,6 +14,8 @@ TIGHT_CURVE = 0.15
 
 _LOOK_AHEAD, _LEVEL = 0.5, 0.05  # In s and m.
 _BETWEEN_LOOKS = 0.07  # In s.
+_TREAD, _SAMPLES = 0.999, 5
+_STEEPEST, _RISER = 0.9, 0.25  # Of stairs: rise over run, and m.
 _GRADE_HALFLIFE = 0.2  # In m gone.
 _CADENCE_HALFLIFE = 0.06
 _STEP, _STEP_FOR_SPEED = 0.55, 0.24  # A usual one is this share of the leg, and these seconds.
@@ -35,12 +37,25 @@ def curvature_of(mover: Mover) -> float:
 
 
 @routine
-def _ground_at(mover: Mover, way: Vec3, reach: float) -> float:
+def _ground_at(mover: Mover, way: Vec3, reach: float) -> tuple[float, bool]:
+    """Its height, and whether it is level, as a tread is."""
     body = mover.body
     hit = cast_ray_among(
         mover.work.nearby, body.position + way + body.up * reach, body.up * (-2.0 * reach)
     )
-    return reach * (1.0 - 2.0 * hit.fraction) * hit.found
+    return reach * (1.0 - 2.0 * hit.fraction) * hit.found, hit.normal.dot(body.up) > _TREAD
+
+
+@routine
+def _is_a_flight(mover: Mover, way: Vec3, rise: float) -> bool:
+    """Whether stairs lead that far up or down, and not a wall or a drop."""
+    most, last = _STEEPEST * way.length() / _SAMPLES + _RISER, 0.0
+    for sample in range(1, _SAMPLES * (abs(rise) > most)):
+        height = _ground_at(mover, way * (sample / _SAMPLES), abs(rise) + most)[0]
+        if abs(height - last) > most:
+            return False
+        last = height
+    return abs(rise - last) <= most
 
 
 @routine
@@ -54,10 +69,12 @@ def note_the_grade(playback: Playback, mover: Mover, leg_length: float) -> None:
     curvature = curvature_of(mover)
     if body.floor.found and speed > 0.0 and abs(curvature) < TIGHT_CURVE:
         run = max(leg_length, _LOOK_AHEAD * speed)
-        ahead = _ground_at(mover, body.velocity * (run / speed), 1.2 * run)
+        way = body.velocity * (run / speed)
+        ahead, is_a_tread = _ground_at(mover, way, 1.2 * run)
         ahead += 0.5 * curvature * run * run
-        if abs(ahead) > _LEVEL:  # On stairs the capsule rides on the nosings, over the treads.
-            grade = (ahead - _ground_at(mover, ZERO, 0.5 * run)) / run
+        if abs(ahead) > _LEVEL and (not is_a_tread or _is_a_flight(mover, way, ahead)):
+            # On stairs the capsule rides on the nosings, over the treads.
+            grade = (ahead - _ground_at(mover, ZERO, 0.5 * run)[0]) / run
     left = decay(_GRADE_HALFLIFE, max(speed, 1.0) * seconds)
     grade += (playback.grade - grade) * left
     playback.grade = grade if abs(grade) > _NONE else 0.0

@@ -29,6 +29,7 @@ _DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
 _MOST_UNFELT = 0.1  # In m.
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
+_JOGGING = 1.8  # In m/s. A walk's hips need all of that to get a foot down in time.
 _RISING, _SHARED, _BRAKING = 0.8, 0.7, 0.15  # Two shares, and seconds.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
@@ -182,7 +183,7 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
         pelvis.drop_rate = 0.0
     else:
         rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
-        most = _spared(pelvis, most, rate) if stillness == 0.0 else most
+        most = _spared(pelvis, most, rate) if at.velocity.length() > _JOGGING else most
         pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)
         pelvis.drop += pelvis.drop_rate * at.seconds
 
