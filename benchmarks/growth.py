@@ -202,8 +202,9 @@ def agents(count):
     navigator = Navigator(world, walker)
     starts, goals = navigator.pairs(count)
     crowd = world.spawn_many(starts, walker)
-    with timed("sending each to its own goal"):
+    with timed("finding each its own way, across a town that grows too"):
         navigator.send(crowd, goals)
+        world.step()
     with timed("60 ticks, recorded"):
         trajectories = Trajectories(crowd)
         for _ in range(60):
