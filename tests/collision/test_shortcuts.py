@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 
 import footwork as fw
 from footwork.collision import sweeps
+from footwork.collision.bundles import MOST_RAYS
 from footwork.collision.nearby import new_nearby
 from footwork.collision.queries import cast_ray_among
 from footwork.collision.shapes import SLOP, Capsule
@@ -178,7 +179,7 @@ def test_a_fan_meets_what_its_rays_would_one_by_one(data, name, place):
     walkers.world.add_static(crate, starts[0] + 2), walkers.world.add_platform(crate, starts[1] + 2)
     walkers.run(5)
     work, found = walkers.work, 0
-    for count in either_side(WIDTH, 2 * WIDTH):
+    for count in either_side(2, MOST_RAYS, 2 * MOST_RAYS):
         fan = np.round(random.normal(size=(count, 3)) * (2, 2, 0.5)) * 4  # Many lie along an axis.
         fractions, met = cast_fans(walkers.world._simulation, np.arange(12), fan, 0.5)
         for row, ray in zip(range(12), random.integers(count, size=12), strict=True):

@@ -1,30 +1,32 @@
-"""Eight rays from one point, which walk the level's tree together and share each box's test."""
+"""Up to sixteen rays from one point, which walk the level's tree together.
+
+A node is visited once, with all the rays that reach it. Their tests do not wait for each other, so
+the processor overlaps them.
+"""
 
 from typing import Annotated
 
 from footwork.collision.impact import earlier_ray_hit
 from footwork.collision.pieces import LEVEL, Collider, Colliders, counts
 from footwork.collision.queries import cast_ray_at_pieces
-from footwork.collision.shapes import MISS, Box, Capsule, Hit, merged, swept_box
-from footwork.collision.tree import (
-    ROOT,
-    WIDTH,
-    Node,
-    child_box,
-    children_touching,
-    inverses,
-    lanes_met,
-    onward,
-    times_within,
-)
+from footwork.collision.shapes import MISS, Box, Hit
+from footwork.collision.tree import WIDTH, Node, children_met, inverses
 from footwork.jit import Record, Table, inlined, routine
-from footwork.jit.eights import EightSingles, loaded, lowest_bit, spread
-from footwork.math import ZERO, Vec3
+from footwork.jit.eights import lowest_bit
+from footwork.math import Vec3
+
+MOST_RAYS = 16
 
 
 class Ray(Record):
     move: Vec3
+    inverse: Vec3
     hit: Hit
+
+
+class Visit(Record):
+    node: int
+    rays: int  # Those that reach it, as bits.
 
 
 class Bundle(Record):
@@ -32,70 +34,77 @@ class Bundle(Record):
 
     origin: Vec3
     count: int
-    rays: Annotated[Table[Ray], WIDTH]
-    inverse_x: EightSingles
-    inverse_y: EightSingles
-    inverse_z: EightSingles
-    limit: EightSingles  # The fraction of each ray's hit so far.
+    rays: Annotated[Table[Ray], MOST_RAYS]
+    stack: Table[Visit]
+
+
+def new_bundle(colliders: Colliders) -> Bundle:
+    return Bundle.new(stack=Table(Visit, len(colliders.rows[LEVEL].tree[0].nodes) + 1))
 
 
 @routine
 def cast_bundle(colliders: Colliders, layers: int, bundle: Bundle) -> None:
     """Give each ray the hit that `cast_ray_in` would."""
-    around = _aim(bundle)
+    for index in range(bundle.count):
+        ray = bundle.rays[index]
+        ray.inverse, ray.hit = inverses(ray.move), MISS
     if colliders.rows[LEVEL].layer & layers:
-        _cast_at_level(colliders.rows[LEVEL], layers, bundle, around)
-    for lane in range(bundle.count):
-        ray = bundle.rays[lane]
+        _cast_at_level(colliders.rows[LEVEL], layers, bundle)
+    for index in range(bundle.count):
+        ray = bundle.rays[index]
         ray.hit = cast_ray_at_pieces(colliders, layers, bundle.origin, ray.move, ray.hit)
 
 
 @inlined
-def _aim(bundle: Bundle) -> Box:
-    """Fill in the lanes, and return a box around all the rays."""
-    around = Box(bundle.origin, bundle.origin)
-    for lane in range(bundle.count):
-        ray = bundle.rays[lane]
-        inverse = inverses(ray.move)
-        bundle.inverse_x.lanes[lane].value = inverse.x
-        bundle.inverse_y.lanes[lane].value = inverse.y
-        bundle.inverse_z.lanes[lane].value = inverse.z
-        ray.hit, bundle.limit.lanes[lane].value = MISS, 1.0
-        around = merged(around, swept_box(Capsule(bundle.origin, ZERO, 0.0), ray.move))
-    return around
+def _cast_at_level(level: Collider, layers: int, bundle: Bundle) -> None:
+    nodes, stack, start = level.tree[0].nodes, bundle.stack, Box(bundle.origin, bundle.origin)
+    stack[0].node, stack[0].rays = 0, (1 << bundle.count) - 1
+    waiting = min(len(nodes), 1)
+    while waiting:
+        waiting -= 1
+        node, rays = nodes[stack[waiting].node], stack[waiting].rays
+        children, first_four, last_four = _sort_by_child(bundle, start, node, rays)
+        if node.is_leaf:
+            while children:
+                child, children = lowest_bit(children), children & (children - 1)
+                rays = _rays_at(child, first_four, last_four)
+                _test_triangle(level, layers, bundle, node.first + child, rays)
+        elif children:
+            # The first child is visited first, so a tie falls as it does for a lone ray.
+            for child in range(WIDTH - 1, -1, -1):
+                stack[waiting].node = node.first + child
+                stack[waiting].rays = _rays_at(child, first_four, last_four)
+                waiting += children >> child & 1
 
 
 @inlined
-def _cast_at_level(level: Collider, layers: int, bundle: Bundle, around: Box) -> None:
-    tree, walk = level.tree[0], ROOT
-    while 0 <= walk.node < len(tree.nodes):
-        node, entered = tree.nodes[walk.node], 0
-        children = children_touching(node, around)
-        while children:
-            child, children = lowest_bit(children), children & (children - 1)
-            rays = _rays_meeting(bundle, node, child)
-            if not node.is_leaf:
-                entered |= (rays != 0) << child
-            elif rays:
-                _test_triangle(level, layers, bundle, rays, node.first + child)
-        walk = onward(tree.nodes, walk, entered)
+def _sort_by_child(bundle: Bundle, start: Box, node: Node, rays: int) -> tuple[int, int, int]:
+    """The children that some ray meets; and for each of four and four more, which rays do."""
+    children, first_four, last_four = 0, 0, 0
+    while rays:
+        index, rays = lowest_bit(rays), rays & (rays - 1)
+        ray = bundle.rays[index]
+        met = children_met(node, start, ray.inverse, ray.hit.fraction)
+        children |= met
+        first_four |= _sixteen_apart(met) << index
+        last_four |= _sixteen_apart(met >> 4) << index
+    return children, first_four, last_four
 
 
 @inlined
-def _rays_meeting(bundle: Bundle, node: Node, child: int) -> int:
-    """A bit for each ray that reaches a child's box before its hit so far."""
-    (x, y, z), (low, high) = bundle.origin, child_box(node, child)
-    along_x = times_within(spread(low.x), spread(high.x), x, x, loaded(bundle.inverse_x))
-    along_y = times_within(spread(low.y), spread(high.y), y, y, loaded(bundle.inverse_y))
-    along_z = times_within(spread(low.z), spread(high.z), z, z, loaded(bundle.inverse_z))
-    return lanes_met(along_x, along_y, along_z, loaded(bundle.limit)) & ((1 << bundle.count) - 1)
+def _sixteen_apart(bits: int) -> int:
+    """The lowest four, moved to places 0, 16, 32 and 48."""
+    return (bits & 0xF) * 0x0000_2000_4000_8001 & 0x0001_0001_0001_0001
 
 
 @inlined
-def _test_triangle(level: Collider, layers: int, bundle: Bundle, rays: int, row: int) -> None:
+def _rays_at(child: int, first_four: int, last_four: int) -> int:
+    return (first_four if child < 4 else last_four) >> (16 * (child & 3)) & 0xFFFF
+
+
+@inlined
+def _test_triangle(level: Collider, layers: int, bundle: Bundle, row: int, rays: int) -> None:
     triangle = level.tree[0].triangles[row]
     while rays and counts(level, triangle.index, layers):
-        lane, rays = lowest_bit(rays), rays & (rays - 1)
-        ray = bundle.rays[lane]
+        ray, rays = bundle.rays[lowest_bit(rays)], rays & (rays - 1)
         ray.hit = earlier_ray_hit(ray.hit, bundle.origin, ray.move, triangle)
-        bundle.limit.lanes[lane].value = ray.hit.fraction

@@ -10,8 +10,9 @@ from footwork.collision.box_tree import Item, arrange, new_box_tree
 from footwork.collision.building import as_nodes
 from footwork.collision.pieces import Collider, Colliders, number_in, place_triangle
 from footwork.collision.shapes import Box, Triangle, merged
-from footwork.collision.tree import ALL, SINGLE_ERROR, WIDTH, Node, Spans, Tree, child_box
+from footwork.collision.tree import ALL, SINGLE_ERROR, WIDTH, Node, Spans, Tree
 from footwork.jit import Table, inlined, kernel, routine
+from footwork.math import Vec3
 
 
 def merged_tree(colliders: Colliders, slots: NDArray[np.intp], nodes: int, triangles: int) -> Tree:
@@ -75,6 +76,14 @@ def _set_span(spans: Spans, place: int, low: float, high: float) -> None:
     spans.high.lanes[place].value = high + abs(high) * SINGLE_ERROR + 1e-30
 
 
+@inlined
+def _child_box(node: Node, place: int) -> Box:
+    x, y, z = node.x, node.y, node.z
+    low = Vec3(x.low.lanes[place].value, y.low.lanes[place].value, z.low.lanes[place].value)
+    high = Vec3(x.high.lanes[place].value, y.high.lanes[place].value, z.high.lanes[place].value)
+    return Box(low, high)
+
+
 @routine
 def _fit(tree: Tree, node: Node) -> None:
     """Its children's boxes, in the world."""
@@ -88,9 +97,9 @@ def _fit(tree: Tree, node: Node) -> None:
             )
         else:
             child = tree.nodes[node.first + place]
-            box = child_box(child, 0)
+            box = _child_box(child, 0)
             for other in range(1, WIDTH):
-                box = merged(box, child_box(child, other)) if child.children >> other & 1 else box
+                box = merged(box, _child_box(child, other)) if child.children >> other & 1 else box
         _set_span(node.x, place, box.low.x, box.high.x)
         _set_span(node.y, place, box.low.y, box.high.y)
         _set_span(node.z, place, box.low.z, box.high.z)

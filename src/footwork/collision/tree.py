@@ -80,9 +80,6 @@ class Walk(NamedTuple):
 
 ROOT = Walk(0, 0)
 
-Times = tuple[Eight, Eight]
-"""When something enters eight boxes' spans on one axis, and when it leaves them."""
-
 
 @inlined
 def onward(nodes: Table[Node], walk: Walk, children: int) -> Walk:
@@ -96,14 +93,6 @@ def onward(nodes: Table[Node], walk: Walk, children: int) -> Walk:
             return Walk(node.first + lowest_bit(untried), trail)
         trail = trail >> WIDTH | _FORGOTTEN
     return Walk(-1, 0)
-
-
-@inlined
-def child_box(node: Node, place: int) -> Box:
-    x, y, z = node.x, node.y, node.z
-    low = Vec3(x.low.lanes[place].value, y.low.lanes[place].value, z.low.lanes[place].value)
-    high = Vec3(x.high.lanes[place].value, y.high.lanes[place].value, z.high.lanes[place].value)
-    return Box(low, high)
 
 
 @inlined
@@ -129,29 +118,20 @@ def inverses(move: Vec3) -> Vec3:
 
 
 @inlined
-def times_within(
-    low: Eight, high: Eight, rear: float, front: float, inverse: Eight | float
-) -> Times:
-    """When what reaches from `rear` to `front` as it sets out is between `low` and `high`."""
-    margin = SLOP + max(abs(rear), abs(front)) * SINGLE_ERROR
-    first = (low - (front + margin)) * inverse
-    second = (high - (rear - margin)) * inverse
+def _times_within(spans: Spans, low: float, high: float, inverse: float) -> tuple[Eight, Eight]:
+    margin = SLOP + max(abs(low), abs(high)) * SINGLE_ERROR
+    first = (loaded(spans.low) - (high + margin)) * inverse
+    second = (loaded(spans.high) - (low - margin)) * inverse
     return lesser(first, second), greater(first, second)
-
-
-@inlined
-def lanes_met(x: Times, y: Times, z: Times, limit: Eight | float) -> int:
-    """A bit for each lane that is within all three spans at some time from 0 to `limit`."""
-    enter = greater(greater(x[0], y[0]), greater(z[0], 0.0))
-    leave = lesser(lesser(x[1], y[1]), lesser(z[1], limit))
-    return where_at_most(enter, leave * (1.0 + 4.0 * SINGLE_ERROR))
 
 
 @inlined
 def children_met(node: Node, moving: Box, inverse: Vec3, limit: float) -> int:
     """Those that a box meets within `limit` of a move, given as its `inverses`."""
     low, high = moving
-    along_x = times_within(loaded(node.x.low), loaded(node.x.high), low.x, high.x, inverse.x)
-    along_y = times_within(loaded(node.y.low), loaded(node.y.high), low.y, high.y, inverse.y)
-    along_z = times_within(loaded(node.z.low), loaded(node.z.high), low.z, high.z, inverse.z)
-    return node.children & lanes_met(along_x, along_y, along_z, limit)
+    enter_x, leave_x = _times_within(node.x, low.x, high.x, inverse.x)
+    enter_y, leave_y = _times_within(node.y, low.y, high.y, inverse.y)
+    enter_z, leave_z = _times_within(node.z, low.z, high.z, inverse.z)
+    enter = greater(greater(enter_x, enter_y), greater(enter_z, 0.0))
+    leave = lesser(lesser(leave_x, leave_y), lesser(leave_z, limit))
+    return node.children & where_at_most(enter, leave * (1.0 + 4.0 * SINGLE_ERROR))

@@ -27,10 +27,6 @@ def loaded(stored: EightSingles) -> Eight:
     return np.frombuffer(stored._table._memory, np.float32, 8, stored._offset).copy()
 
 
-def spread(number: float) -> Eight:
-    return np.full(8, number, np.float32)
-
-
 def lesser(first: Eight, second: Eight | float) -> Eight:
     return np.minimum(first, second)
 
@@ -93,7 +89,6 @@ def _define_for_two(function: Any, result: Any, build: Any) -> None:
 
 
 define(loaded, _EIGHT, (RecordType,), _loaded)
-define(spread, _EIGHT, (types.Float,), _spread)
 define(lowest_bit, types.int64, (types.Integer,), lambda b, bits: b.cttz(bits, ir.IntType(1)(1)))
 _define_for_two(operator.sub, _EIGHT, ir.IRBuilder.fsub)
 _define_for_two(operator.mul, _EIGHT, ir.IRBuilder.fmul)

@@ -7,8 +7,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from footwork.collision.bundles import Bundle, cast_bundle
-from footwork.collision.tree import WIDTH
+from footwork.collision.bundles import MOST_RAYS, Bundle, cast_bundle, new_bundle
 from footwork.jit import Reads, Writes, kernel
 from footwork.math.rotations import Floats
 from footwork.movement.mover import Workspace
@@ -32,7 +31,7 @@ def cast_fans(
     count, finished = len(shares), threading.Semaphore(0)
 
     def take_shares() -> None:
-        bundle = Bundle.new()
+        bundle = new_bundle(simulation.scene.colliders)
         with contextlib.suppress(IndexError):
             while share := shares.pop():
                 try:
@@ -63,8 +62,8 @@ def _cast_fans(
     for index in range(len(rows)):
         body = work.bodies[rows[index]]
         bundle.origin, right = body.position + body.up * height, body.facing.cross(body.up)
-        for first in range(0, len(rays), WIDTH):
-            bundle.count = min(len(rays) - first, WIDTH)
+        for first in range(0, len(rays), MOST_RAYS):
+            bundle.count = min(len(rays) - first, MOST_RAYS)
             for ray in range(first, first + bundle.count):
                 move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
                 bundle.rays[ray - first].move = move
