@@ -80,9 +80,10 @@ def curated(
     meant = {str(tag): _times_meant(clips, tag, where) for tag, where in own_tags.items()}
     takes, tagged, findings = list[Clip](), list[dict[str, Flags]](), list[Finding]()
     for clip in clips:
-        parts = sound_parts(clip, clip.flaws)
+        copy = clip._with()  # What is worked out is cached on this, and so is soon freed.
+        parts = sound_parts(copy, copy.flaws)
         kept = [part for part in parts if is_long_enough(part.clip)]
-        found = _losses(clip, parts)
+        found = _losses(copy, parts)
         for number, (first, part) in enumerate(kept, 1):
             take, tags = prepared(part, skeleton)
             tags[DERIVED], start = np.zeros(take.frames, bool), first / clip.frame_rate
@@ -93,7 +94,8 @@ def curated(
                 for tag in FOUND_TAGS
                 for begin, end in gait.spans(tags[tag], False)
             ]
-            takes.append(take._with(name=f"{take.name} part {number}") if len(kept) > 1 else take)
+            name = f"{take.name} part {number}" if len(kept) > 1 else take.name
+            takes.append(take._with(name=name, _contacts=take.contacts))
             tagged.append(tags)
         findings += sorted(found, key=lambda finding: finding.start)
     if not takes:

@@ -93,10 +93,10 @@ class Database:
         _check_size(sum(take.frames for take in takes) * copies, len(skeleton))
         with files.naming("cannot mirror (--no-mirror, or mirror=False, leaves that out)"):
             takes += [take.mirror() for take in takes * (copies - 1)]
-        named = zip(takes, distinct([take.name for take in takes]), strict=True)
-        stored = [_as_stored(take._with(name=name), take.contacts) for take, name in named]
+        for row, name in enumerate(distinct([take.name for take in takes])):
+            takes[row] = _as_stored(takes[row]._with(name=name), takes[row].contacts)
         flags = {tag: np.tile(frames, copies) for tag, frames in flags.items()}
-        return cls(stored, flags, Features() if features is None else features, findings)
+        return cls(takes, flags, Features() if features is None else features, findings)
 
     @classmethod
     def load(cls, path: files.PathLike) -> "Database":
@@ -153,9 +153,9 @@ class Database:
 
     def retarget(self, skeleton: Skeleton) -> "Database":
         """The same frames and tags on another humanoid."""
-        takes = [take.retarget(skeleton) for take in self.takes]
-        if not skeleton.legs:
+        if not checks.instance(skeleton, "skeleton", Skeleton).legs:
             raise InputError(f"{skeleton._label}: matching needs knees and ankles")
+        takes = (take._with().retarget(skeleton) for take in self.takes)
         stored = [_as_stored(take, take.contacts) for take in takes]
         return Database(stored, self._tags, self.features, self.findings)
 

@@ -1,9 +1,7 @@
 """A database's poses, packed for compiled code, and how they are played."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from footwork.animation.baked import FootKey, Key
 from footwork.animation.baking import feet_of
@@ -34,18 +32,19 @@ class BakedFrames(Record):
     steps: Table[RootStep]
 
 
-def bake_frames(takes: Iterable[Clip], steps: Floats) -> BakedFrames:
-    takes = list(takes)
-    keys, feet = Table(Key, len(steps) * len(takes[0].skeleton)), Table(FootKey, 2 * len(steps))
-    keys.array["translation"] = np.concatenate([t._translations for t in takes]).reshape(-1, 3)
-    rotations = [quaternions.unflipped(take._rotations) for take in takes]
-    keys.array["rotation"] = np.concatenate(rotations).reshape(-1, 4)
-    feet.array[:] = np.concatenate([feet_of(take).array for take in takes])
+def bake_frames(takes: Sequence[Clip], steps: Floats) -> BakedFrames:
+    skeleton, start = takes[0].skeleton, 0
+    keys, feet = Table(Key, len(steps) * len(skeleton)), Table(FootKey, 2 * len(steps))
     table = Table(RootStep, len(steps))
     table.array["move"], table.array["turn"] = steps[:, :3], steps[:, 3]
-    poses = [take.skeleton._posed(take._translations, take._rotations)[0] for take in takes]
-    toes = np.concatenate(poses)[:, takes[0].skeleton._toes] * (1, 0, 1)
-    table.array["toes"]["left"], table.array["toes"]["right"] = toes.swapaxes(0, 1)
+    for take in takes:  # One at a time, since a second copy of all poses can be gigabytes.
+        rows, start = slice(start, start + take.frames), start + take.frames
+        own, toes = keys.array.reshape(len(steps), -1)[rows], table.array["toes"][rows]
+        own["translation"] = take._translations
+        own["rotation"] = quaternions.unflipped(take._rotations)
+        feet.array.reshape(-1, 2)[rows] = feet_of(take).array.reshape(-1, 2)
+        places = skeleton._posed(take._translations, take._rotations)[0][:, skeleton._toes]
+        toes["left"], toes["right"] = (places * (1, 0, 1)).swapaxes(0, 1)
     return BakedFrames.new(keys=keys, feet=feet, steps=table)
 
 

@@ -19,9 +19,9 @@ _SMALLEST_SHARE = 64  # Fewer queries are not worth a thread.
 
 def build_index(features: Floats, frames: Rows) -> Index:
     """Over some of the rows of scaled `features`."""
-    size, chosen = features.shape[1], features[frames]
-    axes = np.linalg.eigh(np.cov(chosen.T, bias=True)).eigenvectors[:, ::-1]
-    points = chosen @ axes
+    size, points = features.shape[1], features[frames]
+    axes = np.linalg.eigh(np.cov(points.T, bias=True)).eigenvectors[:, ::-1]
+    longest, points = np.linalg.norm(points, axis=1).max(), points @ axes
     depth = max(math.ceil(math.log(len(frames), WIDTH) - 1e-9) - 1, 1)
     groups, children = [np.arange(len(frames))], []
     levels: list[list[list[Rows]]] = []
@@ -42,15 +42,16 @@ def build_index(features: Floats, frames: Rows) -> Index:
     for leaf, group in enumerate(groups):
         leaves[leaf, : len(group)] = group
     padded = np.pad(axes, ((0, 0), (0, -size % WIDTH))).reshape(size, -1, WIDTH)
+    points = np.vstack([points, np.full(size, np.inf)], dtype=np.float32)
     return Index.new(
         size=size,
         features=column_of(Number, features.ravel()),
         axes=blocks_of(padded.swapaxes(0, 1)),
-        longest=np.linalg.norm(chosen, axis=1).max(),
+        longest=longest,
         depth=depth,
         bounds=blocks_of(bounds),
         children=column_of(Whole, np.ravel(children)),
-        points=blocks_of(np.vstack([points, np.full(size, np.inf)])[leaves].swapaxes(1, 2)),
+        points=blocks_of(points[leaves].swapaxes(1, 2)),
         frames=column_of(Whole, frames[leaves].ravel()),
     )
 

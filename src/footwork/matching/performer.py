@@ -79,7 +79,7 @@ def performer_of(database: "Database", usable: Flags) -> Performer:
     forward = ahead[own & (ahead > slowest) & (np.abs(aside) < 0.3 * ahead)]
     walking, top = np.percentile(forward, (30, 97)).tolist() if len(forward) else (0.0, 0.0)
 
-    each = [speeds_of(take._world[0], RATE) for take in database.takes]
+    each = (speeds_of(take._positions_once(), RATE) for take in database.takes)
     joint_speeds = np.concatenate([np.vstack([own, own[-1]]) for own in each])
     bands = {v: own & (np.abs(speeds - v) < _BAND) for v in np.arange(0, 15, _BAND / 2)}
     bands = {v: rows for v, rows in bands.items() if rows.sum() >= _FEWEST} or {0.0: own}

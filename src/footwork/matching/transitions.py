@@ -75,7 +75,7 @@ def find_edges(database: Database, require: Tags, avoid: Tags, threshold: float)
             lap[frames], starts[frames] + (within[frames] + count) % laps, frames + count
         )
 
-    joints = np.concatenate([take._world[0] for take in database.takes]).astype(np.float32)
+    joints = np.concatenate([take._positions_once().astype(np.float32) for take in database.takes])
     joints = joints[:, :: -(-joints.shape[1] // _MOST_JOINTS)]
     clouds = _clouds(database, joints, nodes, later(nodes[:, None], _WINDOW))
     limits = threshold * (1 + _LOOSER * np.hypot(*database.root_velocities[nodes, :2].T))

@@ -171,9 +171,14 @@ class Clip(Poses):
         translations, rotations = self.skeleton._moved(self._translations, self._rotations, turn)
         return frozen(translations), frozen(rotations)
 
-    @cached_property
+    @property
     def _extracted(self) -> "Clip":
-        return self.extract_root_motion() if self._root is None else self
+        """A clip that cached itself would be a cycle, and outlive its last use."""
+        return self._with_its_root_out if self._root is None else self
+
+    @cached_property
+    def _with_its_root_out(self) -> "Clip":
+        return self.extract_root_motion()
 
     @property
     def _step_times(self) -> tuple[float, ...]:

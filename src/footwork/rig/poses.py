@@ -99,6 +99,10 @@ class Poses:
     def _world(self) -> tuple[Floats, Floats]:
         return self.skeleton._posed(*self._whole)
 
+    def _positions_once(self) -> Floats:
+        """Those of `_world`, without keeping them. For many takes, that would triple the memory."""
+        return self._with()._world[0]
+
     def __getstate__(self) -> dict[str, Any]:
         return without_cached(self)
 
