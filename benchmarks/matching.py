@@ -125,6 +125,15 @@ def about(name: str, graph: MotionGraph) -> None:
     print(f"  {graph} follows a figure of eight within {miss:.2f} m")
 
 
+def small_sets() -> dict[str, list[Clip]]:
+    loops = load_clips(DATA / "characters/quaternius/AnimationLibrary_Godot_Standard.gltf")
+    return {
+        "one PyMO take": [Clip.load(DATA / "bvh_formats/pymo_figure8_walk.bvh")],
+        "two CMU walks": [Clip.load(path) for path in sorted(DATA.glob("mocap/cmu/08_*.bvh"))],
+        "Quaternius": [loops[f"{name}_Loop"] for name in ("Idle", "Walk", "Jog_Fwd", "Sprint")],
+    }
+
+
 def main() -> None:
     clips = list(load_clips(DATA / "mocap" / "accad_male1").values())
     accad, cmu = Database.bake(clips), Database.bake(load_clips(DATA / "mocap" / "cmu"))
@@ -135,8 +144,10 @@ def main() -> None:
         drivers["learned"] = LearnedMatcher(LearnedModel.load(sys.argv[1]))
     crowd(drivers)
     drivers |= {"matching, CMU": Matcher(cmu), "graph, CMU": MotionGraph(cmu)}
-    one_take = load_clips(DATA / "bvh_formats" / "pymo_figure8_walk.bvh")
-    steering(drivers | {"matching, PyMO": Matcher(Database.bake(one_take))})
+    for name, takes in small_sets().items():
+        small = Database.bake(takes)
+        drivers |= {f"matching, {name}": Matcher(small), f"graph, {name}": MotionGraph(small)}
+    steering(drivers)
     about("ACCAD", drivers["graph"])
     about("CMU", drivers["graph, CMU"])
 

@@ -95,7 +95,7 @@ def _nearest_in(a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> tuple[float, float, f
 def mix_of(state: BakedState, point: Vec3) -> Mix:
     """The clips of the nearest cell, and their weights."""
     clips, chosen, weights, least = state.clips, (0, 0, 0), (1.0, 0.0, 0.0), math.inf
-    for index in range(len(state.cells)):
+    for index in range(len(state.cells) if len(clips) > 1 else 0):
         corners = state.cells[index].corners
         rows = corners[0].value, corners[1].value, corners[2].value
         a, b, c = clips[rows[0]].place, clips[rows[1]].place, clips[rows[2]].place

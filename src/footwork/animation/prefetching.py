@@ -23,7 +23,7 @@ _NUMBER = ir.IntType(32)
 _FOR_READING, _TO_KEEP, _AS_DATA = _NUMBER(0), _NUMBER(3), _NUMBER(1)
 
 
-def _prefetch(row: Record) -> None:
+def prefetch(row: Record) -> None:
     """Start loading all of a row. It changes no result."""
 
 
@@ -36,24 +36,24 @@ def _lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-type_callable(_prefetch)(lambda context: lambda row: types.none)
-lower_builtin(_prefetch, RecordType)(_lower)
+type_callable(prefetch)(lambda context: lambda row: types.none)
+lower_builtin(prefetch, RecordType)(_lower)
 
 
 @routine
 def prefetch_some(poser: Poser, index: int) -> None:
     if index < len(poser.rows) and poser.rows[index].value >= 0:
-        _prefetch(poser.playbacks[poser.rows[index].value])
-        _prefetch(poser.memories[index].footing)
+        prefetch(poser.playbacks[poser.rows[index].value])
+        prefetch(poser.memories[index].footing)
         for joint in range(len(poser.pose)):
-            _prefetch(poser.world[index * len(poser.pose) + joint])
+            prefetch(poser.world[index * len(poser.pose) + joint])
 
 
 @routine
 def prefetch_the_rest(poser: Poser, work: Workspace, index: int, newest: int) -> None:
     """`newest` is a guess at which of its two rows of `shown` it will write."""
     if index < len(poser.rows) and poser.rows[index].value >= 0:
-        _prefetch(work.bodies[poser.rows[index].value])
-        _prefetch(poser.memories[index])
+        prefetch(work.bodies[poser.rows[index].value])
+        prefetch(poser.memories[index])
         for joint in range(len(poser.pose)):
-            _prefetch(poser.shown[(2 * index + newest) * len(poser.pose) + joint])
+            prefetch(poser.shown[(2 * index + newest) * len(poser.pose) + joint])

@@ -18,6 +18,7 @@ from footwork.jit import Record, Table
 from footwork.matching import planning, traversing
 from footwork.matching.base import Following
 from footwork.matching.database import Database, Tags
+from footwork.matching.frames import poses_in
 from footwork.matching.matcher import FramePlayer, checked_rates, path_in
 from footwork.matching.packing import packed
 from footwork.matching.predicting import MOST_WAYPOINTS, WAYPOINT_TIME, Waypoint
@@ -174,16 +175,18 @@ class MotionGraph(FramePlayer):
         self, frames: list[int], roots: Floats, seams: list[tuple[int, int]], name: str
     ) -> Clip:
         """At each seam, what the new pose differs by from the old fades out by a smooth step."""
-        keys = self.database._frames.keys.array.reshape(len(self.database), -1)
-        translations, rotations = keys["translation"][frames], keys["rotation"][frames]
+        translations, rotations = poses_in(self.database._frames, frames)
         shares = np.linspace(1, 0, _BLEND)[:, None, None]
         for row, old in reversed(seams):  # Where two overlap, the earlier turn goes on top.
-            rows, new = slice(row, row + _BLEND), keys[frames[row]]
+            rows, ends = (
+                slice(row, row + _BLEND),
+                poses_in(self.database._frames, [old, frames[row]]),
+            )
             left = (shares**2 * (3 - 2 * shares))[: len(frames) - row]
-            turn = quaternions.multiply(keys[old]["rotation"], quaternions.inverse(new["rotation"]))
+            turn = quaternions.multiply(ends[1][0], quaternions.inverse(ends[1][1]))
             turns = quaternions.from_turns(quaternions.to_turns(turn) * left)
             rotations[rows] = quaternions.multiply(turns, rotations[rows])
-            translations[rows] += (keys[old]["translation"] - new["translation"]) * left
+            translations[rows] += (ends[0][0] - ends[0][1]) * left
         return Clip(self.skeleton, rotations, translations, frame_rate=RATE, name=name)._with(
             _root=roots
         )

@@ -5,10 +5,11 @@ import math
 from footwork.animation.baked import Number, Whole
 from footwork.animation.given import Given
 from footwork.animation.limbs import UP
+from footwork.animation.prefetching import prefetch
 from footwork.animation.source import SourceRows
 from footwork.jit import Record, Table, kernel, routine
 from footwork.matching import rooting
-from footwork.matching.frames import BakedFrames, show_frame, within
+from footwork.matching.frames import BakedFrames, prefetch_poses, prefetch_steps, show_frame, within
 from footwork.matching.predicting import waypoint_at
 from footwork.matching.rooting import Ensemble, Root
 from footwork.matching.search import Index, Searcher, cost_of, nearest
@@ -141,12 +142,23 @@ def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: 
     return found >= 0
 
 
+@routine
+def _prefetch_the_next(data: Matching, row: int) -> None:
+    """Each character of a crowd plays its own part of the database, which no cache holds."""
+    roots = data.ensemble.roots
+    if row + 2 < len(roots):
+        prefetch(roots[row + 2])
+        prefetch_steps(data.frames, roots[row + 1].frame)
+        prefetch(data.spans[int(within(data.frames, roots[row + 1].frame))])
+
+
 @kernel
 def lead(work: Workspace, data: Matching, row: int) -> None:
     ensemble = data.ensemble
     if not rooting.is_playing(ensemble.source_rows, row):
         return
     root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
+    _prefetch_the_next(data, row)
     is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
     swerve(ensemble, root, mover, row)
     root.frame = within(frames, root.frame)
@@ -188,8 +200,11 @@ def give_frames(
     rows: Table[Whole],
     given: Given,
 ) -> None:
-    for index in range(len(given.feet) // 4):
-        row = rows[index].value
+    count = len(given.feet) // 4
+    for index in range(count):
+        row, following = rows[index].value, rows[min(index + 1, count - 1)].value
+        if following >= 0:
+            prefetch_poses(frames, roots[following].previous_frame, given.joints)
         if row < 0 or not rooting.is_playing(source_rows, row):
             continue
         root = roots[row]

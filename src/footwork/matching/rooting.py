@@ -75,6 +75,7 @@ class Root(Record):
     axes: Pose  # The capsule's, before it moved.
     drag: Vec3  # The velocity that adjusting and clamping gave it in the last tick.
     heading: float  # Radians from its facing to the way that its frames are asked to go.
+    has_heading: bool  # It strafes, or has only just stopped.
     strafe: float  # Radians by which its steps are turned from that way, as planned,
     veer: float  # and further, for what the playing frames still miss by.
     played: Vec3  # Their own velocity in the last tick, at a rate of 1.

@@ -39,12 +39,16 @@ def _wrapped(angle: float) -> float:
 @routine
 def _strafe(ensemble: Ensemble, root: Root, mover: Mover) -> float:
     """The way that the frames go is chosen only while it is slow, since a change needs a stop."""
+    strafes, has_heading = is_strafing(mover), root.has_heading
+    root.has_heading = strafes or root.strafe != 0.0
+    if not root.has_heading:
+        return 0.0
     body, left = mover.body, decay(_HALFLIFE, mover.work.seconds)
     way = own_velocity(body) + direction_to_local(axes_of(body), ground_stick(body)) * SWAY
     if way.length() < 0.1 * SWAY:
         return root.strafe * left
-    angle, strafes = angle_about(UP, AHEAD, way), is_strafing(mover)
-    if own_velocity(body).length() < SWAY or not (strafes or root.strafe):
+    angle = angle_about(UP, AHEAD, way)
+    if own_velocity(body).length() < SWAY or not has_heading:
         least = math.inf
         for index in range(len(ensemble.headings)):
             own = ensemble.headings[index].value
@@ -58,8 +62,11 @@ def _strafe(ensemble: Ensemble, root: Root, mover: Mover) -> float:
 def _veer(ensemble: Ensemble, root: Root, mover: Mover) -> float:
     """In a turn the capsule's facing lags behind its velocity, and a straight walk's does not."""
     wanted, goal, most = own_velocity(mover.body), 0.0, ensemble.following.max_veer
-    if not is_strafing(mover):
-        own = turned(root.motion.place, UP, root.offset.yaw + root.strafe)
+    own = turned(root.motion.place, UP, root.offset.yaw + root.strafe)
+    if (
+        not is_strafing(mover)
+        and own.dot(wanted) < math.cos(_UNSEEN) * own.length() * wanted.length()
+    ):
         angle, slower = angle_about(UP, own, wanted), min(own.length(), wanted.length())
         goal = toward(0.0, angle - toward(0.0, angle, _UNSEEN), most)
         # It fades where the angle means little: near standing, and when the two ways are opposed.
@@ -74,4 +81,4 @@ def swerve(ensemble: Ensemble, root: Root, mover: Mover, row: int) -> None:
     root.strafe = strafe * (abs(strafe) > _NONE)
     veer = _veer(ensemble, root, mover)
     root.veer = veer * (abs(veer) > _NONE)
-    ensemble.source_rows.playbacks[row].swerve = _wrapped(root.strafe + root.veer)
+    ensemble.source_rows.playbacks[row].swerve = root.strafe + root.veer

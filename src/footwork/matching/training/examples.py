@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from footwork.errors import InputError
 from footwork.matching import indexing
 from footwork.matching.database import Database, Tags
+from footwork.matching.frames import poses_in
 from footwork.matching.matcher import asking_for
 from footwork.matching.matching import HIPS
 from footwork.matching.takes import RATE
@@ -34,13 +35,11 @@ class Examples:
         self._scales = asking.scales.array
         self.features = database.scaled(database.values)
         frames, last = database._frames, database._spans(require, avoid)[0]
-        keys = frames.keys.array.reshape(len(database), -1)
-        self.positions, rotations = skeleton._posed(keys["translation"], keys["rotation"])
-        self.offsets = keys["translation"].mean(axis=0)
+        places, turns = poses_in(frames)
+        self.positions, rotations = skeleton._posed(places, turns)
+        self.offsets = places.mean(axis=0)
         # The shift that puts the hips in their place, with every bone at its mean length.
-        rigid = skeleton._posed(
-            np.broadcast_to(self.offsets, self.positions.shape), keys["rotation"]
-        )
+        rigid = skeleton._posed(np.broadcast_to(self.offsets, self.positions.shape), turns)
         shifts = (self.positions - rigid[0])[:, skeleton.hips]
         axes = quaternion_matrix(rotations)[..., :2].swapaxes(2, 3).reshape(len(database), -1)
 
