@@ -1,4 +1,4 @@
-"""The errors that footwork raises for bad input."""
+"""The errors that footwork raises for bad input, and wording that messages share."""
 
 import difflib
 import unicodedata
@@ -30,6 +30,11 @@ def unknown_name(what: str, name: object, valid: Iterable[str]) -> str:
     else:
         hint = "there are none"
     return f"unknown {what} {name!r}; {hint}"
+
+
+def counted(count: int, thing: str) -> str:
+    """Such as "1 clip" or "2 clips"."""
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _composed(name: object) -> object:

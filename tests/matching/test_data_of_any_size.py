@@ -55,13 +55,13 @@ def test_a_network_of_any_shape(width, layers, seed):
         (random.normal(size=(width, width)) / width**0.5, random.normal(size=width))
         for _ in range(layers)
     ]
-    bench = networks.new_bench(networks.bench_size(weights))
-    values = bench.now.values.array["value"][:width] = random.normal(size=width)
-    run_network(networks.pack(weights), bench)
+    scratch = networks.new_scratch(networks.scratch_size(weights))
+    values = scratch.now.values.array["value"][:width] = random.normal(size=width)
+    run_network(networks.pack(weights), scratch)
     for matrix, bias in weights:
         outputs = values @ matrix + bias
         values = np.maximum(outputs, 0)
-    assert bench.now.values.array["value"][:width] == approx(outputs, abs=1e-4)
+    assert scratch.now.values.array["value"][:width] == approx(outputs, abs=1e-4)
 
 
 @pytest.mark.parametrize("count", either_side(transitions._BATCH, 2 * transitions._BATCH))

@@ -28,10 +28,10 @@ def model(accad):
 
 
 def through(driver, name, inputs):
-    bench = networks.new_bench(driver._bench_size)
-    bench.now.values.array["value"][: len(inputs)] = inputs
-    run_network(getattr(driver._packed, name), bench)
-    return bench.now.values.array["value"][: len(driver.model._networks[name][-1][1])].copy()
+    scratch = networks.new_scratch(driver._scratch_size)
+    scratch.now.values.array["value"][: len(inputs)] = inputs
+    run_network(getattr(driver._packed, name), scratch)
+    return scratch.now.values.array["value"][: len(driver.model._networks[name][-1][1])].copy()
 
 
 def test_a_tiny_model_learns(accad, model):
@@ -60,7 +60,7 @@ def test_the_reported_error_is_that_of_the_poses_that_are_played(accad, model):
             decompress(
                 driver._packed,
                 column_of(Single, code),
-                networks.new_bench(driver._bench_size),
+                networks.new_scratch(driver._scratch_size),
                 given,
                 0,
             )
@@ -126,7 +126,7 @@ def test_a_saved_model_plays_the_same_with_no_pytorch(model, tmp_path):
 
 
 def test_training_that_is_stopped_goes_on_to_the_same_model(tmp_path, monkeypatch):
-    monkeypatch.setattr("footwork.matching.training.course._BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("footwork.matching.training.trainer._BETWEEN_CHECKPOINTS", 0)
     options, steps = {"steps": 45, "checkpoint": tmp_path / "kept", **TINY}, []
 
     def stop_in(network):

@@ -10,6 +10,7 @@ from pytest import approx
 from scenes import X, Y, Z, box, floor
 
 import footwork as fw
+from footwork.modes import ledge_path
 from footwork.modes.registry import BUILT_IN
 from footwork.testing import Input, check_mode
 
@@ -159,10 +160,11 @@ def test_the_contract_through_a_climb_out_of_water():
     check_mode("swim", pool().level, (5, 1, 0), inputs=lambda tick: Input((1, 0, 0.2)))
 
 
-@pytest.mark.parametrize("mode", BUILT_IN.values())
-def test_built_in_modes_use_only_the_public_interface(mode):
-    for node in ast.walk(ast.parse(inspect.getsource(inspect.getmodule(mode)))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("footwork"):
+@pytest.mark.parametrize("source", [*BUILT_IN.values(), ledge_path])
+def test_built_in_modes_use_only_the_public_interface(source):
+    for node in ast.walk(ast.parse(inspect.getsource(inspect.getmodule(source)))):
+        is_an_import = isinstance(node, ast.ImportFrom) and node.module.startswith("footwork")
+        if is_an_import and node.module != ledge_path.__name__:
             assert {name.name for name in node.names} <= {*fw.__all__, *fw.modes.__all__}
         assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
         assert not (isinstance(node, ast.Attribute) and node.attr == "work")

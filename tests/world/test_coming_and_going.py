@@ -101,7 +101,11 @@ def test_size_follows_those_that_are_alive(world):
     for _ in range(60):
         world.step()
     assert len(bytes(world.snapshot())) < 1.02 * size and world._simulation.roster.capacity <= rows
-    assert len(world._simulation.characters.labels) < 10 > len(world._simulation.systems[0].parts)
+    assert (
+        len(world._simulation.characters.labels)
+        < 10
+        > len(world._simulation.systems[0].attachments)
+    )
 
 
 def test_a_system_has_its_turns_and_its_state_in_snapshots(world):

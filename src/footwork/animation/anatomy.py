@@ -141,7 +141,7 @@ def _in_joint(skeleton: Skeleton, joint: int, vector: Floats | tuple[float, ...]
 
 
 def tell_what_is_skipped(skeleton: Skeleton) -> None:
-    """Only of a skeleton that is a body at all."""
+    """Warn of what a humanoid lacks the joints for. Other skeletons get no warning."""
     parts = skeleton.humanoid
     if "left_thigh" in parts and not skeleton.legs:
         tell_once(skeleton, "no knees or ankles, so its feet and hands are not placed")

@@ -15,7 +15,7 @@ from footwork.animation.mannequin import mannequin
 from footwork.animation.posable import Mask, Posable
 from footwork.animation.source import Source
 from footwork.animation.states import State
-from footwork.animation.system import AnimationSystem, Part
+from footwork.animation.system import AnimationSystem, Attachment
 from footwork.errors import InputError, unknown_name
 from footwork.jit import Table
 from footwork.jit.names import key_of
@@ -71,7 +71,7 @@ class Animator(Posable):
         warps = checks.flag(stride_warping, "stride_warping")
         stages = ["feet", "lean", "hands"] * checks.flag(foot_placement, "foot_placement")
         super().__init__(characters, stages + ["strides"] * warps)
-        self._part = Part(
+        self._attachment = Attachment(
             self._members.ids,
             self._members.eras,
             self._machine,
@@ -94,7 +94,7 @@ class Animator(Posable):
 
     def _attach(self, is_new: ArrayLike | None) -> None:
         simulation = simulation_of(self.characters)
-        self._system.add(self._part, simulation.roster)
+        self._system.add(self._attachment, simulation.roster)
         simulation.join(self._system)
         rows = self._chosen(is_new)[1]
         for name in self._system.tables:
@@ -102,10 +102,13 @@ class Animator(Posable):
         self._settle(rows)
 
     def _animate_only(self, mask: NDArray[np.bool_]) -> None:
-        """Of its characters. The rest are free for another animator."""
-        is_new, self._is_its_own = mask & ~self._is_its_own, mask
-        self._system.remove(self._part)
-        self._part.ids, self._part.eras = self._members.ids[mask], self._members.eras[mask]
+        """Animate only the masked characters, and leave the rest free for another animator."""
+        is_new, self._is_animated = mask & ~self._is_animated, mask
+        self._system.remove(self._attachment)
+        self._attachment.ids, self._attachment.eras = (
+            self._members.ids[mask],
+            self._members.eras[mask],
+        )
         self._forget_poses(np.flatnonzero(is_new))
         self._attach(is_new)
 
@@ -114,7 +117,7 @@ class Animator(Posable):
         simulation = simulation_of(self.characters)
         simulation.ticker.require_idle("detach an animator")
         self._playbacks[self._chosen(None)[1]] = 0
-        self._system.remove(self._part)
+        self._system.remove(self._attachment)
         simulation.join(self._system)
 
     def play(
@@ -248,7 +251,7 @@ class Animator(Posable):
     def _settle(self, rows: NDArray[np.intp]) -> None:
         chosen, simulation = Table(Whole, len(rows)), simulation_of(self.characters)
         chosen.array["value"] = rows
-        animated = self._system.rows_for(simulation.roster, [self._part])
+        animated = self._system.rows_for(simulation.roster, [self._attachment])
         driving.settle(simulation.ticker.workspace_for(0), animated, chosen)
 
     def __repr__(self) -> str:

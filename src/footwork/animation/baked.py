@@ -57,9 +57,8 @@ class BakedClip(Record):
     feet: Table[FootKey]
     notifies: Table[Notify]
     root: RootTrack
-    markers: Table[
-        Number
-    ]  # Rising; the last is the first, a lap on. Empty if it keeps its own time.
+    # Rising times; the last is the first, a lap on. Empty if the clip keeps its own time.
+    markers: Table[Number]
     velocity: Vec3
     place: Vec3  # In its blend space, with y zero.
 

@@ -136,7 +136,7 @@ def _clip(given: Clip, skeleton: Skeleton, rises: bool, plays_once: bool) -> Bak
 
 
 def _notifies(clip: Clip) -> Table[Notify]:
-    """One at the very end is a little before it, or playing would stop just short of it."""
+    """One at the very end is moved a little earlier, or playing would stop just short of it."""
     last = clip.duration - 1e-6 * (not clip.loop)
     rows = [Notify.new(time=min(time, last), kind=key_of(kind)) for time, kind in clip.notifies]
     return table_of(Notify, rows)
@@ -155,7 +155,7 @@ def feet_of(clip: Clip) -> Table[FootKey]:
 
 
 def _timing(clip: Clip, planted: np.typing.NDArray[np.bool_]) -> tuple[Floats, Floats, Floats, Any]:
-    """As times, contacts of different lengths blend into one of a length between."""
+    """`FootKey`'s fields by frame. They are times, not flags, so that contacts can be blended."""
     frames, lap = np.arange(clip.frames), clip.frames - 1
     spans = np.array(gait.spans(planted, clip.loop), int).reshape(-1, 2)
     if planted.all() or not len(spans):

@@ -47,7 +47,7 @@ class BlendSpace:
                 )
 
     def _on(self, skeleton: Skeleton) -> "BlendSpace":
-        """Legs of another length go at other speeds."""
+        """Retargeted. Clips placed by their motion are placed anew, since their speeds change."""
         if all(clip.skeleton is skeleton for clip in self.clips):
             return self
         clips = [clip.retarget(skeleton) for clip in self.clips]

@@ -52,7 +52,9 @@ _JOLT_HALFLIFE = 0.1
 _SLOWEST_RATE, _FASTEST_RATE = 0.5, 2.0
 
 
-class Rig(Record):
+class Setup(Record):
+    """A machine linked to one world's tables, with its animator's options."""
+
     machine: BakedMachine
     cues: Table[StateCues]  # By state.
     warps_strides: bool
@@ -60,8 +62,8 @@ class Rig(Record):
 
 
 class AnimatedRows(Record):
-    rigs: Table[Rig]
-    rig_of: Table[Whole]  # By character: a rig's index, plus 1.
+    setups: Table[Setup]
+    setup_of: Table[Whole]  # By character: a setup's index, plus 1.
     playbacks: Table[Playback]
 
 
@@ -85,20 +87,20 @@ def _enter(machine: BakedMachine, playback: Playback, body: Body, index: int) ->
 
 
 @routine
-def _acts_with_legs(rig: Rig, playback: Playback) -> bool:
-    actions = rig.machine.actions
+def _acts_with_legs(setup: Setup, playback: Playback) -> bool:
+    actions = setup.machine.actions
     return 0 < playback.action <= len(actions) and actions[playback.action - 1].has_legs
 
 
 @routine
 def _fit_the_cadence(
-    rig: Rig, playback: Playback, state: BakedState, own: Vec3, mover: Mover
+    setup: Setup, playback: Playback, state: BakedState, own: Vec3, mover: Mover
 ) -> None:
     """`own` is the velocity that the state's strides would make."""
-    velocity, leg_length = own_velocity(mover.body), rig.machine.leg_length
+    velocity, leg_length = own_velocity(mover.body), setup.machine.leg_length
     if leg_length > 0.0:
         note_the_grade(playback, mover, leg_length)
-    if not (rig.warps_strides and state.plants_feet and leg_length > 0.0):
+    if not (setup.warps_strides and state.plants_feet and leg_length > 0.0):
         playback.cadence = 0.0
     elif state.is_given:
         step = usual_step(leg_length, velocity.length())
@@ -114,10 +116,10 @@ def _fit_the_cadence(
 
 @routine
 def _play(
-    rig: Rig, playback: Playback, head: Playhead, mover: Mover, is_shown: bool
+    setup: Setup, playback: Playback, head: Playhead, mover: Mover, is_shown: bool
 ) -> tuple[Vec3, float]:
     """Advance by a tick. Returns the move that the state stands for, and its turn."""
-    state, body, seconds = state_of(rig.machine, head), mover.body, mover.work.seconds
+    state, body, seconds = state_of(setup.machine, head), mover.body, mover.work.seconds
     was, head.point = mix_of(state, head.point), _point_for(state, playback, body)
     mix, rate, time, phase = mix_of(state, head.point), 1.0 + playback.hurry, head.time, head.phase
     if change_between(was, mix) > seconds / _QUICKEST_BLEND:
@@ -126,19 +128,19 @@ def _play(
     own = blend_velocity(state, mix)
     natural = own.length()
     if is_shown:
-        _fit_the_cadence(rig, playback, state, own, mover)
-    if state.follows_climb or rig.cues[head.state % len(rig.cues)].by.kind:
+        _fit_the_cadence(setup, playback, state, own, mover)
+    if state.follows_climb or setup.cues[head.state % len(setup.cues)].by.kind:
         rate = 0.0
     elif state.driver == RATE_WARPED and natural > 1e-6:
         ratio = own_velocity(body).length() / natural
-        ratio = max(math.sqrt(ratio), ratio / LONGEST_STRIDE) if rig.warps_strides else ratio
+        ratio = max(math.sqrt(ratio), ratio / LONGEST_STRIDE) if setup.warps_strides else ratio
         rate = min(max(ratio, _SLOWEST_RATE), _FASTEST_RATE)
         rate = min(rate * (1.0 + playback.cadence), max(rate, _FASTEST_RATE))
     advance(state, head, mix, rate, seconds)
     clip = state.clips[heaviest(mix)]
     if is_shown and len(clip.notifies):
         notify(clip, clip_time(clip, time, phase), clip_time(clip, head.time, head.phase), mover)
-    if is_shown and rig.footsteps and state.plants_feet and not _acts_with_legs(rig, playback):
+    if is_shown and setup.footsteps and state.plants_feet and not _acts_with_legs(setup, playback):
         step_in_blend(state, was, mix, time, phase, head, mover)
     if state.driver == ROOT_MOTION:
         return root_move(state, mix, head, time, phase)
@@ -196,9 +198,9 @@ def _warp_onto_the_climb(state: BakedState, mover: Mover) -> None:
 
 
 @routine
-def _player(work: Workspace, animated: AnimatedRows, row: int) -> tuple[Rig, Playback, Mover]:
+def _records_of(work: Workspace, animated: AnimatedRows, row: int) -> tuple[Setup, Playback, Mover]:
     return (
-        animated.rigs[animated.rig_of[row].value - 1],
+        animated.setups[animated.setup_of[row].value - 1],
         animated.playbacks[row],
         mover_of(work, row),
     )
@@ -206,22 +208,22 @@ def _player(work: Workspace, animated: AnimatedRows, row: int) -> tuple[Rig, Pla
 
 @kernel
 def lead(work: Workspace, animated: AnimatedRows, row: int) -> None:
-    if not animated.rig_of[row].value:
+    if not animated.setup_of[row].value:
         return
-    rig, playback, mover = _player(work, animated, row)
-    body, machine, walk = mover.body, rig.machine, mover.settings.walk
+    setup, playback, mover = _records_of(work, animated, row)
+    body, machine, walk = mover.body, setup.machine, mover.settings.walk
     if not playback.started:
-        _enter(machine, playback, mover.body, _fitting_state(rig, playback, mover, row))
+        _enter(machine, playback, mover.body, _fitting_state(setup, playback, mover, row))
     goal = direction_to_local(axes_of(body), ground_stick(body)) * top_speed(mover)
     most = walk.acceleration if goal.length() > playback.asked.length() else walk.deceleration
     playback.asked += capped(goal - playback.asked, most * work.seconds)
 
     state, share = state_of(machine, playback.now), 0.0
-    move, playback.turn = _play(rig, playback, playback.now, mover, True)
+    move, playback.turn = _play(setup, playback, playback.now, mover, True)
     leads, playback.facing = state.driver == ROOT_MOTION, ZERO
     if playback.fade_left > 0.0:
         playback.fade_left = max(playback.fade_left - work.seconds / max(state.fade, 1e-9), 0.0)
-        old_move, old_turn = _play(rig, playback, playback.before, mover, False)
+        old_move, old_turn = _play(setup, playback, playback.before, mover, False)
         share = weight_of_before(playback) * leads
         move, playback.turn = (
             blended_move(move, old_move, share),
@@ -229,7 +231,7 @@ def lead(work: Workspace, animated: AnimatedRows, row: int) -> None:
         )
 
     if 0 < playback.action <= len(machine.actions) and _act(
-        machine.actions[playback.action - 1], playback, mover, rig.footsteps
+        machine.actions[playback.action - 1], playback, mover, setup.footsteps
     ):
         return
     if leads and state.follows_climb and body.hold.climb.active:
@@ -239,8 +241,8 @@ def lead(work: Workspace, animated: AnimatedRows, row: int) -> None:
 
 
 @routine
-def _fits(rig: Rig, index: int, playback: Playback, mover: Mover, row: int) -> bool:
-    state, cues = rig.machine.states[index], rig.cues[index]
+def _fits(setup: Setup, index: int, playback: Playback, mover: Mover, row: int) -> bool:
+    state, cues = setup.machine.states[index], setup.cues[index]
     fits = not len(state.modes)
     for mode in range(len(state.modes)):
         fits |= state.modes[mode].value == mover.body.mode
@@ -253,19 +255,19 @@ def _fits(rig: Rig, index: int, playback: Playback, mover: Mover, row: int) -> b
 
 
 @routine
-def _fitting_state(rig: Rig, playback: Playback, mover: Mover, row: int) -> int:
-    count = len(rig.machine.states)
+def _fitting_state(setup: Setup, playback: Playback, mover: Mover, row: int) -> int:
+    count = len(setup.machine.states)
     if 0 < playback.forced <= count:
         return playback.forced - 1
     for index in range(count):
-        if _fits(rig, index, playback, mover, row):
+        if _fits(setup, index, playback, mover, row):
             return index
     return count - 1
 
 
 @routine
-def _play_by_cue(rig: Rig, head: Playhead, mover: Mover, row: int, is_new: bool) -> None:
-    state, cues = state_of(rig.machine, head), rig.cues[head.state % len(rig.cues)]
+def _play_by_cue(setup: Setup, head: Playhead, mover: Mover, row: int, is_new: bool) -> None:
+    state, cues = state_of(setup.machine, head), setup.cues[head.state % len(setup.cues)]
     duration, climb = max(state.clips[0].root.duration, 1e-9), mover.body.hold.climb
     if state.follows_climb and climb.active:
         is_upward = (climb_point(mover, 1.0) - climb_point(mover, 0.0)).dot(mover.body.up) > 0.0
@@ -282,10 +284,10 @@ def _play_by_cue(rig: Rig, head: Playhead, mover: Mover, row: int, is_new: bool)
 
 @kernel
 def follow(work: Workspace, animated: AnimatedRows, row: int) -> None:
-    if not animated.rig_of[row].value:
+    if not animated.setup_of[row].value:
         return
-    rig, playback, mover = _player(work, animated, row)
-    body, machine = mover.body, rig.machine
+    setup, playback, mover = _records_of(work, animated, row)
+    body, machine = mover.body, setup.machine
     if playback.facing.length() > 0.0:
         body.facing = body.facing_goal = playback.facing
         body.turn_rate = body.lead_rate = body.lead_angle = 0.0
@@ -301,12 +303,12 @@ def follow(work: Workspace, animated: AnimatedRows, row: int) -> None:
 
     if body.mode == RAGDOLL:  # What it was doing fades out under its limbs.
         return
-    index = _fitting_state(rig, playback, mover, row)
+    index = _fitting_state(setup, playback, mover, row)
     event = machine.states[index].event
     is_new = index != playback.now.state or (event != 0 and had_event(body, event))
     if is_new:
         _enter(machine, playback, body, index)
-    _play_by_cue(rig, playback.now, mover, row, is_new)
+    _play_by_cue(setup, playback.now, mover, row, is_new)
 
 
 @kernel
@@ -314,7 +316,7 @@ def settle(work: Workspace, animated: AnimatedRows, chosen: Table[Whole]) -> Non
     """Outside a tick: put the chosen rows in the states that they should be in."""
     for offset in range(len(chosen)):
         row = chosen[offset].value
-        rig, playback, mover = _player(work, animated, row)
-        index = _fitting_state(rig, playback, mover, row)
+        setup, playback, mover = _records_of(work, animated, row)
+        index = _fitting_state(setup, playback, mover, row)
         if index != playback.now.state or not playback.started:
-            _enter(rig.machine, playback, mover.body, index)
+            _enter(setup.machine, playback, mover.body, index)

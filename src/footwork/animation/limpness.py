@@ -50,8 +50,8 @@ class Limpness(Record):
     owners: Table[Whole]  # These two go by joint.
     stance: Table[Key]  # Its place in its parent, and its turn in the whole, in the T-pose.
     bones: Table[Point]  # In an arm or a leg, the way to the next joint, in its own axes.
-    played: Table[Key]  # So do these, for the character in hand: its pose in the whole, before
-    shown: Table[Key]  # this stage and after it.
+    played: Table[Key]  # By joint: the present character's pose in the whole, before this stage.
+    shown: Table[Key]  # The same, after it.
     hips: int
     hips_in_pelvis: Vec3
     get_ups: Annotated[Table[GetUpClip], 2]  # Face down, and face up.

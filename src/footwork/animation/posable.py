@@ -19,7 +19,7 @@ from footwork.animation.ragdolls import Ragdolls
 from footwork.animation.shaking import strike
 from footwork.animation.socket import Socket
 from footwork.animation.source import Source, SourceRows
-from footwork.animation.system import TABLE, AnimationSystem, Part
+from footwork.animation.system import TABLE, AnimationSystem, Attachment
 from footwork.errors import InputError
 from footwork.jit import Table
 from footwork.level.frames import as_quaternion
@@ -45,14 +45,14 @@ class Posable:
 
     characters: Character | Crowd
     _machine: StateMachine
-    _part: Part
+    _attachment: Attachment
     _system: AnimationSystem
     _get_ups: list[Clip]
 
     def __init__(self, characters: Character | Crowd, stages: Iterable[str]) -> None:
         self.characters, self._members = characters, members_of(characters)
         self._is_one, self._count = isinstance(characters, Character), len(self._members.ids)
-        self._is_its_own = np.ones(self._count, bool)
+        self._is_animated = np.ones(self._count, bool)
         self._poser = self._new_poser()
         self._poser.memories.array["stages"] = _bits_of(stages)
         self._posed_for: object = None
@@ -209,7 +209,7 @@ class Posable:
     @property
     def _table(self) -> Table[Any]:
         roster, members = self._members.roster, self._members
-        if not self._system.has(self._part):
+        if not self._system.has(self._attachment):
             raise InputError("this animator has been detached")
         if (
             self._count
@@ -240,7 +240,7 @@ class Posable:
     def _pose(self, poser: Poser, blend: float) -> None:
         simulation = simulation_of(self.characters)
         poser.playbacks, poser.blend = self._table, blend
-        poser.rows.array["value"] = np.where(self._is_its_own, self._members.rows, -1)
+        poser.rows.array["value"] = np.where(self._is_animated, self._members.rows, -1)
         poser.time = (simulation.tick + blend) / simulation.tick_rate
         if self._machine._sources:
             self._ask_the_sources(poser, 1 / simulation.tick_rate)
@@ -260,7 +260,7 @@ class Posable:
         roster, given = self._members.roster, poser.given
         given.seconds = seconds
         if self._sourced[0] != roster.layout:
-            self._sourced = roster.layout, self._system.source_rows_for(roster, [self._part])
+            self._sourced = roster.layout, self._system.source_rows_for(roster, [self._attachment])
         for source, source_rows in self._sourced[1]:
             source._give(source_rows, roster.tables, poser.rows, given)
 
@@ -283,7 +283,7 @@ class Posable:
                 raise InputError(f"{mask!r} is not one of this animator's characters")
             mask = ids == mask.id
         is_chosen = checks.mask(mask, "mask", self._count)
-        places = np.flatnonzero(is_chosen & self._is_its_own & (rows >= 0))
+        places = np.flatnonzero(is_chosen & self._is_animated & (rows >= 0))
         return places, rows[places]
 
     def _forget_poses(self, places: NDArray[np.intp]) -> None:

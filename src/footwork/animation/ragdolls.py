@@ -34,7 +34,8 @@ _FASTEST_SPIN = 15.0  # In radians a second. An animation can be cut, and a body
 _DENSITY = 850.0  # In kg/m³, as with full lungs, so that it floats.
 _LYING = 0.6  # Of the hips' standing height.
 
-Pose = tuple[Floats, Floats]
+JointPoses = tuple[Floats, Floats]
+"""Positions and rotations."""
 
 
 class Ragdolls:
@@ -50,10 +51,10 @@ class Ragdolls:
         limp.bones = column_of(Point, _bones_of(skeleton, self._shapes.places))
         self._rising = rising.Rising.new(limbs=count)
         for clip in (*get_up_clips(), *get_ups):
-            self._take(clip.retarget(skeleton), is_checked=clip in get_ups)
+            self._add_get_up(clip.retarget(skeleton), is_checked=clip in get_ups)
 
-    def _take(self, clip: Clip, is_checked: bool) -> None:
-        """As the way up from whichever side it lies on, moved so that it ends at the origin."""
+    def _add_get_up(self, clip: Clip, is_checked: bool) -> None:
+        """Use a clip for getting up from the side that it begins on. It is moved to end at 0."""
         pelvis, turns = self._pelvis(*(each[[0, -1]] for each in clip._world))
         standing = self._middles[0].y - self._shapes.floor
         highest = min(_LYING * standing + self._shapes.limbs[0].main[2], pelvis[1, 1])
@@ -80,7 +81,7 @@ class Ragdolls:
         stance = quaternions.inverse(self._skeleton._stance.turns[leaders])
         return quaternions.multiply(rotations[:, leaders], stance)
 
-    def _pelvis(self, positions: Floats, rotations: Floats) -> Pose:
+    def _pelvis(self, positions: Floats, rotations: Floats) -> JointPoses:
         turns = self._turns(rotations)[:, 0]
         return positions[:, self._skeleton.hips] - quaternions.rotate(turns, self._hips), turns
 
@@ -99,7 +100,9 @@ class Ragdolls:
             limb.swings = Vec3(*shape.kind.swings) * math.radians(1)
         return rigids
 
-    def fall(self, simulation: Simulation, rows: Numbers, now: Pose, before: Pose) -> None:
+    def fall(
+        self, simulation: Simulation, rows: Numbers, now: JointPoses, before: JointPoses
+    ) -> None:
         """The poses are those of the world's joints at the last tick's end and at its start."""
         physics, roster, count = simulation.physics, simulation.roster, len(self._middles)
         physics.bodies.check_room(len(rows) * count)

@@ -24,7 +24,7 @@ _NONE = np.zeros(0, np.int64)
 
 
 @dataclass(eq=False)
-class Part:
+class Attachment:
     """One animator's characters."""
 
     ids: Numbers
@@ -42,9 +42,9 @@ class AnimationSystem(System):
     name = "animation"
 
     def __init__(self) -> None:
-        self.parts: list[Part] = []
+        self.attachments: list[Attachment] = []
         self.tables: dict[str, type[Record]] = {TABLE: Playback}
-        self._lapsed = weakref.WeakSet[Part]()  # Their characters are gone, until a restore.
+        self._lapsed = weakref.WeakSet[Attachment]()  # Their characters are gone, until a restore.
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_lapsed": list(self._lapsed)}
@@ -52,50 +52,55 @@ class AnimationSystem(System):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lapsed=weakref.WeakSet(state["_lapsed"]))
 
-    def has(self, part: Part) -> bool:
-        return part in self._lapsed or part in self.parts
+    def has(self, attachment: Attachment) -> bool:
+        return attachment in self._lapsed or attachment in self.attachments
 
-    def remove(self, part: Part) -> None:
-        self._lapsed.discard(part)
-        self.parts = [each for each in self.parts if each is not part]
+    def remove(self, attachment: Attachment) -> None:
+        self._lapsed.discard(attachment)
+        self.attachments = [each for each in self.attachments if each is not attachment]
 
     def restore(self, state: Any, arrays: Any) -> None:
-        self.parts += sorted(self._lapsed, key=lambda part: part.ids[:1].tolist())
+        self.attachments += sorted(self._lapsed, key=lambda attachment: attachment.ids[:1].tolist())
         self._lapsed.clear()
 
-    def add(self, part: Part, roster: Roster) -> None:
-        is_taken, rows = np.zeros(roster.count, bool), part.rows_in(roster)
-        taken, owners = _rows_of(self.parts, roster)
-        is_taken[taken], sizes = True, np.bincount(owners, minlength=len(self.parts))
-        self._lapsed.update(itertools.compress(self.parts, sizes == 0))
-        self.parts = list(itertools.compress(self.parts, sizes))
+    def add(self, attachment: Attachment, roster: Roster) -> None:
+        is_taken, rows = np.zeros(roster.count, bool), attachment.rows_in(roster)
+        taken, owners = _rows_of(self.attachments, roster)
+        is_taken[taken], sizes = True, np.bincount(owners, minlength=len(self.attachments))
+        self._lapsed.update(itertools.compress(self.attachments, sizes == 0))
+        self.attachments = list(itertools.compress(self.attachments, sizes))
         for id in roster.ids[rows[is_taken[rows]]][:1]:
             raise InputError(f"character {id} already has an Animator; detach that first")
-        _rig(part, roster)  # A state that reads what this world lacks is refused now.
-        self.parts.append(part)
-        for source in part.machine._sources.values():
+        _setup(attachment, roster)  # A state that reads what this world lacks is refused now.
+        self.attachments.append(attachment)
+        for source in attachment.machine._sources.values():
             self.tables |= source._tables
 
-    def rows_for(self, roster: Roster, parts: list[Part]) -> driving.AnimatedRows:
-        rigs: dict[tuple[StateMachine, bool, bool], int] = {}
-        rig_of, rows, numbers = Table(Whole, len(roster.bodies)), [], []
-        for part in parts:
-            if (key := (part.machine, part.warps_strides, part.footsteps)) not in rigs:
-                rows.append(_rig(part, roster))
-                rigs[key] = len(rows)
-            numbers.append(rigs[key])
-        taken, owners = _rows_of(parts, roster)
-        rig_of.array["value"][taken] = np.take(numbers, owners)
+    def rows_for(self, roster: Roster, attachments: list[Attachment]) -> driving.AnimatedRows:
+        setups: dict[tuple[StateMachine, bool, bool], int] = {}
+        setup_of, rows, numbers = Table(Whole, len(roster.bodies)), [], []
+        for attachment in attachments:
+            key = attachment.machine, attachment.warps_strides, attachment.footsteps
+            if key not in setups:
+                rows.append(_setup(attachment, roster))
+                setups[key] = len(rows)
+            numbers.append(setups[key])
+        taken, owners = _rows_of(attachments, roster)
+        setup_of.array["value"][taken] = np.take(numbers, owners)
         return driving.AnimatedRows.new(
-            rigs=table_of(driving.Rig, rows), rig_of=rig_of, playbacks=roster.tables[TABLE]
+            setups=table_of(driving.Setup, rows), setup_of=setup_of, playbacks=roster.tables[TABLE]
         )
 
-    def source_rows_for(self, roster: Roster, parts: list[Part]) -> list[tuple[Source, SourceRows]]:
+    def source_rows_for(
+        self, roster: Roster, attachments: list[Attachment]
+    ) -> list[tuple[Source, SourceRows]]:
         found: dict[tuple[Source, int], Table[Whole]] = {}
-        for part in parts:
-            for state, source in part.machine._sources.items():
+        for attachment in attachments:
+            for state, source in attachment.machine._sources.items():
                 taken = found.setdefault((source, state), Table(Whole, len(roster.bodies)))
-                taken.array["value"][part.rows_in(roster)] = WITH_FOOTSTEPS if part.footsteps else 1
+                taken.array["value"][attachment.rows_in(roster)] = (
+                    WITH_FOOTSTEPS if attachment.footsteps else 1
+                )
         return [
             (source, SourceRows.new(taken=taken, state=state, playbacks=roster.tables[TABLE]))
             for (source, state), taken in found.items()
@@ -103,8 +108,8 @@ class AnimationSystem(System):
 
     def steps(self, roster: Roster, threads: int) -> tuple[list[Step], list[Step]]:
         animated, sourced = (
-            self.rows_for(roster, self.parts),
-            self.source_rows_for(roster, self.parts),
+            self.rows_for(roster, self.attachments),
+            self.source_rows_for(roster, self.attachments),
         )
         pairs = [
             (
@@ -119,19 +124,19 @@ class AnimationSystem(System):
         return [before for before, _ in pairs], [after for _, after in pairs]
 
 
-def _rows_of(parts: list[Part], roster: Roster) -> tuple[Numbers, Numbers]:
-    """Those of all their characters, and the index of each one's part. There may be hundreds."""
-    ids = np.concatenate([_NONE, *(part.ids for part in parts)])
-    rows = roster.find(ids, np.concatenate([_NONE, *(part.eras for part in parts)]))
-    owners = np.repeat(np.arange(len(parts)), [len(part.ids) for part in parts])
+def _rows_of(attachments: list[Attachment], roster: Roster) -> tuple[Numbers, Numbers]:
+    """The rows of all their characters, and the index of each one's attachment."""
+    ids = np.concatenate([_NONE, *(each.ids for each in attachments)])
+    rows = roster.find(ids, np.concatenate([_NONE, *(each.eras for each in attachments)]))
+    owners = np.repeat(np.arange(len(attachments)), [len(each.ids) for each in attachments])
     return rows[rows >= 0], owners[rows >= 0]
 
 
-def _rig(part: Part, roster: Roster) -> driving.Rig:
-    cues = table_of(StateCues, [link_cues(state, roster) for state in part.machine.states])
-    return driving.Rig.new(
-        machine=part.machine._baked,
+def _setup(attachment: Attachment, roster: Roster) -> driving.Setup:
+    cues = table_of(StateCues, [link_cues(state, roster) for state in attachment.machine.states])
+    return driving.Setup.new(
+        machine=attachment.machine._baked,
         cues=cues,
-        warps_strides=part.warps_strides,
-        footsteps=part.footsteps,
+        warps_strides=attachment.warps_strides,
+        footsteps=attachment.footsteps,
     )

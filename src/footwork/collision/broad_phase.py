@@ -10,7 +10,7 @@ from footwork.math import Vec3
 NONE = 0  # Node 0 is never used.
 
 
-class Node(Record):
+class BroadPhaseNode(Record):
     box: Box
     parent: Int32  # For one that is free: the next that is.
     first: Int32  # NONE in a leaf.
@@ -19,14 +19,14 @@ class Node(Record):
 
 
 class BroadPhase(Record):
-    nodes: Table[Node]  # Two for each leaf.
+    nodes: Table[BroadPhaseNode]  # Two for each leaf.
     root: int
     free: int
     used: int
 
 
 @inlined
-def _after(nodes: Table[Node], index: int) -> int:
+def _after(nodes: Table[BroadPhaseNode], index: int) -> int:
     """The first node outside this one."""
     parent = int(nodes[index].parent)
     while parent != NONE and nodes[parent].second == index:
@@ -115,7 +115,7 @@ def _area(box: Box) -> float:
 
 
 @inlined
-def _growth(node: Node, box: Box) -> float:
+def _growth(node: BroadPhaseNode, box: Box) -> float:
     """The area that the tree gains if a box goes under a node, which for a leaf is a new one."""
     return _area(merged(node.box, box)) - _area(node.box) * (node.first != NONE)
 
@@ -133,7 +133,7 @@ def _put_in_place_of(tree: BroadPhase, new: int, old: int) -> None:
 
 
 @outlined
-def _adopt(nodes: Table[Node], parent: int, first: int, second: int) -> None:
+def _adopt(nodes: Table[BroadPhaseNode], parent: int, first: int, second: int) -> None:
     node = nodes[parent]
     node.first, node.second = first, second
     node.box = merged(nodes[first].box, nodes[second].box)
@@ -160,7 +160,7 @@ def _mend_upward(tree: BroadPhase, index: int) -> None:
 
 
 @inlined
-def _is_better_to_sink(nodes: Table[Node], one: int, other: int, beside: Box) -> bool:
+def _is_better_to_sink(nodes: Table[BroadPhaseNode], one: int, other: int, beside: Box) -> bool:
     if nodes[one].height != nodes[other].height:
         return nodes[one].height < nodes[other].height
     return _area(merged(nodes[one].box, beside)) < _area(merged(nodes[other].box, beside))

@@ -60,7 +60,7 @@ class Colliders(Record):
     moving: BroadPhase  # Of the platforms and the other props, with room around each.
 
 
-def only(tree: Tree) -> Colliders:
+def colliders_of_level(tree: Tree) -> Colliders:
     """A scene of one level."""
     level = Collider.new(tree=tree._table, layer=EVERY_LAYER, pose=UNMOVED, previous=UNMOVED)
     return Colliders.new(rows=level._table)

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.signal import find_peaks
 
-from footwork.fitting.takes import RATE, Planar, Take, smoothed
+from footwork.fitting.takes import RATE, Planar, PlanarTake, smoothed
 from footwork.math.rotations import Floats
 
-Kind = Literal["start", "stop", "turn", "speed-up", "slow-down"]
+ManoeuvreKind = Literal["start", "stop", "turn", "speed-up", "slow-down"]
 
 # In s.
 _SWAY = 0.25  # Smoothing that leaves little of the hips' sway.
@@ -59,7 +59,7 @@ class Manoeuvre(NamedTuple):
         return self.kind == "turn" and abs(self.facing_change) >= _LEAST_TURN
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ManoeuvreKind:
         if not (self.before and self.after):
             return "stop" if self.before else "start"
         if abs(self.angle) >= _LEAST_TURN:
@@ -82,7 +82,7 @@ class _Burst(NamedTuple):
     after: slice
 
 
-def find_manoeuvres(take: Take) -> tuple[list[Manoeuvre], list[LeftOut]]:
+def find_manoeuvres(take: PlanarTake) -> tuple[list[Manoeuvre], list[LeftOut]]:
     found, left_out = [], []
     for burst in _bursts(take.velocity):
         margin = round(_MARGIN * RATE)
@@ -143,7 +143,7 @@ def _steady(velocity: Planar) -> complex:
     return middle if abs(middle) > _STANDING else 0j
 
 
-def _measured(take: Take, burst: _Burst, window: slice) -> Manoeuvre:
+def _measured(take: PlanarTake, burst: _Burst, window: slice) -> Manoeuvre:
     before, after = _steady(take.velocity[burst.before]), _steady(take.velocity[burst.after])
     # The model brakes for the least drop in speed, so noise must not look like one.
     if before and abs(abs(after / before) - 1) < _SAME_SPEED:
@@ -161,7 +161,7 @@ def _measured(take: Take, burst: _Burst, window: slice) -> Manoeuvre:
     )
 
 
-def _objection(take: Take, burst: _Burst, window: slice, manoeuvre: Manoeuvre) -> str | None:
+def _objection(take: PlanarTake, burst: _Burst, window: slice, manoeuvre: Manoeuvre) -> str | None:
     """Why Smooth Walking should not be asked to reproduce it."""
     if take.jumping[window].any():
         return "a jump"
@@ -187,7 +187,7 @@ def _objection(take: Take, burst: _Burst, window: slice, manoeuvre: Manoeuvre) -
     return None
 
 
-def _is_held(take: Take, calm: slice, speed: float, peak_change: float) -> bool:
+def _is_held(take: PlanarTake, calm: slice, speed: float, peak_change: float) -> bool:
     """Not a shuffle, not where the take cuts a manoeuvre, and not the top of a single lunge."""
     course, middle = smoothed(take.velocity), (calm.start + calm.stop) // 2
     change = abs(course[calm][-1] - course[calm][0]) / (len(course[calm]) - 1)

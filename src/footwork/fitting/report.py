@@ -7,10 +7,11 @@ from typing import Any, get_args
 
 import numpy as np
 
+from footwork.errors import counted
 from footwork.fitting.comparison import rms
 from footwork.fitting.fit import Fit, count_reasons
 from footwork.fitting.holdout import HoldOut
-from footwork.fitting.manoeuvres import Kind, Manoeuvre
+from footwork.fitting.manoeuvres import Manoeuvre, ManoeuvreKind
 from footwork.fitting.search import SCALES, SMOOTH_WALKING
 from footwork.fitting.settings_text import as_toml, comment, document, printable
 from footwork.movement.settings import WalkSettings
@@ -27,11 +28,9 @@ _SHOWN_BY = {
 
 def count_kinds(manoeuvres: Sequence[Manoeuvre]) -> str:
     counts = Counter(each.kind for each in manoeuvres)
-    return ", ".join(_counted(counts[kind], kind) for kind in get_args(Kind) if counts[kind])
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
+    return ", ".join(
+        counted(counts[kind], kind) for kind in get_args(ManoeuvreKind) if counts[kind]
+    )
 
 
 def _remark(fit: Fit, key: str) -> str:
@@ -129,7 +128,7 @@ def as_text(fit: Fit, held_out: HoldOut | None, written: Sequence[Path]) -> str:
     used = len({each.take for each in fit.manoeuvres})
     facts = {
         "read": printable("; ".join(fit.notes[:2])) + "; ..." * (len(fit.notes) > 2),
-        "found": f"{count_kinds(fit.manoeuvres)}, in {used} of {_counted(len(fit.takes), 'clip')}",
+        "found": f"{count_kinds(fit.manoeuvres)}, in {used} of {counted(len(fit.takes), 'clip')}",
         "left out": count_reasons(fit.left_out),
         "error": f"{rms(fit.errors):.1%} of the speed"
         + ("" if fit.facing_error is None else f", and {fit.facing_error:.1f} degrees of facing"),
@@ -147,7 +146,7 @@ def as_text(fit: Fit, held_out: HoldOut | None, written: Sequence[Path]) -> str:
 def _held_out_table(fit: Fit, held_out: HoldOut) -> list[str]:
     kinds = np.array([each.kind for each in fit.manoeuvres])
     columns = {"all": np.full(len(kinds), True)}
-    columns |= {f"{kind}s": kinds == kind for kind in get_args(Kind) if kind in kinds}
+    columns |= {f"{kind}s": kinds == kind for kind in get_args(ManoeuvreKind) if kind in kinds}
     ours = held_out.errors[SMOOTH_WALKING.name]
     lines = [
         f"Error on {held_out.unit} left out of the fit, in {max(held_out.folds) + 1} rounds:",

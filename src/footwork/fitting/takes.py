@@ -24,7 +24,7 @@ _OFF_THE_FLOOR = 0.07  # In legs.
 _LONGEST_RUNNING_FLIGHT, _LONGEST_JUMP = 0.25, 1.2  # In s.
 
 
-class Take(NamedTuple):
+class PlanarTake(NamedTuple):
     """Each array has one value for each interval of 1 / RATE seconds."""
 
     name: str
@@ -39,7 +39,7 @@ def smoothed(values: NDArray[Any], seconds: float = RIPPLE) -> NDArray[Any]:
     return np.asarray(gaussian_filter1d(values, seconds * RATE))
 
 
-def take_of(clip: Clip, name: str) -> Take:
+def take_of(clip: Clip, name: str) -> PlanarTake:
     """Of a mended clip with legs."""
     skeleton, joints = clip.skeleton, clip._world[0]
     frames = np.arange(clip.frames) / clip.frame_rate
@@ -54,7 +54,7 @@ def take_of(clip: Clip, name: str) -> Take:
     thighs = np.interp(middles, frames, heights[:, [leg.thigh for leg in skeleton.legs]].mean(1))
     floor = grey_opening(feet, round(_LONGEST_JUMP * RATE))
     flight = np.ones(round(_LONGEST_RUNNING_FLIGHT * RATE) + 1)
-    return Take(
+    return PlanarTake(
         name,
         np.diff(path[:, 2] + 1j * path[:, 0]) * RATE,
         (facing[1:] + facing[:-1]) / 2,

@@ -10,7 +10,7 @@ from footwork.math.rotations import Floats
 from footwork.world.crowd import Crowd
 from footwork.world.world import World
 
-_LONGEST_LEG = 30.0  # Seconds.
+_LONGEST_PHASE = 30.0  # Seconds.
 _LONGEST_WALK = 40.0
 _BEAT = 0.5  # Legs last whole beats, so that the time axis stays still while a slider moves.
 _ARRIVED = 0.1  # Metres.
@@ -18,7 +18,7 @@ _EASING = 2.0  # The speed asked for near a goal, in m/s for each metre left.
 _FALLEN = 5.0  # Metres below the level.
 
 
-class Leg(NamedTuple):
+class Phase(NamedTuple):
     """A stick that is held until everyone has settled."""
 
     ahead: float
@@ -27,13 +27,13 @@ class Leg(NamedTuple):
 
 
 MANOEUVRES = {
-    "start": (Leg(0), Leg(1)),
-    "stop": (Leg(1), Leg(0)),
-    "turn": (Leg(1), Leg(0, 1)),
-    "reverse": (Leg(1), Leg(-1)),
-    "jump": (Leg(1), Leg(1, jump=True)),
+    "start": (Phase(0), Phase(1)),
+    "stop": (Phase(1), Phase(0)),
+    "turn": (Phase(1), Phase(0, 1)),
+    "reverse": (Phase(1), Phase(-1)),
+    "jump": (Phase(1), Phase(1, jump=True)),
 }
-"""A lead-in, and the leg that is measured."""
+"""A lead-in, and the phase that is measured."""
 
 
 class Goal(NamedTuple):
@@ -42,15 +42,17 @@ class Goal(NamedTuple):
     place: Vec3
 
 
-def hold(world: World, crowd: Crowd, leg: Leg, heading: Vec3) -> Generator[None, None, set[int]]:
+def hold(
+    world: World, crowd: Crowd, phase: Phase, heading: Vec3
+) -> Generator[None, None, set[int]]:
     """Gives the input for a tick, and then yields for that to be run.
 
     Returns the rows that had not settled by the end.
     """
-    stick = heading * leg.ahead + heading.cross((0, -1, 0)) * leg.left
-    if leg.jump:
+    stick = heading * phase.ahead + heading.cross((0, -1, 0)) * phase.left
+    if phase.jump:
         crowd.jump()
-    for _ in range(round(_LONGEST_LEG / _BEAT)):
+    for _ in range(round(_LONGEST_PHASE / _BEAT)):
         for _ in range(round(_BEAT * world.tick_rate)):
             before = np.hstack([crowd.velocities, crowd.facings])
             crowd.move(stick)

@@ -42,7 +42,7 @@ class Race:
     rate: float
     start: Lineup
     cue: int
-    """The last tick before the leg that is measured."""
+    """The last tick before the phase that is measured."""
     positions: Floats
     velocities: Floats
     vertical_speeds: Floats
@@ -57,7 +57,7 @@ class Race:
     mishaps: dict[int, str]
     """The first thing that the level did to a tuning's curves."""
     unsettled: set[int]
-    """The tunings that were still changing when a leg ended."""
+    """The tunings that were still changing when a phase ended."""
 
     @property
     def times(self) -> Floats:
@@ -130,9 +130,9 @@ def run_race(
             cue = plan[-1].tick
             yield from walk_to(world, crowd, plan, start.lanes)
             return
-        for leg in MANOEUVRES[plan]:
+        for phase in MANOEUVRES[plan]:
             cue = world.tick
-            unsettled.update((yield from hold(world, crowd, leg, start.heading)))
+            unsettled.update((yield from hold(world, crowd, phase, start.heading)))
 
     def sample() -> None:
         bodies, ups, velocities = bodies_of(crowd), crowd.ups, crowd.velocities

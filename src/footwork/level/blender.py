@@ -23,7 +23,7 @@ _PLACES = {"low", "high", "center", "start", "end", "points", "ropes"}
 _FLAGS = {"loop", "ease", "paused", "halts", "outward", "slide", "one_way"}
 _FLAGS |= {"closed", "smooth", "reverse", "braced"}
 _STAND_UP = Frame.between("z", "y").turn
-_SOUNDINGS = 24  # Along each side.
+_DEPTH_SAMPLES = 24  # Along each side.
 _STILL = 1e-4
 
 
@@ -78,7 +78,7 @@ def under_a_plane(
     flat = int(half.argmin())
     down = -axes[:, flat] * np.sign(dot(axes[:, flat], up) or 1.0)
     if depth is None:
-        shares = np.linspace(-1, 1, 2 * _SOUNDINGS + 1)[1::2]
+        shares = np.linspace(-1, 1, 2 * _DEPTH_SAMPLES + 1)[1::2]
         first, second = np.delete(axes * half, flat, axis=1).T
         points = middle + (np.outer(shares, first)[:, None] + np.outer(shares, second))
         depth = _deepest(ground(), points.reshape(-1, 3), down, 2 * float(half.max()))
@@ -88,7 +88,7 @@ def under_a_plane(
 
 
 def _deepest(level: Any, points: Floats, down: Floats, width: float) -> float:
-    """Of the bed under it. Where it runs on into a bank, whatever is below is no part of that."""
+    """The greatest depth of the bed under a plane of water. Points inside a bank do not count."""
     above, below = level.raycast_many(points, -down), level.raycast_many(points, down)
     is_open = ~above.found
     is_open[above.found] = dot(level._normals[above.triangle[above.found]], down) > 0

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from footwork import checks
 from footwork.collision.building import build_tree
 from footwork.collision.capsules import Targets
-from footwork.collision.pieces import EVERY_LAYER, Colliders, only
+from footwork.collision.pieces import EVERY_LAYER, Colliders, colliders_of_level
 from footwork.collision.queries import OVERLAP, RAY, SWEEP, Filter, Query, answer
 from footwork.collision.solid_finding import mark_solids
 from footwork.collision.tree import GroupNumber, Traits, Tree
@@ -176,7 +176,7 @@ class Geometry:
 
     @cached_property
     def _colliders(self) -> Colliders:
-        return only(self._tree)
+        return colliders_of_level(self._tree)
 
 
 def _normals_and_areas(triangles: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ JOINING_GAP = 0.02  # In m.
 _SMOOTH_JOINT = math.cos(math.radians(30))
 _SAME_FRONT = 0.9
 
-Link = tuple[int, bool]
+ChainLink = tuple[int, bool]
 """A track's index, and whether it is run backward."""
 
 
@@ -25,7 +25,7 @@ def with_joined(tracks: Sequence[Track]) -> tuple[tuple[Track, ...], set[int]]:
     return (*tracks, *wholes), {index for chain in chains for index, _ in chain}
 
 
-def chains_of(tracks: Sequence[Track]) -> list[list[Link]]:
+def chains_of(tracks: Sequence[Track]) -> list[list[ChainLink]]:
     """Runs of two or more. Where three ends meet there is a fork, and none is joined."""
     partners = _partners(tracks)
     chains, seen = [], set[int]()
@@ -41,7 +41,7 @@ def chains_of(tracks: Sequence[Track]) -> list[list[Link]]:
     return chains
 
 
-def joined(tracks: Sequence[Track], chain: list[Link]) -> Track:
+def joined(tracks: Sequence[Track], chain: list[ChainLink]) -> Track:
     """It has the first's name, and goes through all their points."""
     splines = [(tracks[index].spline, is_back) for index, is_back in chain]
     points = [spline.points[:: -1 if is_back else 1] for spline, is_back in splines]
@@ -67,7 +67,7 @@ def _outward(spline: Spline, at_the_end: bool) -> Vec3:
     return spline.tangent(spline.length) if at_the_end else -spline.tangent(0)
 
 
-def _followed(partners: dict[int, int], end: int, start: int) -> list[Link]:
+def _followed(partners: dict[int, int], end: int, start: int) -> list[ChainLink]:
     links = []
     while end in partners and partners[end] // 2 != start:
         index, is_back = divmod(partners[end], 2)

@@ -48,7 +48,7 @@ def ledges_of(
     for chain, closed in _chains(first, last):
         points = np.concatenate([first[chain], last[chain[-1:]]])
         if np.linalg.norm(np.diff(points, axis=0), axis=1).sum() >= _SHORTEST:
-            points = _without_idle_points(points[:-1] if closed else points)
+            points = _without_collinear_points(points[:-1] if closed else points)
             name = f"{level._tags[parts[edges[chain[0]]]][0]} ledge".strip()
             closed = closed and len(points) > 2
             yield Track("ledge", Spline(points, closed=closed, smooth=False), name, 0.0)
@@ -133,7 +133,7 @@ def _chains(starts: Floats, ends: Floats) -> Iterable[tuple[list[int], bool]]:
             yield chain, onward == head and len(chain) > 2
 
 
-def _without_idle_points(points: Floats) -> Floats:
+def _without_collinear_points(points: Floats) -> Floats:
     steps = _unit(np.diff(points, axis=0))
     turns = dot(steps[:-1], steps[1:]) < 1 - 1e-9
     return np.asarray(points[np.concatenate([[True], turns, [True]])])

@@ -217,19 +217,20 @@ class Level(Geometry):
 
     @cached_property
     def _names(self) -> dict[str, None]:
-        """Of all that can be switched off."""
+        """Those of its objects, tracks and triggers: all that can be switched off."""
         tracks = (track.name for track in self.tracks)
         triggers = (trigger.name for trigger in self._markup.triggers)
         return dict.fromkeys([*self.objects, *tracks, *triggers])
 
     @cached_property
     def _digest(self) -> str:
-        """Of its markup too, and blind to the last bits of its numbers."""
+        """A hash of its triangles, surfaces and markup that ignores rounding."""
         traits = self._traits, self._parts * any(self._traits)
         return digest([self._triangles, traits, self._markup]).hex()
 
     @cached_property
     def _fingerprint(self) -> str:
+        """An exact hash of its triangles alone, which snapshots hold."""
         return hashlib.sha256(np.ascontiguousarray(self._triangles).data).hexdigest()[:16]
 
     def __getstate__(self) -> dict[str, Any]:

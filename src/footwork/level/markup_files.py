@@ -81,7 +81,7 @@ def apply_markup(
         for owner in part.nodes or (part.object,):
             rows_of.setdefault(owner, []).append(row)
 
-    takers: dict[int, int] = {}
+    claimed_by: dict[int, int] = {}  # By part: the marked object that takes it out of the level.
     chosen = []
     for place, (name, node, properties) in enumerate(marked):  # Parents come before children.
         label = f"{source}: object {name!r}" if name in objects else f"object {name!r}"
@@ -96,7 +96,7 @@ def apply_markup(
             for row in rows:
                 parts[row] = _with_surface(parts[row], keys, surfaces)
         if kind not in _STAY_IN_THE_LEVEL:
-            takers |= dict.fromkeys(rows, place)
+            claimed_by |= dict.fromkeys(rows, place)
         chosen.append((label, name, node, kind, keys, rows))
 
     platforms = {name: None for _, name, _, kind, _, _ in chosen if kind in _MOVING}
@@ -107,7 +107,7 @@ def apply_markup(
             lines_of.setdefault(owner, []).append(line.segments)
 
     carried: dict[str | None, Markup] = {}
-    fixed = [part for row, part in enumerate(parts) if row not in takers]
+    fixed = [part for row, part in enumerate(parts) if row not in claimed_by]
     for place, (label, name, node, kind, keys, rows) in enumerate(chosen):
         with files.naming(label):
             above = (carriers[n] for n in (node.ancestors if node else ()) if n in carriers)
@@ -123,7 +123,7 @@ def apply_markup(
                 box = _box_around(node, own) if own else None
                 found = Markup(tracks=tuple(tracks_of(kind, name, given, lines, box)))
             else:
-                taken = [parts[row] for row in rows if takers.get(row, place) == place]
+                taken = [parts[row] for row in rows if claimed_by.get(row, place) == place]
                 found = _markup_of(kind, name, node, keys, taken, make_level, fixed, UP_OF[up])
             carried[carrier] = carried.get(carrier, Markup()) + found
     return fixed, _put_on_platforms(carried)

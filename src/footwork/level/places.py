@@ -49,7 +49,7 @@ def random_places(
 def inside_a_solid(level: Geometry, points: Floats) -> NDArray[np.bool_]:
     """Whether each is in a closed solid, or sees backs of triangles overhead and on two sides.
 
-    Not on all four: where two things touch, a ray may meet either's face.
+    It need not see them on all four sides: where two things touch, a ray may meet either's face.
     """
 
     def sees_a_back(way: Vec3) -> NDArray[np.bool_]:

@@ -160,7 +160,7 @@ def leg_at(timetable: Timetable, seconds: float) -> tuple[int, float]:
 
 @routine
 def offset_at(timetable: Timetable, seconds: float) -> tuple[Vec3, Quaternion]:
-    """And the turn that its stops give it."""
+    """The offset from the platform's own place at a time, and the turn that its stops give it."""
     stops = timetable.stops
     if len(stops) < 2:
         return ZERO, UNTURNED

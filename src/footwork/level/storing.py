@@ -24,7 +24,7 @@ _KINDS = {
     kind.__name__: kind
     for kind in (*get_args(Gravity), *get_args(Volume), Route, Matter, *get_args(Joint))
 }
-_AS_IT_WAS = 1e-9
+_ROUNDING = 1e-9
 
 
 def as_json(value: Any) -> Any:
@@ -50,7 +50,7 @@ def from_json(value: Any) -> Any:
 
 def stored_rotation(value: Any) -> Quaternion:
     """Bringing it to length 1 again would change its last bits."""
-    return Quaternion(*_unless_off(value, checks.rotation(value, "rotation")))
+    return Quaternion(*_stored_if_close(value, checks.rotation(value, "rotation")))
 
 
 def stored_route(value: Any) -> Route | None:
@@ -61,9 +61,10 @@ def stored_matter(value: Any) -> Matter | None:
     return None if value is None else checks.instance(from_json(value), "matter", Matter)
 
 
-def _unless_off(stored: Any, checked: Any) -> list[float]:
+def _stored_if_close(stored: Any, checked: Any) -> list[float]:
+    """The stored numbers, to the bit, unless checking has changed them by more than rounding."""
     return [
-        *map(float, stored if np.abs(np.subtract(stored, checked)).max() < _AS_IT_WAS else checked)
+        *map(float, stored if np.abs(np.subtract(stored, checked)).max() < _ROUNDING else checked)
     ]
 
 
@@ -118,7 +119,7 @@ class Shapes:
         for size, name, surface, values in stored["parts"]:
             traits = values and checked_surface(*values)
             traits = traits and traits._replace(
-                downhill=Vec3(*_unless_off(values[3], traits.downhill))
+                downhill=Vec3(*_stored_if_close(values[3], traits.downhill))
             )
             parts.append(Part(triangles[first : first + size], str(name), str(surface), traits))
             first += size
@@ -157,7 +158,7 @@ def _track_as_json(track: Track) -> dict[str, Any]:
 def _track_from_json(stored: dict[str, Any]) -> Track:
     points, closed, corners, normal = stored["spline"]
     spline = Spline(points, closed=closed, corners=corners, normal=normal)
-    spline._normal = Vec3(*_unless_off(normal, spline._normal))
+    spline._normal = Vec3(*_stored_if_close(normal, spline._normal))
     radius, braced = checks.number(stored["radius"], "radius", 0), stored["braced"]
     braced = None if braced is None else checks.flag(braced, "braced")
     return Track(str(stored["kind"]), spline, str(stored["name"]), radius, braced)

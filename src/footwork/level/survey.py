@@ -52,7 +52,7 @@ def _about_the_unit(level: Level) -> list[str]:
 
 
 def _wall_height(level: Level) -> float:
-    """The typical one, or 0. It tells a town on a vast plane from a room in centimetres."""
+    """The median, or 0. It tells a town on a vast plane from a room in centimetres."""
     up = UP_OF[level.up]
     is_wall = np.abs(dot(level._normals, up)) < _STEEP
     if not is_wall.any():

@@ -22,12 +22,12 @@ TRACK_KEYS: dict[str, tuple[str, ...]] = dict.fromkeys(RADII, _SHAPE) | {
 _STRAIGHT_KINDS = ("ladder", "vertical_pole", "horizontal_pole", "tightrope")
 _MODELLED_CORNER = math.cos(math.radians(30))
 
-Box = tuple[Floats, Floats, Floats]
+OrientedBox = tuple[Floats, Floats, Floats]
 """A middle, axes as columns, and half sizes."""
 
 
 def tracks_of(
-    kind: str, name: str, keys: dict[str, Any], lines: list[Floats], box: Box | None
+    kind: str, name: str, keys: dict[str, Any], lines: list[Floats], box: OrientedBox | None
 ) -> list[Track]:
     if kind == "track" and "use" not in keys:
         raise InputError("needs the key 'use': the kind of track that your mode looks for")

@@ -21,7 +21,7 @@ from footwork.rig.root_motion import mean_velocity
 _LEAST_STEP, _STEP = 0.2, 0.2  # From one speed to the next: at least the first, and this share.
 _STILL = 0.1
 _ENOUGH = 0.5  # Seconds at a speed that make a loop needless.
-_CANDIDATES = 3  # Parts of each speed that are searched for a stride.
+_CANDIDATES = 3  # Segments of each speed that are searched for a stride.
 _SLOWING = 0.3  # Below the slowest stride, the cadence goes by this power of the speed.
 
 
@@ -31,7 +31,7 @@ class Filler(NamedTuple):
     tags: set[str]  # and all their tags.
 
 
-class _Part(NamedTuple):
+class _Segment(NamedTuple):
     """Frames of a take that all have the same tags."""
 
     take: Clip
@@ -42,26 +42,28 @@ class _Part(NamedTuple):
 
 def fillers(takes: list[Clip], tags: list[dict[str, Flags]]) -> list[Filler]:
     """For standing, and for going straight ahead at each speed below the fastest stride's."""
-    parts = [part for each in zip(takes, tags, strict=True) for part in _plain_parts(*each)]
-    speeds = np.concatenate([[0.0], *(part.speeds for part in parts)])
+    segments = [
+        segment for each in zip(takes, tags, strict=True) for segment in _plain_segments(*each)
+    ]
+    speeds = np.concatenate([[0.0], *(segment.speeds for segment in segments)])
     missing = [
         speed * takes[0].skeleton._stature
         for speed, step in _ladder(np.nanmax(speeds))
         if (np.abs(speeds - speed) <= 0.5 * step).sum() < _ENOUGH * RATE
     ]
-    strides, made = _strides_in(parts) if missing else [], []
+    strides, made = _strides_in(segments) if missing else [], []
     for speed in missing:
         faster = sum(stride.speed <= speed for stride, _ in strides)
         if faster < len(strides):
             clips, sources = zip(*strides[max(faster - 1, 0) : faster + 1], strict=True)
             loop = _between(clips[0], clips[1], speed) if faster else _slowed(clips[0], speed)
-            names = " and ".join(dict.fromkeys(part.take.name for part in sources))
+            names = " and ".join(dict.fromkeys(segment.take.name for segment in sources))
             loop = loop._with(name=f"{loop.speed:.2f} m/s from {names}")
-            made.append(Filler(loop, names, {tag for part in sources for tag in part.tags}))
+            made.append(Filler(loop, names, {tag for segment in sources for tag in segment.tags}))
     return made
 
 
-def _plain_parts(take: Clip, tags: dict[str, Flags]) -> Iterator[_Part]:
+def _plain_segments(take: Clip, tags: dict[str, Flags]) -> Iterator[_Segment]:
     """Those that are not avoided by default."""
     aside, _, ahead, _ = root_steps(take).T * RATE / take.skeleton._stature
     speeds = np.where(np.abs(aside) < np.maximum(0.5 * ahead, _STILL), ahead, np.nan)
@@ -69,7 +71,7 @@ def _plain_parts(take: Clip, tags: dict[str, Flags]) -> Iterator[_Part]:
     for first, end in pairwise([0, *changes.tolist(), take.frames]):
         own = {tag for tag, frames in tags.items() if frames[first]}
         if own.isdisjoint(FOUND_TAGS) and end - first > 1:
-            yield _Part(take, first, speeds[first:end], own)
+            yield _Segment(take, first, speeds[first:end], own)
 
 
 def _ladder(top: float) -> Iterator[tuple[float, float]]:
@@ -81,13 +83,13 @@ def _ladder(top: float) -> Iterator[tuple[float, float]]:
         speed += step
 
 
-def _strides_in(parts: list[_Part]) -> list[tuple[Clip, _Part]]:
-    """Loops of two steps, the slowest first. Finding them is slow, so few parts are searched."""
-    bands: dict[int, list[_Part]] = {}
-    for part in sorted(parts, key=lambda part: -len(part.speeds)):
-        bands.setdefault(round(2 * np.median(np.nan_to_num(part.speeds))), []).append(part)
-    longest = [part for band in bands.values() for part in band[:_CANDIDATES]]
-    named = {f"{part.take.name} {number}": part for number, part in enumerate(longest)}
+def _strides_in(segments: list[_Segment]) -> list[tuple[Clip, _Segment]]:
+    """Loops of two steps, the slowest first. Finding them is slow, so few segments are searched."""
+    bands: dict[int, list[_Segment]] = {}
+    for segment in sorted(segments, key=lambda segment: -len(segment.speeds)):
+        bands.setdefault(round(2 * np.median(np.nan_to_num(segment.speeds))), []).append(segment)
+    longest = [segment for band in bands.values() for segment in band[:_CANDIDATES]]
+    named = {f"{segment.take.name} {number}": segment for number, segment in enumerate(longest)}
     clips = [
         editing.frames_of(take, first, first + len(speeds) - 1)._with(name=name)
         for name, (take, first, speeds, _) in named.items()

@@ -14,7 +14,7 @@ from footwork.jit import Record, Table, inlined, kernel, routine
 from footwork.jit.lanes import Single
 from footwork.matching import matching, rooting
 from footwork.matching.matching import Asking
-from footwork.matching.networks import Bench, Network, run
+from footwork.matching.networks import Network, NetworkScratch, run
 from footwork.matching.rooting import Ensemble, Root
 from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
@@ -36,37 +36,37 @@ class Code(Record):
     previous: Annotated[Table[Single], MOST_CODE]
 
 
-class Range(Record):
+class CodeRange(Record):
     least: float
     most: float
 
 
-class Model(Record):
+class PackedModel(Record):
     projector: Network
     stepper: Network
     decompressor: Network
-    ranges: Table[Range]  # That the data's codes lie in.
+    ranges: Table[CodeRange]  # That the data's codes lie in.
     parents: Table[Whole]
     offsets: Table[Key]
     standing: Table[Single]  # A code.
 
 
-class Desk(Record):
-    bench: Bench
+class ThreadRoom(Record):
+    scratch: NetworkScratch
     query: Table[Number]
 
 
-class Inferring(Record):
+class Inference(Record):
     ensemble: Ensemble
     asking: Asking
-    model: Model
+    model: PackedModel
     codes: Table[Code]
-    desks: Table[Desk]  # By thread.
+    rooms: Table[ThreadRoom]  # By thread.
     loyalty: float
 
 
 @inlined
-def _held_in(limits: Range, value: float) -> float:
+def _clamped(limits: CodeRange, value: float) -> float:
     """So that nothing can run away. Not a number becomes the least."""
     return min(value, limits.most) if value > limits.least else limits.least
 
@@ -84,8 +84,10 @@ def _ask_for_a_step(asking: Asking, root: Root, query: Table[Number]) -> None:
 
 
 @routine
-def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_new: bool) -> bool:
-    query, values, ranges = desk.query, desk.bench.now.values, data.model.ranges
+def _project(
+    data: Inference, root: Root, code: Table[Single], room: ThreadRoom, is_new: bool
+) -> bool:
+    query, values, ranges = room.query, room.scratch.now.values, data.model.ranges
     for feature in range(len(query)):
         query[feature].value = 0.0 if is_new else code[feature].value
     matching.ask_for_the_path(data.asking, root, query)
@@ -93,7 +95,7 @@ def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_ne
     _ask_for_a_step(data.asking, root, query)
     for feature in range(len(query)):
         values[feature].value = query[feature].value
-    run(data.model.projector, desk.bench)
+    run(data.model.projector, room.scratch)
 
     playing, offered, jump = 0.0, 0.0, 0.0
     for feature in range(len(query)):
@@ -102,32 +104,32 @@ def _project(data: Inferring, root: Root, code: Table[Single], desk: Desk, is_ne
         jump += (new - own) ** 2
     is_better = is_new or (offered < playing * (1.0 - data.loyalty) and jump > _LEAST_JUMP**2)
     for index in range(len(ranges) if is_better else 0):
-        code[index].value = _held_in(ranges[index], values[index].value)
+        code[index].value = _clamped(ranges[index], values[index].value)
     # Projected again and again, a slow walk would stay at the start of its step.
     root.wait += _COMMITMENT * is_better
     return is_better
 
 
 @routine
-def _step(model: Model, code: Code, bench: Bench, frames: float) -> None:
-    size, values, parts = len(model.ranges), bench.now.values, math.ceil(frames / 1.5)
+def _step(model: PackedModel, code: Code, scratch: NetworkScratch, frames: float) -> None:
+    size, values, parts = len(model.ranges), scratch.now.values, math.ceil(frames / 1.5)
     for index in range(size):
         code.previous[index].value = code.now[index].value
     for _ in range(parts):
         for index in range(size):
             values[index].value = code.now[index].value
-        run(model.stepper, bench)
+        run(model.stepper, scratch)
         for index in range(size):
             value = code.now[index].value + values[index].value * (frames / parts)
-            code.now[index].value = _held_in(model.ranges[index], value)
+            code.now[index].value = _clamped(model.ranges[index], value)
 
 
 @kernel
-def lead(work: Workspace, data: Inferring, row: int) -> None:
-    ensemble, code, desk = data.ensemble, data.codes[row], data.desks[work.member]
+def lead(work: Workspace, data: Inference, row: int) -> None:
+    ensemble, code, room = data.ensemble, data.codes[row], data.rooms[work.member]
     if not rooting.is_playing(ensemble.source_rows, row):
         return
-    root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(desk.query)
+    root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(room.query)
     is_new, has_switched = rooting.begin(ensemble, root, mover.body, work.seconds), False
     swerve(ensemble, root, mover, row)
     for side in range(0 if is_new else 2):
@@ -137,7 +139,7 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
         rooting.hold_toe(ensemble, row, side, toe, now[first + 2].value >= 0.0, work.seconds)
     if is_new or rooting.is_due(root, mover.body):
         rooting.look_ahead(ensemble, root, mover, is_new)
-        has_switched = _project(data, root, now, desk, is_new)
+        has_switched = _project(data, root, now, room, is_new)
 
     own = Vec3(float(now[facts].value), 0.0, float(now[facts + 1].value))
     rooting.keep_pace(ensemble, root, mover, own, data.asking.slowest, data.asking.fastest)
@@ -145,7 +147,10 @@ def lead(work: Workspace, data: Inferring, row: int) -> None:
     if has_switched:
         rooting.cut(ensemble, root, row, velocity, turn_rate)
     _step(
-        data.model, code, desk.bench, work.seconds * RATE * root.pace * rooting.haste(ensemble, row)
+        data.model,
+        code,
+        room.scratch,
+        work.seconds * RATE * root.pace * rooting.haste(ensemble, row),
     )
     rooting.move(ensemble, root, mover, velocity, turn_rate)
 
@@ -157,11 +162,13 @@ def _vector_at(values: Table[Single], first: int) -> Vec3:
 
 
 @routine
-def decompress(model: Model, code: Table[Single], bench: Bench, given: Given, slot: int) -> None:
-    values, count = bench.now.values, given.joints
+def decompress(
+    model: PackedModel, code: Table[Single], scratch: NetworkScratch, given: Given, slot: int
+) -> None:
+    values, count = scratch.now.values, given.joints
     for index in range(len(model.ranges)):
-        values[index].value = _held_in(model.ranges[index], code[index].value)
-    run(model.decompressor, bench)
+        values[index].value = _clamped(model.ranges[index], code[index].value)
+    run(model.decompressor, scratch)
     for joint in range(count):
         x = _vector_at(values, 6 * joint).unit()
         y = _vector_at(values, 6 * joint + 3).across(x).unit()
@@ -185,9 +192,9 @@ def decompress(model: Model, code: Table[Single], bench: Bench, given: Given, sl
 def give_poses(
     source_rows: SourceRows,
     roots: Table[Root],
-    model: Model,
+    model: PackedModel,
     codes: Table[Code],
-    bench: Bench,
+    scratch: NetworkScratch,
     rows: Table[Whole],
     given: Given,
 ) -> None:
@@ -199,7 +206,7 @@ def give_poses(
         has_begun = root.state == source_rows.state + 1
         for end in range(2):
             own = code.now if end else code.previous
-            decompress(model, own if has_begun else model.standing, bench, given, 2 * index + end)
+            decompress(model, own if has_begun else model.standing, scratch, given, 2 * index + end)
             if has_begun:
                 offset = root.offset if end else root.previous
                 rooting.carry(

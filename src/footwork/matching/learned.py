@@ -56,12 +56,12 @@ class LearnedMatcher(MatchingSource):
         return path_in(scaled / np.where(factors, factors, np.inf) + means, self.model.features)
 
     @cached_property
-    def _packed(self) -> inference.Model:
+    def _packed(self) -> inference.PackedModel:
         model, offsets = self.model, Table(Key, len(self.skeleton))
-        ranges = Table(inference.Range, model._codes.shape[1])
+        ranges = Table(inference.CodeRange, model._codes.shape[1])
         ranges.array["least"], ranges.array["most"], standing = model._codes
         offsets.array["translation"] = model._offsets
-        return inference.Model.new(
+        return inference.PackedModel.new(
             **{name: networks.pack(weights) for name, weights in model._networks.items()},
             ranges=ranges,
             parents=self._parents,
@@ -70,25 +70,25 @@ class LearnedMatcher(MatchingSource):
         )
 
     @cached_property
-    def _bench_size(self) -> int:
-        return networks.bench_size(*self.model._networks.values())
+    def _scratch_size(self) -> int:
+        return networks.scratch_size(*self.model._networks.values())
 
     def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
         features, (means, factors) = self.model.features, self.model._scales
-        desks = [
-            inference.Desk.new(
-                bench=networks.new_bench(self._bench_size), query=Table(Number, features.size)
+        rooms = [
+            inference.ThreadRoom.new(
+                scratch=networks.new_scratch(self._scratch_size), query=Table(Number, features.size)
             )
             for _ in range(threads)
         ]
-        return inference.lead, inference.Inferring.new(
+        return inference.lead, inference.Inference.new(
             ensemble=ensemble,
             asking=asking_for(
                 features, self.skeleton, means, factors, self._rates, self._performer.foresight
             ),
             model=self._packed,
             codes=tables[CODES],
-            desks=table_of(inference.Desk, desks),
+            rooms=table_of(inference.ThreadRoom, rooms),
             loyalty=self._loyalty,
         )
 
@@ -96,8 +96,8 @@ class LearnedMatcher(MatchingSource):
         self, source_rows: SourceRows, tables: Tables, rows: Table[Whole], given: Given
     ) -> None:
         roots, codes = tables[TABLE], tables[CODES]
-        bench = networks.bench_of(threading.get_ident(), self._bench_size)
-        inference.give_poses(source_rows, roots, self._packed, codes, bench, rows, given)
+        scratch = networks.scratch_of(threading.get_ident(), self._scratch_size)
+        inference.give_poses(source_rows, roots, self._packed, codes, scratch, rows, given)
 
     def __repr__(self) -> str:
         return f"<LearnedMatcher of {len(self.skeleton)} joints>"

@@ -21,9 +21,8 @@ _RISE, _LEVEL = 0.05, 0.35  # The hips go up by the first, and land within the s
 _STRAIGHT = 0.5  # The most that it turns in the air, in radians.
 _TUCKED = 0.1  # The least by which the lower foot hangs under the hips.
 _FEET_TOGETHER, _FASTER = 0.45, 1.0
-_HALF_FLIGHT = (
-    0.45  # In s. A game's jump is higher than a person's, so each half is slowed to this.
-)
+# In s. A game's jump is higher than a person's, so each half is slowed to this.
+_HALF_FLIGHT = 0.45
 _OVER_THE_FEET, _OFF_THE_FLOOR = 0.45, 0.12
 _CREEPING = 0.2
 

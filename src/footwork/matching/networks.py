@@ -18,27 +18,27 @@ MOST_UNITS = 2048
 _CHUNK = 4 * WIDTH  # Outputs that are summed at once.
 
 
-class Layer(Record):
+class NetworkLayer(Record):
     inputs: int
     weights: Table[Block]  # For each chunk and input, four blocks.
     biases: Table[Block]
 
 
 class Network(Record):
-    layers: Table[Layer]
+    layers: Table[NetworkLayer]
 
 
-class Buffer(Record):
+class Activations(Record):
     blocks: Table[Block]
     values: Table[Single]  # The same memory.
 
 
-class Bench(Record):
+class NetworkScratch(Record):
     """One thread's room. A network reads `now`, and leaves its result there."""
 
-    now: Buffer
-    spare: Buffer
-    other: Buffer
+    now: Activations
+    spare: Activations
+    other: Activations
 
 
 def pack(weights: Weights) -> Network:
@@ -47,28 +47,30 @@ def pack(weights: Weights) -> Network:
         extra = -len(bias) % _CHUNK
         chunks = np.pad(matrix, ((0, 0), (0, extra))).reshape(len(matrix), -1, _CHUNK)
         parts = blocks_of(chunks.swapaxes(0, 1)), blocks_of(np.pad(bias, (0, extra)))
-        layers.append(Layer.new(inputs=len(matrix), weights=parts[0], biases=parts[1]))
-    return Network.new(layers=table_of(Layer, layers))
+        layers.append(NetworkLayer.new(inputs=len(matrix), weights=parts[0], biases=parts[1]))
+    return Network.new(layers=table_of(NetworkLayer, layers))
 
 
-def bench_size(*networks: Weights) -> int:
+def scratch_size(*networks: Weights) -> int:
     return int(max(max(matrix.shape) for weights in networks for matrix, _ in weights)) + _CHUNK
 
 
 @functools.lru_cache(32)
-def bench_of(thread: int, size: int) -> Bench:
+def scratch_of(thread: int, size: int) -> NetworkScratch:
     """Kept between calls. Worlds on other threads may share a driver, but not its scratch."""
-    return new_bench(size)
+    return new_scratch(size)
 
 
-def new_bench(size: int) -> Bench:
+def new_scratch(size: int) -> NetworkScratch:
     tables = [Table(Block, size // WIDTH) for _ in range(3)]
-    now, spare, other = (Buffer.new(blocks=each, values=each.seen_as(Single)) for each in tables)
-    return Bench.new(now=now, spare=spare, other=other)
+    now, spare, other = (
+        Activations.new(blocks=each, values=each.seen_as(Single)) for each in tables
+    )
+    return NetworkScratch.new(now=now, spare=spare, other=other)
 
 
 @routine
-def _apply(layer: Layer, inputs: Table[Single], outputs: Table[Block], floor: float) -> None:
+def _apply(layer: NetworkLayer, inputs: Table[Single], outputs: Table[Block], floor: float) -> None:
     weights, biases = layer.weights, layer.biases
     for first in range(0, len(biases), 4):
         a, b = read(biases[first]), read(biases[first + 1])
@@ -82,11 +84,11 @@ def _apply(layer: Layer, inputs: Table[Single], outputs: Table[Block], floor: fl
 
 
 @shared
-def run(network: Network, bench: Bench) -> None:
+def run(network: Network, scratch: NetworkScratch) -> None:
     """It needs two layers or more."""
-    source, last = bench.now, len(network.layers) - 1
+    source, last = scratch.now, len(network.layers) - 1
     for index in range(last):
-        target = bench.other if index % 2 else bench.spare
+        target = scratch.other if index % 2 else scratch.spare
         _apply(network.layers[index], source.values, target.blocks, 0.0)
         source = target
-    _apply(network.layers[last], source.values, bench.now.blocks, -np.inf)
+    _apply(network.layers[last], source.values, scratch.now.blocks, -np.inf)

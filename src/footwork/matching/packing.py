@@ -5,7 +5,7 @@ import numpy as np
 from footwork.jit import Table
 from footwork.matching.database import Database
 from footwork.matching.features import root_at
-from footwork.matching.planning import OUTLOOK, Edge, Graph, Node, Stretch
+from footwork.matching.planning import OUTLOOK, Edge, Graph, GraphNode, Stretch
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP, Edges
 from footwork.math import quaternions
@@ -19,7 +19,7 @@ _SWITCH, _SEAM, _TOE_JUMP = 0.05, 0.7, 1.0
 def packed(database: Database, found: Edges) -> Graph:
     stature = database.skeleton._stature
     frames, first, count = np.unique(found.start, return_index=True, return_counts=True)
-    nodes = Table(Node, len(frames))
+    nodes = Table(GraphNode, len(frames))
     nodes.array["frame"], nodes.array["first"], nodes.array["count"] = frames, first, count
 
     costs = _seam_costs(database, found)

@@ -41,14 +41,14 @@ class Edge(Record):
     cost: float  # Of its seam; 0 if it only plays on.
 
 
-class Node(Record):
+class GraphNode(Record):
     frame: int
     first: int  # Of its edges, the cheapest first.
     count: int
 
 
 class Graph(Record):
-    nodes: Table[Node]
+    nodes: Table[GraphNode]
     edges: Table[Edge]
     stretches: Table[Stretch]  # Two from each frame: an edge's length, and the outlook after it.
     stature: float
@@ -85,7 +85,7 @@ class Beam(Record):
     walks: Annotated[Table[Walk], 2 * WIDTH]
 
 
-class Goal(NamedTuple):
+class StretchGoal(NamedTuple):
     """What the path does in the time of one stretch."""
 
     seconds: float
@@ -143,16 +143,21 @@ def _goal(
     start: Waypoint,
     time: float,
     seconds: float,
-) -> Goal:
+) -> StretchGoal:
     after, yaw = waypoint_at(path, start, time + seconds)
     velocity = (after - waypoint_at(path, start, time)[0]) / (seconds * graph.stature)
     ease = 1.0 - decay(leeway.turn_halflife, seconds)
-    return Goal(seconds, velocity, velocity.length(), yaw, ease)
+    return StretchGoal(seconds, velocity, velocity.length(), yaw, ease)
 
 
 @routine
 def _extend(
-    graph: Graph, leeway: Leeway, beam: Table[Walk], walk: Walk, new: int, goals: tuple[Goal, Goal]
+    graph: Graph,
+    leeway: Leeway,
+    beam: Table[Walk],
+    walk: Walk,
+    new: int,
+    goals: tuple[StretchGoal, StretchGoal],
 ) -> None:
     """By each edge of its node. Costs only add up, so most are given up part of the way."""
     node, worst = graph.nodes[walk.node], _worst(beam, new)
@@ -188,7 +193,7 @@ def _worst(beam: Table[Walk], first: int) -> Walk:
 
 @inlined
 def _play(
-    leeway: Leeway, stretch: Stretch, goal: Goal, gap: Vec3, yaw: float
+    leeway: Leeway, stretch: Stretch, goal: StretchGoal, gap: Vec3, yaw: float
 ) -> tuple[float, float, Vec3, float]:
     """Steered as `adjusting.follow` will: its cost, its best rate, and the gap and yaw after it."""
     askew = yaw + stretch.turn - goal.yaw

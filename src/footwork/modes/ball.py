@@ -115,7 +115,7 @@ class BallState(Record):
     # For the physics, which moves the body before the next tick's modes run.
     rigid: int  # Its row there, plus 1.
     signature: float
-    growth: float  # Of its scale, which its centre has yet to rise by.
+    growth: float  # Of `scale` in this tick. The physics raises its centre to match.
     acceleration: Vec3
     tipping: Vec3  # A torque, over its mass and over how far it is from round.
     bounce: float
@@ -219,7 +219,7 @@ def _ride(
         state.switching = has_ground = change_mode(mover, "ball", "landed")
     elif has_ground and state.air_time > settings.ground_time:
         state.switching, has_ground = change_mode(mover, "ball_fall", "lost the ground"), False
-    _order_the_next_step(mover, settings, state, has_ground)
+    _set_next_forces(mover, settings, state, has_ground)
 
 
 @routine
@@ -233,7 +233,7 @@ def _mount(mover: Mover, state: BallState, seconds: float) -> None:
 
 
 @routine
-def _order_the_next_step(
+def _set_next_forces(
     mover: Mover, settings: BallSettings, state: BallState, has_ground: bool
 ) -> None:
     body, ball, seconds = mover.body, state.ball, tick_seconds(mover)

@@ -21,7 +21,7 @@ from footwork.modes import (
 )
 
 _MOST_AGAINST_A_THROW = 30.0  # In m/s².
-_JUST = 1e-9  # A slide along a face leaves no more than rounding away from it, in m/s.
+_ROUNDING = 1e-9  # A slide along a face leaves no more than rounding away from it, in m/s.
 
 
 class FallSettings(ModeSettings):
@@ -125,7 +125,7 @@ def _steered(mover: Mover, settings: FallSettings, is_thrown: bool, seconds: flo
     if stick.dot(stick) > 0.0:
         momentum = stick.unit() * max(drift.dot(stick.unit()), goal.length())
     if is_thrown:
-        # It is bent and not replaced, however quickly the stick could do that.
+        # The stick may bend a throw, but not cancel it, however strong air control is.
         wanted = max(goal.length() - drift.dot(stick.unit()), 0.0)
         budget = min(budget, _MOST_AGAINST_A_THROW * seconds) if drift.dot(stick) < 0.0 else budget
         added = stick.unit() * min(wanted, budget * stick.length())
@@ -136,6 +136,6 @@ def _steered(mover: Mover, settings: FallSettings, is_thrown: bool, seconds: flo
 
     # Steering into a face that is too steep to stand on must not become a way to cling to it.
     downhill = body.previous_wall.across(up).unit()
-    if body.previous_wall.dot(up) > 0.01 and drift.dot(downhill) > _JUST:
+    if body.previous_wall.dot(up) > 0.01 and drift.dot(downhill) > _ROUNDING:
         change -= downhill * min(change.dot(downhill), 0.0)
     return body.velocity + change

@@ -1,7 +1,6 @@
 """Hanging from a ledge."""
 
 import math
-from typing import NamedTuple
 
 from footwork.level.level import Level
 from footwork.math import Vec3
@@ -12,19 +11,16 @@ from footwork.modes import (
     Record,
     Spot,
     TrackSettings,
-    angle_about,
     can_reach,
     change_mode,
     climb_point,
     continue_climb,
-    corners_around,
     crouch_pressed,
     emit,
     find_top,
     follow,
     ground_stick,
     held_spot,
-    hermite,
     leap,
     nearest_track,
     raycast,
@@ -41,15 +37,22 @@ from footwork.modes import (
     transition,
     velocity_past,
 )
+from footwork.modes.ledge_path import (
+    END_MARGIN,
+    EPSILON,
+    Ledge,
+    PathPoint,
+    distance_after,
+    outward_of,
+    path_at,
+)
 from footwork.modes.mode import Shape
 
 _STEEPEST = 0.7  # The sine of the steepest stretch that hands can hold.
-_END_MARGIN, _OUTSIDE_MARGIN, _INSIDE_MARGIN = 0.15, 0.1, 0.2  # Along the ledge, in m.
 _TOO_STEEP = 0.85  # And at this one they slip, if gravity or a platform has turned.
 _WIDEST_GAP = 0.3  # Between two ledges that it can cross, in m.
-_MOST_SHORTENINGS, _SAMPLES = 5, 16
+_MOST_SHORTENINGS = 5
 _KNEES = 0.3  # As a share of the height.
-_HAIR = 1e-7
 
 
 class LedgeHangSettings(TrackSettings):
@@ -79,28 +82,6 @@ class LedgeHangState(Record):
     pushing: float  # Seconds for which the stick has pushed at the wall.
 
 
-class _Pose(NamedTuple):
-    """Where the capsule's axis passes the height of the ledge, and the way along."""
-
-    point: Vec3
-    along: Vec3
-    in_corner: bool
-
-
-class _Ledge(NamedTuple):
-    track: int
-    side: float
-    standoff: float
-
-
-class _Corner(NamedTuple):
-    """A stretch that is taken on a Hermite curve. At an open end it is one place."""
-
-    start: float
-    end: float
-    rate: float  # The length of that curve's end tangents.
-
-
 class LedgeHang(Mode):
     name = "ledge_hang"
     compiled = drifts = True
@@ -117,7 +98,7 @@ class LedgeHang(Mode):
         spot, ledge = _ledge_in_reach(mover, self.settings)
         if not spot.track or body.crouch_held or velocity_past(mover, spot).dot(body.up) > 0.0:
             return False
-        inward, stick = -_outward(mover, ledge, spot.tangent), ground_stick(body)
+        inward, stick = -outward_of(mover, ledge, spot.tangent), ground_stick(body)
         return (stick if stick.length() > 0.2 else body.facing).dot(inward) > -0.15
 
     def enter(self, mover: Mover) -> None:
@@ -127,11 +108,11 @@ class LedgeHang(Mode):
             change_mode(mover, "fall", "no ledge in reach")
             return
         emit(mover, "grab", velocity_past(mover, spot).length())
-        pose = _pose(mover, ledge, spot.distance)
-        take_hold(mover, spot, _feet(mover, self.settings, pose) - spot.point)
+        place = path_at(mover, ledge, spot.distance)
+        take_hold(mover, spot, _feet(mover, self.settings, place) - spot.point)
         state.side, state.speed, state.pushing = ledge.side, 0.0, 0.0
-        state.braced = _is_braced(mover, self.settings, ledge, pose)
-        state.in_corner = pose.in_corner
+        state.braced = _is_braced(mover, self.settings, ledge, place)
+        state.in_corner = place.in_corner
 
     def tick(self, mover: Mover) -> None:
         if mover.body.hold.climb.active:
@@ -165,16 +146,16 @@ class LedgeHang(Mode):
             path = tuple(climb_point(mover, step / 16) for step in range(17))
             return [Shape("line", "climb", path)]
         ledge, here = _held(mover, self.settings, self.state), mover.body.hold.distance
-        path = tuple(_pose(mover, ledge, here + step / 20).point for step in range(-20, 21))
-        knees, trace = _brace_trace(mover, self.settings, ledge, _pose(mover, ledge, here))
+        path = tuple(path_at(mover, ledge, here + step / 20).point for step in range(-20, 21))
+        knees, trace = _brace_trace(mover, self.settings, ledge, path_at(mover, ledge, here))
         label = "braced" if self.state.braced else "dangling"
         return [Shape("line", "look-ahead", path), Shape("arrow", label, (knees, knees + trace))]
 
 
 @routine
-def _held(mover: Mover, settings: LedgeHangSettings, state: LedgeHangState) -> _Ledge:
+def _held(mover: Mover, settings: LedgeHangSettings, state: LedgeHangState) -> Ledge:
     track = mover.body.hold.track
-    return _Ledge(track, state.side, _standoff(mover, settings) + track_of(mover, track).radius)
+    return Ledge(track, state.side, _standoff(mover, settings) + track_of(mover, track).radius)
 
 
 @routine
@@ -188,115 +169,22 @@ def _hands(mover: Mover, settings: LedgeHangSettings) -> Vec3:
 
 
 @routine
-def _feet(mover: Mover, settings: LedgeHangSettings, pose: _Pose) -> Vec3:
-    return pose.point - _hands(mover, settings)
+def _feet(mover: Mover, settings: LedgeHangSettings, place: PathPoint) -> Vec3:
+    return place.point - _hands(mover, settings)
 
 
 @routine
-def _outward(mover: Mover, ledge: _Ledge, along: Vec3) -> Vec3:
-    return along.cross(mover.body.up).unit() * ledge.side
-
-
-@routine
-def _ledge_in_reach(mover: Mover, settings: LedgeHangSettings) -> tuple[Spot, _Ledge]:
+def _ledge_in_reach(mover: Mover, settings: LedgeHangSettings) -> tuple[Spot, Ledge]:
     body, standoff = mover.body, _standoff(mover, settings)
     spot = track_to_catch(mover, "ledge", settings, _hands(mover, settings), standoff)
     side = math.copysign(1.0, (body.position - spot.point).dot(spot.tangent.cross(body.up)))
-    ledge = _Ledge(spot.track, side, standoff + track_of(mover, spot.track).radius)
+    ledge = Ledge(spot.track, side, standoff + track_of(mover, spot.track).radius)
     if spot.track and abs(spot.tangent.dot(body.up)) < _STEEPEST:
-        spot = spot_at(mover, spot.track, _shimmied(mover, ledge, spot.distance, 0.0))
-        feet = _feet(mover, settings, _pose(mover, ledge, spot.distance))
+        spot = spot_at(mover, spot.track, distance_after(mover, ledge, spot.distance, 0.0))
+        feet = _feet(mover, settings, path_at(mover, ledge, spot.distance))
         if can_reach(mover, feet, settings.reach):
             return spot, ledge
     return Spot(0, 0.0, ZERO, ZERO, ZERO), ledge
-
-
-@routine
-def _corner(mover: Mover, ledge: _Ledge, at: float) -> _Corner:
-    track, up, spline = ledge.track, mover.body.up, track_of(mover, ledge.track).spline
-    if not spline.closed and not _HAIR < at < spline.length - _HAIR:
-        behind, ahead = corners_around(mover, track, at)
-        stop = toward(at, 0.5 * (behind + ahead), _END_MARGIN)
-        return _Corner(stop, stop, 0.0)
-    if abs(at) > 1e20:
-        return _Corner(at, at, 0.0)
-    before, after = spot_at(mover, track, at - _HAIR), spot_at(mover, track, at + _HAIR)
-    turn = angle_about(up, before.tangent.across(up), after.tangent.across(up))
-    is_inside = turn * ledge.side < 0.0 and abs(turn) < 3.1
-    # Inside, the two walls' lines of travel cross this far from the corner.
-    crossing = ledge.standoff * math.tan(0.5 * abs(turn)) if is_inside else 0.0
-    margin = crossing + _INSIDE_MARGIN if is_inside else _OUTSIDE_MARGIN
-    start = max(at - margin, 0.5 * (at + corners_around(mover, track, at - _HAIR)[0]))
-    end = min(at + margin, 0.5 * (at + corners_around(mover, track, at + _HAIR)[1]))
-    if is_inside:
-        return _Corner(start, end, max(end - start - 2.0 * crossing, 0.1 * _INSIDE_MARGIN))
-    # With this rate the curve's middle keeps the standoff from the corner.
-    rate = 4.0 * ledge.standoff * math.tan(0.25 * abs(turn)) + 2.0 * (end - start)
-    return _Corner(start, end, rate)
-
-
-@routine
-def _corners(mover: Mover, ledge: _Ledge, distance: float) -> tuple[_Corner, _Corner]:
-    behind, ahead = corners_around(mover, ledge.track, distance)
-    return _corner(mover, ledge, behind), _corner(mover, ledge, ahead)
-
-
-@routine
-def _beside(mover: Mover, ledge: _Ledge, distance: float) -> _Pose:
-    """Between sharp corners. It goes by a chord, which rounds gentle ones and jogs."""
-    track, standoff = ledge.track, ledge.standoff
-    behind, ahead = corners_around(mover, track, distance)
-    start, end = max(distance - standoff, behind), min(distance + standoff, ahead)
-    first, last = spot_at(mover, track, start).point, spot_at(mover, track, end).point
-    point, along = (
-        first + (last - first) * ((distance - start) / (end - start)),
-        (last - first).unit(),
-    )
-    out = _clearance(mover, ledge, point, along, start, end)
-    return _Pose(point + _outward(mover, ledge, along) * out, along, False)
-
-
-@routine
-def _clearance(
-    mover: Mover, ledge: _Ledge, point: Vec3, along: Vec3, start: float, end: float
-) -> float:
-    """How far out from a point of the chord the standoff is kept from all of a stretch."""
-    outward, standoff = _outward(mover, ledge, along), ledge.standoff
-    least = standoff
-    for sample in range(_SAMPLES + 1):
-        nose = spot_at(mover, ledge.track, start + (end - start) * sample / _SAMPLES).point - point
-        room = standoff * standoff - nose.dot(along) * nose.dot(along)
-        least = max(least, nose.dot(outward) + math.sqrt(max(room, 0.0)))
-    return least
-
-
-@routine
-def _pose(mover: Mover, ledge: _Ledge, distance: float) -> _Pose:
-    behind, ahead = _corners(mover, ledge, distance)
-    start, end, rate = behind if distance < behind.end else ahead
-    if not start < distance < end:
-        return _beside(mover, ledge, distance)
-    first, last = _beside(mover, ledge, start), _beside(mover, ledge, end)
-    share = (distance - start) / (end - start)
-    point, along = hermite(first.point, first.along * rate, last.point, last.along * rate, share)
-    return _Pose(point, along.unit(), True)
-
-
-@routine
-def _shimmied(mover: Mover, ledge: _Ledge, distance: float, travel: float) -> float:
-    """The distance after some travel. A corner's curve starts and ends at the same speed."""
-    way, travel = math.copysign(1.0, travel), abs(travel)
-    for _ in range(4):
-        behind, ahead = _corners(mover, ledge, distance + way * _HAIR)
-        corner = behind if distance + way * _HAIR < behind.end else ahead
-        low, high, pace = behind.end, ahead.start, 1.0
-        if corner.start < distance + way * _HAIR < corner.end:
-            low, high, pace = corner.start, corner.end, (corner.end - corner.start) / corner.rate
-        reached = min(max(distance + way * travel * pace, low), high)
-        distance, travel = reached, travel - abs(reached - distance) / pace
-        if travel < _HAIR:
-            break
-    return distance
 
 
 @routine
@@ -304,38 +192,41 @@ def _shimmy(
     mover: Mover, settings: LedgeHangSettings, state: LedgeHangState, seconds: float
 ) -> None:
     body, ledge, here = mover.body, _held(mover, settings, state), mover.body.hold.distance
-    before = _pose(mover, ledge, here)
+    before = path_at(mover, ledge, here)
     along = before.along
     if abs(along.dot(body.up)) > _TOO_STEEP:
         change_mode(mover, "fall", "lost its grip", seconds)
         return
-    aside, inward = steady_stick(body, along.across(body.up).unit(), -_outward(mover, ledge, along))
+    aside, inward = steady_stick(
+        body, along.across(body.up).unit(), -outward_of(mover, ledge, along)
+    )
     state.pushing = state.pushing + seconds if inward > max(2.0 * abs(aside), 0.5) else 0.0
     goal = aside * settings.speed if abs(aside) > 0.35 * abs(inward) + 0.1 else 0.0
-    if goal != 0.0 or not state.in_corner:  # With no stick, a corner is seen through.
+    if goal != 0.0 or not state.in_corner:  # With no stick, it still finishes a corner.
         state.speed = toward(state.speed, goal, settings.acceleration * seconds)
 
-    travel, pose, excess = state.speed * seconds, before, 0.0
-    further = _shimmied(mover, ledge, here, travel) - here
+    travel, place, excess = state.speed * seconds, before, 0.0
+    further = distance_after(mover, ledge, here, travel) - here
     if further == 0.0 and travel != 0.0 and _cross_to_the_next(mover, settings, state, along):
         return
     for _ in range(_MOST_SHORTENINGS):  # Round a cramped corner, the body outruns the hands.
-        pose = _pose(mover, ledge, here + further)
-        excess = (pose.point - before.point).length() / (1.4 * abs(travel) + _HAIR)
+        place = path_at(mover, ledge, here + further)
+        excess = (place.point - before.point).length() / (1.4 * abs(travel) + EPSILON)
         if excess <= 1.0:
             break
         further *= 0.9 / excess
-    if excess > 1.0 or abs(pose.along.dot(body.up)) > _STEEPEST:
-        further, pose = 0.0, before
-    offset = _feet(mover, settings, pose) - held_spot(mover, further).point
-    if follow(mover, further, offset, -_outward(mover, ledge, pose.along), seconds) * further == 0:
+    if excess > 1.0 or abs(place.along.dot(body.up)) > _STEEPEST:
+        further, place = 0.0, before
+    offset = _feet(mover, settings, place) - held_spot(mover, further).point
+    facing = -outward_of(mover, ledge, place.along)
+    if follow(mover, further, offset, facing, seconds) * further == 0:
         state.speed = 0.0
 
-    if pose.in_corner and not state.in_corner:
+    if place.in_corner and not state.in_corner:
         emit(mover, "corner", abs(state.speed))
-    state.in_corner, was_braced = pose.in_corner, state.braced
-    if not pose.in_corner:
-        state.braced = _is_braced(mover, settings, ledge, pose)
+    state.in_corner, was_braced = place.in_corner, state.braced
+    if not place.in_corner:
+        state.braced = _is_braced(mover, settings, ledge, place)
     if state.braced and not was_braced:
         emit(mover, "brace")
     elif was_braced and not state.braced:
@@ -347,14 +238,14 @@ def _cross_to_the_next(
     mover: Mover, settings: LedgeHangSettings, state: LedgeHangState, along: Vec3
 ) -> bool:
     """At a ledge's end, take hold of one that goes on from there."""
-    here, onward = held_spot(mover), along * math.copysign(2.0 * _END_MARGIN, state.speed)
+    here, onward = held_spot(mover), along * math.copysign(2.0 * END_MARGIN, state.speed)
     spot = nearest_track(mover, "ledge", here.point + onward, _WIDEST_GAP, here.track)
     way = math.copysign(1.0, spot.tangent.dot(along))
-    ledge = _Ledge(spot.track, state.side * way, _held(mover, settings, state).standoff)
+    ledge = Ledge(spot.track, state.side * way, _held(mover, settings, state).standoff)
     if abs(spot.tangent.dot(along)) < 0.7:
         return False
-    spot = spot_at(mover, spot.track, _shimmied(mover, ledge, spot.distance, 0.0))
-    feet = _feet(mover, settings, _pose(mover, ledge, spot.distance))
+    spot = spot_at(mover, spot.track, distance_after(mover, ledge, spot.distance, 0.0))
+    feet = _feet(mover, settings, path_at(mover, ledge, spot.distance))
     if (spot.point - here.point).dot(onward) <= 0.0 or not can_reach(mover, feet, 1.0):
         return False
     take_hold(mover, spot, feet - spot.point)
@@ -364,16 +255,16 @@ def _cross_to_the_next(
 
 @routine
 def _brace_trace(
-    mover: Mover, settings: LedgeHangSettings, ledge: _Ledge, pose: _Pose
+    mover: Mover, settings: LedgeHangSettings, ledge: Ledge, place: PathPoint
 ) -> tuple[Vec3, Vec3]:
-    knees = _feet(mover, settings, pose) + mover.body.up * (_KNEES * mover.body.height)
-    return knees, _outward(mover, ledge, pose.along) * -(ledge.standoff + settings.brace_depth)
+    knees = _feet(mover, settings, place) + mover.body.up * (_KNEES * mover.body.height)
+    return knees, outward_of(mover, ledge, place.along) * -(ledge.standoff + settings.brace_depth)
 
 
 @routine
-def _is_braced(mover: Mover, settings: LedgeHangSettings, ledge: _Ledge, pose: _Pose) -> bool:
+def _is_braced(mover: Mover, settings: LedgeHangSettings, ledge: Ledge, place: PathPoint) -> bool:
     marked = track_of(mover, ledge.track).bracing
-    knees, trace = _brace_trace(mover, settings, ledge, pose)
+    knees, trace = _brace_trace(mover, settings, ledge, place)
     return marked > 0 if marked else raycast(mover, knees, trace).found
 
 

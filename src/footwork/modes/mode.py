@@ -19,8 +19,8 @@ Condition = TypeVar("Condition", bound=Callable[..., bool])
 SETTINGS_CLASSES: dict[str, type[ModeSettings]] = {}
 """By mode name, so that `Settings` can check a table for any mode that has been defined."""
 
-_TAKEN = {"any", "capsule", "crouch", "jump", "preset", "push", "version"}
-_TAKEN |= {"load", "save", "replace", "to_dict", "from_dict"}
+_RESERVED_NAMES = {"any", "capsule", "crouch", "jump", "preset", "push", "version"}
+_RESERVED_NAMES |= {"load", "save", "replace", "to_dict", "from_dict"}
 
 
 class Shape(NamedTuple):
@@ -117,7 +117,7 @@ class Mode:
 
     settings: ModeSettings
     state: Record
-    _home: ClassVar[str]  # The name that its settings and state go by.
+    _home: ClassVar[str]  # Its settings and state go by this: `part_of`, or else its name.
     _settings_class: ClassVar[type[ModeSettings]]
     _state_class: ClassVar[type[Record]]
 
@@ -178,7 +178,7 @@ class Mode:
         cls._settings_class = hints["settings"]
         cls._state_class = NoState if hints["state"] is Record else hints["state"]
         if hasattr(cls, "name"):
-            if not re.fullmatch("[a-z][a-z0-9_]*", str(cls.name)) or cls.name in _TAKEN:
+            if not re.fullmatch("[a-z][a-z0-9_]*", str(cls.name)) or cls.name in _RESERVED_NAMES:
                 raise InputError(f"{cls.name!r} cannot name a mode; use one like 'wall_run'")
             MODE_NAMES.add(cls.name)
             cls._home = cls.part_of or cls.name

@@ -42,12 +42,12 @@ class Move:
         shape = np.array(self._shape()[1], object).shape
         self._packed(shape[0] if len(shape) > 1 else 1)
 
-    def _packed(self, rows: int) -> tuple[layers.Layer, Floats]:
+    def _packed(self, rows: int) -> tuple[layers.LayeredMove, Floats]:
         name, vector, curve = self._shape()
         finish = self.finish_speed
         if finish is not None:
             finish = checks.unbounded(finish, "finish_speed")
-        layer = layers.Layer.new(
+        layer = layers.LayeredMove.new(
             name=key_of(checks.instance(self.name, "name", str)),
             mix=_MIXES[checks.choice(self.mix, "mix", _MIXES)],
             priority=checks.count(self.priority, "priority", -1_000_000, 1_000_000),

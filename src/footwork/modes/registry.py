@@ -34,16 +34,12 @@ BUILT_IN: dict[str, type[Mode]] = {
         *(Mantle, Roll, LevitationBall, Ball, BallFall, Ragdoll, GetUp),
     )
 }
+_NEED_PHYSICS = {mode.name for mode in (Ball, BallFall, Ragdoll, GetUp)}
 
 
 def missing_extra(name: object) -> str | None:
     """What to install, if that is what keeps a built-in mode out of every world."""
-    is_rigid = isinstance(name, str) and name in (
-        Ball.name,
-        BallFall.name,
-        Ragdoll.name,
-        GetUp.name,
-    )
+    is_rigid = isinstance(name, str) and name in _NEED_PHYSICS
     return extras.missing("physics", f"the mode {name!r}") if is_rigid else None
 
 
@@ -70,6 +66,5 @@ def modes_for(added: Iterable[type[Mode]], disabled: Iterable[str]) -> dict[str,
         if name not in modes:
             raise InputError(unknown_name("mode", name, modes))
         del modes[name]
-    absent = {name for name, mode in BUILT_IN.items() if modes.get(name) is mode}
-    absent = set(filter(missing_extra, absent))
+    absent = {n for n, mode in BUILT_IN.items() if modes.get(n) is mode and missing_extra(n)}
     return {n: m for n, m in modes.items() if m._home in modes and n not in absent}

@@ -43,7 +43,7 @@ from footwork.modes import (
 
 _SMOOTHING = 0.8  # The distance over which a guided slide averages the slope, in m.
 _STEEPEST = 0.1  # The least upward part of a normal that can be slid on.
-_NO_GAP = 0.03  # Ground this near at the end of a slide is stepped onto, in m.
+_SMALL_GAP = 0.03  # Ground this near at the end of a slide is stepped onto, in m.
 _LEAST_LIFT = 0.08  # In m.
 _RECOVERY = 10.0  # The acceleration that brings a guided slide up to `min_speed`, in m/s².
 
@@ -182,7 +182,7 @@ def _plane_of(mover: Mover, hit: Any) -> Vec3:
     # Which of the edge's two faces was hit is a matter of rounding, so both are looked at.
     up, aside = mover.body.up, normal.across(mover.body.up).unit() * SKIN
     for side in (aside, -aside):
-        face = raycast(mover, hit.point + side + up * _NO_GAP, up * (-2.0 * _NO_GAP)).normal
+        face = raycast(mover, hit.point + side + up * _SMALL_GAP, up * (-2.0 * _SMALL_GAP)).normal
         normal = face if face.dot(up) > normal.dot(up) else normal
     return normal
 
@@ -280,7 +280,7 @@ def _skim(
     if hit.normal.dot(up) < _STEEPEST or not surface_of(mover, marked.triangle).slide:
         body.velocity, body.base_velocity = velocity - sunk, base
         gap = max(depth * hit.fraction - to_its_path, 0.0)
-        if is_walkable(mover, hit.normal) and gap < _NO_GAP:
+        if is_walkable(mover, hit.normal) and gap < _SMALL_GAP:
             body.position -= up * gap
             stand_on(mover, hit)
             body.velocity += base - body.base_velocity

@@ -13,7 +13,7 @@ from footwork.math.poses import (
 from footwork.movement.body import Body
 
 
-class Root(Record):
+class DrawnRoot(Record):
     row: int
     position: Vec3
     rotation: Quaternion
@@ -46,7 +46,7 @@ def drawn_rotation(body: Body, to_rest: Pose, blend: float) -> Quaternion:
 
 
 @kernel
-def draw_roots(bodies: Table[Body], to_rest: Pose, blend: float, roots: Table[Root]) -> None:
+def draw_roots(bodies: Table[Body], to_rest: Pose, blend: float, roots: Table[DrawnRoot]) -> None:
     for index in range(len(roots)):
         root, body = roots[index], bodies[roots[index].row]
         root.position = drawn_position(body, blend)

@@ -138,8 +138,8 @@ def _through_the_face(mover: Mover, start: Vec3) -> tuple[Vec3, bool]:
 
 
 @shared
-def _is_settled_by_a_solid(mover: Mover, start: Vec3) -> bool:
-    """If the body is inside a solid, free it or report it. It was at `start` before any push."""
+def _handle_solid(mover: Mover, start: Vec3) -> bool:
+    """Whether the body was inside a solid. If so, it is freed from `start` or reported as stuck."""
     body = mover.body
     roof = _roof_over(mover, body.position)
     if not roof.found or (not body.stuck and _is_put_in_a_room(mover, start)):
@@ -159,7 +159,7 @@ def push_out(mover: Mover) -> None:
     """Move out of any overlap, or report that there is no way. It never becomes velocity."""
     body, start = mover.body, mover.body.position
     body.position, depth = freest_place(mover, start)
-    if body.swallowed_by or (not body.outside and _is_settled_by_a_solid(mover, start)):
+    if body.swallowed_by or (not body.outside and _handle_solid(mover, start)):
         return
     was_stuck, was_crushed = body.stuck, body.crushed
     body.outside, body.stuck, body.crushed = True, depth > DOES_NOT_FIT, False

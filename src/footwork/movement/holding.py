@@ -139,7 +139,7 @@ def follow(mover: Mover, further: float, offset: Vec3, facing: Vec3, seconds: fl
         return 0.0
     place, goal = held_spot(mover).point + hold.offset, held_spot(mover, further).point + offset
     slack, share = start - place, 1.0
-    swing = offset - hold.offset  # What is too sudden of that is left as slack.
+    swing = offset - hold.offset  # A change that is too sudden is eased in later, as slack.
     wanted = goal + _settled(slack, seconds) - swing + capped(swing, _FASTEST_SWING * seconds)
     hit = probe(mover, start, wanted - start, _FOLLOWING)
     body.position = wanted

@@ -19,7 +19,7 @@ _ALL_BUT_OVER = 1e-9
 _MOST_CATCHING_UP = 2.0
 
 
-class Layer(Record):
+class LayeredMove(Record):
     name: int
     mix: int
     priority: int
@@ -34,10 +34,10 @@ class Layer(Record):
     velocity: Vec3  # Over the part of this tick that the move lasts.
 
 
-class Layers(Record):
+class LayeredMoves(Record):
     """One character's, oldest first. `body.layer_count` says how many are in use."""
 
-    moves: Annotated[Table[Layer], MOST_LAYERS]
+    moves: Annotated[Table[LayeredMove], MOST_LAYERS]
 
 
 @inlined
@@ -51,7 +51,7 @@ def overridden(body: Body, velocity: Vec3) -> Vec3:
 
 
 @routine
-def _velocity_of(layer: Layer, body: Body, seconds: float) -> Vec3:
+def _velocity_of(layer: LayeredMove, body: Body, seconds: float) -> Vec3:
     """The mean over the next `seconds`, so that the distance is exact at any tick rate."""
     start, end = layer.elapsed / layer.seconds, (layer.elapsed + seconds) / layer.seconds
     if not layer.has_target:
@@ -65,7 +65,7 @@ def _velocity_of(layer: Layer, body: Body, seconds: float) -> Vec3:
 
 
 @routine
-def propose(mover: Mover, layers: Layers) -> None:
+def propose(mover: Mover, layers: LayeredMoves) -> None:
     """The override of the highest priority wins, and silences additions of a lower one."""
     body, tick = mover.body, mover.work.seconds
     winner = -1
@@ -95,7 +95,7 @@ def propose(mover: Mover, layers: Layers) -> None:
 
 
 @routine
-def expire(mover: Mover, layers: Layers) -> None:
+def expire(mover: Mover, layers: LayeredMoves) -> None:
     body, kept = mover.body, 0
     for index in range(body.layer_count):
         layer = layers.moves[index]
@@ -112,7 +112,7 @@ def expire(mover: Mover, layers: Layers) -> None:
 
 
 @routine
-def _leave_velocity(mover: Mover, layer: Layer, lasted: float) -> None:
+def _leave_velocity(mover: Mover, layer: LayeredMove, lasted: float) -> None:
     """`lasted` is the share of its last tick, by which the move was scaled down."""
     body, up = mover.body, mover.body.up
     limit = top_speed(mover) if layer.finish_speed == AT_TOP_SPEED else layer.finish_speed

@@ -16,8 +16,8 @@ _FURTHEST = 10_000.0  # In m.
 _AROUND = 16
 
 
-class Past(Record):
-    """Of one character, when the game was saved."""
+class Rescue(Record):
+    """One character: how it was when the game was saved, and whether it has had to be moved."""
 
     row: int
     stood: bool
@@ -34,7 +34,7 @@ def _ground_below(mover: Mover, feet: Vec3) -> Hit:
 
 @outlined
 def _is_indoors(mover: Mover, feet: Vec3) -> bool:
-    """A slab that has risen round it looks the same, whatever else is buried in it."""
+    """Whether it is over the back of a face or in a solid. A room and a slab look alike here."""
     below, up, nearby = _ground_below(mover, feet), mover.body.up, mover.work.nearby
     if below.found and backs_less_fronts(nearby, below.point + up * SKIN, up * (-2 * SKIN)) > 0:
         return True
@@ -42,22 +42,24 @@ def _is_indoors(mover: Mover, feet: Vec3) -> bool:
 
 
 @outlined
-def _is_free(mover: Mover, past: Past, feet: Vec3) -> bool:
+def _is_free(mover: Mover, rescue: Rescue, feet: Vec3) -> bool:
     if deepest_overlap(mover.work.nearby, capsule_at(mover.body, feet))[1] > 2.0 * SKIN:
         return False
-    return past.was_indoors or not _is_indoors(mover, feet)
+    return rescue.was_indoors or not _is_indoors(mover, feet)
 
 
 @kernel
-def note_who_is_indoors(work: Workspace, pasts: Table[Past]) -> None:
-    for index in range(len(pasts)):
-        focus(work, pasts[index].row)
-        mover = mover_of(work, pasts[index].row)
-        pasts[index].was_indoors = _is_indoors(mover, mover.body.position) and not mover.body.stuck
+def note_who_is_indoors(work: Workspace, rescues: Table[Rescue]) -> None:
+    for index in range(len(rescues)):
+        focus(work, rescues[index].row)
+        mover = mover_of(work, rescues[index].row)
+        rescues[index].was_indoors = (
+            _is_indoors(mover, mover.body.position) and not mover.body.stuck
+        )
 
 
 @outlined
-def _ground_within(mover: Mover, past: Past, reach: float) -> tuple[Vec3, float]:
+def _ground_within(mover: Mover, rescue: Rescue, reach: float) -> tuple[Vec3, float]:
     """The nearest found from around a sphere, and how far it is; infinity if there is none."""
     body = mover.body
     best, least, right = body.position, math.inf, body.facing.cross(body.up)
@@ -70,7 +72,7 @@ def _ground_within(mover: Mover, past: Past, reach: float) -> tuple[Vec3, float]
             ) * spread + body.up * rise
             start = body.position + way * reach
             start += body.up * (0.5 * reach * (ring < 0))
-            if _is_free(mover, past, start):
+            if _is_free(mover, rescue, start):
                 landing = find_floor(mover, start, 2.0 * reach)
                 distance = (landing.position - body.position).length()
                 if landing.floor.found and distance < least:
@@ -79,26 +81,26 @@ def _ground_within(mover: Mover, past: Past, reach: float) -> tuple[Vec3, float]
 
 
 @kernel
-def put_somewhere_safe(work: Workspace, pasts: Table[Past]) -> None:
-    for index in range(len(pasts)):
-        past = pasts[index]
-        focus(work, past.row)
-        past.is_moved = _rescue(mover_of(work, past.row), past)
+def put_somewhere_safe(work: Workspace, rescues: Table[Rescue]) -> None:
+    for index in range(len(rescues)):
+        rescue = rescues[index]
+        focus(work, rescue.row)
+        rescue.is_moved = _move_to_safety(mover_of(work, rescue.row), rescue)
 
 
 @outlined
-def _rescue(mover: Mover, past: Past) -> bool:
+def _move_to_safety(mover: Mover, rescue: Rescue) -> bool:
     """Returns whether it has been moved. With no ground anywhere, it is left where it is."""
     body, reach = mover.body, 0.1
     if not mover.rules.collides:
         return False
-    if _is_free(mover, past, body.position):
-        if past.stood and find_floor(mover, body.position, 4.0 * SKIN).floor.found:
+    if _is_free(mover, rescue, body.position):
+        if rescue.stood and find_floor(mover, body.position, 4.0 * SKIN).floor.found:
             return False
-        if not past.stood and (past.floats or _ground_below(mover, body.position).found):
+        if not rescue.stood and (rescue.floats or _ground_below(mover, body.position).found):
             return False
     while reach < _FURTHEST:
-        place, distance = _ground_within(mover, past, reach)
+        place, distance = _ground_within(mover, rescue, reach)
         if distance < math.inf:
             body.position = place
             return True

@@ -63,7 +63,7 @@ def ride_platforms(mover: Mover) -> None:
 
 @routine
 def keep_up_with_props(mover: Mover) -> None:
-    """A wall takes all the speed of one who walks into it. A prop leaves them its own."""
+    """Walking into a wall stops a body. Walking into a prop only slows it to the prop's speed."""
     body, work = mover.body, mover.work
     for index in range(body.contact_count):
         touch = work.touches[work.nearby.row].rows[index]

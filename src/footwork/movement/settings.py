@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 import pydantic
 
@@ -34,7 +34,7 @@ class CapsuleSettings(Section):
     @pydantic.field_validator("collides_with")
     @classmethod
     def _is_spelled_right(cls, layers: tuple[str, ...]) -> tuple[str, ...]:
-        """A layer may be named before it has a piece, but a slip in these is a fall for ever."""
+        """Any layer may be named, but a typo in a built-in one would drop it through floors."""
         usual = [each for each in ("default", "character") if each not in layers]
         for name in layers:
             if difflib.get_close_matches(name.lower(), usual, cutoff=0.8):
@@ -129,7 +129,7 @@ def pack_rules(
         crouched_height=height if mode.stance == "standing" else crouched,
         gravity_scale=mode.gravity_scale,
         can_jump=mode.can_jump,
-        facing=("movement", "velocity", "fixed").index(mode.facing),
+        facing=get_args(Facing).index(mode.facing),
     )
 
 

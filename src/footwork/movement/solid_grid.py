@@ -29,13 +29,13 @@ class Solid(Record):
     tier: int
 
 
-class Entry(Record):
+class GridEntry(Record):
     low: Vec3
     cell: Int32
     row: Int32
 
 
-class Number(Record):
+class GridIndex(Record):
     value: Int32
 
 
@@ -48,22 +48,22 @@ class Tier(Record):
     cells_a_metre: Vec3
 
 
-class Grid(Record):
+class SolidGrid(Record):
     """Hashed by tier, and by the cell that holds the low corner of their box."""
 
     solids: Table[Solid]  # By row.
     tiers: Annotated[Table[Tier], TIERS]
-    members: Table[Number]  # Rows, by tier.
-    entries: Table[Entry]  # By bucket, so that a search reads straight through memory.
-    buckets: Table[Number]  # Where each starts: a power of two of them, and one to end the last.
+    members: Table[GridIndex]  # Rows, by tier.
+    entries: Table[GridEntry]  # By bucket, so that a search reads straight through memory.
+    buckets: Table[GridIndex]  # Where each starts: a power of two of them, and one to end the last.
 
 
-def new_grid(rows: int) -> Grid:
-    return Grid.new(
+def new_grid(rows: int) -> SolidGrid:
+    return SolidGrid.new(
         solids=Table(Solid, rows),
-        members=Table(Number, rows),
-        entries=Table(Entry, rows),
-        buckets=Table(Number, (1 << rows.bit_length()) + 1),
+        members=Table(GridIndex, rows),
+        entries=Table(GridEntry, rows),
+        buckets=Table(GridIndex, (1 << rows.bit_length()) + 1),
     )
 
 
@@ -83,7 +83,7 @@ def cell_key(tier: int, x: int, y: int, z: int) -> int:
 
 
 @inlined
-def bucket_of(grid: Grid, x: int, y: int, z: int) -> int:
+def bucket_of(grid: SolidGrid, x: int, y: int, z: int) -> int:
     return (x + y * 19_349_663 + z * 83_492_791) & (len(grid.buckets) - 2)
 
 
@@ -93,7 +93,7 @@ def _longest(size: Vec3) -> float:
 
 
 @inlined
-def _sort_into_tiers(grid: Grid, bodies: Table[Body], rows: int) -> None:
+def _sort_into_tiers(grid: SolidGrid, bodies: Table[Body], rows: int) -> None:
     least, first = math.inf, 0
     for row in range(rows):
         solid = grid.solids[row]
@@ -118,7 +118,7 @@ def _sort_into_tiers(grid: Grid, bodies: Table[Body], rows: int) -> None:
 
 
 @kernel
-def fill_grid(grid: Grid, bodies: Table[Body], rows: int) -> None:
+def fill_grid(grid: SolidGrid, bodies: Table[Body], rows: int) -> None:
     """Two counting sorts."""
     _sort_into_tiers(grid, bodies, rows)
     buckets = grid.buckets

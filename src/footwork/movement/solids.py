@@ -18,7 +18,7 @@ from footwork.movement.drifting import move_with
 from footwork.movement.fitting import shoved
 from footwork.movement.floor import LEVEL_WITH
 from footwork.movement.mover import Mover, capsule_at, slot_of
-from footwork.movement.solid_grid import TIERS, Grid, Solid, bucket_of, cell_key, cell_of
+from footwork.movement.solid_grid import TIERS, Solid, SolidGrid, bucket_of, cell_key, cell_of
 from footwork.movement.support import piece_underfoot
 
 _MOST_OVERLAPS = 512  # In one cell. It bounds the cost of a heap that was spawned on one spot.
@@ -36,7 +36,7 @@ def is_solid(mover: Mover) -> bool:
 
 
 @routine
-def stand_for_grid(mover: Mover, solid: Solid) -> None:
+def note_solid(mover: Mover, solid: Solid) -> None:
     """Note where a body stands. Its neighbours see only this, until the tick is over."""
     body, settings = mover.body, mover.settings
     solid.counts, solid.remote, solid.id = is_solid(mover), body.remote, body.id
@@ -55,7 +55,7 @@ def stand_for_grid(mover: Mover, solid: Solid) -> None:
 
 
 @routine
-def keep_apart(mover: Mover, grid: Grid, row: int) -> None:
+def keep_apart(mover: Mover, grid: SolidGrid, row: int) -> None:
     """Put up this tick's fences, after stepping out of anyone that the body overlaps."""
     body, fences = mover.body, mover.work.nearby.fences[row]
     # Another's head moves without warning, so a floor there is looked for again in every tick.
@@ -72,7 +72,7 @@ def keep_apart(mover: Mover, grid: Grid, row: int) -> None:
 
 
 @outlined
-def _fence_off_all(mover: Mover, grid: Grid, row: int) -> Vec3:
+def _fence_off_all(mover: Mover, grid: SolidGrid, row: int) -> Vec3:
     """Returns the step out of all overlaps."""
     own, apart = grid.solids[row], ZERO
     lookout = 2.0 * own.travel + own.drifted.length()
@@ -108,7 +108,7 @@ def _fence_off_all(mover: Mover, grid: Grid, row: int) -> Vec3:
 
 @routine
 def _make_room(mover: Mover, fences: Fences, apart: Vec3) -> None:
-    """In a heap the fences allow no move at all, so they are set aside and moved along."""
+    """Step out of overlaps. In a heap the fences allow no move, so they move with the body."""
     body, count = mover.body, fences.count
     fences.count, before = 0, body.position
     push = apart * min(1.0, 0.5 * body.radius / apart.length())
@@ -147,7 +147,7 @@ def _stop_drifting_into(mover: Mover, own: Solid, other: Solid) -> None:
 
 
 @routine
-def _fence_off(mover: Mover, grid: Grid, row: int, other_row: int) -> Vec3:
+def _fence_off(mover: Mover, grid: SolidGrid, row: int, other_row: int) -> Vec3:
     """Add the fence toward one neighbour. Returns the step out of their overlap, if any."""
     body, own, other = mover.body, grid.solids[row], grid.solids[other_row]
     if not (own.collides_with & other.layer and other.collides_with & own.layer):

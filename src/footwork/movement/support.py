@@ -27,7 +27,7 @@ _ORDINARY = Surface(ZERO, False, 0.0, False, ZERO)
 
 @routine
 def pose_of_piece(mover: Mover, piece: int) -> Pose:
-    """What is only drawn may remember a piece that has gone, so that is no error."""
+    """Posing may still remember a piece that has gone, so an unknown slot is no error."""
     rows = colliders_of(mover).rows
     return rows[piece].pose if LEVEL < piece < len(rows) else UNMOVED
 
@@ -41,7 +41,7 @@ def velocity_of_piece(mover: Mover, piece: int, point: Vec3) -> Vec3:
 
 @routine
 def piece_underfoot(body: Body) -> int:
-    """Through any heads that it stands on."""
+    """The piece that it stands on, or that carries the character whose head it stands on."""
     piece = piece_of(body.floor.triangle)
     return body.under_head if piece == CHARACTER else piece
 

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from footwork import checks
-from footwork.tick.roster import Roster
+from footwork.tick.roster import MOST_IDS, Roster
 from footwork.tick.system import System
 
 ALL_PLAYERS = -1
-_MOST_IDS = 2**32
 
 
 class Hidden(NamedTuple):
@@ -73,8 +72,8 @@ class Hiding(System):
     def check(self, state: Any, arrays: Any) -> None:
         for pair in checks.items(state or [], "the hidden"):
             checks.count(len(checks.items(pair, "the hidden")), "a pair's length", 2, 2)
-            checks.count(pair[0], "a viewer", ALL_PLAYERS, _MOST_IDS)
-            checks.count(pair[1], "an id", 0, _MOST_IDS)
+            checks.count(pair[0], "a viewer", ALL_PLAYERS, MOST_IDS)
+            checks.count(pair[1], "an id", 0, MOST_IDS)
 
     def restore(self, state: Any, arrays: Any) -> None:
         """What concerns a player waits for `hand_over`, since it may now have another seat."""

@@ -17,11 +17,11 @@ from footwork.scene import placing
 from footwork.scene.tables import SceneTables
 from footwork.world.character import Character
 from footwork.world.inside import simulation_of
-from footwork.world.queries import Rearranged
+from footwork.world.queries import QueriesOfCopy
 from footwork.world.world import World
 
 
-class Hindsight(Rearranged):
+class Hindsight(QueriesOfCopy):
     """Made by `Server.seen_by`. It has a world's queries, and changes nothing.
 
     The characters and props that the client was shown are where it showed them, and it was shown

@@ -21,7 +21,7 @@ from footwork.net.pieces import Pieces
 from footwork.net.scene_news import MOST_PIECES, PLACES_FIELDS, SCENE, is_loose
 from footwork.net.watching import Place
 from footwork.physics.system import check_props
-from footwork.scene.plans import Kind, Plan
+from footwork.scene.plans import PieceKind, Plan
 from footwork.scene.storing import plan_from_json
 from footwork.tick.roster import Numbers, Roster
 from footwork.tick.system import System
@@ -136,7 +136,7 @@ class Replica:
     def _add(self, stored: dict[str, Any], shape: Level) -> None:
         scene, parent = self.simulation.scene, stored["parent"]
         name = checks.instance(stored["name"], "name", str)
-        kind: Any = checks.known(stored["kind"], "kind", get_args(Kind))
+        kind: Any = checks.known(stored["kind"], "kind", get_args(PieceKind))
         function = None if stored["is_loose"] else self._functions.get(stored["id"])
         parent = None if parent is None else self._plan(parent)
         plan = plan_from_json(stored, name, kind, shape, parent, function)

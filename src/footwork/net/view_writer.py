@@ -181,7 +181,7 @@ class ViewWriter:
     def _models(self) -> Numbers:
         roster, system = self.simulation.roster, self.simulation.system_named(AnimationSystem.name)
         models, found = list(self._terms.models.values()), np.zeros(roster.count, np.int64)
-        for part in system.parts if isinstance(system, AnimationSystem) else ():
-            if part.machine in models:
-                found[part.rows_in(roster)] = 1 + models.index(part.machine)
+        for attachment in system.attachments if isinstance(system, AnimationSystem) else ():
+            if attachment.machine in models:
+                found[attachment.rows_in(roster)] = 1 + models.index(attachment.machine)
         return found

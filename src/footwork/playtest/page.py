@@ -5,13 +5,14 @@ from html import escape
 from importlib import resources
 from pathlib import Path
 
+from footwork.errors import counted
 from footwork.math import Vec3
 from footwork.modes.settings import Settings
 from footwork.playtest import marks, wording
 from footwork.playtest.coordinates import written
 from footwork.playtest.legs import TICK_RATE
 from footwork.playtest.results import NO_PROOF, Finding, Goal, Results, Shown
-from footwork.playtest.wording import STOPS, counted, headline
+from footwork.playtest.wording import STOPS, headline
 
 
 def report_page(report: Results, folder: Path) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from footwork.errors import counted
 from footwork.level.playground import playground
 from footwork.playtest.results import Finding, Goal, Results, Shown, WarningPlace
 
@@ -18,10 +19,6 @@ STOPS = {
     "interrupt": "was interrupted",
 }
 _SAME_PLACE = 2.0  # Metres.
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def headline(report: Results) -> str:

@@ -11,7 +11,7 @@ from footwork.rig import calibration, editing, gait, jolts
 from footwork.rig.jolts import Flags
 from footwork.rig.poses import Poses, Take
 
-Kind = Literal["t-pose", "a-pose", "blank", "twisted foot", "glitch", "cut", "root jump"]
+FlawKind = Literal["t-pose", "a-pose", "blank", "twisted foot", "glitch", "cut", "root jump"]
 
 _BRIEF = 0.1  # So many seconds can be filled in unseen.
 _LONGEST_GLITCH = 1.0  # From the joints' jump away to their jump back, in s.
@@ -24,7 +24,7 @@ class Flaw(NamedTuple):
     In a "glitch" joints jump away and back. At a "cut" they jump and stay.
     """
 
-    kind: Kind
+    kind: FlawKind
     first: int
     """A frame, counted from 0. A cut or a root jump is from `first` to `last`."""
     last: int
@@ -75,7 +75,7 @@ def find_flaws(clip: Poses) -> tuple[Flaw, ...]:
     return tuple(sorted(flaws, key=lambda flaw: flaw.first))
 
 
-def _runs(kind: Kind, frames: Flags) -> list[Flaw]:
+def _runs(kind: FlawKind, frames: Flags) -> list[Flaw]:
     return [Flaw(kind, first, last) for first, last in gait.spans(frames, False)]
 
 

@@ -29,7 +29,7 @@ _FEWEST_POINTS = 8
 _THINNEST, _USUAL = 0.03, 0.07  # Radii, as shares of the leg.
 
 
-class Kind(NamedTuple):
+class LimbKind(NamedTuple):
     """For the left side. Turns are in degrees about each axis."""
 
     parts: tuple[str, ...]  # It begins at the first that the rig has, and is turned as the last is.
@@ -40,22 +40,22 @@ class Kind(NamedTuple):
 
 
 _TRUNK = {
-    "pelvis": Kind(("hips",), 0.2),
-    "chest": Kind(("spine", "chest"), 0.3, (12, 0, 0), (33, 25, 20)),
-    "head": Kind(("neck", "head"), 0.08, (5, 0, 0), (35, 50, 25)),
+    "pelvis": LimbKind(("hips",), 0.2),
+    "chest": LimbKind(("spine", "chest"), 0.3, (12, 0, 0), (33, 25, 20)),
+    "head": LimbKind(("neck", "head"), 0.08, (5, 0, 0), (35, 50, 25)),
 }
 _SIDE = {
-    "upper_arm": Kind(("upper_arm",), 0.03, (0, -25, -20), (70, 70, 80)),
-    "elbow": Kind(("elbow",), 0.025, hinge=-UP),
-    "thigh": Kind(("thigh",), 0.1, (-42, 0, 10), (60, 25, 28)),
-    "knee": Kind(("knee",), 0.055, hinge=LEFT),
+    "upper_arm": LimbKind(("upper_arm",), 0.03, (0, -25, -20), (70, 70, 80)),
+    "elbow": LimbKind(("elbow",), 0.025, hinge=-UP),
+    "thigh": LimbKind(("thigh",), 0.1, (-42, 0, 10), (60, 25, 28)),
+    "knee": LimbKind(("knee",), 0.055, hinge=LEFT),
 }
 _ENDS = {"upper_arm": "elbow", "elbow": "hand", "thigh": "knee", "knee": "ankle"}
 
 
 class LimbShape(NamedTuple):
     name: str
-    kind: Kind
+    kind: LimbKind
     joint: int  # That it begins at,
     leader: int  # and that it takes its turn from.
     parent: int
@@ -103,7 +103,7 @@ def _main_joints(mesh: SkinPart) -> NDArray[np.int64]:
     return np.take_along_axis(mesh.joints, mesh.weights.argmax(axis=1)[:, None], 1)[:, 0]
 
 
-def _kinds_of(skeleton: Skeleton) -> dict[str, Kind]:
+def _kinds_of(skeleton: Skeleton) -> dict[str, LimbKind]:
     kinds = dict(_TRUNK)
     for side, flip in zip(SIDES, (1, -1), strict=True):
         for name, kind in _SIDE.items():

@@ -3,7 +3,7 @@
 import numbers
 
 from footwork.errors import InputError, unknown_name
-from footwork.scene.plans import Kind, Plan
+from footwork.scene.plans import PieceKind, Plan
 
 
 class Directory:
@@ -27,7 +27,7 @@ class Directory:
             return self._by_id[int(id)]
         raise InputError(unknown_name("piece", str(id), [*map(str, self._by_id)]))
 
-    def named(self, name: str, kind: Kind | None = None) -> Plan:
+    def named(self, name: str, kind: PieceKind | None = None) -> Plan:
         """The first of that kind, or of any."""
         for id in sorted(self._ids_by_name.get(name, ()) if isinstance(name, str) else ()):
             if kind in (None, self._by_id[id].kind):

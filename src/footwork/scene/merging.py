@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from footwork.collision.broad_phase import BroadPhase, Node
+from footwork.collision.broad_phase import BroadPhase, BroadPhaseNode
 from footwork.collision.merging import merged_tree
 from footwork.collision.pieces import Colliders
 from footwork.collision.tree import Tree
@@ -63,5 +63,5 @@ class Merger:
         colliders.has_lost_some, self.changes, self._steps = False, 0, 0
 
 
-def _with_room(tree: BroadPhase, nodes: int) -> Table[Node]:
-    return tree.nodes if len(tree.nodes) else Table(Node, nodes)
+def _with_room(tree: BroadPhase, nodes: int) -> Table[BroadPhaseNode]:
+    return tree.nodes if len(tree.nodes) else Table(BroadPhaseNode, nodes)

@@ -18,7 +18,7 @@ from footwork.math.poses import UNTURNED, Quaternion
 from footwork.scene.tables import PieceState
 
 Path = Callable[[int], Any]
-Kind = Literal["static", "platform", "prop", "trigger"]
+PieceKind = Literal["static", "platform", "prop", "trigger"]
 
 
 class Tie(NamedTuple):
@@ -34,7 +34,7 @@ class Plan:
     """The object itself is the piece's identity. Its slot is used again, and its id never."""
 
     name: str
-    kind: Kind
+    kind: PieceKind
     shape: Level
     position: Vec3 = ZERO  # In its parent's coordinates, if it has one.
     rotation: Quaternion = UNTURNED
@@ -95,7 +95,7 @@ class Plan:
         """It, and the platforms and props that its shape's markup brings, each after its parent."""
         plans = [self]
         for name, shape, position, rotation, route, matter in self.shape._markup.platforms:
-            kind: Kind = "prop" if matter else "platform"
+            kind: PieceKind = "prop" if matter else "platform"
             own = Plan(name, kind, shape, position, rotation, route, self.layer)
             own.parent, own.is_markup, own.matter = self, True, matter
             plans += own.with_its_platforms()

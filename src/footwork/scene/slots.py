@@ -2,7 +2,7 @@
 
 import heapq
 
-from footwork.collision.broad_phase import BroadPhase, Node
+from footwork.collision.broad_phase import BroadPhase, BroadPhaseNode
 from footwork.collision.pieces import (
     Collider,
     Colliders,
@@ -79,7 +79,7 @@ class Slots:
         self._rows.array["leaf"] = 0
         self.merger.forget(self.colliders)
         for name in ("still", "moving"):
-            setattr(self.colliders, name, BroadPhase.new(nodes=Table(Node, 2 * slots)))
+            setattr(self.colliders, name, BroadPhase.new(nodes=Table(BroadPhaseNode, 2 * slots)))
         placing.settle_all(self.tables, min(len(self.pieces), slots))
 
     def _set_tables(

@@ -6,7 +6,7 @@ from footwork import checks
 from footwork.level.level import Level
 from footwork.level.routes import Route
 from footwork.level.storing import as_json, stored_matter, stored_rotation, stored_route
-from footwork.scene.plans import Kind, Path, Plan, Tie
+from footwork.scene.plans import Path, PieceKind, Plan, Tie
 
 
 def plan_as_json(plan: Plan) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def plan_as_json(plan: Plan) -> dict[str, Any]:
 def plan_from_json(
     stored: dict[str, Any],
     name: str,
-    kind: Kind,
+    kind: PieceKind,
     shape: Level,
     parent: Plan | None,
     function: Path | None,

@@ -10,7 +10,7 @@ from footwork.level.level import Level
 from footwork.modes.mode import Mode, transitions_of
 from footwork.modes.registry import BUILT_IN
 from footwork.modes.running import mode_call, tables_record, transition_call
-from footwork.movement.solid_grid import Grid
+from footwork.movement.solid_grid import SolidGrid
 from footwork.tick import pieces, stages
 from footwork.tick.dispatch import Call, Dispatch
 from footwork.tick.roster import Roster
@@ -21,7 +21,7 @@ class Program:
     """It holds every step, so that a change of scene only switches some on or off."""
 
     def __init__(
-        self, roster: Roster, systems: Sequence[System], grid: Grid | None, threads: int
+        self, roster: Roster, systems: Sequence[System], grid: SolidGrid | None, threads: int
     ) -> None:
         nothing, layers = stages.NoData.new(), roster.tables.get("layers")
         layer_data = layers and stages.LayerData.new(layers=layers)
@@ -45,7 +45,7 @@ class Program:
             fit,
             *only_if(layers, "layered moves", stages.propose_layers, layer_data),
             *leading,
-            *only_if(grid, "solid characters", stages.stand_for_grid, grid, takes_remote=True),
+            *only_if(grid, "solid characters", stages.note_solid, grid, takes_remote=True),
         ]
         before_the_mode = [
             *before_the_grid,

@@ -12,7 +12,7 @@ from footwork.jit import Record, Table
 from footwork.modes.mode import Mode
 from footwork.modes.settings import Settings
 from footwork.movement.body import Body
-from footwork.movement.layers import Layers as LayeredMoves
+from footwork.movement.layers import LayeredMoves
 from footwork.movement.sections import pack, record_of
 from footwork.movement.settings import Rules, SharedSettings, check_capsule, pack_rules
 from footwork.scene.layers import Layers
@@ -21,6 +21,7 @@ Numbers = NDArray[np.int64]
 Rows = slice | Numbers
 Taken = dict[str, NDArray[np.void]]
 
+MOST_IDS = 2**32  # An id has as many bits in a hit as a triangle's index does.
 _SPARE_SETTINGS = 64
 _SPARE_ROWS = 16
 _NO_ERA = -1
@@ -33,7 +34,7 @@ def span_of(rows: Rows) -> slice:
     return slice(max(int(rows.min()), 0), int(rows.max()) + 1) if len(rows) else slice(0, 0)
 
 
-class Mourner(Protocol):
+class RowListener(Protocol):
     def note_leaving(self, roster: "Roster", is_leaving: NDArray[np.bool_]) -> None:
         """These rows are about to be given up."""
 
@@ -53,7 +54,7 @@ class Roster:
         self.despawned = 0  # Since rows were last given up.
         self.version = 0  # Goes up whenever a table is replaced.
         self.layout = 0  # Goes up whenever an id may have another row, or its row moves.
-        self.mourners = weakref.WeakSet[Mourner]()
+        self.row_listeners = weakref.WeakSet[RowListener]()
         self._ids, self._eras = np.zeros((2, _SPARE_ROWS), np.int64)
         self._era_starts, self._era_numbers, self._ids_given = [0], [0], 0
         records: dict[str, Any] = {
@@ -181,7 +182,7 @@ class Roster:
         return self.gives_up_rows and gaps > rows // 16 + _SPARE_ROWS // 2
 
     def keep_only(self, is_kept: NDArray[np.bool_]) -> None:
-        self._tell_mourners(~is_kept)
+        self._tell_listeners(~is_kept)
         self._refill(self.ids[is_kept], self.eras[is_kept], self.take(np.flatnonzero(is_kept)))
 
     def load(self, taken: Taken, eras: Numbers, next_id: int) -> None:
@@ -192,7 +193,7 @@ class Roster:
         else:
             is_leaving = np.ones(self.count, bool)
             is_leaving[(rows := self.find(ids, eras))[rows >= 0]] = False
-            self._tell_mourners(is_leaving)
+            self._tell_listeners(is_leaving)
             if self.has_too_many_gaps(next_id - len(ids), next_id):
                 self._refill(ids, eras, taken)
             else:
@@ -217,9 +218,9 @@ class Roster:
             living = self.count - self.despawned
             self._set_capacity(max(living * 17 // 16 + _SPARE_ROWS - 1, self.count))
 
-    def _tell_mourners(self, is_leaving: NDArray[np.bool_]) -> None:
-        for mourner in list(self.mourners) if is_leaving.any() else ():
-            mourner.note_leaving(self, is_leaving)
+    def _tell_listeners(self, is_leaving: NDArray[np.bool_]) -> None:
+        for listener in list(self.row_listeners) if is_leaving.any() else ():
+            listener.note_leaving(self, is_leaving)
 
     def _refill(self, ids: Numbers, eras: Numbers, taken: Taken) -> None:
         if len(ids) > self.capacity:

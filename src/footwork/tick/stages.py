@@ -10,7 +10,7 @@ from footwork.movement.fitting import change_stance, push_out
 from footwork.movement.floor import LEVEL_WITH, find_floor
 from footwork.movement.holding import release, tear_off
 from footwork.movement.mover import Mover, Workspace, focus, mover_of, queue_mode
-from footwork.movement.solid_grid import Grid
+from footwork.movement.solid_grid import SolidGrid
 from footwork.movement.steering import set_velocity
 from footwork.movement.support import feel_floor, leave_floor
 
@@ -22,7 +22,7 @@ class NoData(Record):
 
 
 class LayerData(Record):
-    layers: Table[layers.Layers]
+    layers: Table[layers.LayeredMoves]
 
 
 @kernel
@@ -118,12 +118,12 @@ def expire_layers(work: Workspace, data: LayerData, row: int) -> None:
 
 
 @kernel
-def stand_for_grid(work: Workspace, grid: Grid, row: int) -> None:
-    solids.stand_for_grid(mover_of(work, row), grid.solids[row])
+def note_solid(work: Workspace, grid: SolidGrid, row: int) -> None:
+    solids.note_solid(mover_of(work, row), grid.solids[row])
 
 
 @kernel
-def keep_apart(work: Workspace, grid: Grid, row: int) -> None:
+def keep_apart(work: Workspace, grid: SolidGrid, row: int) -> None:
     solids.keep_apart(mover_of(work, row), grid, row)
 
 

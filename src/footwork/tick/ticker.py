@@ -108,7 +108,7 @@ class Ticker:
             return
         if self._scene.has_platforms:
             self._move_platforms(number)
-        self._move_bodies()
+        self._move_rigid_bodies()
         restarts = True
         for step, action in self._barriers:
             self._run_to(step, restarts)
@@ -127,8 +127,8 @@ class Ticker:
         self._scene.aim_platforms(number)
         pieces.move_platforms(self._lead, self._program.platforms.data, self._roster.count)
 
-    def _move_bodies(self) -> None:
-        for move in self._moves:
+    def _move_rigid_bodies(self) -> None:
+        for move in self._before_characters:
             if events := move(self._lead):
                 self._events.append(events)
 
@@ -205,13 +205,15 @@ class Ticker:
             self._barriers += (
                 [(program.trigger_step, system.after_characters)] if system.after_characters else []
             )
-        self._moves = [each.before_characters for each in self._systems if each.before_characters]
+        self._before_characters = [
+            each.before_characters for each in self._systems if each.before_characters
+        ]
         self._workspaces = [dispatch.workspaces[member] for member in range(members)]
         self._lanes = [dispatch.lanes[member] for member in range(members)]
         self._dispatch, self._lead = dispatch, self._workspaces[0]
         self._tick_alone, self._address = unchecked(tick_alone), dispatch._address
         self._most_for_one_call = _ROUND if members == 1 else 2 * _SMALLEST_SHARE - 1
-        if self._barriers or self._moves or numba.config.DISABLE_JIT:
+        if self._barriers or self._before_characters or numba.config.DISABLE_JIT:
             self._most_for_one_call = -1
 
     def _fill_workspaces(self, workspaces: Table[Workspace], most_rows: int) -> None:
@@ -306,13 +308,13 @@ class Ticker:
         states = scene.states.part(
             slice(len(scene.pieces) * (scene.has_platforms or bool(scene.props)))
         )
-        undoings = [system.undoing() for system in self._systems]
+        undos = [system.undoing() for system in self._systems]
 
         def roll_back() -> None:
             roster.put(rows, taken)
             scene.states.raw[: len(states)] = states.raw
             placing.settle_all(scene.tables, len(states))
-            for undo in undoings:
+            for undo in undos:
                 undo()
 
         return roll_back
@@ -325,9 +327,9 @@ class Ticker:
         if self._scene.has_platforms:
             with timed("platforms"):
                 self._move_platforms(number)
-        if self._moves:
+        if self._before_characters:
             with timed("rigid bodies"):
-                self._move_bodies()
+                self._move_rigid_bodies()
         for step in program.running:
             if step == program.mode_step:
                 self._modes_one_by_one(profile, step + 1)

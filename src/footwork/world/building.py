@@ -16,7 +16,7 @@ from footwork.level.matter import Collider, Joint, Matter
 from footwork.level.routes import Route
 from footwork.level.volumes import Volume
 from footwork.math import ZERO, VectorLike
-from footwork.scene.plans import Kind, Path, Plan
+from footwork.scene.plans import Path, PieceKind, Plan
 from footwork.world import editing
 from footwork.world.piece import Piece, Platform, Prop, piece_for
 from footwork.world.simulation import Simulation
@@ -172,7 +172,7 @@ class Building:
 
     def _add(
         self,
-        kind: Kind,
+        kind: PieceKind,
         shape: Level | ArrayLike,
         position: VectorLike,
         rotation: Iterable[float] | None,

@@ -79,9 +79,9 @@ class CharacterState:
         "_era",
         "_id",
         "_label",
+        "_last_state",
         "_layout",
         "_record",
-        "_remains",
         "_row",
         "_simulation",
         "_stick",
@@ -89,7 +89,7 @@ class CharacterState:
 
     def __init__(self, simulation: Simulation, id: int, era: int) -> None:
         self._simulation, self._id, self._era, self._layout = simulation, id, era, -1
-        self._remains: tuple[Body, Settings] | None = None
+        self._last_state: tuple[Body, Settings] | None = None
         self._label: Label | None = None
 
     @classmethod
@@ -287,8 +287,8 @@ class CharacterState:
     @property
     def _settings(self) -> Settings:
         body = self._body
-        if self._row < 0 and self._remains:
-            return self._remains[1]
+        if self._row < 0 and self._last_state:
+            return self._last_state[1]
         return self._simulation.roster.settings[body.settings_row]
 
     @property
@@ -315,9 +315,9 @@ class CharacterState:
     def _last_body(self) -> Body:
         if not self._simulation.roster.has_spawned(self._id, self._era):
             raise InputError(f"character {self._id} was spawned after the restored snapshot")
-        if self._remains is None:
+        if self._last_state is None:
             raise self._despawned()
-        return self._remains[0]
+        return self._last_state[0]
 
     def _despawned(self) -> InputError:
         return InputError(f"character {self._id} has been despawned")
@@ -330,10 +330,10 @@ class CharacterState:
         self._label = self._label or Label()
         return self._label
 
-    def _keep_remains(self) -> None:
-        """Its row is about to be given up."""
-        self._remains = self._body._copied(), self._settings
-        self._remains[0].alive = False
+    def _keep_last_state(self) -> None:
+        """Keep a copy to read from, since its row is about to be given up."""
+        self._last_state = self._body._copied(), self._settings
+        self._last_state[0].alive = False
         self._label = self._simulation.characters.labels.get(self._id)
 
     def _plan_of(self, triangle: int) -> Plan | None:
@@ -342,13 +342,13 @@ class CharacterState:
         return self._simulation.scene.plan_of(triangle) if is_known else None
 
     def __reduce__(self) -> tuple[Callable[..., Self], tuple[Any, ...], Any]:
-        last = self._remains and (
-            self._remains[0]._copied()._table.array,
-            self._remains[1],
+        last = self._last_state and (
+            self._last_state[0]._copied()._table.array,
+            self._last_state[1],
             self._label,
         )
         return self._of, (self._simulation, self._id, self._era), last
 
     def __setstate__(self, last: Any) -> None:
         bodies, (array, settings, self._label) = Table(Body, 1), last
-        bodies.array[:], self._remains = array, (bodies[0], settings)
+        bodies.array[:], self._last_state = array, (bodies[0], settings)

@@ -17,11 +17,10 @@ from footwork.modes.registry import BUILT_IN
 from footwork.modes.settings import Settings
 from footwork.movement.body import TELEPORTED
 from footwork.movement.layers import MOST_LAYERS
-from footwork.tick.roster import Numbers, Rows
+from footwork.tick.roster import MOST_IDS, Numbers, Rows
 from footwork.world.simulation import Simulation
 
 MOST_CHARACTERS = 10_000_000
-_MOST_IDS = 2**32  # An id has as many bits in a hit as a triangle's index does.
 
 
 def spawn(
@@ -29,9 +28,9 @@ def spawn(
 ) -> slice:
     simulation.ticker.require_idle("spawn")
     roster, count = simulation.roster, len(positions)
-    if roster.count + count > MOST_CHARACTERS or roster.next_id + count > _MOST_IDS:
+    if roster.count + count > MOST_CHARACTERS or roster.next_id + count > MOST_IDS:
         raise InputError(
-            f"a world can hold at most {MOST_CHARACTERS:,} characters, and spawn {_MOST_IDS:,}"
+            f"a world can hold at most {MOST_CHARACTERS:,} characters, and spawn {MOST_IDS:,}"
         )
     stance = _stance_at(simulation, positions, facings)
     settings_rows = roster.rows_for(settings)

@@ -270,9 +270,13 @@ class Crowd:
         members, place = self._members, int(index) % len(self)
         id, era = int(members.ids[place]), int(members.eras[place])
         character = self._character_class._of(self._simulation, id, era)
-        if members.remains and members.last_settings is not None and members.last_settings[place]:
-            character._remains = character._remains or (
-                members.remains[place],
+        if (
+            members.last_bodies
+            and members.last_settings is not None
+            and members.last_settings[place]
+        ):
+            character._last_state = character._last_state or (
+                members.last_bodies[place],
                 members.last_settings[place],
             )
         return character
@@ -297,7 +301,9 @@ class Crowd:
         rows = members.rows
         found = roots(members.roster.borrow(rows), rows.clip(0), drawn).array[field].copy()
         if len(gone := np.flatnonzero(rows < 0)):
-            found[gone] = roots(members.remains or Table(Body, len(self)), gone, drawn).array[field]
+            found[gone] = roots(members.last_bodies or Table(Body, len(self)), gone, drawn).array[
+                field
+            ]
         return found
 
     # A crowd on a GPU has its own forms of the rest, and the same commands.

@@ -23,11 +23,16 @@ from footwork.world import commands
 from footwork.world.simulation import Simulation
 
 _SAME_SPOT = 0.05  # In m.
-_NAMES = {"static": "static piece", "platform": "platform", "prop": "prop", "trigger": "trigger"}
+_KIND_NAMES = {
+    "static": "static piece",
+    "platform": "platform",
+    "prop": "prop",
+    "trigger": "trigger",
+}
 
 
 def add(simulation: Simulation, plan: Plan) -> None:
-    simulation.check_change(f"add a {_NAMES[plan.kind]}")
+    simulation.check_change(f"add a {_KIND_NAMES[plan.kind]}")
     if plan.matter or plan.shape._has_props:
         check_props(plan)
         simulation.physics.bodies.check_room(1)
@@ -54,7 +59,7 @@ def _announce(simulation: Simulation, plan: Plan) -> None:
 def remove(simulation: Simulation, plan: Plan) -> None:
     if not plan.id:
         raise InputError("the level cannot be removed; switch its objects off with set_solid")
-    simulation.check_change(f"remove a {_NAMES[plan.kind]}")
+    simulation.check_change(f"remove a {_KIND_NAMES[plan.kind]}")
     roster, scene = simulation.roster, simulation.scene
     if scene.has(plan):
         holds = _holds(simulation, plan)

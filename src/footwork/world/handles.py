@@ -19,7 +19,7 @@ class Handles:
         self._ids_by_name: dict[str, set[int]] = {}
 
     def rename(self, id: int, name: str) -> None:
-        """One that has a label."""
+        """The character must already have a label."""
         self._forget_name(id)
         self.labels[id].name = name
         if name:
@@ -35,7 +35,7 @@ class Handles:
                 del self._ids_by_name[name]
 
     def shrink(self) -> None:
-        """A dict keeps the room of all that it has held."""
+        """Copy the dicts, since a dict never gives back the memory of its removed items."""
         self.known, self.labels = self.known.copy(), dict(self.labels.items())
         self._ids_by_name = dict(self._ids_by_name.items())
 
@@ -43,7 +43,7 @@ class Handles:
         if self.known or self.labels:
             ids, eras = roster.ids[is_leaving].tolist(), roster.eras[is_leaving].tolist()
             for handle in filter(None, map(self.known.get, zip(ids, eras, strict=True))):
-                handle._keep_remains()
+                handle._keep_last_state()
             for id in self.labels.keys() & ids:
                 self._forget_name(id)
                 del self.labels[id]

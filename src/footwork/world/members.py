@@ -11,14 +11,14 @@ from footwork.tick.roster import Numbers, Roster, Rows
 
 
 class Members:
-    """Of one whose row is given up, the body and the settings are kept here for reading."""
+    """When a member's row is given up, its last body and settings are kept here for reading."""
 
     def __init__(self, roster: Roster, ids: Numbers, eras: Numbers) -> None:
         self.roster, self.ids, self.eras = roster, ids, eras
-        self.remains: Table[Body] | None = None
+        self.last_bodies: Table[Body] | None = None
         self.last_settings: NDArray[np.object_] | None = None
         self._layout = -1
-        roster.mourners.add(self)
+        roster.row_listeners.add(self)
 
     @classmethod
     def at(cls, roster: Roster, rows: Rows) -> "Members":
@@ -34,7 +34,7 @@ class Members:
             self._span = slice(first, first + len(rows)) if is_run else None
             self._layout = self.roster.layout
             if (rows >= 0).any():
-                self.roster.mourners.add(self)
+                self.roster.row_listeners.add(self)
         return self._rows
 
     @property
@@ -51,9 +51,11 @@ class Members:
         if span:
             return column[span]
         values, is_gone = column[rows], rows < 0
-        has_remains = self.remains is not None and table == "body"
+        has_last_bodies = self.last_bodies is not None and table == "body"
         values[is_gone] = (
-            _field(self.remains.array, path)[is_gone] if has_remains and self.remains else 0
+            _field(self.last_bodies.array, path)[is_gone]
+            if has_last_bodies and self.last_bodies
+            else 0
         )
         return values
 
@@ -70,9 +72,9 @@ class Members:
 
     def part(self, places: slice) -> "Members":
         part = Members(self.roster, self.ids[places], self.eras[places])
-        if self.remains and self.last_settings is not None:
-            part.remains, part.last_settings = (
-                self.remains.part(places),
+        if self.last_bodies and self.last_settings is not None:
+            part.last_bodies, part.last_settings = (
+                self.last_bodies.part(places),
                 self.last_settings[places].copy(),
             )
         return part
@@ -81,30 +83,30 @@ class Members:
         rows = self.rows
         places = np.flatnonzero((rows >= 0) & is_leaving[rows])
         if len(places):
-            if self.remains is None or self.last_settings is None:
-                self.remains, self.last_settings = (
+            if self.last_bodies is None or self.last_settings is None:
+                self.last_bodies, self.last_settings = (
                     Table(Body, len(rows)),
                     np.empty(len(rows), object),
                 )
-            self.remains.raw[places] = roster.bodies.raw[rows[places]]
-            self.remains.array["alive"] = False
+            self.last_bodies.raw[places] = roster.bodies.raw[rows[places]]
+            self.last_bodies.array["alive"] = False
             self.last_settings[places] = _as_objects(roster.settings)[
-                self.remains.array["settings_row"][places]
+                self.last_bodies.array["settings_row"][places]
             ]
         if len(places) == np.count_nonzero(rows >= 0):
-            roster.mourners.discard(self)
+            roster.row_listeners.discard(self)
 
     def state(self) -> tuple[Any, ...]:
         """For a pickle. A roster is made anew, so it cannot be part of that."""
-        return self.ids, self.eras, self.remains and self.remains.array, self.last_settings
+        return self.ids, self.eras, self.last_bodies and self.last_bodies.array, self.last_settings
 
     @classmethod
     def from_state(cls, roster: Roster, state: tuple[Any, ...]) -> "Members":
-        ids, eras, remains, settings = state
+        ids, eras, last_bodies, settings = state
         members = cls(roster, ids, eras)
         if settings is not None:
-            members.remains, members.last_settings = Table(Body, len(ids)), settings
-            members.remains.array[:] = remains
+            members.last_bodies, members.last_settings = Table(Body, len(ids)), settings
+            members.last_bodies.array[:] = last_bodies
         return members
 
 

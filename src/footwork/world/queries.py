@@ -221,7 +221,7 @@ class Queries:
         return self._targets[1]
 
 
-class Rearranged(Queries):
+class QueriesOfCopy(Queries):
     """A world's queries, of a copy of its scene and of some bodies that are elsewhere there."""
 
     def __init__(self, world: Queries, scene: Scene, bodies: Table[Body]) -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from footwork import extras, files
 from footwork.errors import InputError
 from footwork.movement.body import SCRATCH_BYTES
-from footwork.movement.layers import Layers
+from footwork.movement.layers import LayeredMoves
 from footwork.physics.system import Physics
 from footwork.scene.plans import Plan
 from footwork.scene.tables import PieceState
@@ -34,10 +34,10 @@ _SYSTEMS_ABOVE = {
 }
 
 
-def take_snapshot(simulation: Simulation, with_the_dead: bool = False) -> Snapshot:
+def take_snapshot(simulation: Simulation, with_despawned: bool = False) -> Snapshot:
     simulation.ticker.require_idle("take a snapshot")
     roster, scene, is_used = simulation.roster, simulation.scene, simulation.rows_in_use()
-    span = span_of(used := np.flatnonzero(is_used | with_the_dead))
+    span = span_of(used := np.flatnonzero(is_used | with_despawned))
     rows = span if span.stop - span.start == len(used) else used  # A run is quicker to copy.
     tables = roster.take(rows)
     bodies = tables["body"]
@@ -47,7 +47,7 @@ def take_snapshot(simulation: Simulation, with_the_dead: bool = False) -> Snapsh
     named = {
         id: (label.name, labels.as_text(label.data, f"character {label.name or id!r}"))
         for id, label in sorted(simulation.characters.labels.items())
-        if (label.name or label.data) and (with_the_dead or is_used[roster.row_of(id)])
+        if (label.name or label.data) and (with_despawned or is_used[roster.row_of(id)])
     }
     states = {system.name: system.save() for system in simulation.systems}
     arrays = {f"{s.name}:{n}": each for s in simulation.systems for n, each in s.arrays().items()}
@@ -210,7 +210,7 @@ def conformed(simulation: Simulation, snapshot: Snapshot) -> Taken:
     layouts: dict[str, np.dtype[Any]] = {
         name: table.array.dtype for name, table in simulation.roster.tables.items()
     }
-    layouts |= {"layers": Layers._dtype, "piece": PieceState._dtype}
+    layouts |= {"layers": LayeredMoves._dtype, "piece": PieceState._dtype}
     for system in simulation.systems:
         own = {f"{system.name}:{name}": layout for name, layout in system.layouts.items()}
         layouts |= {name: layout for name, layout in own.items() if name in header.sizes}
@@ -241,7 +241,7 @@ def _fits(stored: NDArray[Any], column: NDArray[Any]) -> bool:
 
 def reduced(simulation: Simulation) -> tuple[Callable[..., Simulation], tuple[Any, ...]]:
     """For `pickle` and `copy`."""
-    roster, snapshot = simulation.roster, take_snapshot(simulation, with_the_dead=True)
+    roster, snapshot = simulation.roster, take_snapshot(simulation, with_despawned=True)
     arguments = (
         simulation.level,
         simulation.tick_rate,

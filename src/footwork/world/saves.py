@@ -24,7 +24,7 @@ from footwork.level.storing import (
 )
 from footwork.modes.registry import BUILT_IN
 from footwork.movement.body import NO_FLOOR
-from footwork.movement.rescuing import Past, note_who_is_indoors, put_somewhere_safe
+from footwork.movement.rescuing import Rescue, note_who_is_indoors, put_somewhere_safe
 from footwork.physics.system import Physics, check_props
 from footwork.scene import placing, steering
 from footwork.scene.plans import Path, Plan
@@ -48,12 +48,12 @@ def save(simulation: Simulation, path: files.PathLike) -> None:
     systems = {name: state for name, state in snapshot._header.systems.items() if name in kept}
     content = Snapshot(snapshot._header._replace(systems=systems), tables)._as_bytes()
     archive = Archive({}, {"snapshot": np.frombuffer(content, np.uint8)})
-    shapes, level, pasts = Shapes(archive), simulation.level, _pasts_of_the_living(simulation)
+    shapes, level, rescues = Shapes(archive), simulation.level, _new_rescues(simulation)
     _check_that_paths_can_be_told_apart(scene.moving)
-    if len(pasts):
-        note_who_is_indoors(simulation.ticker.workspace_for(0), pasts)
+    if len(rescues):
+        note_who_is_indoors(simulation.ticker.workspace_for(0), rescues)
     archive.arrays["indoors"] = simulation.roster.ids[
-        pasts.array["row"][pasts.array["was_indoors"]]
+        rescues.array["row"][rescues.array["was_indoors"]]
     ]
     archive.about |= {
         "level": level._digest,
@@ -79,11 +79,11 @@ def _check_that_paths_can_be_told_apart(plans: list[Plan]) -> None:
             )
 
 
-def _pasts_of_the_living(simulation: Simulation) -> Table[Past]:
+def _new_rescues(simulation: Simulation) -> Table[Rescue]:
     rows = np.flatnonzero(simulation.bodies(slice(simulation.roster.count))["alive"])
-    pasts = Table(Past, len(rows))
-    pasts.array["row"] = rows
-    return pasts
+    rescues = Table(Rescue, len(rows))
+    rescues.array["row"] = rows
+    return rescues
 
 
 def _as_json(plan: Plan, shapes: Shapes) -> dict[str, Any]:
@@ -251,16 +251,16 @@ def _load_into_a_patch(
 
 
 def _put_down_anew(simulation: Simulation, stood: Any, indoors: Any) -> None:
-    """Those two are ids."""
-    roster, pasts = simulation.roster, _pasts_of_the_living(simulation)
+    """`stood` and `indoors` are the ids of those who had a floor, and of those in a room."""
+    roster, rescues = simulation.roster, _new_rescues(simulation)
     floating = [key_of(n) for n, m in roster.modes.items() if m.survives_teleport or n == "swim"]
-    rows = pasts.array["row"]
-    pasts.array["floats"] = np.isin(roster.bodies.array["mode"][rows], floating)
-    pasts.array["stood"] = np.isin(roster.ids[rows], stood)
-    pasts.array["was_indoors"] = np.isin(roster.ids[rows], indoors)
-    if len(pasts):
-        put_somewhere_safe(simulation.ticker.workspace_for(0), pasts)
-    is_moved = pasts.array["is_moved"]
+    rows = rescues.array["row"]
+    rescues.array["floats"] = np.isin(roster.bodies.array["mode"][rows], floating)
+    rescues.array["stood"] = np.isin(roster.ids[rows], stood)
+    rescues.array["was_indoors"] = np.isin(roster.ids[rows], indoors)
+    if len(rescues):
+        put_somewhere_safe(simulation.ticker.workspace_for(0), rescues)
+    is_moved = rescues.array["is_moved"]
     for chosen, keeps_velocity in ((~is_moved, True), (is_moved, False)):
         positions = roster.bodies.array["position"][rows[chosen]]
         commands.teleport(simulation, rows[chosen], positions, None, keeps_velocity)

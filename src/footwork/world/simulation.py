@@ -21,7 +21,7 @@ from footwork.math.rotations import UP_OF, Floats, basis, forward_for
 from footwork.modes.mode import Mode, has_button
 from footwork.modes.registry import require_extra
 from footwork.movement.body import Body
-from footwork.movement.drawing import Root, draw_roots
+from footwork.movement.drawing import DrawnRoot, draw_roots
 from footwork.physics.system import Physics, check_props
 from footwork.scene.plans import Plan
 from footwork.scene.scene import Scene
@@ -54,7 +54,7 @@ class Simulation:
         self.systems: list[System] = []
         self.roster, self.ticker = self._new_roster_and_ticker(modes)
         self.characters, self.pieces = Handles(), weakref.WeakValueDictionary[Any, Any]()
-        self.roster.mourners.add(self.characters)
+        self.roster.row_listeners.add(self.characters)
         down = self.scene.uniform_gravity
         self.up = (checks.direction(-down, "gravity") if any(down) else UP_OF[level.up]) + (0, 0, 0)
         self.forward = forward_for(self.up)
@@ -226,8 +226,10 @@ class Simulation:
             paths[:, tick] = bodies["position"]
         return np.asarray(paths)
 
-    def roots(self, bodies: Table[Body], rows: Numbers | Sequence[int], drawn: bool) -> Table[Root]:
-        roots = Table(Root, len(rows))
+    def roots(
+        self, bodies: Table[Body], rows: Numbers | Sequence[int], drawn: bool
+    ) -> Table[DrawnRoot]:
+        roots = Table(DrawnRoot, len(rows))
         roots.array["row"] = rows
         draw_roots(bodies, self.to_rest, self.blend if drawn else 1.0, roots)
         return roots

@@ -28,6 +28,7 @@ from footwork.modes.registry import BUILT_IN
 from footwork.modes.settings import Settings
 from footwork.movement.body import SCRATCH
 from footwork.scene.tables import PieceState
+from footwork.tick.roster import MOST_IDS
 from footwork.world import labels
 from footwork.world.snapshot_header import Header, StoredPiece, columns_of
 
@@ -37,7 +38,6 @@ _PREFIX = struct.Struct("<8sII")
 _NUMBERS = ("<f8", "<f4", "<i8", "<i4", "|b1")
 _LEAST_BYTES = 64  # That one character's columns take.
 _LARGEST = checks.LARGEST**2
-_MOST_IDS = 2**32
 _KINDS_OF_PIECE = ("static", "platform", "prop", "trigger")
 _SCRATCH = {f"body/{name}" for name in SCRATCH}
 
@@ -174,7 +174,7 @@ def _read_header(stored: dict[str, Any], size: int) -> Header:
         piece_data={slots[k]: _json_object(v) for k, v in stored["piece_data"].items()},
         characters=characters,
         next_character=checks.count(
-            stored["next_character"], "next_character", characters, _MOST_IDS
+            stored["next_character"], "next_character", characters, MOST_IDS
         ),
         labels={int(k): (str(name), _json_object(v)) for k, (name, v) in stored["labels"].items()},
         gravity=gravity if isinstance(gravity, Gravity) else checks.vector(gravity, "gravity"),

@@ -301,7 +301,7 @@ class World(Building, Queries):
 
 @functools.cache
 def _ride_a_ball() -> None:
-    """Only that loads the kernels of rigid bodies, and their engine."""
+    """The kernels of rigid bodies, and their engine, are loaded only by using them."""
     world = World(LevelBuilder().box((-9, -1, -9), (9, 0, 9)).build(), threads=1)
     world.spawn(ZERO).press("ball")
     for _ in range(3):

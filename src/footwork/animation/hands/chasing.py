@@ -16,21 +16,23 @@ class Chase(Record):
 
 
 @routine
-def join(chase: Chase, place: Vec3, velocity: Vec3) -> None:
+def start_chase(chase: Chase, place: Vec3, velocity: Vec3) -> None:
     chase.place = chase.goal = place
     chase.velocity = velocity
 
 
 @routine
-def put(chase: Chase, place: Vec3, speed: float, seconds: float) -> None:
-    """Where something else has taken it in this pose, as a wall does. It keeps that motion."""
+def correct_chase(chase: Chase, place: Vec3, speed: float, seconds: float) -> None:
+    """Move it to where a wall or a joint's limit has put it. The move is added to its velocity."""
     if seconds > 0.0:
         chase.velocity = capped(chase.velocity + (place - chase.place) / seconds, speed)
     chase.place = place
 
 
 @routine
-def run_after(chase: Chase, goal: Vec3, speed: float, acceleration: float, seconds: float) -> None:
+def update_chase(
+    chase: Chase, goal: Vec3, speed: float, acceleration: float, seconds: float
+) -> None:
     if seconds > 0.0:
         gap, braking = chase.goal - chase.place, _BRAKING * acceleration
         half_step = 0.5 * braking * seconds

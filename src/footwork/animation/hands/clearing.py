@@ -70,7 +70,7 @@ def _push_out(
 
 @routine
 def _ease(recoil: Triple, push: Vec3, left: float) -> float:
-    """It comes at once, and fades."""
+    """A push takes effect at once, and then fades. Returns the recoil's length."""
     if push == ZERO and recoil.value == ZERO:
         return 0.0
     faded = recoil.value * left

@@ -17,7 +17,7 @@ _MEMORY = 0.3  # In s.
 
 class Corner(Record):
     is_known: bool
-    is_near: bool  # It was seen in this pose. Limbs that are still on their way mind it for longer.
+    is_near: bool  # It was seen in this pose. Limbs that are still moving avoid it for longer.
     unseen: float  # Seconds since it was.
     point: Vec3  # On the edge. It is remembered, as is the next.
     inward: Vec3
@@ -34,8 +34,8 @@ def note_corner(at: Bearings, corner: Corner, point: Vec3, inward: Vec3, depth: 
 
 
 @routine
-def let_time_pass(at: Bearings, corner: Corner) -> None:
-    """It is only true near where it was seen, so it is soon forgotten."""
+def age_corner(at: Bearings, corner: Corner) -> None:
+    """A corner describes the level only near where it was seen, so it is soon forgotten."""
     corner.unseen = 0.0 if corner.is_near else corner.unseen + at.seconds
     corner.is_known &= corner.is_near or not (at.is_fresh or corner.unseen > _MEMORY)
 

@@ -49,7 +49,7 @@ NO_GRASP = Grasp(ZERO, ZERO, ZERO, 0.0, 0.0, False)
 
 
 class Grip(Record):
-    """The hold that a limb has. Its place and ways are remembered ones."""
+    """The hold that a limb has. Its point and directions are in the axes of `remembered`."""
 
     point: Vec3
     ahead: Vec3
@@ -108,7 +108,7 @@ def offer(at: Bearings, grip: Grip, grasp: Grasp, hurries: bool) -> None:
 
 @routine
 def is_gripping(grips: Grips) -> bool:
-    """Or still on its way back from that."""
+    """Whether a limb holds something, is about to, or is still returning to the pose."""
     if not grips.is_on:
         return grips.corner.is_near
     limbs = grips.limbs

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from footwork.animation.baked import BakedLimb
 from footwork.animation.bearings import Bearings, recalled_way, remembered_way
-from footwork.animation.hands.chasing import Chase, join, put, run_after
+from footwork.animation.hands.chasing import Chase, correct_chase, start_chase, update_chase
 from footwork.animation.hands.corners import Corner, edge_of, way_out
 from footwork.animation.hands.grips import ARRIVED, Grip
 from footwork.animation.limbs import (
@@ -39,13 +39,13 @@ _STIFFNESS = 0.15  # The bend that a limb is taken to have already, as a share o
 _ROUNDS = 5
 
 
-class Bones(NamedTuple):
+class LimbBones(NamedTuple):
     top: Vec3
     upper: float
     lower: float
 
 
-class Errand(NamedTuple):
+class LimbTarget(NamedTuple):
     """Where a limb is sent, in the character's axes."""
 
     hips: Vec3
@@ -69,40 +69,40 @@ def _haste(at: Bearings, grip: Grip) -> float:
 def _follow(at: Bearings, grip: Grip, chase: Chase, hips: Vec3, goal: Vec3) -> Vec3:
     seen, haste = remembered_way(at, goal - hips), _haste(at, grip)
     if at.is_fresh:
-        join(chase, seen, ZERO)
+        start_chase(chase, seen, ZERO)
     else:
-        run_after(chase, seen, _SPEED * haste, _ACCELERATION * haste * haste, at.seconds)
+        update_chase(chase, seen, _SPEED * haste, _ACCELERATION * haste * haste, at.seconds)
     return hips + recalled_way(at, chase.place)
 
 
 @routine
-def _held_back(at: Bearings, corner: Corner, errand: Errand, end: Vec3, goal: Vec3) -> Vec3:
+def _held_back(at: Bearings, corner: Corner, target: LimbTarget, end: Vec3, goal: Vec3) -> Vec3:
     """A hand or a foot comes up the face, and only then in, or it would catch under the edge."""
     edge = edge_of(at, corner)
-    tip, beyond = to_local(edge, end + errand.tip), to_local(edge, goal + errand.tip).z
-    under = smoothstep((errand.radius - tip.y) / _LANDING) * (tip.z < errand.radius)
-    return goal - edge.z * (max(beyond + errand.radius + _LANDING, 0.0) * under)
+    tip, beyond = to_local(edge, end + target.tip), to_local(edge, goal + target.tip).z
+    under = smoothstep((target.radius - tip.y) / _LANDING) * (tip.z < target.radius)
+    return goal - edge.z * (max(beyond + target.radius + _LANDING, 0.0) * under)
 
 
 @routine
 def _next_end(
-    at: Bearings, corner: Corner, grip: Grip, errand: Errand, bones: Bones, goal: Vec3
+    at: Bearings, corner: Corner, grip: Grip, target: LimbTarget, bones: LimbBones, goal: Vec3
 ) -> Vec3:
-    aim, last = goal, errand.hips + recalled_way(at, grip.end.place)
+    aim, last = goal, target.hips + recalled_way(at, grip.end.place)
     if grip.is_offered and not (grip.bears or at.is_fresh):
         facing, velocity = recalled_way(at, grip.facing), recalled_way(at, grip.end.velocity)
         away = (goal - last - velocity * at.seconds).across(facing).length() - _LANDING
         aim -= facing * min(_ARC * max(away, 0.0), _HIGHEST_ARC)
-        is_on_its_way = away > 0.0 or (errand.goal - goal).length() > ARRIVED
-        if corner.is_known and is_on_its_way and to_local(edge_of(at, corner), errand.goal).y > 0.0:
-            aim = _held_back(at, corner, errand, last + velocity * _SOON, aim)
-    way = _follow(at, grip, grip.end, errand.hips, aim) - bones.top
+        is_on_its_way = away > 0.0 or (target.goal - goal).length() > ARRIVED
+        if corner.is_known and is_on_its_way and to_local(edge_of(at, corner), target.goal).y > 0.0:
+            aim = _held_back(at, corner, target, last + velocity * _SOON, aim)
+    way = _follow(at, grip, grip.end, target.hips, aim) - bones.top
     if grip.bears:
         return goal
     # Close by the shoulder or the hip, the middle joint would whip round. So it swings wide.
-    least = min(errand.folded * (bones.upper + bones.lower), (goal - bones.top).length())
+    least = min(target.folded * (bones.upper + bones.lower), (goal - bones.top).length())
     lack = max(least - way.length(), 0.0)
-    return bones.top + (way + errand.outward * (_WIDE * lack)).unit() * (way.length() + lack)
+    return bones.top + (way + target.outward * (_WIDE * lack)).unit() * (way.length() + lack)
 
 
 @routine
@@ -119,7 +119,7 @@ def _eased_bend(at: Bearings, grip: Grip, way: Vec3, own: Vec3, pole: Vec3) -> t
 
 
 @routine
-def _middle_of(bones: Bones, end: Vec3, bend: Vec3) -> Vec3:
+def _middle_of(bones: LimbBones, end: Vec3, bend: Vec3) -> Vec3:
     (top, upper, lower), way = bones, end - bones.top
     reach = min(max(way.length(), abs(upper - lower) + 0.1 * lower), STRAIGHTEST * (upper + lower))
     along = (reach * reach + upper * upper - lower * lower) / (2.0 * reach)
@@ -128,16 +128,18 @@ def _middle_of(bones: Bones, end: Vec3, bend: Vec3) -> Vec3:
 
 
 @routine
-def _freedom(at: Bearings, corner: Corner, errand: Errand, end: Vec3) -> float:
-    """It falls to 0 near a hold, which a thick hand would otherwise be kept off for good."""
-    gap, goal = (errand.goal - end).length(), errand.goal
+def _freedom(at: Bearings, corner: Corner, target: LimbTarget, end: Vec3) -> float:
+    """How far the end may be pushed, from 0 to 1. Near its hold it is 0, or it might never land."""
+    gap, goal = (target.goal - end).length(), target.goal
     if corner.is_known and gap > 0.0:
-        gap -= way_out(at, corner, goal, goal + errand.tip, errand.radius).length()
+        gap -= way_out(at, corner, goal, goal + target.tip, target.radius).length()
     return smoothstep(gap / _LANDING)
 
 
 @routine
-def _pulled(bones: Bones, middle: Vec3, end: Vec3, bend: Vec3, freedom: float) -> tuple[Vec3, Vec3]:
+def _pulled(
+    bones: LimbBones, middle: Vec3, end: Vec3, bend: Vec3, freedom: float
+) -> tuple[Vec3, Vec3]:
     """The end and the bend, for a middle joint. With no `freedom` for its end, it only swivels."""
     top, upper, lower = bones
     middle = top + (middle - top).unit() * upper
@@ -150,27 +152,27 @@ def _pulled(bones: Bones, middle: Vec3, end: Vec3, bend: Vec3, freedom: float) -
 def _cleared(
     at: Bearings,
     corner: Corner,
-    errand: Errand,
-    bones: Bones,
+    target: LimbTarget,
+    bones: LimbBones,
     end: Vec3,
     bend: Vec3,
     freedom: float,
 ) -> tuple[Vec3, Vec3]:
     radius = _THICKNESS * (bones.upper + bones.lower)
     for _ in range(_ROUNDS):
-        end += way_out(at, corner, end, end + errand.tip, errand.radius) * freedom
+        end += way_out(at, corner, end, end + target.tip, target.radius) * freedom
         middle = _middle_of(bones, end, bend)
         push = way_out(at, corner, bones.top, middle, radius)
         below = way_out(at, corner, middle + push, end, 0.7 * radius)
         if push == ZERO and below == ZERO:
             break
         end, bend = _pulled(bones, middle + push + below, end + below * freedom, bend, freedom)
-    return end + way_out(at, corner, end, end + errand.tip, errand.radius) * freedom, bend
+    return end + way_out(at, corner, end, end + target.tip, target.radius) * freedom, bend
 
 
 @shared
 def guide_limb(
-    at: Bearings, corner: Corner, figure: Workpiece, limb: BakedLimb, grip: Grip, errand: Errand
+    at: Bearings, corner: Corner, figure: Workpiece, limb: BakedLimb, grip: Grip, target: LimbTarget
 ) -> Quaternion:
     """Returns the lower bone's turn."""
     model, (upper, lower) = figure.model, bone_lengths(limb, figure.model)
@@ -179,21 +181,21 @@ def guide_limb(
         grip.is_guided = False
         return UNTURNED
     grip.idle = 0.0 if grip.weight > 0.0 or corner.is_near else grip.idle + at.seconds
-    bones, last = Bones(top, upper, lower), errand.hips + recalled_way(at, grip.end.place)
-    goal = top + capped(errand.goal - top, length)
-    end = _next_end(at, corner, grip, errand, bones, goal)
-    is_fixed = errand.stands or (grip.is_firm and grip.pull == 1.0)
-    freedom = _freedom(at, corner, errand, end) if is_fixed else 1.0
+    bones, last = LimbBones(top, upper, lower), target.hips + recalled_way(at, grip.end.place)
+    goal = top + capped(target.goal - top, length)
+    end = _next_end(at, corner, grip, target, bones, goal)
+    is_fixed = target.stands or (grip.is_firm and grip.pull == 1.0)
+    freedom = _freedom(at, corner, target, end) if is_fixed else 1.0
 
     own = kept_bend(limb, model, end - top)
-    grip.bend, behind = _eased_bend(at, grip, end - top, own, errand.pole)
+    grip.bend, behind = _eased_bend(at, grip, end - top, own, target.pole)
     wanted = _middle_of(bones, end, grip.bend)
-    middle = _follow(at, grip, grip.middle, errand.hips, wanted)
+    middle = _follow(at, grip, grip.middle, target.hips, wanted)
     bend, lag = grip.bend, (middle - wanted).length()
     if lag > 1e-6:
         end, bend = _pulled(bones, middle, end, bend, freedom)
     if corner.is_known:
-        end, bend = _cleared(at, corner, errand, bones, end, bend, freedom)
+        end, bend = _cleared(at, corner, target, bones, end, bend, freedom)
     if not (grip.bears or at.is_fresh):
         end = last + capped(end - last, _SHOVED * _haste(at, grip) * at.seconds)
 
@@ -201,8 +203,8 @@ def guide_limb(
     grip.bears |= grip.is_firm and grip.weight == 1.0 and has_arrived
     end, speed = goal if grip.bears else end, _SPEED * _haste(at, grip)
     middle = _middle_of(bones, end, bend)
-    put(grip.middle, remembered_way(at, middle - errand.hips), speed, at.seconds)
-    put(grip.end, remembered_way(at, end - errand.hips), speed, at.seconds)
+    correct_chase(grip.middle, remembered_way(at, middle - target.hips), speed, at.seconds)
+    correct_chase(grip.end, remembered_way(at, end - target.hips), speed, at.seconds)
     is_late = not has_arrived or lag + behind * upper > ARRIVED
     grip.is_guided = grip.weight > 0.0 or corner.is_near or is_late
     easy = easy_reach(limb, model)

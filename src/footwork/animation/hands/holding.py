@@ -81,8 +81,8 @@ def _reaching(
 
 
 @routine
-def _mind_the_wall(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece) -> None:
-    """The one that is ahead of its knees, behind a ladder or under a ledge."""
+def _note_wall_ahead(at: Bearings, machine: BakedMachine, grips: Grips, figure: Workpiece) -> None:
+    """The wall ahead of the knees, behind a ladder or under a ledge, for limbs to keep out of."""
     knees = UP * figure.model[machine.legs[0].limb.middle].translation.y
     found, point, normal = feel(at, knees, AHEAD * (at.mover.body.radius + 0.5 * at.leg_length))
     if found and normal.z < -0.7:
@@ -116,7 +116,7 @@ def choose_holds(
     if steps_up and not is_lifted:
         grips.lead = leading_side(at, grips)
     if has_a_track:
-        _mind_the_wall(at, machine, grips, figure)
+        _note_wall_ahead(at, machine, grips, figure)
     for side in range(2):
         grasp = NO_GRASP
         if len(machine.arms) and has_a_track:

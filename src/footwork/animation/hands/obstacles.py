@@ -42,7 +42,7 @@ _FORESIGHT, _NEAR = 0.2, 0.15  # An edge is reached for from this many seconds, 
 _HIGHEST = 1.15  # Of an edge that is reached for, over the top of a jump, as a share of the height.
 
 
-class Climbed(NamedTuple):
+class Obstacle(NamedTuple):
     edge: Pose  # On its top, with Z inward.
     start: Vec3  # The capsule's feet at the bottom and on the top, seen from the edge.
     end: Vec3
@@ -64,7 +64,7 @@ def _room(at: Bearings, edge: Pose, outward: float) -> float:
 
 @shared
 def note_edge(at: Bearings, corner: Corner, origin: Vec3, inward: Vec3) -> None:
-    """With the depth of its top, and the room to each side."""
+    """Fill in a corner: its edge, the depth of its top, and the room to each side."""
     depth, probe = FAR, _THIN * at.leg_length
     if not ground_near(at, origin + inward * probe, 0.6 * probe).found:
         back = feel(at, origin + inward * probe - UP * 0.02, inward * -probe)
@@ -75,7 +75,7 @@ def note_edge(at: Bearings, corner: Corner, origin: Vec3, inward: Vec3) -> None:
 
 
 @routine
-def survey_obstacle(at: Bearings, corner: Corner, ahead_of_the_tick: float) -> Climbed:
+def survey_obstacle(at: Bearings, corner: Corner, ahead_of_the_tick: float) -> Obstacle:
     mover, climb = at.mover, at.mover.body.hold.climb
     low, high = (
         to_local(at.axes, climb_point(mover, 0.0)),
@@ -94,7 +94,7 @@ def survey_obstacle(at: Bearings, corner: Corner, ahead_of_the_tick: float) -> C
         inward, brink = -face.normal.across(UP).unit(), face.point
     note_edge(at, corner, brink.across(UP) + UP * top, inward)
     edge = edge_of(at, corner)
-    return Climbed(edge, to_local(edge, low), to_local(edge, high), share, is_upward)
+    return Obstacle(edge, to_local(edge, low), to_local(edge, high), share, is_upward)
 
 
 @shared
@@ -125,7 +125,7 @@ def is_a_step(at: Bearings, height: float) -> bool:
 
 
 @routine
-def motion_for(at: Bearings, corner: Corner, obstacle: Climbed) -> int:
+def motion_for(at: Bearings, corner: Corner, obstacle: Obstacle) -> int:
     track = at.mover.body.hold.track
     kind = track_of(at.mover, track).kind if track else 0
     if kind == LADDER:

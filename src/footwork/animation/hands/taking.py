@@ -11,11 +11,11 @@ from footwork.animation.bearings import (
     remembered,
     remembered_way,
 )
-from footwork.animation.hands.chasing import join, put, run_after
+from footwork.animation.hands.chasing import correct_chase, start_chase, update_chase
 from footwork.animation.hands.clearing import Placed, Recoils
-from footwork.animation.hands.corners import FAR, let_time_pass, way_out
+from footwork.animation.hands.corners import FAR, age_corner, way_out
 from footwork.animation.hands.grips import ARRIVED, FEET, Grip, Grips, bow_by
-from footwork.animation.hands.guiding import Errand, guide_limb
+from footwork.animation.hands.guiding import LimbTarget, guide_limb
 from footwork.animation.limbs import (
     AHEAD,
     LEFT,
@@ -101,10 +101,10 @@ def _heaved(
     if grips.is_heaving and not at.is_fresh:
         sunk = UP * recalled(at, grips.under).y
         heave.place, heave.goal = heave.place + sunk, heave.goal + sunk
-        run_after(heave, goal, max(_RISING, abs(body.velocity.dot(body.up))), _HEAVE, at.seconds)
+        update_chase(heave, goal, max(_RISING, abs(body.velocity.dot(body.up))), _HEAVE, at.seconds)
     else:
         is_held_down = stands or grips.carried.y < -ARRIVED
-        join(heave, goal, UP * (body.velocity.dot(body.up) * (not is_held_down)))
+        start_chase(heave, goal, UP * (body.velocity.dot(body.up) * (not is_held_down)))
         heave.place += UP * ((grips.carried.y - grips.shift.y) * (not at.is_fresh))
     shift = grips.shift + capped(heave.place - goal, _MOST_LAG)
     shift -= UP * (max(shift.y - grips.shift.y, 0.0) * stands)  # Or it would lift its feet.
@@ -113,7 +113,7 @@ def _heaved(
         middle = head.translation + rotated(head.rotation, trunk.head_middle) + shift
         shift += way_out(at, grips.corner, middle, middle, trunk.head_radius)
     shift = _within_reach(at, machine, grips, figure, shift, True)
-    put(heave, goal + UP * (shift.y - grips.shift.y), FAR, at.seconds)
+    correct_chase(heave, goal + UP * (shift.y - grips.shift.y), FAR, at.seconds)
     grips.under = remembered(at, ZERO)
     grips.is_heaving = is_wanted or (heave.place - goal).length() > ARRIVED
     return shift
@@ -145,7 +145,9 @@ def _take_over(
         last = world[first + joint].translation - world[first + hips].translation
         last = remembered_way(at, direction_to_local(at.axes, last))
         own = remembered_way(at, figure.model[joint].translation - figure.model[hips].translation)
-        join(chase, last, capped(own - last, _USUAL_SPEED * at.seconds) / max(at.seconds, 1e-9))
+        start_chase(
+            chase, last, capped(own - last, _USUAL_SPEED * at.seconds) / max(at.seconds, 1e-9)
+        )
     grip.bend, grip.turn, grip.idle = ZERO, UNTURNED, 0.0
 
 
@@ -168,9 +170,9 @@ def _place_hand(
     pole = (outward - AHEAD) * 0.6 + (goal - top).unit().cross(LEFT) * -0.5
     fingers = rotated(composed(mixed_turn(grip.turn, wanted, weight), own.rotation), arm.fingers)
     tip, hips = fingers * (arm.length - 0.5 * arm.thickness), model[machine.trunk.hips].translation
-    errand = Errand(hips, goal, pole, outward, tip, arm.thickness, _FOLDED_ARM, False)
+    target = LimbTarget(hips, goal, pole, outward, tip, arm.thickness, _FOLDED_ARM, False)
     has_borne = grip.bears
-    grip.turn = forearm = guide_limb(at, grips.corner, figure, arm.limb, grip, errand)
+    grip.turn = forearm = guide_limb(at, grips.corner, figure, arm.limb, grip, target)
     spare = _OUT_OF_REACH * (grips.hangs and (has_borne or not grips.is_heaving))
     grip.bears &= (goal - top).length() < STRAIGHTEST * arm.reach + spare
     turn_joint(figure, arm.limb.end, forearm, mixed_turn(forearm, wanted, weight))
@@ -200,7 +202,7 @@ def _place_foot(
     pole = ahead.across(UP).unit() + (UP + outward) * 0.7
     lie = composed(composed(turn, own.rotation), inverse_of(stance[limb.end].rotation))
     tip = rotated(lie, AHEAD * (leg.front - leg.depth) - to_the_ankle)
-    errand = Errand(
+    target = LimbTarget(
         figure.model[machine.trunk.hips].translation,
         goal,
         pole,
@@ -210,7 +212,7 @@ def _place_foot(
         _FOLDED_LEG,
         stands,
     )
-    turn_joint(figure, limb.end, guide_limb(at, grips.corner, figure, limb, grip, errand), turn)
+    turn_joint(figure, limb.end, guide_limb(at, grips.corner, figure, limb, grip, target), turn)
     if leg.toe != limb.end:
         flat = composed(inverse_of(stance[limb.end].rotation), stance[leg.toe].rotation)
         figure.pose[leg.toe].rotation = mixed_turn(figure.pose[leg.toe].rotation, flat, weight)
@@ -227,7 +229,7 @@ def take_grips(
     stands: bool,
 ) -> None:
     """`shown` is the last pose. If it `stands`, its feet have been placed on the ground."""
-    let_time_pass(at, grips.corner)
+    age_corner(at, grips.corner)
     put_together(figure, ZERO, UNTURNED, figure.model, 0)
     if grips.bow > 0.0:
         bow_by(machine, figure, LEFT * grips.bow)

@@ -18,7 +18,7 @@ from footwork.animation.hands.motions import MotionKey, Motions
 from footwork.animation.hands.obstacles import (
     FIRST_STEP,
     STRIDE_WIDTH,
-    Climbed,
+    Obstacle,
     hand_on_the_top,
     leading_side,
     motion_for,
@@ -107,7 +107,7 @@ def _shift_for(
     at: Bearings,
     machine: BakedMachine,
     figure: Workpiece,
-    obstacle: Climbed,
+    obstacle: Obstacle,
     motion: int,
     key: MotionKey,
 ) -> Vec3:
@@ -154,7 +154,7 @@ def _foot_grasp(
     at: Bearings,
     machine: BakedMachine,
     figure: Workpiece,
-    obstacle: Climbed,
+    obstacle: Obstacle,
     grips: Grips,
     key: MotionKey,
     side: int,
@@ -189,7 +189,7 @@ def _foot_grasp(
 
 @routine
 def _key_for(
-    at: Bearings, climbs: Motions, grips: Grips, obstacle: Climbed, start: float
+    at: Bearings, climbs: Motions, grips: Grips, obstacle: Obstacle, start: float
 ) -> MotionKey:
     """The body is not hauled up until something bears, and hands wait for a foot to be down."""
     motion, share, limbs = grips.motion - 1, obstacle.share, grips.limbs

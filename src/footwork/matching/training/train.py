@@ -55,8 +55,8 @@ def train(
     if it is there. `progress` is given a network's name, its steps done and to do, and its loss.
     """
     device = training_device(device)
-    from footwork.matching.training.course import Course
-    from footwork.matching.training.lessons import Sizes
+    from footwork.matching.training.learner import Sizes
+    from footwork.matching.training.trainer import Trainer
 
     checks.instance(database, "database", Database)
     steps, seed = checks.count(steps, "steps", 1, 10**8), checks.count(seed, "seed", 0, 2**32)
@@ -67,16 +67,16 @@ def train(
         usual.width if width is None else checks.count(width, "width", 8, MOST_UNITS // 2),
     )
     file = None if checkpoint is None else files.as_path(checkpoint)
-    course = Course(examples, sizes, steps, seed, device, file)
-    course.run(progress)
+    trainer = Trainer(examples, sizes, steps, seed, device, file)
+    trainer.run(progress)
 
     frames = {"trained": examples.trained, "held_out": examples.held_out}
     errors = {
-        part: {name: course.lessons.error(name, rows) for name in NETWORKS}
+        part: {name: trainer.learner.error(name, rows) for name in NETWORKS}
         for part, rows in frames.items()
         if len(rows)
     }
-    networks, codes = course.lessons.export()
+    networks, codes = trainer.learner.export()
     usable = np.isin(np.arange(len(database)), examples.searchable)
     least, most = codes[examples.trained].min(axis=0), codes[examples.trained].max(axis=0)
     margin, standing = _MARGIN * (most - least), codes[stillest_frame(database, usable)]

@@ -49,7 +49,7 @@ def _layers(*sizes: int) -> nn.Sequential:
     return nn.Sequential(*[*itertools.chain(*pairs)][:-1])
 
 
-class Lessons(nn.Module):
+class Learner(nn.Module):
     """Inside, every number is scaled to a spread of about 1."""
 
     def __init__(

@@ -13,7 +13,7 @@ from footwork.errors import InputError
 from footwork.matching import storage
 from footwork.matching.model import NETWORKS
 from footwork.matching.training.examples import Examples
-from footwork.matching.training.lessons import Lessons, Sizes
+from footwork.matching.training.learner import Learner, Sizes
 
 CHECKPOINT = "training checkpoint"
 
@@ -25,7 +25,7 @@ _BETWEEN_CHECKPOINTS = 20.0  # In s.
 _BETWEEN_REPORTS = 20  # In steps.
 
 
-class Course:
+class Trainer:
     """Each step draws its own random numbers, so one that is resumed ends as it would have."""
 
     def __init__(
@@ -39,14 +39,14 @@ class Course:
     ) -> None:
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(seed)
-            self.lessons = Lessons(examples, sizes, device, steps, seed)
+            self.learner = Learner(examples, sizes, device, steps, seed)
         self._steps, self._seed, self._file = steps, seed, file
         self._plan = {"data": examples.digest, "steps": steps, "seed": seed, **sizes._asdict()}
         self._done = dict.fromkeys(NETWORKS, 0)
         self._optimizers = {}
         for name in NETWORKS:
             parts = [name, *["compressor"] * (name == "decompressor")]
-            weights = [w for part in parts for w in getattr(self.lessons, part).parameters()]
+            weights = [w for part in parts for w in getattr(self.learner, part).parameters()]
             self._optimizers[name] = torch.optim.AdamW(weights, weight_decay=0.05, fused=True)
         if file and file.exists():
             self._resume(file)
@@ -55,14 +55,14 @@ class Course:
         due = time.monotonic() + _BETWEEN_CHECKPOINTS
         for number, name in enumerate(NETWORKS):
             total, optimizer = math.ceil(self._steps * _SHARES[name]), self._optimizers[name]
-            self.lessons.requires_grad_(False)
+            self.learner.requires_grad_(False)
             for weights in optimizer.param_groups[0]["params"]:
                 weights.requires_grad_()
             for step in range(self._done[name], total):
-                self.lessons.random.manual_seed(hash((self._seed, number, step)))
+                self.learner.random.manual_seed(hash((self._seed, number, step)))
                 share = (step + 0.5) / total
                 optimizer.param_groups[0]["lr"] = _RATE * min(share / _WARM_UP, 1 - share)
-                loss = getattr(self.lessons, f"{name}_loss")()
+                loss = getattr(self.learner, f"{name}_loss")()
                 optimizer.zero_grad()
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], 1.0)
@@ -75,7 +75,7 @@ class Course:
                     progress(name, step + 1, total, loss.item())
 
     def _save(self, file: Path) -> None:
-        tensors = dict(self.lessons.state_dict())
+        tensors = dict(self.learner.state_dict())
         for name, optimizer in self._optimizers.items():
             for index, moments in optimizer.state_dict()["state"].items():
                 tensors |= {f"{name}-{index}-{key}": value for key, value in moments.items()}
@@ -89,7 +89,7 @@ class Course:
             ):
                 raise InputError(f"it is from a run with other {key}; delete it to start afresh")
             tensors = {name: torch.from_numpy(np.array(a)) for name, a in archive.arrays.items()}
-            self.lessons.load_state_dict({n: t for n, t in tensors.items() if "-" not in n})
+            self.learner.load_state_dict({n: t for n, t in tensors.items() if "-" not in n})
             states: dict[str, dict[int, Any]] = {name: {} for name in NETWORKS}
             for label in (label for label in tensors if "-" in label):
                 name, index, key = label.split("-")
