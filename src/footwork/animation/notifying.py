@@ -35,7 +35,7 @@ def heaviest(mix: Mix) -> int:
 
 
 @outlined
-def step(mover: Mover, side: int) -> None:
+def emit_footstep(mover: Mover, side: int) -> None:
     body = mover.body
     if body.floor.found:
         kept, body.reason = body.reason, _RIGHT if side else _LEFT
@@ -52,7 +52,7 @@ def step_in_clip(clip: BakedClip, start: float, end: float, mover: Mover) -> Non
             < _PLANTED
             <= footfall_in(clip, end, side).planted
         ):
-            step(mover, side)
+            emit_footstep(mover, side)
 
 
 @outlined
@@ -63,7 +63,7 @@ def step_in_blend(
     for side in range(2 if len(state.clips[0].feet) else 0):
         before = _planted(state, was, time, phase, side)
         if before < _PLANTED <= _planted(state, mix, head.time, head.phase, side):
-            step(mover, side)
+            emit_footstep(mover, side)
 
 
 @routine

@@ -12,7 +12,7 @@ from footwork.collision.pieces import (
     Collider,
     Colliders,
     PartRule,
-    counts,
+    is_on_layers,
     next_piece,
 )
 from footwork.collision.queries import OVERLAP, SWEEP, Filter, Ignored, Query, answer
@@ -107,13 +107,13 @@ class Obstacles:
         for slot in self._slots_near(points, self._layers):
             rays = self._exits(collider := self._as_drawn(slot), points)
             for row in np.flatnonzero(rays.array["hit"]["found"]).tolist():
-                is_inside[row] |= counts(collider, rays[row].hit.triangle, self._layers)
+                is_inside[row] |= is_on_layers(collider, rays[row].hit.triangle, self._layers)
         return is_inside
 
     def _leave_out(self, slot: int, triangle: int, layers: int) -> None:
         """The piece is then asked apart from the rest, with rules of its own for this frame."""
         collider, plan = self._as_drawn(slot), self._scene.pieces[slot]
-        if plan and counts(collider, triangle, layers):
+        if plan and is_on_layers(collider, triangle, layers):
             rules = Table(PartRule, len(plan.shape._tags))
             has_rules = len(collider.rules)
             rules.array["layer"] = collider.rules.array["layer"] if has_rules else collider.layer

@@ -7,7 +7,7 @@ the processor overlaps them.
 from typing import Annotated
 
 from footwork.collision.impact import earlier_ray_hit
-from footwork.collision.pieces import LEVEL, Collider, Colliders, counts
+from footwork.collision.pieces import LEVEL, Collider, Colliders, is_on_layers
 from footwork.collision.queries import cast_ray_at_pieces
 from footwork.collision.shapes import MISS, Box, Hit
 from footwork.collision.tree import WIDTH, Node, children_met, inverses
@@ -24,7 +24,7 @@ class Ray(Record):
     hit: Hit
 
 
-class Visit(Record):
+class PendingNode(Record):
     node: int
     rays: int  # Those that reach it, as bits.
 
@@ -35,11 +35,11 @@ class Bundle(Record):
     origin: Vec3
     count: int
     rays: Annotated[Table[Ray], MOST_RAYS]
-    stack: Table[Visit]
+    stack: Table[PendingNode]
 
 
 def new_bundle(colliders: Colliders) -> Bundle:
-    return Bundle.new(stack=Table(Visit, len(colliders.rows[LEVEL].tree[0].nodes) + 1))
+    return Bundle.new(stack=Table(PendingNode, len(colliders.rows[LEVEL].tree[0].nodes) + 1))
 
 
 @routine
@@ -105,6 +105,6 @@ def _rays_at(child: int, first_four: int, last_four: int) -> int:
 @inlined
 def _test_triangle(level: Collider, layers: int, bundle: Bundle, row: int, rays: int) -> None:
     triangle = level.tree[0].triangles[row]
-    while rays and counts(level, triangle.index, layers):
+    while rays and is_on_layers(level, triangle.index, layers):
         ray, rays = bundle.rays[lowest_bit(rays)], rays & (rays - 1)
         ray.hit = earlier_ray_hit(ray.hit, bundle.origin, ray.move, triangle)

@@ -10,8 +10,8 @@ from footwork.collision.pieces import (
     Colliders,
     box_to_local,
     box_to_world,
-    counts,
     hit_in_world,
+    is_on_layers,
     next_piece,
 )
 from footwork.collision.queries import Query, next_leaf
@@ -58,7 +58,7 @@ def _exit_from_solid(tree: Tree, point: Vec3, direction: Vec3) -> Hit:
 def _blocks_both_ways(collider: Collider, index: int, layers: int) -> bool:
     if len(collider.rules) and collider.rules[collider.tree[0].parts[index].value].one_way:
         return False
-    return collider.layer & layers != 0 and counts(collider, index, layers)
+    return collider.layer & layers != 0 and is_on_layers(collider, index, layers)
 
 
 @outlined

@@ -88,8 +88,8 @@ def is_added(piece: int) -> bool:
 
 
 @inlined
-def counts(collider: Collider, index: int, layers: int) -> bool:
-    """Whether a triangle of a piece that is on some of these layers is so itself."""
+def is_on_layers(collider: Collider, index: int, layers: int) -> bool:
+    """Whether a triangle is on any of these layers, given that its piece is."""
     if not len(collider.rules):
         return True
     return collider.rules[collider.tree[0].parts[index].value].layer & layers != 0

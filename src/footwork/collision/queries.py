@@ -5,7 +5,7 @@ from footwork.collision.capsules import Targets, contact_with, hit_on_target, ne
 from footwork.collision.distance import contact
 from footwork.collision.impact import NO_IMPACT, earlier_impact, earlier_ray_hit, soonest_hit
 from footwork.collision.nearby import Nearby
-from footwork.collision.pieces import LEVEL, Collider, Colliders, counts, hit_in_world
+from footwork.collision.pieces import LEVEL, Collider, Colliders, hit_in_world, is_on_layers
 from footwork.collision.shapes import MISS, Box, Capsule, Hit, hit_on, swept_box
 from footwork.collision.tree import ROOT, Tree, Walk, children_met, inverses, onward
 from footwork.jit import Record, Table, inlined, kernel, outlined, routine, shared
@@ -54,7 +54,7 @@ def cast_ray(collider: Collider, layers: int, origin: Vec3, move: Vec3) -> Hit:
     while met:
         while met:
             triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
-            if counts(collider, triangle.index, layers):
+            if is_on_layers(collider, triangle.index, layers):
                 best = earlier_ray_hit(best, origin, move, triangle)
         walk, first, met = next_leaf(tree, walk, box, inverse, best.fraction)
     return best
@@ -67,7 +67,7 @@ def _cast_capsule(collider: Collider, layers: int, capsule: Capsule, move: Vec3)
     while met:
         while met:
             triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
-            if counts(collider, triangle.index, layers):
+            if is_on_layers(collider, triangle.index, layers):
                 soonest = soonest_hit(capsule, move, triangle)
                 best = earlier_impact(best, capsule, move, triangle, soonest)
         walk, first, met = next_leaf(tree, walk, box, inverse, best.time)
@@ -83,7 +83,9 @@ def _overlap(collider: Collider, layers: int, capsule: Capsule) -> Hit:
         while met:
             triangle, met = tree.triangles[first + lowest_bit(met)], met & (met - 1)
             near = contact(capsule, triangle)
-            if near.gap < min(best.fraction, 0.0) and counts(collider, triangle.index, layers):
+            if near.gap < min(best.fraction, 0.0) and is_on_layers(
+                collider, triangle.index, layers
+            ):
                 best = hit_on(triangle, near.gap, near.normal, near.point)
         walk, first, met = next_leaf(tree, walk, box, inverse, 1.0)
     return best

@@ -5,7 +5,7 @@ import math
 from footwork.animation.limbs import UP
 from footwork.animation.warping import axes_of
 from footwork.jit import kernel, routine
-from footwork.matching.rooting import SWAY, Ensemble, is_playing, put
+from footwork.matching.rooting import SWAY, DriverData, is_playing, put
 from footwork.matching.swerving import is_strafing
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import (
@@ -39,22 +39,22 @@ def _off_the_wall(place: Vec3, before: Vec3, body: Body, seconds: float) -> Vec3
 
 
 @kernel
-def follow(work: Workspace, ensemble: Ensemble, row: int) -> None:
+def follow(work: Workspace, driver: DriverData, row: int) -> None:
     root, body, following, seconds = (
-        ensemble.roots[row],
+        driver.roots[row],
         work.bodies[row],
-        ensemble.following,
+        driver.following,
         work.seconds,
     )
-    if not ensemble.source_rows.taken[row].value or root.state != ensemble.source_rows.state + 1:
+    if not driver.source_rows.taken[row].value or root.state != driver.source_rows.state + 1:
         return
-    if not is_playing(ensemble.source_rows, row):
+    if not is_playing(driver.source_rows, row):
         root.state = 0
         return
     own, turn = root.motion.place * seconds, root.motion.yaw * seconds
     moved = direction_to_local(root.axes, body.velocity + body.added_velocity).across(UP) * seconds
     turned_by = angle_about(body.up, root.axes.z, body.facing)
-    aside = ensemble.source_rows.playbacks[row].swerve
+    aside = driver.source_rows.playbacks[row].swerve
     shift = root.offset.place + turned(own, UP, root.offset.yaw + aside) - moved
     shift, yaw = turned(shift, UP, -turned_by), root.offset.yaw + turn - turned_by
 

@@ -149,7 +149,7 @@ class MatchingSource(Source):
         """(characters, points, 3), as the root saw them at the last search."""
 
     @abstractmethod
-    def _lead(self, ensemble: rooting.Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+    def _lead(self, driver: rooting.DriverData, tables: Tables, threads: int) -> tuple[Any, Record]:
         """The kernel that searches and plays, and its data."""
 
     def _rows_of(self, animator: Animator, table: str = TABLE) -> NDArray[np.void]:
@@ -179,12 +179,12 @@ class MatchingSource(Source):
         packed = rooting.FollowingRow.new(
             interval=self._interval, halflife=self._halflife, waypoints=self._waypoints, **following
         )
-        ensemble = rooting.Ensemble.new(
+        driver = rooting.DriverData.new(
             source_rows=source_rows,
             roots=tables[TABLE],
             following=packed,
             headings=column_of(Number, self._performer.headings),
             ghosts=Table(Body, threads),
         )
-        lead = Step(TABLE, *self._lead(ensemble, tables, threads))
-        return lead, Step(TABLE, adjusting.follow, ensemble)
+        lead = Step(TABLE, *self._lead(driver, tables, threads))
+        return lead, Step(TABLE, adjusting.follow, driver)

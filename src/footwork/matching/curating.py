@@ -11,7 +11,7 @@ from footwork.matching.filling import fillers
 from footwork.matching.takes import DERIVED, FOUND_TAGS, RATE, Flags, named_like, prepared
 from footwork.rig import gait
 from footwork.rig.clip import Clip
-from footwork.rig.flaws import Part, sound_parts
+from footwork.rig.flaws import SoundPart, sound_parts
 from footwork.rig.skeleton import Skeleton
 
 BARRED = 12
@@ -108,7 +108,7 @@ def curated(
     return takes, flags, findings
 
 
-def _losses(clip: Clip, parts: list[Part[Clip]]) -> list[Finding]:
+def _losses(clip: Clip, parts: list[SoundPart[Clip]]) -> list[Finding]:
     """Its flaws, and what is too short between them."""
     is_kept, losses = np.zeros(clip.frames, bool), list[tuple[str, int, int]](clip.flaws)
     for first, part in parts:

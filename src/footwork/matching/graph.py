@@ -22,7 +22,7 @@ from footwork.matching.frames import poses_in
 from footwork.matching.matcher import FramePlayer, checked_rates, path_in
 from footwork.matching.packing import packed
 from footwork.matching.predicting import MOST_WAYPOINTS, WAYPOINT_TIME, Waypoint
-from footwork.matching.rooting import Ensemble
+from footwork.matching.rooting import DriverData
 from footwork.matching.takes import FOUND_TAGS, RATE
 from footwork.matching.transitions import STEP, STRIDE, Edges, find_edges
 from footwork.math import portable, quaternions
@@ -119,7 +119,7 @@ class MotionGraph(FramePlayer):
             return np.column_stack([at(distances), portable.arctan2(ways[:, 0], ways[:, 2])])
 
         beam, path = (
-            planning.Beam.new()._table.seen_as(planning.Walk),
+            planning.Beam.new()._table.seen_as(planning.Candidate),
             Table(Waypoint, MOST_WAYPOINTS + 1),
         )
         # A clip is neither steered nor hurried, and nothing draws it back to the path.
@@ -223,7 +223,7 @@ class MotionGraph(FramePlayer):
         targets = edges["target"][self._rows_of(animator)["chosen"] % len(edges)]
         return path_in(self.database.values[targets], self.database.features)
 
-    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+    def _lead(self, driver: DriverData, tables: Tables, threads: int) -> tuple[Any, Record]:
         leeway = planning.Leeway.new(
             slowest=self._rates[0],
             fastest=self._rates[1],
@@ -236,7 +236,7 @@ class MotionGraph(FramePlayer):
             gap_weight=1.0,
         )
         return traversing.lead, traversing.Traversal.new(
-            ensemble=ensemble,
+            driver=driver,
             frames=self.database._frames,
             graph=self._graph,
             leeway=leeway,

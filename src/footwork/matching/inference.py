@@ -13,9 +13,9 @@ from footwork.animation.source import SourceRows
 from footwork.jit import Record, Table, inlined, kernel, routine
 from footwork.jit.lanes import Single
 from footwork.matching import matching, rooting
-from footwork.matching.matching import Asking
+from footwork.matching.matching import QueryLayout
 from footwork.matching.networks import Network, NetworkScratch, run
-from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.rooting import DriverData, Root
 from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
 from footwork.math import Vec3
@@ -57,8 +57,8 @@ class ThreadRoom(Record):
 
 
 class Inference(Record):
-    ensemble: Ensemble
-    asking: Asking
+    driver: DriverData
+    layout: QueryLayout
     model: PackedModel
     codes: Table[Code]
     rooms: Table[ThreadRoom]  # By thread.
@@ -72,15 +72,15 @@ def _clamped(limits: CodeRange, value: float) -> float:
 
 
 @routine
-def _ask_for_a_step(asking: Asking, root: Root, query: Table[Number]) -> None:
+def _ask_for_a_step(layout: QueryLayout, root: Root, query: Table[Number]) -> None:
     """Below the slowest walk, a network answers with a stand that leans, and is dragged along."""
     left, right = root.locks[0], root.locks[1]
     if left.held and right.held:
         velocity = (left.drift + right.drift) * (-0.5 / _CATCHING_UP)
-        for sample in range(len(asking.times)):
-            more, x, z = velocity * asking.times[sample].value, 2 * sample, 2 * sample + 1
-            query[x].value += more.x * asking.scales[x].factor
-            query[z].value += more.z * asking.scales[z].factor
+        for sample in range(len(layout.times)):
+            more, x, z = velocity * layout.times[sample].value, 2 * sample, 2 * sample + 1
+            query[x].value += more.x * layout.scales[x].factor
+            query[z].value += more.z * layout.scales[z].factor
 
 
 @routine
@@ -90,9 +90,9 @@ def _project(
     query, values, ranges = room.query, room.scratch.now.values, data.model.ranges
     for feature in range(len(query)):
         query[feature].value = 0.0 if is_new else code[feature].value
-    matching.ask_for_the_path(data.asking, root, query)
-    matching.ask_for_what_is_shown(data.asking, root, query)
-    _ask_for_a_step(data.asking, root, query)
+    matching.ask_for_the_path(data.layout, root, query)
+    matching.ask_for_what_is_shown(data.layout, root, query)
+    _ask_for_a_step(data.layout, root, query)
     for feature in range(len(query)):
         values[feature].value = query[feature].value
     run(data.model.projector, room.scratch)
@@ -126,33 +126,33 @@ def _step(model: PackedModel, code: Code, scratch: NetworkScratch, frames: float
 
 @kernel
 def lead(work: Workspace, data: Inference, row: int) -> None:
-    ensemble, code, room = data.ensemble, data.codes[row], data.rooms[work.member]
-    if not rooting.is_playing(ensemble.source_rows, row):
+    driver, code, room = data.driver, data.codes[row], data.rooms[work.member]
+    if not rooting.is_playing(driver.source_rows, row):
         return
-    root, mover, now, facts = ensemble.roots[row], mover_of(work, row), code.now, len(room.query)
-    is_new, has_switched = rooting.begin(ensemble, root, mover.body, work.seconds), False
-    swerve(ensemble, root, mover, row)
+    root, mover, now, facts = driver.roots[row], mover_of(work, row), code.now, len(room.query)
+    is_new, has_switched = rooting.begin(driver, root, mover.body, work.seconds), False
+    swerve(driver, root, mover, row)
     for side in range(0 if is_new else 2):
         first = facts + 3 + 3 * side
         toe = Vec3(float(now[first].value), 0.0, float(now[first + 1].value))
-        rooting.note_step(ensemble, mover, row, side, now[first + 2].value >= 0.0)
-        rooting.hold_toe(ensemble, row, side, toe, now[first + 2].value >= 0.0, work.seconds)
+        rooting.note_step(driver, mover, row, side, now[first + 2].value >= 0.0)
+        rooting.hold_toe(driver, row, side, toe, now[first + 2].value >= 0.0, work.seconds)
     if is_new or rooting.is_due(root, mover.body):
-        rooting.look_ahead(ensemble, root, mover, is_new)
+        rooting.look_ahead(driver, root, mover, is_new)
         has_switched = _project(data, root, now, room, is_new)
 
     own = Vec3(float(now[facts].value), 0.0, float(now[facts + 1].value))
-    rooting.keep_pace(ensemble, root, mover, own, data.asking.slowest, data.asking.fastest)
+    rooting.keep_pace(driver, root, mover, own, data.layout.slowest, data.layout.fastest)
     velocity, turn_rate = own * root.pace, now[facts + 2].value * root.pace
     if has_switched:
-        rooting.cut(ensemble, root, row, velocity, turn_rate)
+        rooting.cut(driver, root, row, velocity, turn_rate)
     _step(
         data.model,
         code,
         room.scratch,
-        work.seconds * RATE * root.pace * rooting.haste(ensemble, row),
+        work.seconds * RATE * root.pace * rooting.cadence_factor(driver, row),
     )
-    rooting.move(ensemble, root, mover, velocity, turn_rate)
+    rooting.move(driver, root, mover, velocity, turn_rate)
 
 
 @inlined

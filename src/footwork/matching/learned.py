@@ -16,9 +16,9 @@ from footwork.jit import Record, Table
 from footwork.jit.lanes import Single
 from footwork.matching import inference, networks
 from footwork.matching.base import TABLE, Following, MatchingSource
-from footwork.matching.matcher import asking_for, checked_rates, path_in
+from footwork.matching.matcher import checked_rates, path_in, query_layout
 from footwork.matching.model import LearnedModel
-from footwork.matching.rooting import Ensemble
+from footwork.matching.rooting import DriverData
 from footwork.math.rotations import Floats
 
 CODES = "learned matching"
@@ -73,7 +73,7 @@ class LearnedMatcher(MatchingSource):
     def _scratch_size(self) -> int:
         return networks.scratch_size(*self.model._networks.values())
 
-    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+    def _lead(self, driver: DriverData, tables: Tables, threads: int) -> tuple[Any, Record]:
         features, (means, factors) = self.model.features, self.model._scales
         rooms = [
             inference.ThreadRoom.new(
@@ -82,8 +82,8 @@ class LearnedMatcher(MatchingSource):
             for _ in range(threads)
         ]
         return inference.lead, inference.Inference.new(
-            ensemble=ensemble,
-            asking=asking_for(
+            driver=driver,
+            layout=query_layout(
                 features, self.skeleton, means, factors, self._rates, self._performer.foresight
             ),
             model=self._packed,

@@ -21,7 +21,7 @@ from footwork.matching.features import Features
 from footwork.matching.indexing import new_searcher
 from footwork.matching.moves import captured_moves
 from footwork.matching.performer import performer_of, stillest_frame
-from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.rooting import DriverData, Root
 from footwork.matching.search import Searcher
 from footwork.matching.takes import FOUND_TAGS
 from footwork.math.rotations import Floats
@@ -121,7 +121,7 @@ class Matcher(FramePlayer):
         checks.count(root.chosen, "the frame that was chosen", 0, len(database) - 1)
         query = database.values[root.playing] if root.playing >= 0 else database._means
         numbers = column_of(Number, query)
-        unscaled = self._asking(0 * query, 1 + 0 * query)
+        unscaled = self._query_layout(0 * query, 1 + 0 * query)
         matching.ask_for_the_path(unscaled, root, numbers)
         matching.ask_for_what_is_shown(unscaled, root, numbers)
         query = numbers.array["value"]
@@ -144,25 +144,25 @@ class Matcher(FramePlayer):
         values = self.database.values.take(self._rows_of(animator)["chosen"], axis=0, mode="clip")
         return path_in(values, self.database.features)
 
-    def _asking(self, means: Floats, factors: Floats) -> matching.Asking:
+    def _query_layout(self, means: Floats, factors: Floats) -> matching.QueryLayout:
         features, foresight = self.database.features, self._performer.foresight
-        return asking_for(features, self.skeleton, means, factors, self._rates, foresight)
+        return query_layout(features, self.skeleton, means, factors, self._rates, foresight)
 
     @cached_property
     def _shared(self) -> dict[str, Any]:
         database, spans = self.database, Table(matching.Span, len(self.database))
         spans.array["last"], spans.array["lap"] = database._spans(*self._wanted)
         return {
-            "asking": self._asking(database._means, database._factors),
+            "layout": self._query_layout(database._means, database._factors),
             "frames": database._frames,
             "spans": spans,
             "index": database._index(*self._wanted),
             "loyalty": self._loyalty,
         }
 
-    def _lead(self, ensemble: Ensemble, tables: Tables, threads: int) -> tuple[Any, Record]:
+    def _lead(self, driver: DriverData, tables: Tables, threads: int) -> tuple[Any, Record]:
         rooms = table_of(Searcher, [new_searcher(self._shared["index"]) for _ in range(threads)])
-        data = matching.Matching.new(ensemble=ensemble, searchers=rooms, **self._shared)
+        data = matching.Matching.new(driver=driver, searchers=rooms, **self._shared)
         return matching.lead, data
 
     def __repr__(self) -> str:
@@ -176,15 +176,15 @@ def checked_rates(rates: Sequence[float]) -> tuple[float, float]:
     return slowest, fastest
 
 
-def asking_for(
+def query_layout(
     features: Features,
     skeleton: Skeleton,
     means: Floats,
     factors: Floats,
     rates: tuple[float, float],
     foresight: float = 1.0,
-) -> matching.Asking:
-    scales = Table(matching.Scale, len(means))
+) -> matching.QueryLayout:
+    scales = Table(matching.FeatureScale, len(means))
     scales.array["mean"], scales.array["factor"] = means, factors
     for place, joint in enumerate(features._joints_in(skeleton)):
         sides = [
@@ -199,7 +199,7 @@ def asking_for(
         row = scales[features.groups["hips"].start + axis]
         row.part, row.axis = matching.HIPS, axis
     times = column_of(Number, features.times)
-    return matching.Asking.new(
+    return matching.QueryLayout.new(
         times=times, scales=scales, slowest=rates[0], fastest=rates[1], foresight=foresight
     )
 

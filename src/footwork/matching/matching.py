@@ -11,7 +11,7 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.matching import rooting
 from footwork.matching.frames import BakedFrames, prefetch_poses, prefetch_steps, show_frame, within
 from footwork.matching.predicting import waypoint_at
-from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.rooting import DriverData, Root
 from footwork.matching.search import Index, Searcher, cost_of, nearest
 from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
@@ -27,18 +27,18 @@ _REMEMBERED = 0.5  # In s.
 _WRENCHING = 0.25  # In m.
 
 
-class Scale(Record):
+class FeatureScale(Record):
     mean: float
     factor: float
     part: int  # For a foot's place or the hips' velocity along X or Z; else 0.
     axis: int
 
 
-class Asking(Record):
+class QueryLayout(Record):
     """What turns a path into the first features of a query."""
 
     times: Table[Number]
-    scales: Table[Scale]
+    scales: Table[FeatureScale]
     slowest: float  # Play rates.
     fastest: float
     foresight: float  # The share of each time that is read from the path. The rest goes on alike.
@@ -50,8 +50,8 @@ class Span(Record):
 
 
 class Matching(Record):
-    ensemble: Ensemble
-    asking: Asking
+    driver: DriverData
+    layout: QueryLayout
     frames: BakedFrames
     spans: Table[Span]  # By frame.
     index: Index
@@ -60,29 +60,29 @@ class Matching(Record):
 
 
 @routine
-def ask_for_the_path(asking: Asking, root: Root, query: Table[Number]) -> None:
+def ask_for_the_path(layout: QueryLayout, root: Root, query: Table[Number]) -> None:
     """As the root will see it, once it is partly steered back to the capsule's facing.
 
     A root that is turned would otherwise ask for side steps, which keep it turned.
     """
-    count = len(asking.times)
+    count = len(layout.times)
     for sample in range(count):
-        time, start = asking.times[sample].value, root.start.place
-        place, yaw = waypoint_at(root.path, root.start, time * asking.foresight)
-        place = start + (place - start) / asking.foresight
+        time, start = layout.times[sample].value, root.start.place
+        place, yaw = waypoint_at(root.path, root.start, time * layout.foresight)
+        place = start + (place - start) / layout.foresight
         place = turned(place, UP, -_STEERED * root.start.yaw)
         values = place.x, place.z, math.sin(yaw), math.cos(yaw)
         for part in range(4):
             feature = 2 * sample + part % 2 + 2 * count * (part // 2)
-            scale = asking.scales[feature]
+            scale = layout.scales[feature]
             query[feature].value = (values[part] - scale.mean) * scale.factor
 
 
 @routine
-def ask_for_what_is_shown(asking: Asking, root: Root, query: Table[Number]) -> None:
+def ask_for_what_is_shown(layout: QueryLayout, root: Root, query: Table[Number]) -> None:
     """Feet are held and the root is dragged, so the pose is not quite the playing frame's."""
-    for feature in range(len(asking.scales)):
-        scale = asking.scales[feature]
+    for feature in range(len(layout.scales)):
+        scale = layout.scales[feature]
         if scale.part:
             change = root.shown[scale.part - LEFT_FOOT].place
             query[feature].value += change[scale.axis] * scale.factor
@@ -106,7 +106,7 @@ def _would_wrench_a_foot(data: Matching, root: Root, playing: int, found: int) -
 
     A foot that has already been dragged that far does not count, or a stand would never end.
     """
-    frames, wrenches, most = data.frames, False, _WRENCHING * data.ensemble.following.stature
+    frames, wrenches, most = data.frames, False, _WRENCHING * data.driver.following.stature
     for side in range(2):
         lock, toe = root.locks[side], frames.steps[playing].toes[side]
         gap = (toe + lock.drift - frames.steps[found].toes[side]).length()
@@ -124,8 +124,8 @@ def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: 
         # Coming from another state, the pose is not known, so the mean one stands for it.
         own = index.features[playing * index.size + feature].value
         room.query[feature].value = 0.0 if is_new else own
-    ask_for_the_path(data.asking, root, room.query)
-    ask_for_what_is_shown(data.asking, root, room.query)
+    ask_for_the_path(data.layout, root, room.query)
+    ask_for_what_is_shown(data.layout, root, room.query)
     to_beat = math.inf if is_over else cost_of(index, room.query, playing) * (1.0 - data.loyalty)
     _bar_what_would_stutter(root, room, playing, work, is_new)
     found = nearest(index, room, to_beat).frame
@@ -145,7 +145,7 @@ def _search(data: Matching, root: Root, work: Workspace, is_new: bool, is_over: 
 @routine
 def _prefetch_the_next(data: Matching, row: int) -> None:
     """Each character of a crowd plays its own part of the database, which no cache holds."""
-    roots = data.ensemble.roots
+    roots = data.driver.roots
     if row + 2 < len(roots):
         prefetch(roots[row + 2])
         prefetch_steps(data.frames, roots[row + 1].frame)
@@ -154,40 +154,41 @@ def _prefetch_the_next(data: Matching, row: int) -> None:
 
 @kernel
 def lead(work: Workspace, data: Matching, row: int) -> None:
-    ensemble = data.ensemble
-    if not rooting.is_playing(ensemble.source_rows, row):
+    driver = data.driver
+    if not rooting.is_playing(driver.source_rows, row):
         return
-    root, mover, frames = ensemble.roots[row], mover_of(work, row), data.frames
+    root, mover, frames = driver.roots[row], mover_of(work, row), data.frames
     _prefetch_the_next(data, row)
-    is_new = rooting.begin(ensemble, root, mover.body, work.seconds)
-    swerve(ensemble, root, mover, row)
+    is_new = rooting.begin(driver, root, mover.body, work.seconds)
+    swerve(driver, root, mover, row)
     root.frame = within(frames, root.frame)
     for side in range(0 if is_new else 2):
         now = int(root.frame + 0.5)
         is_planted = frames.feet[2 * now + side].planted >= -1e-9
-        rooting.note_step(ensemble, mover, row, side, is_planted)
-        rooting.hold_toe(
-            ensemble, row, side, frames.steps[now].toes[side], is_planted, work.seconds
-        )
-    span, stride = data.spans[int(root.frame)], work.seconds * RATE * rooting.haste(ensemble, row)
-    is_over = is_new or (not span.lap and root.frame + stride * data.asking.fastest > span.last)
+        rooting.note_step(driver, mover, row, side, is_planted)
+        rooting.hold_toe(driver, row, side, frames.steps[now].toes[side], is_planted, work.seconds)
+    span, stride = (
+        data.spans[int(root.frame)],
+        work.seconds * RATE * rooting.cadence_factor(driver, row),
+    )
+    is_over = is_new or (not span.lap and root.frame + stride * data.layout.fastest > span.last)
     has_switched = False
     if is_over or rooting.is_due(root, mover.body):
-        rooting.look_ahead(ensemble, root, mover, is_new)
+        rooting.look_ahead(driver, root, mover, is_new)
         has_switched = _search(data, root, work, is_new, is_over)
         root.frame = float(root.chosen) if has_switched else root.frame
 
-    span, step, asking = data.spans[int(root.frame)], frames.steps[int(root.frame)], data.asking
-    rooting.keep_pace(ensemble, root, mover, step.move * RATE, asking.slowest, asking.fastest)
+    span, step, layout = data.spans[int(root.frame)], frames.steps[int(root.frame)], data.layout
+    rooting.keep_pace(driver, root, mover, step.move * RATE, layout.slowest, layout.fastest)
     rate = root.pace * RATE
     if has_switched:
-        rooting.cut(ensemble, root, row, step.move * rate, step.turn * rate)
+        rooting.cut(driver, root, row, step.move * rate, step.turn * rate)
     root.previous_frame, frame = root.frame, root.frame + stride * root.pace
     if span.lap:
         root.frame = span.last - span.lap + (frame - span.last) % span.lap
     else:
         root.frame = min(frame, float(span.last))
-    rooting.move(ensemble, root, mover, step.move * rate, step.turn * rate)
+    rooting.move(driver, root, mover, step.move * rate, step.turn * rate)
 
 
 @kernel

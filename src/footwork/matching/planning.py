@@ -68,7 +68,7 @@ class Leeway(Record):
     gap_weight: float  # and the cost of a metre of it, squared.
 
 
-class Walk(Record):
+class Candidate(Record):
     """One way through the graph that is still in the running."""
 
     node: int
@@ -82,7 +82,7 @@ class Walk(Record):
 
 
 class Beam(Record):
-    walks: Annotated[Table[Walk], 2 * WIDTH]
+    walks: Annotated[Table[Candidate], 2 * WIDTH]
 
 
 class StretchGoal(NamedTuple):
@@ -99,7 +99,7 @@ class StretchGoal(NamedTuple):
 def plan(
     graph: Graph,
     leeway: Leeway,
-    beam: Table[Walk],
+    beam: Table[Candidate],
     node: int,
     path: Table[Waypoint],
     start: Waypoint,
@@ -130,7 +130,7 @@ plan_from_python = kernel(plan)
 
 
 @routine
-def _clear(beam: Table[Walk], first: int) -> None:
+def _clear(beam: Table[Candidate], first: int) -> None:
     for slot in range(first, first + WIDTH):
         beam[slot].node, beam[slot].promise = -1, math.inf
 
@@ -154,8 +154,8 @@ def _goal(
 def _extend(
     graph: Graph,
     leeway: Leeway,
-    beam: Table[Walk],
-    walk: Walk,
+    beam: Table[Candidate],
+    walk: Candidate,
     new: int,
     goals: tuple[StretchGoal, StretchGoal],
 ) -> None:
@@ -184,7 +184,7 @@ def _extend(
 
 
 @routine
-def _worst(beam: Table[Walk], first: int) -> Walk:
+def _worst(beam: Table[Candidate], first: int) -> Candidate:
     worst = beam[first]
     for slot in range(first + 1, first + WIDTH):
         worst = beam[slot] if beam[slot].promise > worst.promise else worst

@@ -9,7 +9,7 @@ from footwork.animation.baked import Number, Whole
 from footwork.animation.driving import own_velocity
 from footwork.animation.given import Given
 from footwork.animation.limbs import UP
-from footwork.animation.notifying import step
+from footwork.animation.notifying import emit_footstep
 from footwork.animation.playback import Playback
 from footwork.animation.source import WITH_FOOTSTEPS, SourceRows
 from footwork.animation.warping import axes_of
@@ -108,7 +108,7 @@ class FollowingRow(Record):
     stature: float  # Scales what is in metres here.
 
 
-class Ensemble(Record):
+class DriverData(Record):
     """What one driver's steps share."""
 
     source_rows: SourceRows
@@ -132,11 +132,11 @@ def put(waypoint: Waypoint, place: Vec3, yaw: float) -> None:
 
 
 @routine
-def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
+def begin(driver: DriverData, root: Root, body: Body, seconds: float) -> bool:
     """Returns whether it has only now come into this state."""
-    is_new = root.state != ensemble.source_rows.state + 1
+    is_new = root.state != driver.source_rows.state + 1
     if is_new:
-        root.state, root.pace = ensemble.source_rows.state + 1, 1.0
+        root.state, root.pace = driver.source_rows.state + 1, 1.0
         put(root.offset, ZERO, 0.0)
         root.drag = ZERO
         for side in range(2):
@@ -148,9 +148,9 @@ def begin(ensemble: Ensemble, root: Root, body: Body, seconds: float) -> bool:
 
 
 @routine
-def haste(ensemble: Ensemble, row: int) -> float:
+def cadence_factor(driver: DriverData, row: int) -> float:
     """How many times as fast its frames play, with steps as much shorter."""
-    return 1.0 + ensemble.source_rows.playbacks[row].cadence
+    return 1.0 + driver.source_rows.playbacks[row].cadence
 
 
 @routine
@@ -159,11 +159,11 @@ def is_due(root: Root, body: Body) -> bool:
 
 
 @routine
-def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> None:
+def look_ahead(driver: DriverData, root: Root, mover: Mover, is_new: bool) -> None:
     """Leaves the controller's path in `root.path`."""
-    body, following, offset = mover.body, ensemble.following, root.offset
-    aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
-    predict(mover, ensemble.ghosts, root.path, following.waypoints)
+    body, following, offset = mover.body, driver.following, root.offset
+    aside = driver.source_rows.playbacks[mover.work.nearby.row].swerve
+    predict(mover, driver.ghosts, root.path, following.waypoints)
     put(root.start, turned(-offset.place, UP, -offset.yaw - aside), -offset.yaw)
     for index in range(following.waypoints):
         point = root.path[index]
@@ -182,12 +182,12 @@ def look_ahead(ensemble: Ensemble, root: Root, mover: Mover, is_new: bool) -> No
 
 @routine
 def keep_pace(
-    ensemble: Ensemble, root: Root, mover: Mover, own: Vec3, slowest: float, fastest: float
+    driver: DriverData, root: Root, mover: Mover, own: Vec3, slowest: float, fastest: float
 ) -> None:
     """Eases the play rate to that which brings the frame's `own` velocity nearest the capsule's."""
-    aside = ensemble.source_rows.playbacks[mover.work.nearby.row].swerve
+    aside = driver.source_rows.playbacks[mover.work.nearby.row].swerve
     wanted = turned(own_velocity(mover.body), UP, -root.offset.yaw - aside)
-    least = (_SLOWEST_PACED * ensemble.following.stature) ** 2
+    least = (_SLOWEST_PACED * driver.following.stature) ** 2
     goal = (own.dot(wanted) + least) / (own.dot(own) + least)
     goal = min(max(goal, slowest), fastest)
     pace = goal + (root.pace - goal) * decay(_PACE_HALFLIFE, mover.work.seconds)
@@ -195,34 +195,34 @@ def keep_pace(
 
 
 @routine
-def note_step(ensemble: Ensemble, mover: Mover, row: int, side: int, is_planted: bool) -> None:
-    lock = ensemble.roots[row].locks[side]
+def note_step(driver: DriverData, mover: Mover, row: int, side: int, is_planted: bool) -> None:
+    lock = driver.roots[row].locks[side]
     is_step, lock.lifted = is_planted and lock.lifted, not is_planted
-    if is_step and ensemble.source_rows.taken[row].value == WITH_FOOTSTEPS:
-        step(mover, side)
+    if is_step and driver.source_rows.taken[row].value == WITH_FOOTSTEPS:
+        emit_footstep(mover, side)
 
 
 @routine
 def hold_toe(
-    ensemble: Ensemble, row: int, side: int, toe: Vec3, is_planted: bool, seconds: float
+    driver: DriverData, row: int, side: int, toe: Vec3, is_planted: bool, seconds: float
 ) -> None:
     """Switches and adjustment leave a planted toe behind, and the next search should know it."""
-    root, scale = ensemble.roots[row], haste(ensemble, row)
+    root, scale = driver.roots[row], cadence_factor(driver, row)
     lock, offset = root.locks[side], root.offset
-    yaw = offset.yaw + ensemble.source_rows.playbacks[row].swerve
+    yaw = offset.yaw + driver.source_rows.playbacks[row].swerve
     if lock.held and is_planted:
         drift = turned(lock.place - offset.place, UP, -yaw) * scale - toe
-        lock.drift = capped(drift, _MOST_DRIFT * ensemble.following.stature)
+        lock.drift = capped(drift, _MOST_DRIFT * driver.following.stature)
     else:
         lock.drift *= decay(_RELEASE, seconds)
     lock.held, lock.place = is_planted, offset.place + turned(toe + lock.drift, UP, yaw) / scale
 
 
 @routine
-def cut(ensemble: Ensemble, root: Root, row: int, velocity: Vec3, turn_rate: float) -> None:
+def cut(driver: DriverData, root: Root, row: int, velocity: Vec3, turn_rate: float) -> None:
     """The pose jumps to one with these velocities. Posing inertializes it, and this the root."""
-    playback = ensemble.source_rows.playbacks[row]
-    playback.cuts, playback.halflife = playback.cuts + 1, ensemble.following.halflife
+    playback = driver.source_rows.playbacks[row]
+    playback.cuts, playback.halflife = playback.cuts + 1, driver.following.halflife
     put(root.lag, root.motion.place - velocity, root.motion.yaw - turn_rate)
     put(root.lag_rate, ZERO, 0.0)
     root.played = velocity / root.pace
@@ -239,19 +239,19 @@ def _note_the_acceleration(
 
 
 @routine
-def move(ensemble: Ensemble, root: Root, mover: Mover, velocity: Vec3, turn_rate: float) -> None:
+def move(driver: DriverData, root: Root, mover: Mover, velocity: Vec3, turn_rate: float) -> None:
     """With the velocities of what is playing."""
     body, lag, rate, seconds = mover.body, root.lag, root.lag_rate, mover.work.seconds
-    playback = ensemble.source_rows.playbacks[mover.work.nearby.row]
+    playback = driver.source_rows.playbacks[mover.work.nearby.row]
     _note_the_acceleration(playback, root, velocity, turn_rate, seconds)
-    halflife = 0.5 * ensemble.following.halflife
+    halflife = 0.5 * driver.following.halflife
     lag.place, rate.place = spring(lag.place, rate.place, halflife, seconds)
     lag.yaw, rate.yaw = spring(lag.yaw, rate.yaw, halflife, seconds)
     put(root.motion, velocity + lag.place, turn_rate + lag.yaw)
     # A stander's sway would add up, and walk it off its spot.
-    sway = SWAY * ensemble.following.stature
+    sway = SWAY * driver.following.stature
     is_swaying = body.velocity.length() < 0.1 * sway and root.motion.place.length() < sway
-    if ensemble.following.leads and body.floor.found and not (body.override or is_swaying):
+    if driver.following.leads and body.floor.found and not (body.override or is_swaying):
         # Added, not put in its place, so that the walking model still says what is wanted.
         own = turned(root.motion.place, UP, root.offset.yaw + playback.swerve)
         body.added_velocity += direction_to_world(root.axes, own) - body.velocity

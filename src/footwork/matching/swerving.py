@@ -9,7 +9,7 @@ from footwork.animation.driving import own_velocity
 from footwork.animation.limbs import AHEAD, UP
 from footwork.animation.warping import axes_of
 from footwork.jit import routine
-from footwork.matching.rooting import SWAY, Ensemble, Root
+from footwork.matching.rooting import SWAY, DriverData, Root
 from footwork.math import ZERO
 from footwork.math.poses import (
     direction_to_local,
@@ -37,7 +37,7 @@ def _wrapped(angle: float) -> float:
 
 
 @routine
-def _strafe(ensemble: Ensemble, root: Root, mover: Mover) -> float:
+def _strafe(driver: DriverData, root: Root, mover: Mover) -> float:
     """The way that the frames go is chosen only while it is slow, since a change needs a stop."""
     strafes, has_heading = is_strafing(mover), root.has_heading
     root.has_heading = strafes or root.strafe != 0.0
@@ -50,8 +50,8 @@ def _strafe(ensemble: Ensemble, root: Root, mover: Mover) -> float:
     angle = angle_about(UP, AHEAD, way)
     if own_velocity(body).length() < SWAY or not has_heading:
         least = math.inf
-        for index in range(len(ensemble.headings)):
-            own = ensemble.headings[index].value
+        for index in range(len(driver.headings)):
+            own = driver.headings[index].value
             miss = abs(_wrapped(angle - own)) + _FOR_AHEAD * abs(own)
             root.heading, least = own if miss < least else root.heading, min(miss, least)
     goal = _wrapped(angle - root.heading) * strafes
@@ -59,9 +59,9 @@ def _strafe(ensemble: Ensemble, root: Root, mover: Mover) -> float:
 
 
 @routine
-def _veer(ensemble: Ensemble, root: Root, mover: Mover) -> float:
+def _veer(driver: DriverData, root: Root, mover: Mover) -> float:
     """In a turn the capsule's facing lags behind its velocity, and a straight walk's does not."""
-    wanted, goal, most = own_velocity(mover.body), 0.0, ensemble.following.max_veer
+    wanted, goal, most = own_velocity(mover.body), 0.0, driver.following.max_veer
     own = turned(root.motion.place, UP, root.offset.yaw + root.strafe)
     if (
         not is_strafing(mover)
@@ -70,15 +70,15 @@ def _veer(ensemble: Ensemble, root: Root, mover: Mover) -> float:
         angle, slower = angle_about(UP, own, wanted), min(own.length(), wanted.length())
         goal = toward(0.0, angle - toward(0.0, angle, _UNSEEN), most)
         # It fades where the angle means little: near standing, and when the two ways are opposed.
-        goal *= smoothstep(slower / (SWAY * ensemble.following.stature))
+        goal *= smoothstep(slower / (SWAY * driver.following.stature))
         goal *= smoothstep(2.0 - abs(angle) / (0.5 * math.pi))
     return goal + (root.veer - goal) * decay(_HALFLIFE, mover.work.seconds)
 
 
 @routine
-def swerve(ensemble: Ensemble, root: Root, mover: Mover, row: int) -> None:
-    strafe = _strafe(ensemble, root, mover)
+def swerve(driver: DriverData, root: Root, mover: Mover, row: int) -> None:
+    strafe = _strafe(driver, root, mover)
     root.strafe = strafe * (abs(strafe) > _NONE)
-    veer = _veer(ensemble, root, mover)
+    veer = _veer(driver, root, mover)
     root.veer = veer * (abs(veer) > _NONE)
-    ensemble.source_rows.playbacks[row].swerve = root.strafe + root.veer
+    driver.source_rows.playbacks[row].swerve = root.strafe + root.veer

@@ -7,7 +7,7 @@ from footwork.jit import Record, Table, kernel, routine
 from footwork.matching import rooting
 from footwork.matching.frames import BakedFrames, within
 from footwork.matching.planning import Beam, Graph, Leeway, plan
-from footwork.matching.rooting import Ensemble, Root
+from footwork.matching.rooting import DriverData, Root
 from footwork.matching.swerving import swerve
 from footwork.matching.takes import RATE
 from footwork.matching.transitions import STEP, STRIDE
@@ -17,7 +17,7 @@ from footwork.movement.mover import Workspace, mover_of
 
 
 class Traversal(Record):
-    ensemble: Ensemble
+    driver: DriverData
     frames: BakedFrames
     graph: Graph
     leeway: Leeway
@@ -57,17 +57,17 @@ def _node_due(data: Traversal, root: Root, body: Body, left: float) -> tuple[int
 @kernel
 def lead(work: Workspace, data: Traversal, row: int) -> None:
     """`root.chosen` is the edge that is playing, and `root.wait` its frames left, over `RATE`."""
-    ensemble, graph, frames = data.ensemble, data.graph, data.frames
-    if not rooting.is_playing(ensemble.source_rows, row):
+    driver, graph, frames = data.driver, data.graph, data.frames
+    if not rooting.is_playing(driver.source_rows, row):
         return
-    root, mover = ensemble.roots[row], mover_of(work, row)
+    root, mover = driver.roots[row], mover_of(work, row)
     left, has_jumped = min(root.wait * RATE, STEP), False
-    is_new = rooting.begin(ensemble, root, mover.body, 0.0)  # The wait goes by frames played.
-    swerve(ensemble, root, mover, row)
+    is_new = rooting.begin(driver, root, mover.body, 0.0)  # The wait goes by frames played.
+    swerve(driver, root, mover, row)
     root.frame = within(frames, root.frame)
     node, late = _node_due(data, root, mover.body, left)
     if is_new or node >= 0:
-        rooting.look_ahead(ensemble, root, mover, is_new)
+        rooting.look_ahead(driver, root, mover, is_new)
         if is_new:  # Coming in part of the way along the edge staggers a crowd.
             node, late = _entry_for(data, root.motion.place), STEP - root.wait * RATE
         beam = data.beams[work.member].walks
@@ -79,14 +79,14 @@ def lead(work: Workspace, data: Traversal, row: int) -> None:
     step, rate = frames.steps[int(root.frame)], root.pace * RATE
     for side in range(2):
         is_planted = frames.feet[2 * int(root.frame) + side].planted >= -1e-9
-        rooting.note_step(ensemble, mover, row, side, is_planted)
+        rooting.note_step(driver, mover, row, side, is_planted)
     if has_jumped:
-        rooting.cut(ensemble, root, row, step.move * rate, step.turn * rate)
+        rooting.cut(driver, root, row, step.move * rate, step.turn * rate)
     # A take is only sure to go on for a step beyond an edge's end.
-    played = min(work.seconds * rate * rooting.haste(ensemble, row), left + STEP)
+    played = min(work.seconds * rate * rooting.cadence_factor(driver, row), left + STEP)
     root.previous_frame, root.frame = root.frame, _advanced(data, root.frame, played)
     root.wait = (left - played) / RATE
-    rooting.move(ensemble, root, mover, step.move * rate, step.turn * rate)
+    rooting.move(driver, root, mover, step.move * rate, step.turn * rate)
 
 
 @routine

@@ -41,7 +41,7 @@ class Flaw(NamedTuple):
         return f"{frames} {'is' if is_one else 'are'} {_WORDS[self.kind]}"
 
 
-class Part(NamedTuple, Generic[Take]):
+class SoundPart(NamedTuple, Generic[Take]):
     """A stretch of a take between flaws."""
 
     first: int  # Its first frame, in the take.
@@ -118,7 +118,7 @@ def mendable(clip: Poses, flaws: tuple[Flaw, ...]) -> tuple[Flaw, ...]:
     )
 
 
-def sound_parts(clip: Take, flaws: tuple[Flaw, ...]) -> list[Part[Take]]:
+def sound_parts(clip: Take, flaws: tuple[Flaw, ...]) -> list[SoundPart[Take]]:
     """What is left when it is split at its flaws. Slight ones within a part are mended."""
     breaks = _frames_in(clip, (flaw for flaw in flaws if not _is_slight(clip, flaw)))
     bad, parts = _frames_in(clip, flaws), []
@@ -129,7 +129,7 @@ def sound_parts(clip: Take, flaws: tuple[Flaw, ...]) -> list[Part[Take]]:
             for kind, start, end in flaws
             if first <= start and end <= last
         )
-        parts.append(Part(first, mended(editing.frames_of(clip, first, last), own)))
+        parts.append(SoundPart(first, mended(editing.frames_of(clip, first, last), own)))
     return parts
 
 

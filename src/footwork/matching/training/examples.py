@@ -9,7 +9,7 @@ from footwork.errors import InputError
 from footwork.matching import indexing
 from footwork.matching.database import Database, Tags
 from footwork.matching.frames import poses_in
-from footwork.matching.matcher import asking_for
+from footwork.matching.matcher import query_layout
 from footwork.matching.matching import HIPS
 from footwork.matching.takes import RATE
 from footwork.math.rotations import Floats, quaternion_matrix
@@ -31,8 +31,10 @@ class Examples:
     ) -> None:
         self.skeleton = skeleton = database.skeleton
         self._groups = database.features.groups
-        asking = asking_for(database.features, skeleton, database._means, database._factors, (1, 1))
-        self._scales = asking.scales.array
+        layout = query_layout(
+            database.features, skeleton, database._means, database._factors, (1, 1)
+        )
+        self._scales = layout.scales.array
         self.features = database.scaled(database.values)
         frames, last = database._frames, database._spans(require, avoid)[0]
         places, turns = poses_in(frames)
