@@ -108,6 +108,20 @@ def test_the_hips_are_at_most_twice_as_rough_on_stairs(speed):
     assert stairs.max() < 2 * flat.max()
 
 
+def test_the_hips_stay_up_on_stairs_however_seldom_the_pose_is_read():
+    def lowest(every):
+        flights, settings = Flights(0.18, 0.28), fw.Settings(walk={"max_speed": 2.8})
+        world, hero, animator = spawned(flights.scene(), None, settings)
+        heights = []
+        for _ in range(220 // every):
+            hero.move(X), world.advance(every / 60)
+            heights.append(flights.gaps(animator.positions[0]))
+        assert hero.position.x > flights.end
+        return min(heights)
+
+    assert min(map(lowest, (4, 6, 8, 12, 15))) > lowest(1) - 0.1
+
+
 def test_stairs_are_climbed_alike_under_any_gravity_and_anywhere():
     def run(turn, shift):
         level = fw.LevelBuilder().triangles(

@@ -33,7 +33,7 @@ from footwork.movement.drawing import drawn_position, drawn_rotation
 from footwork.movement.mover import Mover, Workspace, focus, mover_of
 from footwork.rig.root_motion import root_in_lap
 
-_LONGEST_GAP = 0.25  # In s. After longer, what was last shown is forgotten.
+_LONGEST_GAP = 0.15  # In s. After longer, what was last shown is forgotten.
 _MOMENT = 1 / 120
 
 

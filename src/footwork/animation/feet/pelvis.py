@@ -26,7 +26,7 @@ _LINE_LAG = 2.0 * _LINE_HALFLIFE / LN2
 _HALF_A_STANCE = 0.05  # As a share of the leg.
 _MOST_RISE = 0.6  # Of the hips either way from their usual place on the capsule, likewise.
 _DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
-_MOST_UNFELT = 0.1  # In m.
+_MOST_UNFELT, _MOST_OVERSHOOT = 0.1, 0.04  # In m.
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
 _JOGGING = 1.8  # In m/s. A walk's hips need all of that to get a foot down in time.
@@ -66,7 +66,8 @@ def _ground_ahead(at: Bearings, last: Vec3, way: Vec3) -> Felt:
     before = recalled(at, last)
     most = step_reach(at) + 0.9 * way.length()
     start = way + UP * toward(0.0, before.y, most)
-    found, point, normal = ground_near(at, start, step_reach(at))
+    gone = at.velocity.length() * at.seconds  # At a low frame rate, several treads.
+    found, point, normal = ground_near(at, start, step_reach(at) + 0.9 * gone)
     return Felt(found, point if found else way + UP * (start.y * decay(0.1, at.seconds)), normal)
 
 
@@ -185,7 +186,8 @@ def sink(at: Bearings, pelvis: Pelvis, needed: float, at_once: float) -> None:
         rate += (pelvis.drop_rate - rate) * decay(0.025, at.seconds)
         most = _spared(pelvis, most, rate) if at.velocity.length() > _JOGGING else most
         pelvis.drop_rate = toward(pelvis.drop_rate, rate, most * at.seconds)
-        pelvis.drop += pelvis.drop_rate * at.seconds
+        # After a long frame, going on at that rate would carry it far past its goal.
+        pelvis.drop += toward(0.0, pelvis.drop_rate * at.seconds, abs(gap) + _MOST_OVERSHOOT)
 
 
 @routine
