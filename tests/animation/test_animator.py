@@ -122,7 +122,11 @@ class TestStates:
         hands = [animator.skeleton.index(name) for name in ("LeftHand", "RightHand")]
         poses = [play(world, hero, animator, 1, X)[0, hands] - hero.position for _ in range(120)]
         moves = np.linalg.norm(np.diff(poses, axis=0), axis=2)
-        assert hero.velocity == approx((0, 0, 0)) and moves.max() < 1.5 * moves[20:60].max()
+        stop = int((6 - hero.radius) / 5 * 60)  # Just before it, the wall stops a leading hand.
+        assert (
+            hero.velocity == approx((0, 0, 0))
+            and moves[stop - 1 :].max() < 1.5 * moves[20:60].max()
+        )
 
     def test_an_event_starts_a_state_that_lasts_until_its_clip_ends(self):
         world, hero, animator = on_the_ground()

@@ -284,7 +284,7 @@ def test_palms_are_on_a_pole(kind):
     assert np.linalg.norm(away, axis=1) == approx(0.04, abs=0.01)
 
 
-@pytest.mark.parametrize("height", [0.45, 0.9, 1.7])
+@pytest.mark.parametrize("height", [0.45, 0.8, 0.9, 1.0, 1.1, 1.7])
 def test_palms_are_on_a_pushed_prop_unless_it_is_out_of_reach(height):
     pytest.importorskip("rapier3d")
     world = fw.World(ground().build())

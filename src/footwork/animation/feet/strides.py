@@ -19,7 +19,7 @@ from footwork.movement.steering import toward
 _PUSHING_ROOM = 0.72  # From the hips to a prop, as a share of the leg.
 _HALFLIFE = 0.05
 _SLOWEST = 0.2  # In m/s. Below it, warping fades.
-_BACKWARD, _FORWARD_AGAIN = math.radians(115), math.radians(100)
+_BACKWARD, _FORWARD_AGAIN = math.radians(98), math.radians(88)
 _FOOT_TURN = 0.35  # The share of a stride's turn that the feet take.
 _STAGGER = 0.6  # How much further apart the feet's lines are, going sideways.
 # As shares of the leg. The first is between the feet's lines, going sideways.

@@ -128,7 +128,7 @@ def choose_holds(
         elif len(machine.arms) and grips.pushing > 0.0:
             arm, grasp = machine.arms[side], _against_a_prop(at, machine, grips, side)
             way = grasp.point - model[arm.limb.top].translation
-            low = (-way.y - 0.75 * arm.reach) / at.leg_length
+            low = (-way.y - 0.5 * arm.reach) / at.leg_length
             bow = max(bow, min(_BOW * low, _MOST_BOW) * grasp.weight)
         offer(at, grips.limbs[side], grasp, is_coming)
         grasp = NO_GRASP
