@@ -238,7 +238,8 @@ class TestFlaws:
             assert not clip.mend().flaws and len(clip.flaws) == 1 + len(jumps)
         accad = load_clips(data / "mocap/accad_male1")
         assert {name: clip.flaws for name, clip in accad.items() if clip.flaws} == {
-            "Male1_C19_Run2Hop2Walk": (("twisted foot", 111, 113),)
+            "Male1_C03_Run": (("cut", 43, 44),),  # Its hips turn by 30° in that step alone.
+            "Male1_C19_Run2Hop2Walk": (("twisted foot", 111, 113),),
         }
 
     def test_blank_frames_and_a_jump_are_mended(self, data):

@@ -69,6 +69,7 @@ def find_flaws(clip: Poses) -> tuple[Flaw, ...]:
     flaws += [Flaw("root jump", frame, frame + 1) for frame in np.flatnonzero(root_jumps).tolist()]
     if is_captured:
         hips = jolts.jumps_in(clip, jolts.hip_steps(clip)[:, None]) & ~root_jumps
+        hips |= jolts.hip_spins(clip) & ~root_jumps
         jumps = hips | jolts.jumps_in(clip, jolts.joint_steps(clip)) | jolts.trunk_spins(clip)
         flaws += _glitches(clip, jumps & ~bad[1:] & ~bad[:-1])
         flaws += _runs("twisted foot", jolts.twisted_feet(clip) & ~_frames_in(clip, flaws))

@@ -65,6 +65,16 @@ def trunk_spins(clip: Poses) -> Flags:
     )
 
 
+def hip_spins(clip: Poses) -> Flags:
+    """The steps in which the hips turn suddenly. A real spin builds up over several frames."""
+    turns = clip._world[1][:, clip.skeleton.hips]
+    cosines = np.minimum(np.abs(portable.dot(turns[1:], turns[:-1])), 1.0)
+    angles = np.pad(2 * np.sqrt(1 - cosines * cosines), 1)  # Near enough, for a step.
+    return np.asarray(
+        angles[1:-1] > np.maximum(4 * np.maximum(angles[2:], angles[:-2]), _LEAST_SPIN)
+    )
+
+
 def twisted_feet(clip: Poses) -> Flags:
     """The frames in which a foot points far to the side, with its way there and back."""
     skeleton, (places, turns) = clip.skeleton, clip._world

@@ -61,13 +61,14 @@ def _cast_fans(
 ) -> None:
     for index in range(len(rows)):
         body = work.bodies[rows[index]]
+        layers = work.settings[body.settings_row].collides_with
         bundle.origin, right = body.position + body.up * height, body.facing.cross(body.up)
         for first in range(0, len(rays), MOST_RAYS):
             bundle.count = min(len(rays) - first, MOST_RAYS)
             for ray in range(first, first + bundle.count):
                 move = right * rays[ray, 0] + body.facing * rays[ray, 1] + body.up * rays[ray, 2]
                 bundle.rays[ray - first].move = move
-            cast_bundle(work.nearby.colliders[0], work.nearby.layers, bundle)
+            cast_bundle(work.nearby.colliders[0], layers, bundle)
             for ray in range(first, first + bundle.count):
                 hit = bundle.rays[ray - first].hit
                 fractions[index, ray], met[index, ray] = hit.fraction, hit.triangle
