@@ -28,6 +28,7 @@ from footwork.movement.steering import capped
 _SHORTEST_APPROACH, _HOMING_TIME, _STEADY_AFTER = 0.12, 0.12, 0.12  # In s.
 _TOO_LATE, _FAR_OFF = 0.1, 0.5  # Seconds before it lands, it keeps its tread but for legs of miss.
 _SLACK_HALFLIFE, _TWIST_HALFLIFE, _OUTWARD_HALFLIFE = 0.05, 0.06, 0.04
+_CLOSING_HALFLIFE, _RUNNING = 0.12, 4.0  # In s, at these m/s.
 _HURRY, _HURRY_FOR_SPEED = 2.0, 3.5  # A toe's top speed: in m/s, and times the body's.
 _GRAZING = 0.03  # In m. A lifted sole is at least this far over its place.
 _FOLDING, _MOST_EVENING = 0.4, 0.6  # By this rise, in m, a swing goes this much by time.
@@ -121,7 +122,13 @@ def swing(
         foot.slack += (before - after) * was_made
     goal = goal_of(at, plan, aim)
     left = max(until + at.seconds, _SHORTEST_APPROACH)
-    _approach(foot, (goal - landing - ahead).across(UP), left, at.seconds)
+    wanted, aside = (goal - landing - ahead).across(UP), UP.cross(at.velocity).unit()
+    _approach(foot, wanted, left, at.seconds)
+    # A foot that stood wide comes back under the body early, or a runner's heel flies out.
+    closing = 1.0 - decay(
+        _CLOSING_HALFLIFE, at.seconds * min(at.velocity.length() / _RUNNING, 1.0) ** 2
+    )
+    foot.offset -= aside * ((foot.offset - wanted).dot(aside) * closing)
     place, share, foot.arch = _way_at(at, foot, toe + foot.offset, goal)
     foot.slack, foot.slack_rate = spring(foot.slack, foot.slack_rate, _SLACK_HALFLIFE, at.seconds)
     place += foot.slack
