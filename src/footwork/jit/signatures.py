@@ -27,5 +27,7 @@ def _argument_type(kind: Any) -> Any:
     use = getattr(kind, "__metadata__", [None])[0]
     if not isinstance(use, Reads | Writes):
         return numba_type_of(kind)
-    (number,) = get_args(get_args(kind.__origin__)[-1])
+    number = kind.__origin__
+    while get_args(number):  # How deep `NDArray` holds it depends on NumPy's version.
+        number = get_args(number)[-1]
     return numba.types.Array(numba.from_dtype(number), use.axes, "A", isinstance(use, Reads))
