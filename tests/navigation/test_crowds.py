@@ -9,6 +9,7 @@ from walkways import (
     corridor,
     doorway,
     flow,
+    hall,
     scattered,
     speed_at,
     through_a_door,
@@ -100,6 +101,46 @@ def test_a_gathering_leaves_the_door_to_it_free():
     (navigator := Navigator(world, SOLID)).send(crowd, (4.5, 0, 0))
     finish(world, navigator, crowd, 200)
     assert set(navigator.status(crowd)) == {"arrived"} and crowd.positions[:, 0].min() > 0.3
+
+
+@pytest.mark.parametrize("settings", [PEDESTRIAN, SOLID])
+@pytest.mark.parametrize(
+    ("level", "goal"),
+    [
+        (doorway(1.0), (1.5, 0, 0)),
+        (doorway(1.4, length=9), (8, 0, 0)),
+        (hall([(0, -20, 0.3, 3), (1.6, -20, 9, 20), (0, 4.4, 9, 20)]), (1, 0, 0)),
+    ],
+    ids=["past a door", "in a passage", "round a corner"],
+)
+def test_a_gathering_takes_the_shape_of_the_room_that_there_is(level, goal, settings):
+    world, radius = fw.World(level), settings.capsule.radius
+    crowd = world.spawn_many(scattered(30, (-9, -4), (-3, 4), 0, radius), settings)
+    (navigator := Navigator(world, settings, links=())).send(crowd, goal)
+    finish(world, navigator, crowd, 120)
+    assert set(navigator.status(crowd)) == {"arrived"}
+    apart = np.linalg.norm(crowd.positions - crowd.positions[:, None], axis=2)
+    group = np.linalg.norm(crowd.positions - goal, axis=1) < 0.5
+    for _ in crowd.ids:
+        group = (apart[group] < 5 * radius).any(axis=0)
+    assert group.all()
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_nobody_arrives_through_a_wall_or_at_one_who_has_left_the_goal(has_left):
+    """The only way in is a passage beside the goal, and someone stands in it."""
+    world = fw.World(hall([(-1, 0.3, 6, 0.35), (-1, -20, 6, -0.3), (-9, 0.3, -1, 20)]))
+    navigator, goal = Navigator(world, PEDESTRIAN, links=()), (1.6, 0, 0.6)
+    first, second = (world.spawn(at, PEDESTRIAN) for at in (goal, (-4, 0, 0)))
+    navigator.send(first, goal)
+    finish(world, navigator, first)
+    if has_left:
+        first.teleport((5, 0, 0))
+    else:
+        world.spawn((2.2, 0, 0), PEDESTRIAN)
+    navigator.send(second, goal)
+    finish(world, navigator, second, 120)
+    assert navigator.status(first) == "arrived" and navigator.status(second) == "blocked"
 
 
 @pytest.mark.parametrize("settings", [PEDESTRIAN, SOLID])

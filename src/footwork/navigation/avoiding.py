@@ -34,7 +34,8 @@ class Advice(NamedTuple):
     speed: float
     is_hindered: bool
     queue_unmoved: float
-    gathering: float  # If it touches those who have arrived at its goal, the radius that they need.
+    gathering: float  # If it touches those who have arrived at its goal, the radius that they need,
+    fellow: Vec3  # and the way to the nearest of them.
 
 
 @inlined
@@ -86,8 +87,8 @@ def _way_round(push: Vec3, seconds: float) -> Vec3:
 def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, pace: float) -> Advice:
     """`wish` is where it wants to go, `way` where it last steered, and `pace` its speed alone."""
     sight, push, crowding, free = SIGHT * own.radius, ZERO, 0.0, math.inf
-    is_hindered, is_full, unmoved, yielding = False, False, own.queue_unmoved, ZERO
-    standing = ZERO
+    is_hindered, unmoved, yielding, standing = False, own.queue_unmoved, ZERO, ZERO
+    fellow, fellow_gap = ZERO, 1.0
     for cell in range(9):
         x, y = own.cell_x + cell % 3 - 1, own.cell_y + cell // 3 - 1
         index = bucket_of(neighbours, x, y).first + 0
@@ -111,7 +112,8 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, pace: 
                 standing += away * (other.wish == ZERO and gap < _ROUNDING)
                 is_hindered |= gap < 1.0
                 shares_the_goal = other.has_arrived and (other.goal - own.goal).length() < touching
-                is_full |= gap < 1.0 and shares_the_goal
+                if shares_the_goal and gap < fellow_gap:
+                    fellow, fellow_gap = other.position - own.position, gap
             if against >= 0.0 and ahead > 0.0:
                 push += _sidestep(offset, wish, against, touching) * nearness
     # The weights add up to a third of the square of the sight, in a crowd of one a square metre.
@@ -122,5 +124,6 @@ def advise(neighbours: Neighbours, own: Neighbour, wish: Vec3, way: Vec3, pace: 
     elif unmoved > WEDGED:  # An arch falls when each backs away from those that go before it.
         push, speed = yielding - own.stream * yielding.length(), max(speed, _SQUEEZING)
     # Discs that are dropped at random cover about half of the ground.
-    gathering = own.radius * (1.0 + math.sqrt(2.0 * goal_of(neighbours, own.goal).count)) * is_full
-    return Advice((wish + push).unit(), speed, is_hindered, unmoved, gathering)
+    gathering = own.radius * (1.0 + math.sqrt(2.0 * goal_of(neighbours, own.goal).count))
+    gathering *= fellow_gap < 1.0
+    return Advice((wish + push).unit(), speed, is_hindered, unmoved, gathering, fellow)

@@ -1,5 +1,6 @@
 """One agent's tick: look round if it is time, and push the stick."""
 
+from footwork.collision.queries import cast_ray_among
 from footwork.jit import inlined, routine, shared
 from footwork.math import ZERO, Vec3
 from footwork.math.poses import Pose, direction_to_local, direction_to_world, to_local, to_world
@@ -17,7 +18,7 @@ from footwork.navigation.agents import (
     finish,
     last_waypoint,
 )
-from footwork.navigation.avoiding import WEDGED, advise
+from footwork.navigation.avoiding import WEDGED, Advice, advise
 from footwork.navigation.driving import coasting, drive, lag_of, let_go, speed_before, swim_up
 from footwork.navigation.looking import look
 from footwork.navigation.mesh import (
@@ -43,7 +44,8 @@ _IN_A_JAM, _IN_A_QUEUE = 1.0 / 12.0, 1.0 / 360.0
 _SLOW = 0.3  # One that is told to go slower than this is given more time, in m/s.
 _EDGING = 4.0  # The speed toward an edge for each metre that is left, in 1/s.
 _MOST_SETBACKS = 8
-_NO_NEARER = 15.0  # The seconds for which it looks for a better place at a crowded goal.
+# At a crowded goal, it looks for a better place for so many seconds, or until so many rebounds.
+_NO_NEARER, _REBOUNDS = 15.0, 2
 _STUCK, _STRUGGLING = 1.0, 1.0  # After this long without progress, it struggles at this speed.
 
 
@@ -159,9 +161,9 @@ def _walk_on(
         wish, speed, agent.is_hindered = advice.way, advice.speed, advice.is_hindered
         agent.way = wish
         agent.queue_unmoved = min(agent.queue_unmoved, advice.queue_unmoved + mover.work.seconds)
-        patience = _STUCK if distance < advice.gathering else _NO_NEARER
-        is_there = is_last and agent.ends_at_goal and distance < 1.5 * advice.gathering
-        if is_there and agent.unmoved > patience:
+        is_close = is_last and agent.ends_at_goal and distance < advice.gathering
+        has_tried = agent.unmoved > (_STUCK if is_close else _NO_NEARER)
+        if (has_tried or agent.setbacks >= _REBOUNDS) and _has_joined(mover, plan, advice):
             finish(mover, agent, ARRIVED)
             return
     wanted = _short_of_the_wall(mover, plan, agent, position, wish * speed)
@@ -185,6 +187,16 @@ def _has_reached(agent: Agent, way: Vec3, coast: Vec3) -> bool:
     if agent.chased:
         return way.length() <= agent.within
     return max(flat(way).length(), flat(way - coast).length()) <= agent.within
+
+
+@routine
+def _has_joined(mover: Mover, plan: Pose, advice: Advice) -> bool:
+    """Those who have arrived. Their group can reach round corners, but not through a wall."""
+    if advice.gathering == 0.0:
+        return False
+    middle = mover.body.position + mover.body.up * (0.5 * mover.body.height)
+    way = direction_to_world(plan, advice.fellow)
+    return not cast_ray_among(mover.work.nearby, middle, way).found
 
 
 @routine

@@ -13,7 +13,7 @@ class Neighbour(Record):
     wish: Vec3  # The way that it wants to go; zero unless it is an agent that is going.
     stream: Vec3  # The same, but toward the last waypoint that it knows.
     goal: Vec3
-    has_arrived: bool
+    has_arrived: bool  # And has not walked off since.
     radius: float
     height: float
     urgency: float  # Of two that meet, the one with less gives way.

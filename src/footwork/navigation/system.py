@@ -160,7 +160,9 @@ def _look_round(work: Workspace, steering: Steering, count: int) -> None:
             own, settings = neighbours.rows[neighbours.count], work.settings[body.settings_row]
             agent.neighbour, neighbours.count = neighbours.count, neighbours.count + 1
             own.position = to_local(plan, body.position)
-            own.wish, own.goal, own.has_arrived = agent.wish, agent.goal, agent.status == ARRIVED
+            own.wish, own.goal = agent.wish, agent.goal
+            has_stayed = (own.position - agent.ground).length() < body.height
+            own.has_arrived = agent.status == ARRIVED and has_stayed
             own.radius, own.height, own.id = body.radius, body.height, body.id
             own.layer, own.collides_with = settings.layer, settings.collides_with
             can_give_way = agent.status == GOING and not (agent.is_performing or agent.has_turn)
