@@ -14,17 +14,14 @@ from footwork.trials.performance import Performance
 _FEET = ("#e0601c", "#1f6fb5")
 _INK = "#30363d"
 _SPACING = 1.15  # Between two figures, in leg lengths.
+_WIDTH, _TALLEST = 15.0, 6.0  # Of the picture and of one panel, in inches.
 
 
 def plot_performances(runs: dict[str, Performance], flag: float | None, path: Path) -> None:
     """By title. A lone run also gets its toes' speeds."""
     is_alone = len(runs) == 1
-    figure = Figure(
-        figsize=(15, 7.5 if is_alone else 1.55 * len(runs) + 0.6), dpi=110, layout="constrained"
-    )
-    rows = figure.subplots(3 if is_alone else len(runs), 1, sharex=not is_alone, squeeze=False)[
-        :, 0
-    ]
+    figure = Figure(dpi=110, layout="constrained")
+    rows = figure.subplots(3 if is_alone else len(runs), sharex=not is_alone, squeeze=False)[:, 0]
     for axes, (title, run) in zip(rows, runs.items(), strict=False):
         axes.set_title(title, loc="left", fontsize=10, parse_math=False)
         _draw_from_the_side(axes, run, flag)
@@ -32,7 +29,21 @@ def plot_performances(runs: dict[str, Performance], flag: float | None, path: Pa
             _draw_footprints(rows[1], run)
             _draw_toe_speeds(rows[2], run)
     rows[0 if is_alone else -1].set(xlabel="distance (m)")
+    heights = [_height_for(axes) for axes in rows[: len(runs)]] + [1.8, 1.8] * is_alone
+    rows[0].get_gridspec().set_height_ratios(heights)
+    figure.set_size_inches(_WIDTH, sum(heights) + (0.75 if is_alone else 0.4) * len(rows) + 0.4)
+    # Laying out widens the limits to suit trial sizes, so they are found again at the final ones.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for axes in rows:
+        axes.autoscale_view()
     save_figure(figure, path)
+
+
+def _height_for(axes: Any) -> float:
+    """In inches, so that what it shows fills its width when both axes have one scale."""
+    shown = axes.dataLim
+    return float(np.clip(_WIDTH * 1.05 * shown.height / max(shown.width, 1e-9), 1.1, _TALLEST))
 
 
 def _draw_from_the_side(axes: Any, run: Performance, flag: float | None) -> None:
