@@ -14,6 +14,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 
 from public_api import MODULES, entries
 
+from footwork.checks import LARGEST
+
 FOLDER = Path(__file__).parent / "reference/api"
 INTRODUCTION = """# Python API
 
@@ -21,6 +23,7 @@ These pages list everything public, with its signature, one page for each module
 [Settings](../settings.md) and the [command line](../command-line.md) have pages of their own.
 
 In the signatures, `VectorLike` is any three numbers, and `Floats` is a NumPy array of floats.
+A default of `NO_LIMIT` stands for 100,000 km, which is the longest distance that footwork accepts.
 
 | Module | Contents |
 |---|---|
@@ -33,6 +36,8 @@ def spelled_out(default, function):
     if not isinstance(default, ast.Name | ast.Attribute):
         return default
     value = eval(ast.unparse(default), inspect.unwrap(function).__globals__)
+    if value is LARGEST:
+        return ast.Name("NO_LIMIT")
     is_plain = type(value) in (int, float, tuple) and value != math.inf
     return ast.Constant(value) if is_plain else default
 

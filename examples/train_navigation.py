@@ -1,6 +1,6 @@
 """Trains PPO to find its way round the obstacle yard, and plots it against simple policies.
 
-Needs `pip install ".[rl]" stable-baselines3`.
+Needs `pip install -e ".[rl]" stable-baselines3`.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Trains PPO for PointNav among random crates, and scores it in levels that it has never seen.
 
-Needs `pip install ".[rl]" stable-baselines3`.
+Needs `pip install -e ".[rl]" stable-baselines3`.
 """
 
 import argparse

@@ -64,6 +64,11 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+def test_no_first_step_replaces_the_editable_install_with_a_copy():
+    pages = [ROOT / "README.md", *(ROOT / "docs" / "tutorials").glob("*.md")]
+    assert [page.name for page in pages if 'pip install ".[' in page.read_text("utf-8")] == []
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:] if page.parent.name != "api"]

@@ -80,7 +80,11 @@ class Event:
 
 
 class Events(Sequence[Event]):
-    """Events in order of tick, then character, then time. Columns are arrays, a row an event."""
+    """Events in order of tick, then character. Each column is an array with a row for each event.
+
+    Within one tick, a character's `enter` and `exit` come after the events of its move, such as
+    `step` and `hit`, even if it crossed the trigger first.
+    """
 
     def __init__(self, chunks: list[bytes], simulation: Simulation) -> None:
         self._chunks, self._simulation, pieces = chunks, simulation, simulation.scene.pieces
