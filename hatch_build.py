@@ -20,12 +20,13 @@ class KernelsHook(BuildHookInterface):
         from footwork.jit.caching import SHIPPED
         from footwork.precompiling import precompile
 
-        # Both begin with an empty folder, so that nothing is left of earlier builds.
+        # Unchanged kernels are copied from the package's folder, and stale ones are left behind.
+        self.scratch = tempfile.TemporaryDirectory()
+        precompile(folder=Path(self.scratch.name))
         if version == "editable":
             shutil.rmtree(SHIPPED, ignore_errors=True)
-            precompile()
+            shutil.copytree(self.scratch.name, SHIPPED, copy_function=shutil.copyfile)
+            SHIPPED.chmod(SHIPPED.parent.stat().st_mode)  # A temporary folder is private.
         else:
-            self.scratch = tempfile.TemporaryDirectory()
-            precompile(folder=Path(self.scratch.name))
             build_data["force_include"][self.scratch.name] = "footwork/jit/kernels"
             build_data.update(pure_python=False, infer_tag=True)

@@ -27,6 +27,11 @@ for path in root.rglob("*.py"):
         importlib.import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
 print(*{each.py_func.__name__ for each in KERNELS if "<" not in each.py_func.__qualname__})
 """
+REINSTALL = """
+import runpy, sys
+hook = runpy.run_path(sys.argv[1])["KernelsHook"](".", {}, None, None, "dist", "wheel")
+hook.initialize("editable", {})
+"""
 GAME = """
 import footwork as fw
 from footwork import modes
@@ -129,6 +134,15 @@ def test_a_wheel_is_for_one_system_and_a_source_archive_has_no_kernels(wheel, tm
     with tarfile.open(build("sdist", tmp_path)) as archive:
         names = [Path(name).name for name in archive.getnames()]
     assert "hatch_build.py" in names and not [name for name in names if name.endswith(".kernel")]
+
+
+def test_installing_again_keeps_the_current_kernels_and_drops_the_stale(install):
+    (folder,) = (install.package / "jit/kernels").iterdir()
+    current = sorted(folder.iterdir())
+    shutil.copy(current[0], folder / "step-0123456789abcdef.kernel")
+    assert not install.prints("-c", REINSTALL, ROOT / "hatch_build.py")[1]
+    assert sorted(folder.iterdir()) == current
+    assert install.prints("-c", CAST) == ("2.0", False)
 
 
 def test_only_an_edit_to_a_source_of_the_kernels_compiles_them_again(install):
