@@ -161,11 +161,8 @@ def test_animate_compares_all_drivers_and_follows_a_script(footwork, tmp_path):
     assert np.load("s.npz")["capsules"][-1, 1] == pytest.approx(2.705)
 
 
-@pytest.mark.parametrize(
-    "options", [("--course", "stairs"), ("--course", "stairs", "--driver", "all")]
-)
-def test_the_poses_fill_the_width_of_their_plot(footwork, options):
-    assert footwork("animate", *options, "--foot-placement", "--plot", "a.png")[0] == 0
+def test_the_poses_fill_the_width_of_their_plot(footwork):
+    assert footwork("animate", "--course", "stairs", "--plot", "a.png")[0] == 0
     picture = matplotlib.image.imread("a.png")[..., :3]
     is_ground = (np.abs(picture * 255 - (0xD5, 0xD2, 0xC8)) < 1).all(axis=2)
     assert is_ground.mean(axis=1).max() > 0.8

@@ -34,7 +34,6 @@ def plot_performances(runs: dict[str, Performance], flag: float | None, path: Pa
     figure.set_size_inches(_WIDTH, sum(heights) + (0.75 if is_alone else 0.4) * len(rows) + 0.4)
     # Laying out widens the limits to suit trial sizes, so they are found again at the final ones.
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")
     for axes in rows:
         axes.autoscale_view()
     save_figure(figure, path)
