@@ -98,9 +98,8 @@ def aim_foot(
         foot.contact = foot.nearness = 1.0
     lift = _lift_of(at, footing, foot, stride.toe.y - leg.depth, gait.cadence)
     if is_new:  # It goes on from the height that it had in the air.
-        foot.spare = (shown - recalled(at, foot.place).y - lift) * (
-            not (foot.locked or at.is_fresh)
-        )
+        spare = shown - recalled(at, foot.place).y - lift
+        foot.spare = 0.0 if foot.locked or at.is_fresh else spare
         foot.spare_rate = foot.raised = 0.0
     else:
         foot.spare, foot.spare_rate = spring(
@@ -133,11 +132,8 @@ def free_foot(at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, 
     foot.known = foot.locked = False
     if footing.leap.time_left == math.inf:
         foot.shift, foot.slope, foot.plan.made = foot.shift * fading, foot.slope * fading, False
-    foot.twist, foot.roll, foot.placed = (
-        foot.twist * fading,
-        foot.roll * fading,
-        foot.placed * fading,
-    )
+    foot.twist, foot.roll = foot.twist * fading, foot.roll * fading
+    foot.placed *= fading
     foot.nearness, foot.contact = foot.nearness * fading, foot.contact * fading
     yaw = footing.strides.foot_turn + foot.twist
     tilt = composed(quick_turn_between(UP, UP + foot.slope), quick_turn_by(UP * yaw))

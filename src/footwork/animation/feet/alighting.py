@@ -1,7 +1,8 @@
-"""The last of a fall: the feet go to the footholds that they will have, the lower one to touch."""
+"""Feet in the air near the ground: they go to the footholds of a landing, and stay out of it."""
 
 from footwork.animation.baked import BakedLeg, BakedMachine
 from footwork.animation.bearings import Bearings, ground_near, recalled, recalled_way, step_reach
+from footwork.animation.feet.foot import Foot
 from footwork.animation.feet.footing import Aim, Footing
 from footwork.animation.feet.planning import plan_step
 from footwork.animation.feet.soles import heading_of, lay_sole
@@ -31,21 +32,15 @@ def _way_to_foothold(
 ) -> Vec3:
     """From where the pose will have its sole as the capsule lands."""
     leap, strides, plan = footing.leap, footing.strides, footing.feet[side].plan
-    sole = (
-        warped(at, strides, figure.model[leg.toe].translation, side)
-        - UP * leg.depth
-        + leap.way_left
-    )
+    toe = warped(at, strides, figure.model[leg.toe].translation, side)
+    sole, time_left = toe - UP * leg.depth + leap.way_left, leap.time_left
     heading = turned(heading_of(leg, figure.model), UP, strides.foot_turn)
     start = ground_near(at, recalled(at, leap.floor), step_reach(at)).point
-    is_kept = (
-        plan.made and plan.fitted and not is_stale(at, plan, leg, sole, heading, leap.time_left)
-    )
+    is_kept = plan.made and plan.fitted and not is_stale(at, plan, leg, sole, heading, time_left)
     has_moved = abs(start.y - recalled(at, plan.aim).y) > _MOVED  # As a lift does.
     if not is_kept or has_moved:
-        plan_step(
-            at, survey, plan, leg, Footstep(start, sole.across(UP), heading, _LOYALTY * plan.made)
-        )
+        step = Footstep(start, sole.across(UP), heading, _LOYALTY * plan.made)
+        plan_step(at, survey, plan, leg, step)
     return recalled(at, plan.goal) - sole
 
 
@@ -69,27 +64,31 @@ def reach_for_the_ground(
 
 
 @routine
+def _over_the_edge(at: Bearings, foot: Foot, leg: BakedLeg, figure: Workpiece, aim: Aim) -> Aim:
+    """After a step off an edge, a heel that is still over the top is not dragged through it."""
+    heel = aim.toe - heading_of(leg, figure.model) * leg.back
+    ground = ground_near(at, heel + UP * (0.5 * _OVER_THE_EDGE), _OVER_THE_EDGE)
+    rise = UP * (max(ground.point.y + leg.depth - aim.toe.y, 0.0) * ground.found)
+    foot.shift += rise
+    return Aim(aim.toe + rise, aim.foot, aim.toes, aim.knee)
+
+
+@routine
 def with_sole_clear(
     at: Bearings, footing: Footing, leg: BakedLeg, figure: Workpiece, aim: Aim, side: int
 ) -> Aim:
-    """Near the ground that it nears or leaves, neither its heel nor its toes point into that.
+    """Before a landing and after a take-off, neither heel nor toes point into the ground.
 
     In the air, `aim.toes` is the turn that the ground alone asks for.
     """
     foot, leap = footing.feet[side], footing.leap
     spare, share = foot.spare, min(leap.reach, 1.0)
+    fallen = recalled(at, leap.take_off).y
     if share == 0.0 and leap.lag > _MOVED:
-        spare = max(aim.toe.y - leg.depth - recalled(at, leap.take_off).y, 0.0)
+        spare = max(aim.toe.y - leg.depth - fallen, 0.0)
         share = smoothstep(2.0 - spare / leg.instep)
-    elif (
-        share == 0.0 and leap.is_in_the_air and 0.0 < recalled(at, leap.take_off).y < _OVER_THE_EDGE
-    ):
-        # It has walked off an edge, and a foot that is still over that is not dragged through it.
-        heel = aim.toe - heading_of(leg, figure.model) * leg.back
-        ground = ground_near(at, heel + UP * (0.5 * _OVER_THE_EDGE), _OVER_THE_EDGE)
-        rise = UP * (max(ground.point.y + leg.depth - aim.toe.y, 0.0) * ground.found)
-        foot.shift += rise
-        return Aim(aim.toe + rise, aim.foot, aim.toes, aim.knee)
+    elif share == 0.0 and leap.is_in_the_air and 0.0 < fallen < _OVER_THE_EDGE:
+        return _over_the_edge(at, foot, leg, figure, aim)
     if share == 0.0:
         return aim
     sole = lay_sole(at, foot, leg, figure.model, spare, 1.0)

@@ -29,8 +29,10 @@ _DROP_RATE, _BOB_HALFLIFE, _SLOWING_HALFLIFE = 7.0, 0.3, 0.5
 _MOST_UNFELT, _MOST_OVERSHOOT = 0.1, 0.04  # In m.
 _LANDING_SPEED = 3.0  # In m/s.
 _SINKING = 0.6  # The hips' least acceleration to reach, in m/s². A faster gait hides more.
-_JOGGING = 1.8  # In m/s. A walk's hips need all of that to get a foot down in time.
-_RISING, _SHARED, _BRAKING = 0.8, 0.7, 0.15  # Two shares, and seconds.
+_JOGGING = 1.8  # In m/s. Below it, the hips are not `_spared`, or a foot would land late.
+_RISING = 0.8  # The share of their acceleration with which they come up again.
+_SHARED = 0.7  # The share of the line's acceleration that counts against theirs.
+_BRAKING = 0.15  # In s.
 _LEAN_HALFLIFE, _MOST_ACCELERATION = 0.14, 5.0  # More is a jolt, and does not last.
 _INTO_ACCELERATION, _UPHILL = 0.04, 0.25  # Radians for each m/s², and for a grade of 1.
 
@@ -157,7 +159,7 @@ def calmed(at: Bearings, pelvis: Pelvis, hips: Vec3, cadence: float) -> Vec3:
 
 @routine
 def _spared(pelvis: Pelvis, most: float, rate: float) -> float:
-    """Less of an acceleration toward a rate of drop, where it would add to the line's own."""
+    """The acceleration `most`, less some of the line's own where the two would add up."""
     if rate < pelvis.drop_rate:  # No foot waits for the hips to come up.
         return _RISING * max(most - _SHARED * max(pelvis.surge, 0.0), _SINKING)
     if pelvis.drop + _BRAKING * pelvis.drop_rate < 0.0:  # They would rise too high for the legs.

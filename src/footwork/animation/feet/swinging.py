@@ -125,9 +125,8 @@ def swing(
     wanted, aside = (goal - landing - ahead).across(UP), UP.cross(at.velocity).unit()
     _approach(foot, wanted, left, at.seconds)
     # A foot that stood wide comes back under the body early, or a runner's heel flies out.
-    closing = 1.0 - decay(
-        _CLOSING_HALFLIFE, at.seconds * min(at.velocity.length() / _RUNNING, 1.0) ** 2
-    )
+    haste = min(at.velocity.length() / _RUNNING, 1.0) ** 2
+    closing = 1.0 - decay(_CLOSING_HALFLIFE, at.seconds * haste)
     foot.offset -= aside * ((foot.offset - wanted).dot(aside) * closing)
     place, share, foot.arch = _way_at(at, foot, toe + foot.offset, goal)
     foot.slack, foot.slack_rate = spring(foot.slack, foot.slack_rate, _SLACK_HALFLIFE, at.seconds)
