@@ -1,5 +1,6 @@
 """Derives loops for the speeds that a database's takes lack, by blending the strides they have."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -104,9 +105,9 @@ def _strides_in(segments: list[_Segment]) -> list[tuple[Clip, _Segment]]:
 def _slowed(stride: Clip, speed: float) -> Clip:
     """With shorter steps, and fewer of them. At no speed it stands."""
     ratio = speed / stride.speed
-    moving = _in_step(stride, stride.duration / (ratio or 1.0) ** _SLOWING)
+    moving = _in_step(stride, stride.duration / math.pow(ratio or 1.0, _SLOWING))
     still = editing.only_frames(standing_pose(stride), [0] * moving.frames)
-    return _blended(still, moving, ratio ** (1 - _SLOWING), moving.contacts | (speed == 0))
+    return _blended(still, moving, math.pow(ratio, 1 - _SLOWING), moving.contacts | (speed == 0))
 
 
 def _between(slow: Clip, fast: Clip, speed: float) -> Clip:
